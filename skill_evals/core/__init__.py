@@ -1,0 +1,1 @@
+"""Types and helpers that every layer shares. Standard library only."""

@@ -1,0 +1,19 @@
+"""Errors that end a run. A fault in one skill is a finding instead."""
+
+from __future__ import annotations
+
+
+class SkillEvalsError(Exception):
+    """An expected failure: `message` gives the cause and `remedy` says what to do."""
+
+    def __init__(self, message: str, remedy: str = "") -> None:
+        super().__init__(message, remedy)
+        self.message = message
+        self.remedy = remedy
+
+    def __str__(self) -> str:
+        return f"{self.message}. {self.remedy}" if self.remedy else self.message
+
+
+class UsageError(SkillEvalsError):
+    """The call or its input cannot be used. The command line exits with 2."""

@@ -1,0 +1,54 @@
+"""The result of `why`: one prompt's ranking, and the words behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """A skill's place. Its score is the sum of `words` and `adjustment`.
+
+    The adjustment comes from the prompt naming this skill, in the way that `named` gives, or
+    calling another. A skill with a score of 0 has no rank.
+    """
+
+    skill: str
+    rank: int | None
+    score: float
+    words: Mapping[str, float]
+    named: str | None
+    adjustment: float
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Why the expected skill does not win, or what it could still add.
+
+    `turned_away` holds those of the words that it `lacks` which it has in a "not for" clause.
+    """
+
+    skill: str
+    wins: bool
+    visible: bool
+    lacks: tuple[str, ...]
+    turned_away: tuple[str, ...]
+    rival: str | None
+    rival_words: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Where one prompt routes, and why."""
+
+    prompt: str
+    agent: str | None
+    has_words: bool
+    winner: str | None
+    score: float
+    runner_up: str | None
+    margin: float
+    confident: bool
+    ranking: tuple[Ranked, ...]
+    expect: Expectation | None

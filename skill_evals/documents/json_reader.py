@@ -1,0 +1,119 @@
+"""JSON as plain data, and the position of any value in it on request."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from skill_evals.core.findings import Span
+from skill_evals.core.words import code
+from skill_evals.documents import limits
+from skill_evals.documents.text import DocumentError, Source
+
+Key = str | int
+
+_BETWEEN = re.compile(r"[ \t\r\n,:]*")
+_TRAILING_COMMA = re.compile(r",\s*[\]}]")
+_DECODER = json.JSONDecoder()
+
+
+class JsonDocument:
+    """Parsed JSON of bounded depth with no repeated key. Raises DocumentError."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._members: dict[int, dict[Key, tuple[int, int]]] = {}
+        self._repeats = False
+        try:
+            self.data: Any = json.loads(source.text, object_pairs_hook=self._object)
+        except json.JSONDecodeError as error:
+            raise _explain(error, source) from None
+        except RecursionError:
+            raise _too_deep() from None
+        except ValueError:
+            raise DocumentError("limit", "a number is too long to read", "Quote it.") from None
+        _check_depth(self.data)
+        if self._repeats:
+            self._refuse_repeat(self._skip(0))
+
+    def span(self, path: Sequence[Key] = ()) -> Span:
+        """Where the value at `path` is, or else the nearest value that holds that path."""
+        start, end = self._skip(0), len(self.source.text.rstrip())
+        for key in path:
+            if start not in self._members:
+                self._members[start] = {name: (a, b) for name, a, b in self._scan(start)}
+            if key not in self._members[start]:
+                break
+            start, end = self._members[start][key]
+        return self.source.span(start, end)
+
+    def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        members = dict(pairs)
+        self._repeats |= len(members) < len(pairs)
+        return members
+
+    def _skip(self, at: int) -> int:
+        match = _BETWEEN.match(self.source.text, at)
+        return match.end() if match else at
+
+    def _scan(self, start: int) -> Iterator[tuple[Key, int, int]]:
+        """The key and offsets of each member of the object or array at `start`."""
+        text = self.source.text
+        if text[start] not in "[{":
+            return
+        at, index = self._skip(start + 1), 0
+        while text[at] not in "]}":
+            key: Key = index
+            if text[start] == "{":
+                key, at = _DECODER.raw_decode(text, at)
+                at = self._skip(at)
+            end = _DECODER.raw_decode(text, at)[1]
+            yield key, at, end
+            at, index = self._skip(end), index + 1
+
+    def _refuse_repeat(self, start: int) -> None:
+        seen: dict[Key, int] = {}
+        for key, at, _ in self._scan(start):
+            if key in seen:
+                line = self.source.span(seen[key]).line
+                message = f"the key {code(str(key))} repeats line {line}, whose value would be lost"
+                raise DocumentError("syntax", message, "Keep one of them.", self.source.span(at))
+            seen[key] = at
+            self._refuse_repeat(at)
+
+
+def _too_deep() -> DocumentError:
+    message = f"the JSON is nested more than {limits.NESTING} levels deep"
+    return DocumentError("limit", message, "Flatten it.")
+
+
+def _check_depth(data: object) -> None:
+    level = [data]
+    for _ in range(limits.NESTING + 1):
+        holders = [value for value in level if isinstance(value, (dict, list))]
+        if not holders:
+            return
+        level = [v for h in holders for v in (h.values() if isinstance(h, dict) else h)]
+    raise _too_deep()
+
+
+def _explain(error: json.JSONDecodeError, source: Source) -> DocumentError:
+    text, at = source.text, error.pos
+    comma = text.rfind(",", 0, at + 1)
+    trailing = _TRAILING_COMMA.match(text, comma) if comma >= 0 else None
+    if not text.strip():
+        message, fix = "the file is empty", "Write the JSON, or remove the file."
+    elif trailing and trailing.end() > at:
+        message, fix, at = "JSON allows no comma after the last item", "Delete it.", comma
+    elif text.startswith(("//", "/*", "#"), at):
+        message, fix = "JSON has no comments", 'Move the text to a key such as "note".'
+    elif text.startswith(("'", "\u201c", "\u201d"), at):
+        message, fix = "JSON strings take straight double quotes", 'Write them as "text".'
+    elif not text[at:].strip():
+        message, fix = "the JSON ends too soon", "Close each open bracket, or restore the file."
+    else:
+        reason = error.msg.removesuffix(" at").removesuffix(" starting")
+        message, fix = f"invalid JSON: {reason[0].lower()}{reason[1:]}", "Correct the syntax here."
+    return DocumentError("syntax", message, fix, source.span(at))

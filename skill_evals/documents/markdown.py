@@ -1,0 +1,86 @@
+"""The outline of a Markdown text, as a CommonMark parser sees it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from skill_evals.core.findings import Span
+from skill_evals.documents.text import Source
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
+
+_MARKUP = re.compile(r"[*_`\[<&\\]")
+# Checks read how a heading starts. The cut keeps the inline parser quick on a huge one.
+_HEADING_CHARACTERS = 500
+
+
+@dataclass(frozen=True)
+class Heading:
+    """A heading's words without their markup. `nested` is true inside a list or a quotation."""
+
+    level: int
+    text: str
+    span: Span
+    nested: bool
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What the checks need to know of a body. Code blocks and comments are not part of it."""
+
+    headings: tuple[Heading, ...]
+    has_numbered_list: bool
+
+
+def read_outline(source: Source, start: int = 0) -> Outline:
+    """Parse the text from `start`, which is the start of a line."""
+    first_line = source.span(start).line
+    env: dict[str, Any] = {}
+    tokens = _parser().parse(source.text[start:], env)
+    headings = []
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open" and token.map:
+            line = source.line_span(first_line + token.map[0])
+            written = source.text[line.start : line.end]
+            content = tokens[index + 1].content
+            marker = "#" if token.markup.startswith("#") else content[:1]
+            span = source.span(line.start + max(written.find(marker), 0), line.end)
+            text = _plain(content[:_HEADING_CHARACTERS], env)
+            headings.append(Heading(int(token.tag[1]), text, span, token.level > 0))
+    numbered = any(token.type == "ordered_list_open" for token in tokens)
+    return Outline(tuple(headings), numbered)
+
+
+def _plain(content: str, env: dict[str, Any]) -> str:
+    if _MARKUP.search(content):
+        parser = _parser()
+        pieces = parser.inline.parse(content, parser, env, [])
+        words = {"text", "text_special", "code_inline"}
+        content = "".join(
+            piece.content if piece.type in words else " " * piece.type.endswith("break")
+            for piece in pieces
+        )
+    return " ".join(content.split())
+
+
+@cache
+def _parser() -> MarkdownIt:
+    """A parser of blocks. Inline text, which costs as much again, is parsed on demand."""
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import html_block
+
+    def comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        # Skills wrap Markdown in tags such as <workflow>. An agent reads straight through them,
+        # where CommonMark would take all up to the next blank line for HTML.
+        at = state.bMarks[line] + state.tShift[line]
+        return state.src.startswith("<!--", at) and html_block(state, line, end, silent)
+
+    parser = MarkdownIt("commonmark")
+    parser.block.ruler.at("html_block", comment, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.core.ruler.enableOnly(["normalize", "block"])
+    return parser

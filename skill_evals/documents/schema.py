@@ -1,0 +1,81 @@
+"""Validation against the package's JSON Schemas, in words that fit the file's author."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from skill_evals.core.words import code, listed, nearest, suggest
+from skill_evals.documents.json_reader import Key
+
+if TYPE_CHECKING:
+    from jsonschema import Draft202012Validator, ValidationError
+
+_FOLDER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "schemas")
+_TYPES = {
+    "array": "a list",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "null": "null",
+    "number": "a number",
+    "object": "an object",
+    "string": "a string",
+}
+
+
+class Violation(NamedTuple):
+    """A value that the schema refuses. `message` continues a sentence that names the value."""
+
+    path: tuple[Key, ...]
+    message: str
+    fix: str
+
+
+def violations(data: object, schema: str) -> Iterator[Violation]:
+    """Each way in which `data` departs from `schemas/<schema>.schema.json`."""
+    seen = set()
+    for error in _validator(schema).iter_errors(data):
+        violation = Violation(tuple(error.absolute_path), *_word(error))
+        if violation not in seen:
+            seen.add(violation)
+            yield violation
+
+
+def json_path(path: tuple[Key, ...]) -> str:
+    """`cases[2].expected.trigger`."""
+    text = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
+    return text.removeprefix(".") or "the top level"
+
+
+@cache
+def _validator(schema: str) -> Draft202012Validator:
+    from jsonschema import Draft202012Validator
+
+    with open(os.path.join(_FOLDER, f"{schema}.schema.json"), encoding="utf-8") as file:
+        return Draft202012Validator(json.load(file))
+
+
+def _word(error: ValidationError) -> tuple[str, str]:
+    value: Any = error.instance
+    wanted: Any = error.validator_value
+    if error.validator == "required":
+        missing = [key for key in wanted if key not in value]
+        typo = nearest(missing[0], set(value) - set(wanted), cutoff=0.75)
+        fix = f"Rename {code(typo)} to {code(missing[0])}." if typo else "Add it."
+        return f"has no {listed([code(key) for key in missing], 'or')}", fix
+    shown = code(json.dumps(value, ensure_ascii=False), 40)
+    if error.validator == "type":
+        names = [_TYPES[name] for name in ([wanted] if isinstance(wanted, str) else wanted)]
+        return f"is {shown}", f"Make it {listed(names, 'or')}."
+    if error.validator == "enum":
+        options = [str(option) for option in wanted]
+        choose = f"Use {listed([code(option) for option in options], 'or')}."
+        return f"is {shown}", suggest(str(value), options, choose)
+    if error.validator == "const":
+        return f"is {shown}, and this release reads {wanted}", "Upgrade skill-evals."
+    if error.validator in ("minItems", "minLength", "pattern"):  # the schemas' one pattern is \S
+        return "is empty", "Fill it in, or remove it."
+    return f"is invalid: {error.message}", "See `references/contracts.md` for the format."
