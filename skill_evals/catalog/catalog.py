@@ -1,0 +1,106 @@
+"""The skills that were found together, and looking one up by name."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+
+from skill_evals.catalog.plugins import Plugin, Plugins
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.errors import UsageError
+from skill_evals.core.paths import display, upwards
+from skill_evals.core.words import code, suggest
+
+
+class Catalog:
+    """Skills in path order, the case files near them, and the folders that could not be listed."""
+
+    def __init__(
+        self,
+        skills: Iterable[Skill],
+        case_files: Iterable[str] = (),
+        unreadable: Mapping[str, str] | None = None,
+    ) -> None:
+        self.skills = tuple(sorted(skills, key=lambda skill: skill.folder.split(os.sep)))
+        self.case_files = tuple(sorted(case_files))
+        self.unreadable = dict(unreadable or {})
+        self._plugins = Plugins()
+
+    def named(self, name: str) -> Sequence[Skill]:
+        """The skills that answer to `name`: by folder, else by `name` field or `plugin:name`."""
+        return self._by_folder.get(name) or self._by_alias.get(name, ())
+
+    def select(self, names: Iterable[str]) -> tuple[Skill, ...]:
+        """The skills of these names, in catalog order. An unknown name is an error."""
+        chosen: set[Skill] = set()
+        for name in names:
+            if not self.named(name):
+                raise UsageError(f"no skill is called {code(name)}", self.suggest(name))
+            chosen.update(self.named(name))
+        return tuple(skill for skill in self.skills if skill in chosen)
+
+    def holder(self, path: str) -> Skill | None:
+        """The nearest skill whose folder holds `path`."""
+        return next(filter(None, map(self._by_path.get, upwards(path))), None)
+
+    def suggest(self, name: str) -> str:
+        """The remedy for a name that no skill has."""
+        return suggest(name, self._by_folder, "Use the name of a skill's folder.")
+
+    def label(self, skill: Skill) -> str:
+        """The skill's name, qualified where others in the catalog share it."""
+        return self._labels[skill]
+
+    def plugin(self, skill: Skill) -> Plugin | None:
+        """The plugin that ships the skill."""
+        return self._plugins.above(skill)
+
+    def groups(self, skill: Skill) -> tuple[str, ...]:
+        """What may stand before the colon in `plugin:name`. The plugin's own name comes first."""
+        plugin = self.plugin(skill)
+        return tuple(dict.fromkeys([*([plugin.name] if plugin else []), _shelf(skill)]))
+
+    @cached_property
+    def _by_folder(self) -> Mapping[str, list[Skill]]:
+        found = defaultdict(list)
+        for skill in self.skills:
+            found[skill.name].append(skill)
+        return found
+
+    @cached_property
+    def _by_path(self) -> Mapping[str, Skill]:
+        return {skill.folder: skill for skill in self.skills}
+
+    @cached_property
+    def _by_alias(self) -> Mapping[str, list[Skill]]:
+        found = defaultdict(list)
+        for skill in self.skills:
+            names = {skill.folder_name, skill.declared_name or skill.name}
+            qualified = {f"{group}:{name}" for group in self.groups(skill) for name in names}
+            for alias in names | qualified | {self.label(skill)}:
+                found[alias].append(skill)
+        return found
+
+    @cached_property
+    def _labels(self) -> Mapping[Skill, str]:
+        labels = {}
+        for name, namesakes in self._by_folder.items():
+            if len(namesakes) == 1:
+                labels[namesakes[0]] = name
+                continue
+            qualified = {skill: f"{self.groups(skill)[0]}:{name}" for skill in namesakes}
+            uses = Counter(qualified.values())
+            common = os.path.commonpath([skill.folder for skill in namesakes])
+            for skill, label in qualified.items():
+                labels[skill] = label if uses[label] == 1 else display(skill.folder, common)
+        return labels
+
+
+def _shelf(skill: Skill) -> str:
+    """The plugin or group that a skill is filed under: `ops` for `ops/skills/deploy`."""
+    parent = os.path.dirname(skill.folder)
+    if os.path.basename(parent) == "skills":
+        parent = os.path.dirname(parent)
+    return os.path.basename(parent)

@@ -1,0 +1,177 @@
+"""The walk that finds skills, and the case files kept with them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import deque
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.exclusions import (
+    NEVER_ENTERED,
+    TEST_FOLDERS,
+    Excludes,
+    is_beside_the_point,
+)
+from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.catalog.tree import Kind, Tree
+from skill_evals.config import Settings
+from skill_evals.core.paths import is_within
+
+_CASE_FILE = re.compile(r"(?is)(?:.*trigger.*|evals|(?:eval|train|validation)_queries)\.json")
+_ROUTING_TRUTH = ("_routing", "ground_truth.yaml")
+# In these, `skill.md` is a page or a slash command about skills.
+_PROSE_FOLDERS = frozenset({"agents", "commands", "doc", "docs", "prompts", "references", "rules"})
+
+
+class Finder:
+    """Finds skills in a tree. A skill that is found twice is the same object, read once."""
+
+    def __init__(self, tree: Tree, settings: Settings) -> None:
+        self.tree = tree
+        self.excludes = Excludes(settings)
+        self._skills: dict[str, Skill] = {}
+
+    def find(self, roots: Iterable[str], depth: int | None = None) -> Catalog:
+        """The catalog at and below these folders, to any depth or to `depth` levels."""
+        walk = _Walk(self, depth)
+        walk.run(roots)
+        return Catalog(walk.skills.values(), walk.case_files, walk.unreadable)
+
+    def skill_in(self, folder: str, entries: Mapping[str, Kind]) -> Skill | None:
+        """The skill that this folder is, if its file has the right name in any letter case."""
+        names = (name for name in sorted(entries) if name.lower() == SKILL_FILE.lower())
+        name = SKILL_FILE if SKILL_FILE in entries else next(names, None)
+        if name is None:
+            return None
+        if folder not in self._skills:
+            self._skills[folder] = Skill(self.tree, folder, entries, name)
+        skill = self._skills[folder]
+        return skill if name == SKILL_FILE or _is_meant_as_skill(skill) else None
+
+    def skill_at(self, folder: str) -> Skill | None:
+        """The skill in this folder, if there is such a folder and it is one."""
+        try:
+            return self.skill_in(folder, self.tree.entries(folder))
+        except OSError:
+            return None
+
+    def leaves_out(self, folder: str, top: str) -> bool:
+        """Whether a walk from `top` would pass by `folder`, git's ignore files aside."""
+        while folder != top and is_within(folder, top):
+            if os.path.basename(folder) in NEVER_ENTERED or self.excludes.match(folder, True):
+                return True
+            if is_beside_the_point(folder, self.tree.entries(folder)):
+                return True
+            folder = os.path.dirname(folder)
+        return False
+
+
+def _is_meant_as_skill(skill: Skill) -> bool:
+    shelf = os.path.basename(os.path.dirname(skill.folder))
+    if skill.folder_name in _PROSE_FOLDERS and shelf != "skills":
+        return False
+    return bool(skill.declared_name or skill.description) or shelf == "skills"
+
+
+class _Place(NamedTuple):
+    path: str  # as the user reaches it
+    real: str
+    root: str
+    level: int
+    ignored: frozenset[str]
+
+
+class _Walk:
+    """Real folders come before linked ones, so a skill with an alias goes by its own path."""
+
+    def __init__(self, finder: Finder, depth: int | None) -> None:
+        self.skills: dict[str, Skill] = {}  # by the real path of the file
+        self.case_files: list[str] = []
+        self.unreadable: dict[str, str] = {}
+        self._finder = finder
+        self._tree = finder.tree
+        self._depth = depth
+        self._seen: set[str] = set()
+        self._folders: list[_Place] = []
+        self._links: deque[_Place] = deque()
+        self._linked_files: list[Skill] = []
+
+    def run(self, roots: Iterable[str]) -> None:
+        # The deepest root goes first: a folder that was named is not left out by the one above.
+        for root in sorted(set(roots), key=lambda path: (-len(path), path)):
+            place = _Place(root, self._tree.resolve(root), root, 0, self._tree.ignored(root))
+            if place.real == root:
+                self._descend(place)
+            else:
+                self._links.append(place)
+        while self._links:
+            self._descend(self._links.popleft())
+        for skill in self._linked_files:
+            target = skill.path if skill.file_problem else self._tree.resolve(skill.path)
+            self.skills.setdefault(target, skill)
+
+    def _descend(self, place: _Place) -> None:
+        self._folders.append(place)
+        while self._folders:
+            place = self._folders.pop()
+            if place.real in self._seen:
+                continue
+            self._seen.add(place.real)
+            try:
+                entries = self._tree.entries(place.path)
+            except OSError as error:
+                self.unreadable[place.path] = error.strerror or str(error)
+            else:
+                self._visit(place, entries)
+
+    def _visit(self, place: _Place, entries: Mapping[str, Kind]) -> None:
+        if place.level and ".git" in entries:
+            if self._tree.is_worktree(place.path):
+                return
+            place = place._replace(ignored=self._tree.ignored(place.path))
+        if place.level and is_beside_the_point(place.path, entries):
+            if os.path.basename(place.path) in TEST_FOLDERS:
+                self._take_case_files(place, entries)
+            return
+        self._take_case_files(place, entries)
+        skill = self._finder.skill_in(place.path, entries)
+        if skill and (place.level == 0 or not self._left_out(place, skill.path)):
+            if entries[skill.file_name] == "link":
+                self._linked_files.append(skill)
+            else:
+                self.skills[os.path.join(place.real, skill.file_name)] = skill
+        if self._depth is None or place.level < self._depth or skill or place.level > self._depth:
+            self._queue_folders(place, entries)
+
+    def _take_case_files(self, place: _Place, entries: Mapping[str, Kind]) -> None:
+        folder = os.path.basename(place.path)
+        for name, kind in entries.items():
+            is_json = name[-5:].lower() == ".json" and _CASE_FILE.fullmatch(name)
+            if kind != "folder" and (is_json or (folder, name) == _ROUTING_TRUTH):
+                path = os.path.join(place.path, name)
+                if not self._left_out(place, path):
+                    self.case_files.append(path)
+
+    def _queue_folders(self, place: _Place, entries: Mapping[str, Kind]) -> None:
+        folders = []
+        for name in sorted(name for name, kind in entries.items() if kind != "file"):
+            path = os.path.join(place.path, name)
+            if name in NEVER_ENTERED or self._left_out(place, path, is_folder=True):
+                continue
+            below = place._replace(path=path, level=place.level + 1)
+            if entries[name] == "folder":
+                folders.append(below._replace(real=os.path.join(place.real, name)))
+            elif self._tree.is_folder(path):
+                real = self._tree.resolve(path)
+                if not is_within(self._tree.resolve(place.root), real):  # a link back up
+                    self._links.append(below._replace(real=real))
+        self._folders.extend(reversed(folders))
+
+    def _left_out(self, place: _Place, path: str, is_folder: bool = False) -> bool:
+        excludes = self._finder.excludes
+        if path in place.ignored:
+            return True
+        return excludes.match(path, is_folder) and not excludes.match(place.root, True)

@@ -1,0 +1,54 @@
+"""Which folders hold no part of a catalog, though they may hold a SKILL.md."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+
+from skill_evals.catalog.skill import SKILL_FILE
+from skill_evals.catalog.tree import Kind
+from skill_evals.config import Settings
+from skill_evals.core.paths import is_within
+
+NEVER_ENTERED = frozenset(
+    {".git", ".hg", ".svn", ".tox", ".nox", ".venv", "__pycache__", "node_modules", "site-packages"}
+)
+TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "evals"})
+_FIXTURE_FOLDERS = frozenset({"fixtures", "__fixtures__", "test-fixtures", "testdata"})
+_DEPENDENCY_FOLDERS = frozenset({"vendor", "bower_components"})
+_NOT_CATALOG = TEST_FOLDERS | _FIXTURE_FOLDERS | _DEPENDENCY_FOLDERS
+# Right under these, a folder called `tests` or `vendor` is a category or a plugin.
+_SHELVES = frozenset({"skills", "plugins"})
+_WORKSPACE_CONTENT = re.compile(r"iteration-\d+|run-\d.*|eval-\d+|skill-snapshot|history")
+
+
+def is_beside_the_point(folder: str, entries: Mapping[str, Kind]) -> bool:
+    """Whether a folder holds dependencies, test fixtures or the output of evals."""
+    if SKILL_FILE in entries:  # a skill may well be called `test`
+        return False
+    parent, name = os.path.split(folder)
+    if name in _NOT_CATALOG:
+        return os.path.basename(parent) not in _SHELVES
+    if name.endswith("-workspace"):
+        return any(_WORKSPACE_CONTENT.fullmatch(entry) for entry in entries)
+    return "pyvenv.cfg" in entries or "conda-meta" in entries
+
+
+class Excludes:
+    """The config's `exclude`: patterns as in .gitignore, from the config's folder."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._root = settings.root
+        self._spec = None
+        if settings.exclude:
+            from pathspec import GitIgnoreSpec
+
+            self._spec = GitIgnoreSpec.from_lines(settings.exclude)
+
+    def match(self, path: str, is_folder: bool = False) -> bool:
+        """Whether a pattern takes `path`, or a folder above it."""
+        if self._spec is None or path == self._root:
+            return False
+        relative = os.path.relpath(path, self._root) if is_within(path, self._root) else path
+        return self._spec.match_file(relative + "/" * is_folder)

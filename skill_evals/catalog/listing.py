@@ -1,0 +1,95 @@
+"""What an agent shows its model of a skill."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.agents import Agent, Flaw
+from skill_evals.documents import limits
+from skill_evals.documents.nodes import Fields, Node, Scalar
+from skill_evals.documents.text import DocumentError, decode
+from skill_evals.documents.yaml_reader import read_yaml
+
+OPENAI_YAML = os.path.join("agents", "openai.yaml")
+MAX_NAME = 64
+
+_SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+
+
+class Listing(NamedTuple):
+    """A skill's line in the list. One that is not `visible` can only be called by name."""
+
+    name: str
+    description: str
+    visible: bool
+
+
+def listing(skill: Skill, agent: Agent | None) -> Listing:
+    """The skill as `agent` lists it, or with None its name and whole description."""
+    if agent is None:
+        return Listing(skill.declared_name or skill.name, skill.description, True)
+    name = skill.name if agent.goes_by_folder else skill.declared_name or skill.name
+    text = skill.description
+    if not text and "no-description" not in agent.drops:
+        text = skill.source.text[skill.frontmatter.body :].lstrip().partition("\n")[0].lstrip("# ")
+    if agent.appends_when_to_use and (extra := skill.fields.string("when_to_use")):
+        text = f"{text} - {extra}"
+    if agent.strips_tags:
+        text = re.sub(r"<[^<>]*>", "", text)
+    loads = not skill.file_problem and agent.drops.isdisjoint(flaws(skill))
+    hidden = (agent.hidden_by == "frontmatter" and is_user_only(skill)) or (
+        agent.hidden_by == "openai.yaml" and switch(codex_policy(skill)) is False
+    )
+    return Listing(name, " ".join(text.split())[: agent.description_limit], loads and not hidden)
+
+
+def flaws(skill: Skill) -> set[Flaw]:
+    """What about the skill's file makes some agents pass it by."""
+    error = skill.frontmatter.error
+    found: dict[Flaw, object] = {
+        "bom": skill.source.bom,
+        "no-name": not skill.declared_name,
+        "long-name": len(skill.declared_name or "") > MAX_NAME,
+        "no-description": not skill.description,
+        "repeated-key": skill.frontmatter.repeats,
+        "no-frontmatter": error and error.cause == "no-frontmatter",
+    }
+    return {flaw for flaw, present in found.items() if present}
+
+
+def switch(node: Node | None) -> bool | None:
+    """A setting that is on or off, in any spelling that an agent takes."""
+    return _SWITCH.get(node.value.strip().lower()) if isinstance(node, Scalar) else None
+
+
+def is_user_only(skill: Skill) -> bool:
+    """Whether the frontmatter keeps the model from choosing the skill."""
+    return switch(skill.fields.get("disable-model-invocation")) is True
+
+
+def codex_settings(skill: Skill) -> Node | None:
+    """The skill's `agents/openai.yaml`, if it has one. Raises DocumentError."""
+    path = os.path.join(skill.folder, OPENAI_YAML)
+    try:
+        if not skill.has_folder("agents"):
+            return None
+        if os.path.basename(path) not in skill.tree.entries(os.path.dirname(path)):
+            return None
+    except OSError:
+        return None
+    source = decode(skill.tree.read(path, limits.CONFIG_BYTES))
+    return read_yaml(source, 0, len(source.text)).root
+
+
+def codex_policy(skill: Skill) -> Node | None:
+    """`policy.allow_implicit_invocation`. Codex ignores a file that it cannot parse."""
+    try:
+        root = codex_settings(skill)
+    except DocumentError:
+        return None
+    return root.get("policy", "allow_implicit_invocation") if isinstance(root, Fields) else None

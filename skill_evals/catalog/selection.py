@@ -1,0 +1,156 @@
+"""From the PATH arguments to the skills to report on, and the catalog that they compete in."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+
+from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.discovery import Finder
+from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.catalog.tree import DiskTree, Tree
+from skill_evals.config import Settings
+from skill_evals.core.checkout import checkout_root
+from skill_evals.core.errors import UsageError
+from skill_evals.core.paths import display, is_within, upwards
+from skill_evals.core.words import listed
+
+
+class Selection:
+    """What a run is about.
+
+    With `touched`, the paths are files that a commit touches rather than a user's choice: one
+    that belongs to no skill, or to a skill that is left out, is passed over.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[str],
+        settings: Settings,
+        names: Sequence[str] = (),
+        touched: bool = False,
+    ) -> None:
+        self.settings = settings
+        self.finder = Finder(DiskTree(), settings)
+        self.paths = [_absolute(path) for path in paths] or list(settings.paths or [os.getcwd()])
+        self.folders = [path for path in self.paths if os.path.isdir(path)]
+        self.found = self._find(touched)
+        self.skills = self.found.select(names) if names else self.found.skills
+        self._by_name = bool(names)
+        if not self.skills and not touched:
+            raise self._nothing_found()
+
+    @cached_property
+    def root(self) -> str:
+        """The folder that a report which travels takes its paths from."""
+        common = os.path.commonpath(self.paths)
+        folder = common if os.path.isdir(common) else os.path.dirname(common)
+        return checkout_root(folder) or (os.getcwd() if is_within(folder, os.getcwd()) else folder)
+
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The skills that compete for a prompt. A skill named alone still has its neighbours."""
+        if not self._surroundings:
+            return self.found
+        around = self.catalog_in(self.finder)
+        skills = {skill.tree.resolve(skill.path): skill for skill in around.skills}
+        skills |= {skill.tree.resolve(skill.path): skill for skill in self.found.skills}
+        return Catalog(skills.values(), {*around.case_files, *self.found.case_files})
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether some skills of the catalog are not to be reported on."""
+        return len(self.skills) < len(self.catalog.skills)
+
+    @property
+    def is_whole_project(self) -> bool:
+        """Whether the catalog holds every skill that the config can speak of."""
+        searched = [*self.folders, *(f for f, depth in self._surroundings.items() if depth is None)]
+        places = self.settings.paths or [self.settings.root]
+        return all(any(is_within(place, folder) for folder in searched) for place in places)
+
+    def covers(self, folder: str) -> bool:
+        """Whether a skill that was in this real folder would have been selected."""
+        roots = (os.path.realpath(path) for path in self.folders)
+        return not self._by_name and any(is_within(folder, root) for root in roots)
+
+    def catalog_in(self, finder: Finder) -> Catalog:
+        """The same places as `catalog` in another tree."""
+        tree: Tree = finder.tree
+        wide = [folder for folder, depth in self._surroundings.items() if depth is None]
+        near = [folder for folder, depth in self._surroundings.items() if depth is not None]
+        catalogs = [
+            finder.find(filter(tree.is_folder, [*self.folders, *wide])),
+            finder.find(filter(tree.is_folder, near), depth=1),
+        ]
+        skills = {tree.resolve(skill.path): skill for c in catalogs for skill in c.skills}
+        return Catalog(skills.values(), {path for c in catalogs for path in c.case_files})
+
+    @cached_property
+    def _surroundings(self) -> dict[str, int | None]:
+        """Where the neighbours of skills that were named one by one are, and how deep to look."""
+        places: dict[str, int | None] = {}
+        for skill in self.found.skills:
+            above = (f for f in self.folders if f != skill.folder and is_within(skill.folder, f))
+            if skill.is_repository or any(above):
+                continue
+            if any(is_within(skill.folder, path) for path in self.settings.paths):
+                places |= dict.fromkeys(self.settings.paths)
+            elif (root := checkout_root(skill.folder)) and not self._is_left_out(skill, root):
+                places[root] = None
+            elif skill.folder != os.getcwd() and is_within(skill.folder, os.getcwd()):
+                places[os.getcwd()] = None
+            else:
+                places.setdefault(os.path.dirname(skill.folder), 1)
+        return places
+
+    def _find(self, touched: bool) -> Catalog:
+        files = [path for path in self.paths if not os.path.isdir(path)]
+        for path in files:
+            if not os.path.lexists(path) and not touched:
+                raise UsageError(f"no such file or folder: {display(path)}", "Check the path.")
+        walked = self.finder.find(self.folders)
+        owners = [self._owner(folder) for folder in dict.fromkeys(map(os.path.dirname, files))]
+        skills = {
+            skill.tree.resolve(skill.path): skill
+            for skill in owners
+            if skill and not (touched and self._is_left_out(skill, self.settings.root))
+        }
+        if not skills:
+            return walked
+        skills |= {skill.tree.resolve(skill.path): skill for skill in walked.skills}
+        return Catalog(skills.values(), walked.case_files, walked.unreadable)
+
+    def _owner(self, start: str) -> Skill | None:
+        for folder in upwards(start):
+            skill = self.finder.skill_at(folder)
+            if skill or os.path.exists(os.path.join(folder, ".git")):
+                return skill
+        return None
+
+    def _is_left_out(self, skill: Skill, top: str) -> bool:
+        if self.finder.excludes.match(skill.path):
+            return True
+        if not self.settings.paths:
+            return self.finder.leaves_out(skill.folder, top)
+        tops = [path for path in self.settings.paths if is_within(skill.folder, path)]
+        return all(self.finder.leaves_out(skill.folder, path) for path in tops)
+
+    def _nothing_found(self) -> UsageError:
+        for folder, reason in self.found.unreadable.items():
+            return UsageError(f"cannot list {display(folder)}: {reason}", "Check its permissions.")
+        places = listed([display(path) for path in self.paths], "or", most=3)
+        where = "the working directory" if places == "." else places
+        remedy = (
+            f"A skill is a folder with a {SKILL_FILE}. Folders that git ignores, dependencies, "
+            "test fixtures and the config's `exclude` are searched only when named as a path."
+        )
+        return UsageError(f"no skill found in {where}", remedy)
+
+
+def _absolute(path: str) -> str:
+    """A SKILL.md that is a folder stands for its skill, like the file that it should be."""
+    path = os.path.abspath(path)
+    is_odd = os.path.basename(path) == SKILL_FILE and os.path.isdir(path)
+    return os.path.dirname(path) if is_odd else path

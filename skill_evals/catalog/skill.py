@@ -1,0 +1,122 @@
+"""One skill. Its file is read once, and each part is parsed when a check first asks for it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+
+from skill_evals.catalog.tree import Kind, Tree
+from skill_evals.core.paths import as_text
+from skill_evals.documents import limits
+from skill_evals.documents.frontmatter import Frontmatter, read_frontmatter
+from skill_evals.documents.markdown import Outline, read_outline
+from skill_evals.documents.nodes import Fields, Items, Node
+from skill_evals.documents.text import DocumentError, Source, decode_anyhow, decode_utf8
+
+SKILL_FILE = "SKILL.md"
+
+
+class Skill:
+    """A folder with a SKILL.md. Nothing here raises: a fault in the file is in `problem`."""
+
+    def __init__(
+        self, tree: Tree, folder: str, entries: Mapping[str, Kind], file_name: str = SKILL_FILE
+    ) -> None:
+        self.tree = tree
+        self.folder = folder
+        self.entries = entries
+        self.file_name = file_name
+        self.path = os.path.join(folder, file_name)
+
+    def __repr__(self) -> str:
+        return f"Skill({self.path!r})"
+
+    @property
+    def folder_name(self) -> str:
+        """The last part of the folder's path."""
+        return as_text(os.path.basename(self.folder))
+
+    @property
+    def is_repository(self) -> bool:
+        """Whether the skill is a whole checkout, whose folder has whatever name the clone got."""
+        return ".git" in self.entries
+
+    @cached_property
+    def name(self) -> str:
+        """What reports call the skill: its folder's name, which even a broken skill has."""
+        return (self.is_repository and self.declared_name) or self.folder_name
+
+    @property
+    def declared_name(self) -> str | None:
+        """The `name` field."""
+        return self.fields.string("name")
+
+    @property
+    def description(self) -> str:
+        """The `description` field, or nothing."""
+        return self.fields.string("description") or ""
+
+    @property
+    def version(self) -> Node | None:
+        """The `version` field, else `metadata.version`."""
+        nodes = (self.fields.get("version"), self.fields.get("metadata", "version"))
+        return next((node for node in nodes if node and not node.is_blank), None)
+
+    @property
+    def skill_type(self) -> str:
+        """`reference` if the skill says so, else `workflow`."""
+        return "reference" if self.fields.string("skill-type") == "reference" else "workflow"
+
+    @property
+    def triggers(self) -> list[Node]:
+        """The phrases under `triggers:`."""
+        node = self.fields.get("triggers")
+        return [item for item in node.items if item.text] if isinstance(node, Items) else []
+
+    @property
+    def source(self) -> Source:
+        """The file's text: empty if it cannot be read, and a best guess if it is not UTF-8."""
+        return self._reading[0]
+
+    @property
+    def file_problem(self) -> DocumentError | None:
+        """Why the file cannot be read as text."""
+        return self._reading[1]
+
+    @property
+    def problem(self) -> DocumentError | None:
+        """Why the file or its frontmatter cannot be read."""
+        return self.file_problem or self.frontmatter.error
+
+    @cached_property
+    def frontmatter(self) -> Frontmatter:
+        """The YAML block."""
+        return read_frontmatter(self.source)
+
+    @property
+    def fields(self) -> Fields:
+        """The frontmatter's fields, each with its line and column."""
+        return self.frontmatter.fields
+
+    @cached_property
+    def outline(self) -> Outline:
+        """The body's headings, each with its line and column."""
+        return read_outline(self.source, self.frontmatter.body)
+
+    def has_folder(self, name: str) -> bool:
+        """Whether the skill bundles a folder of exactly this name."""
+        kind = self.entries.get(name)
+        is_link = kind == "link"
+        return kind == "folder" or (
+            is_link and self.tree.is_folder(os.path.join(self.folder, name))
+        )
+
+    @cached_property
+    def _reading(self) -> tuple[Source, DocumentError | None]:
+        data = b""
+        try:
+            data = self.tree.read(self.path, limits.SKILL_BYTES)
+            return decode_utf8(data), None
+        except DocumentError as error:
+            return decode_anyhow(data), error.with_traceback(None)

@@ -1,0 +1,80 @@
+"""A tree of files: the disk here, or a commit in `vcs`. Both go by the same absolute paths."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Mapping
+from typing import Literal, Protocol
+
+from skill_evals.core.checkout import GIT_OPTIONS, checkout_root, git_folder, git_variables
+from skill_evals.documents.files import read_file
+
+Kind = Literal["file", "folder", "link"]
+
+
+class Tree(Protocol):
+    """What discovery and the checks may ask about files."""
+
+    def entries(self, folder: str) -> Mapping[str, Kind]:
+        """What is in a folder, by exact name. Raises OSError."""
+
+    def is_folder(self, path: str) -> bool:
+        """Whether `path` leads to a folder, through any links."""
+
+    def resolve(self, path: str) -> str:
+        """`path` with its links followed."""
+
+    def read(self, path: str, limit: int) -> bytes:
+        """A file of at most `limit` bytes. Raises DocumentError."""
+
+    def ignored(self, folder: str) -> frozenset[str]:
+        """The files and folders below `folder` that are no part of its repository."""
+
+    def is_worktree(self, folder: str) -> bool:
+        """Whether `folder` is a second checkout of some repository."""
+
+
+class DiskTree:
+    """The files as they are now."""
+
+    def entries(self, folder: str) -> Mapping[str, Kind]:
+        with os.scandir(folder) as found:
+            return {
+                entry.name: "link" if entry.is_symlink() else "folder" if entry.is_dir() else "file"
+                for entry in found
+            }
+
+    def is_folder(self, path: str) -> bool:
+        return os.path.isdir(path)
+
+    def resolve(self, path: str) -> str:
+        return os.path.realpath(path)
+
+    def read(self, path: str, limit: int) -> bytes:
+        return read_file(path, limit)
+
+    def ignored(self, folder: str) -> frozenset[str]:
+        # Only git knows all its ignore files, and that a tracked file is never ignored. It is
+        # run directly because importing GitPython would double the time of a small lint.
+        root = checkout_root(folder)
+        if root is None:
+            return frozenset()
+        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        try:
+            done = subprocess.run(
+                ["git", *GIT_OPTIONS, *listing, "--", os.path.relpath(folder, root)],
+                cwd=root,
+                env=os.environ | git_variables(root),
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=True,
+            )
+        except (OSError, subprocess.CalledProcessError):
+            return frozenset()  # without git, nothing is left out: more is checked, never less
+        names = os.fsdecode(done.stdout).split("\0")[:-1]
+        paths = frozenset(os.path.normpath(os.path.join(root, name)) for name in names)
+        return frozenset() if folder in paths else paths
+
+    def is_worktree(self, folder: str) -> bool:
+        return os.path.exists(os.path.join(git_folder(folder), "commondir"))

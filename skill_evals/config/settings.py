@@ -1,0 +1,121 @@
+"""What can be set, and how each value is checked."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from skill_evals.core.agents import AGENTS
+from skill_evals.core.findings import PROFILES, Profile
+from skill_evals.core.words import code, listed, suggest
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The settings of a run. Paths are absolute; `exclude` patterns start from `root`."""
+
+    root: str = ""
+    file: str | None = None
+    paths: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    profile: Profile = "basic"
+    base: str | None = None
+    cases: tuple[str, ...] = ()
+    threshold: bool = False
+    extra_keys: tuple[str, ...] = ()
+    agents: tuple[str, ...] = ()
+    sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    allow_overlap: tuple[tuple[str, str], ...] = ()
+
+
+class InvalidValueError(Exception):
+    """A value that its setting does not take. The argument says what would do."""
+
+
+# A reader takes the value and the folder that its relative paths start from.
+Reader = Callable[[object, str], object]
+
+
+def _text(value: object, folder: str) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise InvalidValueError("Make it a string that is not empty.")
+    return value.strip()
+
+
+def _texts(value: object, folder: str) -> tuple[str, ...]:
+    items = [value] if isinstance(value, (str, os.PathLike)) else value
+    if not isinstance(items, (list, tuple)):
+        raise InvalidValueError("Make it a list of strings.")
+    texts = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
+    if not all(isinstance(text, str) and text.strip() and "\0" not in text for text in texts):
+        raise InvalidValueError("Make it a list of strings that are not empty.")
+    return tuple(texts)
+
+
+def _paths(value: object, folder: str) -> tuple[str, ...]:
+    return tuple(os.path.normpath(os.path.join(folder, path)) for path in _texts(value, folder))
+
+
+def _patterns(value: object, folder: str) -> tuple[str, ...]:
+    from pathspec import GitIgnoreSpec
+
+    # In .gitignore a leading ./ matches nothing, which nobody means.
+    patterns = tuple(p[1:] if p.startswith("./") else p for p in _texts(value, folder))
+    try:
+        GitIgnoreSpec.from_lines(patterns)
+    except Exception:  # pathspec lets errors of `re` through, besides its own
+        raise InvalidValueError("Write each pattern as a line of .gitignore.") from None
+    return patterns
+
+
+def _switch(value: object, folder: str) -> bool:
+    spellings = {"true": True, "1": True, "false": False, "0": False}
+    if str(value).lower() not in spellings:
+        raise InvalidValueError("Make it true or false.")
+    return spellings[str(value).lower()]
+
+
+def _one_of(value: object, options: Sequence[str]) -> object:
+    if value not in options:
+        choose = f"Use {listed([code(name) for name in options], 'or', most=99)}."
+        raise InvalidValueError(suggest(str(value), options, choose))
+    return value
+
+
+def _profile(value: object, folder: str) -> object:
+    return _one_of(value, PROFILES)
+
+
+def _agents(value: object, folder: str) -> tuple[object, ...]:
+    return tuple(_one_of(name, list(AGENTS)) for name in dict.fromkeys(_texts(value, folder)))
+
+
+def _sets(value: object, folder: str) -> Mapping[str, tuple[str, ...]]:
+    if not isinstance(value, dict):
+        raise InvalidValueError("Make it a table with a list of skills or plugins for each set.")
+    return {name: _texts(members, folder) for name, members in value.items()}
+
+
+def _pairs(value: object, folder: str) -> tuple[tuple[str, ...], ...]:
+    if not isinstance(value, list) or not all(isinstance(p, list) and len(p) == 2 for p in value):
+        raise InvalidValueError('Make it a list of pairs, such as [["pdf", "pdf-forms"]].')
+    return tuple(_texts(pair, folder) for pair in value)
+
+
+# By the key in the config file.
+READERS: Mapping[str, Reader] = {
+    "paths": _paths,
+    "exclude": _patterns,
+    "profile": _profile,
+    "base": _text,
+    "cases": _paths,
+    "threshold": _switch,
+    "extra-keys": _texts,
+    "agents": _agents,
+    "sets": _sets,
+    "allow-overlap": _pairs,
+}
+LISTS = frozenset({"paths", "exclude", "cases", "extra-keys", "agents"})

@@ -1,0 +1,132 @@
+"""The work in a checkout beside its base: which skills changed, and what each was before."""
+
+from __future__ import annotations
+
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+
+from skill_evals.catalog.discovery import Finder
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.core.checkout import checkout_root
+from skill_evals.core.paths import is_within, upwards
+from skill_evals.vcs.base import find_base
+from skill_evals.vcs.commit_tree import CommitTree
+from skill_evals.vcs.renames import match_renames
+from skill_evals.vcs.repository import NoBaseError, Repository
+
+
+class Comparison:
+    """The selected skills against the commit where the work left its base. Close it after use."""
+
+    def __init__(self, selection: Selection, base: str | None, untracked: bool = True) -> None:
+        paths = [os.path.realpath(path) for path in selection.paths]
+        if len({checkout_root(path) for path in paths}) > 1:
+            message = "the paths are not all in one git repository"
+            raise NoBaseError(message, "Check one repository at a time.")
+        self._selection = selection
+        self._repository = Repository(paths[0])
+        self.base = find_base(self._repository, base)
+        self._paths = self._repository.changed_since(self.base.fork, untracked)
+
+    def close(self) -> None:
+        """End the git processes."""
+        self._repository.close()
+
+    @cached_property
+    def finder(self) -> Finder:
+        """Finds skills as they were at the base."""
+        return Finder(CommitTree(self._repository, self.base.fork), self._selection.settings)
+
+    @cached_property
+    def changed(self) -> Mapping[Skill, list[str]]:
+        """Each selected skill that differs, with its changed files as paths within it.
+
+        A file belongs to the nearest skill above it, so a nested skill does not change its parent.
+        """
+        if not self._paths:
+            return {}
+        skills = {_key(os.path.realpath(s.folder)): s for s in self._selection.skills}
+        files = defaultdict(list)
+        for path in sorted(self._paths):
+            for folder in upwards(path):
+                if skill := skills.get(_key(folder)):
+                    files[skill].append(path[len(folder) + 1 :].replace(os.sep, "/"))
+                if skill or folder == self._repository.root or self._is_skill(folder):
+                    break
+        for skill in skills.values():
+            if (
+                skill.entries[skill.file_name] == "link"
+                and os.path.realpath(skill.path) in self._paths
+            ):
+                files[skill].append(skill.file_name)
+        return {skill: files[skill] for skill in self._selection.skills if skill in files}
+
+    @cached_property
+    def renamed(self) -> Mapping[Skill, Skill]:
+        """New skills that look like a deleted one, each with the skill that it was."""
+        return match_renames([s for s in self.changed if not self.before(s)], self._gone)
+
+    @cached_property
+    def deleted(self) -> list[Skill]:
+        """The skills that were at the selected paths and are gone, renames aside."""
+        moved = set(self.renamed.values())
+        return [s for s in self._gone if s not in moved and self._selection.covers(s.folder)]
+
+    @property
+    def touches_listing(self) -> bool:
+        """Whether any change could alter what agents list. Most changes are to other files."""
+        names = (SKILL_FILE.lower(), "openai.yaml", "plugin.json")
+        linked = any(s.entries[s.file_name] == "link" for s in self._selection.catalog.skills)
+        return any(
+            linked or os.path.basename(path).lower() in names or not os.path.isfile(path)
+            for path in self._paths
+        )
+
+    def before(self, skill: Skill) -> Skill | None:
+        """The skill in the same folder at the base."""
+        return _skill_in(self.finder, os.path.realpath(skill.folder))
+
+    def at_tip(self, skill: Skill) -> Skill | None:
+        """The skill in the same folder on the base as it is today."""
+        return _skill_in(self._tip_finder, os.path.realpath(skill.folder))
+
+    @cached_property
+    def _tip_finder(self) -> Finder:
+        if self.base.tip == self.base.fork:
+            return self.finder
+        return Finder(CommitTree(self._repository, self.base.tip), self._selection.settings)
+
+    @cached_property
+    def _gone(self) -> list[Skill]:
+        files = sorted(path for path in self._paths if os.path.basename(path) == SKILL_FILE)
+        folders = [os.path.dirname(path) for path in files if not os.path.lexists(path)]
+        skills = filter(None, (_skill_in(self.finder, folder) for folder in folders))
+        return [s for s in skills if not self.finder.leaves_out(s.folder, self._top(s.folder))]
+
+    def _top(self, folder: str) -> str:
+        roots = (os.path.realpath(path) for path in self._selection.folders)
+        return next((root for root in roots if is_within(folder, root)), self._repository.root)
+
+    def _is_skill(self, folder: str) -> bool:
+        """Whether a skill of the catalog is in this folder, or was. A test fixture is not one."""
+        path = os.path.join(folder, SKILL_FILE)
+        if os.path.lexists(path):
+            finder = self._selection.finder
+        elif path in self._paths and self.finder.tree.is_folder(folder):
+            finder = self.finder
+        else:
+            return False
+        return not finder.leaves_out(folder, self._top(folder))
+
+
+def _skill_in(finder: Finder, folder: str) -> Skill | None:
+    return finder.skill_at(folder) or finder.skill_at(_key(folder))
+
+
+def _key(path: str) -> str:
+    """macOS may list an accented name decomposed where git stores it composed."""
+    return unicodedata.normalize("NFC", path)

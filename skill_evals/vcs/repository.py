@@ -1,0 +1,124 @@
+"""A checkout and the few git commands that are run in it. None of them writes or fetches."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from typing import TYPE_CHECKING
+
+from skill_evals.core.checkout import GIT_OPTIONS, checkout_root, git_variables
+from skill_evals.core.errors import UsageError
+from skill_evals.core.paths import display
+from skill_evals.core.words import shorten
+
+if TYPE_CHECKING:
+    from git import Git
+
+
+class NoBaseError(UsageError):
+    """There is nothing to compare with. `check` says so and carries on, unless given a base."""
+
+
+class NoCommitsError(NoBaseError):
+    """The repository has no commit yet."""
+
+
+class Repository:
+    """The checkout that holds a path. `root` has its links resolved."""
+
+    def __init__(self, path: str) -> None:
+        root = checkout_root(os.path.realpath(path))
+        if root is None:
+            remedy = "Versions are compared with a commit: run `git init` and commit the skills."
+            raise NoBaseError("the skills are not in a git repository", remedy)
+        self.root = root
+        self._git = _open(root)
+
+    def close(self) -> None:
+        """End the processes that read objects."""
+        self._git.clear_cache()
+
+    def ask(self, *arguments: str) -> str | None:
+        """The answer of a command that says no by exiting with 1."""
+        status, output, complaint = self._run(arguments)
+        if status > 1:
+            raise self._failure(arguments, complaint)
+        return None if status else output.strip()
+
+    def records(self, *arguments: str) -> list[str]:
+        """The output of a command that was given `-z`, which keeps any file name whole."""
+        status, output, complaint = self._run(arguments)
+        if status:
+            raise self._failure(arguments, complaint)
+        return output.split("\0")[:-1]
+
+    def commit(self, revision: str) -> str | None:
+        """The id of the commit that a branch, tag or other revision names."""
+        if revision.startswith("-") or "\0" in revision:
+            return None
+        status, output, _ = self._run(("rev-parse", "--verify", "-q", f"{revision}^{{commit}}"))
+        return None if status else output.strip()
+
+    def changed_since(self, commit: str, untracked: bool) -> set[str]:
+        """The absolute paths that differ from `commit`, staged or not.
+
+        Rename detection is off, so a file that moved counts for both of its folders.
+        """
+        diff = ("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff")
+        names = self.records(*diff, commit, "--") + self.records(*diff, "--cached", commit, "--")
+        if untracked:
+            names += self.records("ls-files", "-z", "--others", "--exclude-standard")
+        return {os.path.normpath(os.path.join(self.root, name)) for name in names}
+
+    def blob_size(self, blob: str) -> int:
+        """The size of a stored file, without reading it."""
+        try:
+            return self._git.get_object_header(blob)[2]
+        except (ValueError, OSError):
+            raise self._missing_objects() from None
+
+    def blob(self, blob: str) -> bytes:
+        """A stored file. One long-lived process serves them all."""
+        try:
+            return self._git.get_object_data(blob)[3]
+        except (ValueError, OSError):
+            raise self._missing_objects() from None
+
+    def command(self, words: str) -> str:
+        """A git command that works when it is pasted where the user stands."""
+        here = checkout_root(os.path.realpath(os.curdir)) == self.root
+        return f"git {words}" if here else f"git -C {shlex.quote(display(self.root))} {words}"
+
+    def _run(self, arguments: tuple[str, ...]) -> tuple[int, str, str]:
+        status, output, complaint = self._git.execute(
+            ["git", *GIT_OPTIONS, "-c", "diff.autoRefreshIndex=true", *arguments],
+            with_extended_output=True,
+            with_exceptions=False,
+            stdout_as_string=False,
+            strip_newline_in_stdout=False,
+        )
+        return status, os.fsdecode(output), complaint
+
+    def _failure(self, arguments: tuple[str, ...], complaint: str) -> UsageError:
+        if "promisor" in complaint or "lazy fetching" in complaint:
+            return self._missing_objects()
+        message = f"`git {arguments[0]}` failed: {shorten(complaint, 400).rstrip('.')}"
+        return UsageError(message, f"Mend the repository until `{self.command('status')}` works.")
+
+    def _missing_objects(self) -> UsageError:
+        fetch = self.command("fetch --refetch --no-filter")
+        message = "this clone lacks the files of the base commit, and checks never fetch"
+        return UsageError(message, f"Run `{fetch}`, or clone without `--filter`.")
+
+
+def _open(root: str) -> Git:
+    try:
+        from git import Git
+    except ImportError as error:
+        if error.name == "git":
+            raise
+        # GitPython refuses to load when it finds no git program.
+        raise NoBaseError("git is not installed", "Install it, and put it on PATH.") from None
+    git = Git(root)
+    git.update_environment(**git_variables(root))
+    return git
