@@ -1,0 +1,98 @@
+"""The headings that stand for each of the contract's sections, and how one is recognised."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from skill_evals.catalog.skill import Skill
+
+HEADINGS: Mapping[str, tuple[str, ...]] = {
+    "execution": (
+        "workflow",
+        "core workflow",
+        "default workflow",
+        "process",
+        "core process",
+        "7-step process",
+        "usage",
+        "basic usage",
+        "how to use",
+        "quick start",
+        "commands",
+        "application process",
+        "design thinking",
+    ),
+    "scope": (
+        "when to use",
+        "when to apply",
+        "start behavior",
+        "prerequisite",
+        "prerequisites",
+        "scope",
+    ),
+    "boundaries": (
+        "boundaries",
+        "when not to use",
+        "not for",
+        "constraints",
+        "anti-patterns",
+        "safety rules",
+        "rules",
+        "what does not qualify",
+    ),
+    "output": ("output", "deliverables", "summary"),
+    "verification": (
+        "verification",
+        "quality rules",
+        "success criteria",
+        "severity handling",
+        "validation",
+    ),
+    "resources": (
+        "references",
+        "resources",
+        "scripts",
+        "commands",
+        "examples",
+        "template",
+        "reference files",
+        "full compiled document",
+    ),
+}
+
+# Ahead of the words: an emoji by name, a number, or any symbol. U+2139, the information sign,
+# counts as a letter. "2D" and "7-step" are words.
+_DECORATION = re.compile(r":[a-z0-9_+-]+:|\d+(?![^\W_])|[\W_\u2139]")
+_HASHES = re.compile(r"^##+[ \t]+(.{1,200})", re.MULTILINE)
+
+
+def has_section(skill: Skill, section: str) -> bool:
+    """Whether a heading of level 2 or deeper starts with one of the section's phrases."""
+    pattern = _pattern(HEADINGS[section])
+    return any(h.level > 1 and _starts_with(pattern, h.text) for h in skill.outline.headings)
+
+
+def lookalike(skill: Skill, section: str) -> int | None:
+    """The line of what would be the section's heading, were it not in code or a comment."""
+    pattern = _pattern(HEADINGS[section])
+    for match in _HASHES.finditer(skill.source.text, skill.frontmatter.body):
+        if _starts_with(pattern, match.group(1)):
+            return skill.source.span(match.start()).line
+    return None
+
+
+def _starts_with(pattern: re.Pattern[str], heading: str) -> bool:
+    at = 0
+    while not pattern.match(heading, at):
+        decoration = _DECORATION.match(heading, at)
+        if decoration is None:
+            return False
+        at = decoration.end()
+    return True
+
+
+@cache
+def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(rf"(?:{'|'.join(map(re.escape, phrases))})(?!\w)", re.IGNORECASE)

@@ -1,0 +1,115 @@
+"""A skill's row of the checklist. The contract's ten checks are a view of the lint outcome."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.findings import Finding
+from skill_evals.core.paths import display
+from skill_evals.core.report import SkillResult, Status
+from skill_evals.lint.anchors import has_section
+from skill_evals.lint.engine import Outcome, rules_of
+from skill_evals.lint.rules.fields import triggers_invalid
+from skill_evals.lint.rules.sections import has_steps
+
+# Each check, with what a pass means.
+CONTRACT: Mapping[str, str] = {
+    "frontmatter_valid": "the frontmatter follows the contract",
+    "description_trigger_ready": "the description says when to use the skill",
+    "execution_anchor_present": "the body has a workflow section or a numbered list",
+    "scope_anchor_present": "the body has a scope section",
+    "boundaries_anchor_present": "the skill says what it is not for",
+    "output_anchor_present": "the body has an output section",
+    "verification_anchor_present": "the body has a verification section",
+    "resource_map_present": "any bundled files are pointed to",
+    "context_budget": "the file is within its line budget",
+    "triggers_valid": "`triggers` is a list of phrases",
+}
+_FOR_WORKFLOWS = ("execution_anchor_present", "output_anchor_present")
+
+
+class Verdict(NamedTuple):
+    """One of the ten checks. It is `required` when the profile lets it fail the skill."""
+
+    status: Status
+    required: bool
+    message: str
+    findings: Sequence[Finding] = ()
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    """The status of a skill with these checks."""
+    seen = set(statuses)
+    return "fail" if "fail" in seen else "warn" if "warn" in seen else "pass"
+
+
+def contract_verdicts(outcome: Outcome) -> dict[str, Verdict]:
+    """The ten checks, from the outcome of the `contract` or the `strict` profile."""
+    skill = outcome.skill
+    can_fail = {
+        rule.contract
+        for rule in rules_of(outcome.profile)
+        if rule.severities[outcome.profile] == "error"
+    }
+    verdicts = {}
+    for check, passed in CONTRACT.items():
+        exempt = check in _FOR_WORKFLOWS and skill.skill_type == "reference"
+        required = check in can_fail and not exempt
+        if check == "triggers_valid":  # a fault here fails frontmatter_valid, and only warns
+            findings = [finding for rule, finding in outcome.hits if rule is triggers_invalid]
+            status: Status = "warn"
+        else:
+            findings = [finding for rule, finding in outcome.hits if rule.contract == check]
+            status = _status(findings)
+        if check == "frontmatter_valid" and skill.problem:
+            findings = list(outcome.findings)
+        if findings:
+            message = " ".join(f"{finding.message}. {finding.fix}" for finding in findings)
+            verdicts[check] = Verdict(status, required, message, findings)
+        else:
+            status, message = _without_findings(skill, check, exempt) or ("pass", passed)
+            verdicts[check] = Verdict(status, required, message)
+    return verdicts
+
+
+def skill_result(outcome: Outcome) -> SkillResult:
+    """The row: the ten checks, or under `basic` a column for each subject."""
+    skill = outcome.skill
+    if outcome.profile == "basic":
+        checks = _by_subject(outcome)
+    else:
+        checks = {check: verdict.status for check, verdict in contract_verdicts(outcome).items()}
+        others = [finding for rule, finding in outcome.hits if rule.contract is None]
+        checks["other"] = "na" if skill.problem else _status(others)
+    findings = outcome.findings
+    return SkillResult(skill.name, display(skill.path), _status(findings), checks, findings)
+
+
+def _status(findings: Iterable[Finding]) -> Status:
+    severities = {finding.severity for finding in findings}
+    return "fail" if "error" in severities else "warn" if "warning" in severities else "pass"
+
+
+def _without_findings(skill: Skill, check: str, exempt: bool) -> tuple[Status, str] | None:
+    """Why a check that no rule failed has still not passed."""
+    if skill.file_problem:
+        return "na", "not checked, since the file cannot be read"
+    if check == "description_trigger_ready" and not skill.description:
+        return "fail", "there is no description to check"
+    if check == "triggers_valid" and not skill.triggers:
+        return "na", "the skill declares no triggers"
+    if exempt:
+        present = has_steps(skill) if check == _FOR_WORKFLOWS[0] else has_section(skill, "output")
+        return None if present else ("na", "a reference skill needs no such section")
+    return None
+
+
+def _by_subject(outcome: Outcome) -> dict[str, Status]:
+    shown = set(outcome.findings)
+    checks: dict[str, Status] = {}
+    for subject in dict.fromkeys(rule.subject for rule in rules_of(outcome.profile)):
+        findings = [f for rule, f in outcome.hits if rule.subject == subject and f in shown]
+        checks[subject] = "na" if outcome.skill.problem and not findings else _status(findings)
+    return checks

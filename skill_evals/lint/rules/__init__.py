@@ -1,0 +1,37 @@
+"""The table of lint rules. Causes come before their effects, and findings keep this order."""
+
+from skill_evals.lint.rules import description, fields, files, name, resources, sections, syntax
+
+RULES = (
+    files.file_unreadable,
+    files.file_encoding,
+    files.over_limit,
+    syntax.frontmatter_missing,
+    syntax.frontmatter_syntax,
+    files.file_name,
+    files.byte_order_mark,
+    syntax.duplicate_key,
+    name.name_missing,
+    name.name_not_text,
+    name.name_format,
+    name.name_folder_mismatch,
+    description.description_missing,
+    description.description_cut,
+    description.description_too_long,
+    description.description_angle_brackets,
+    fields.version_missing,
+    fields.version_format,
+    fields.skill_type_invalid,
+    fields.compatibility_invalid,
+    fields.triggers_invalid,
+    fields.unknown_key,
+    description.description_no_trigger,
+    sections.no_workflow_section,
+    sections.no_scope_section,
+    sections.no_boundaries_section,
+    sections.no_output_section,
+    sections.no_verification_section,
+    resources.resources_not_mentioned,
+    resources.file_long,
+    resources.file_too_long,
+)

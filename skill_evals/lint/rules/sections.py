@@ -1,0 +1,122 @@
+"""The sections that the contract asks of a body."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.config import Settings
+from skill_evals.core.findings import severities
+from skill_evals.lint.anchors import HEADINGS, has_section, lookalike
+from skill_evals.lint.rule import Problem, example, rule
+
+_REQUIRED = severities(contract="error")
+_ADVISED = severities(contract="warning", strict="error")
+_BOUNDARY_WORDS = re.compile(r"\b(?:skip\s+this\s+skill|do\s+not\s+use|not\s+for)\b", re.IGNORECASE)
+_BARE = example(body="# PDF forms")
+_OR_REFERENCE = "A skill that is only for look-up can set `skill-type: reference`."
+
+
+def has_steps(skill: Skill) -> bool:
+    """Whether the body shows how the work is done."""
+    return skill.outline.has_numbered_list or has_section(skill, "execution")
+
+
+def _missing(skill: Skill, section: str, message: str, purpose: str) -> Problem:
+    fix = f"Add a section such as `## {HEADINGS[section][0].capitalize()}` {purpose}"
+    if line := lookalike(skill, section):
+        message += f": the heading on line {line} is inside a code block or comment"
+    return Problem(message, fix, skill.source.span(skill.frontmatter.body))
+
+
+@rule(
+    "no-workflow-section",
+    _REQUIRED,
+    subject="sections",
+    contract="execution_anchor_present",
+    bad=_BARE,
+    good=example(body="## Workflow\nList the fields, then fill each one."),
+)
+def no_workflow_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+    """A workflow skill has no section of steps and no numbered list.
+
+    The agent is told what the skill is for, but not what to do. A reference skill is exempt.
+    """
+    if skill.skill_type == "workflow" and not has_steps(skill):
+        message = "the body has no workflow section and no numbered list"
+        yield _missing(skill, "execution", message, f"with the steps. {_OR_REFERENCE}")
+
+
+@rule(
+    "no-scope-section",
+    _ADVISED,
+    subject="sections",
+    contract="scope_anchor_present",
+    bad=_BARE,
+    good=example(body="## When to use\nThe PDF has fields that can be filled."),
+)
+def no_scope_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+    """No section says when the skill applies.
+
+    An agent that has loaded the skill cannot confirm that it chose well.
+    """
+    if not has_section(skill, "scope"):
+        yield _missing(
+            skill, "scope", "the body has no scope section", "that says when it applies."
+        )
+
+
+@rule(
+    "no-boundaries-section",
+    _ADVISED,
+    subject="sections",
+    contract="boundaries_anchor_present",
+    bad=_BARE,
+    good=example(body="## Boundaries\nNever sign on the user's behalf."),
+)
+def no_boundaries_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+    """Nothing says what the skill is not for.
+
+    In place of a section, the words "skip this skill", "do not use" or "not for" will do,
+    anywhere in the file.
+    """
+    if not has_section(skill, "boundaries") and not _BOUNDARY_WORDS.search(skill.source.text):
+        message = "the body has no boundaries section"
+        yield _missing(skill, "boundaries", message, "that says what it is not for.")
+
+
+@rule(
+    "no-output-section",
+    _REQUIRED,
+    subject="sections",
+    contract="output_anchor_present",
+    bad=_BARE,
+    good=example(body="## Output\nThe filled PDF, beside the blank one."),
+)
+def no_output_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+    """A workflow skill does not say what it delivers.
+
+    The agent cannot tell when it has finished. A reference skill is exempt.
+    """
+    if skill.skill_type == "workflow" and not has_section(skill, "output"):
+        purpose = f"that says what it delivers. {_OR_REFERENCE}"
+        yield _missing(skill, "output", "the body has no output section", purpose)
+
+
+@rule(
+    "no-verification-section",
+    _ADVISED,
+    subject="sections",
+    contract="verification_anchor_present",
+    bad=_BARE,
+    good=example(body="## Verification\nReopen the PDF and read each field back."),
+)
+def no_verification_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+    """No section says how to check the result.
+
+    The agent reports success without having looked.
+    """
+    if not has_section(skill, "verification"):
+        message = "the body has no verification section"
+        yield _missing(skill, "verification", message, "that says how to check the result.")
