@@ -1,0 +1,1 @@
+"""Versions and changelogs: checking them against a git base, and bumping them."""

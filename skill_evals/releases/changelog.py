@@ -1,0 +1,80 @@
+"""A skill's CHANGELOG.md: its entries, and where a new one goes."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.findings import Span
+from skill_evals.core.semver import Version
+from skill_evals.documents import limits
+from skill_evals.documents.frontmatter import read_frontmatter
+from skill_evals.documents.markdown import read_outline
+from skill_evals.documents.text import Source, decode_anyhow
+
+CHANGELOG = "CHANGELOG.md"
+
+_LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
+_ENTRY = re.compile(rf"\[?([vV]?[0-9]+(?:\.[0-9]+)*(?:-{_LABELS})?(?:\+{_LABELS})?)(?!\w)")
+_UNRELEASED = re.compile(r"\W*unreleased\b", re.IGNORECASE)
+
+
+class Entry(NamedTuple):
+    """A heading that starts with a version."""
+
+    version: Version
+    level: int
+    at: Span
+
+
+class Changelog:
+    """The text of a changelog, as the Markdown parser sees it."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        frontmatter = read_frontmatter(source)
+        outline = read_outline(source, 0 if frontmatter.error else frontmatter.body)
+        self._headings = [heading for heading in outline.headings if not heading.nested]
+        self.entries = [
+            Entry(version, heading.level, heading.span)
+            for heading in self._headings
+            if (match := _ENTRY.match(heading.text)) and (version := Version.parse(match.group(1)))
+        ]
+
+    def entry_for(self, version: Version, exact: bool = False) -> Entry | None:
+        """The entry of a version. Unless `exact`, `# v1.2` will do for `## 1.2.0`."""
+        for entry in self.entries:
+            if exact and entry.level > 1 and entry.version.text == version.text:
+                return entry
+            if not exact and entry.version.precedence == version.precedence:
+                return entry
+        return None
+
+    def with_entry(self, lines: list[str], newline: str) -> Source:
+        """The text with an entry above the newest one: below the title and any "Unreleased"."""
+        text, newline = self.source.text, self.source.newline or newline
+        entry = newline.join([*lines, ""])
+        versions = [e.at for e in self.entries if len(e.version.numbers) > 1]
+        others = [h.span for h in self._headings if h.level == 2 and not _UNRELEASED.match(h.text)]
+        below = next(iter(versions + others), None)
+        at = self.source.line_starts[below.line - 1] if below else len(text)
+        gap = ""
+        while text[:at].strip() and not (text[:at] + gap).endswith(newline * 2):
+            gap += newline
+        return self.source.replaced(at, at, gap + entry + (newline if below else ""))
+
+
+def changelog_path(skill: Skill) -> str:
+    """Where the skill's changelog is, or would be."""
+    return os.path.join(skill.folder, CHANGELOG)
+
+
+def read_changelog(skill: Skill) -> Changelog | None:
+    """The skill's changelog, if it keeps one. Raises DocumentError."""
+    path = changelog_path(skill)
+    # The second test is for disks that ignore letter case: a write must not replace changelog.md.
+    if CHANGELOG not in skill.entries and not os.path.lexists(path):
+        return None
+    return Changelog(decode_anyhow(skill.tree.read(path, limits.CHANGELOG_BYTES)))

@@ -1,0 +1,74 @@
+"""Changing the version in a SKILL.md, and no other byte."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.findings import FILE_START
+from skill_evals.core.semver import Version
+from skill_evals.documents.frontmatter import read_frontmatter
+from skill_evals.documents.nodes import Fields, Scalar
+from skill_evals.documents.text import DocumentError, Source
+
+_PLACES: tuple[tuple[str, ...], ...] = (("version",), ("metadata", "version"))
+
+
+def with_version(skill: Skill, version: Version) -> Source:
+    """The skill's text with the new version. Raises DocumentError if no edit is safe.
+
+    `metadata.version` moves along when it repeats `version`.
+    """
+    current = skill.version
+    if current is None:
+        places, source = [_PLACES[0]], _added(skill, version)
+    elif isinstance(current, Scalar):
+        nodes = {
+            place: node
+            for place in _PLACES
+            if isinstance(node := skill.fields.get(*place), Scalar)
+            and node.value.strip() == current.value.strip()
+        }
+        places, source = list(nodes), skill.source
+        for node in sorted(set(nodes.values()), key=lambda node: -node.start):
+            source = _replaced(source, node, version)
+    else:
+        places, source = [_PLACES[0]], skill.source
+    edited = read_frontmatter(source)
+    arrived = all(edited.fields.string(*place) == version.text for place in places)
+    if edited.error or not arrived or _rest(edited.fields, places) != _rest(skill.fields, places):
+        message = "the version cannot be changed without changing something else"
+        fix = "Write it as a plain `version: 1.2.3` line, with no alias or escape."
+        raise DocumentError("syntax", message, fix, current.span if current else FILE_START)
+    return source
+
+
+def _replaced(source: Source, node: Scalar, version: Version) -> Source:
+    old = node.value.strip()
+    at = node.raw.rfind(old)
+    if at < 0:
+        return source
+    # Unquoted, 1.10 would be read as the number 1.1.
+    needs_quotes = node.plain and re.fullmatch(r"[0-9]+(\.[0-9]+)?", version.text)
+    new = f'"{version}"' if needs_quotes else version.text
+    return source.replaced(node.start + at, node.start + at + len(old), new)
+
+
+def _added(skill: Skill, version: Version) -> Source:
+    source = skill.source
+    if blank := skill.fields.get("version"):
+        return source.replaced(blank.start, blank.end, f"{'' if blank.raw else ' '}{version}")
+    indent = " " * (skill.fields.span.column - 1)
+    end = skill.frontmatter.end
+    return source.replaced(end, end, f"{indent}version: {version}{source.newline}")
+
+
+def _rest(fields: Fields, places: list[tuple[str, ...]]) -> object:
+    """All of the frontmatter but the values at these places."""
+    data: Any = fields.data()
+    for *parents, key in places:
+        holder = data.get(parents[0]) if parents else data
+        if isinstance(holder, dict):
+            holder.pop(key, None)
+    return data

@@ -1,0 +1,72 @@
+"""What the version check can find."""
+
+from __future__ import annotations
+
+from skill_evals.core.findings import Rule, severities
+
+VERSION_UNREADABLE = Rule(
+    "version-unreadable",
+    "versions",
+    severities("warning", "error"),
+    """A changed skill has no version that can be compared.
+
+    The contract asks every changed skill for a SemVer version. Under `basic`, a skill with no
+    version passes, and forms such as 1.2 and v1.2.3 are read too.
+    """,
+    bad="version: latest",
+    good="version: 1.0.0",
+)
+VERSION_NOT_BUMPED = Rule(
+    "version-not-bumped",
+    "versions",
+    severities("error"),
+    """A skill changed, and its version is no greater than at the base.
+
+    Installers go by the version, so users never get a change that ships under the old one.
+    """,
+    bad="(an edited skill, at 1.2.0 both before and after)",
+    good="(an edited skill, at 1.2.0 before and 1.2.1 after)",
+)
+CHANGELOG_ENTRY_MISSING = Rule(
+    "changelog-entry-missing",
+    "versions",
+    severities("error"),
+    """A skill's new version has no entry in its CHANGELOG.md.
+
+    An entry is a heading of level 2 or deeper that starts with the version, bare or in square
+    brackets. Under `basic`, only a skill that keeps a changelog needs one.
+    """,
+    bad="## Unreleased\n- Read rotated pages.",
+    good="## 1.2.1 - 2026-05-04\n- Read rotated pages.",
+)
+VERSION_TAKEN = Rule(
+    "version-taken",
+    "versions",
+    severities("warning"),
+    """Since the work left it, the base has released the same version of the skill, or a later one.
+
+    Git merges two equal edits of the version without a conflict, so two different skills would
+    ship under one number.
+    """,
+    bad="(1.2.1 on this branch, and a different 1.2.1 on main)",
+    good="(1.2.2 on this branch, after merging main)",
+)
+RENAMED_AND_LOWERED = Rule(
+    "renamed-and-lowered",
+    "versions",
+    severities("warning"),
+    """A new skill looks like a deleted one under another name, with a lower version.
+
+    A renamed skill counts as new, so any valid version passes. Going backwards is rarely meant.
+    """,
+    bad="(pdf-forms 2.0.0 becomes form-filler 1.0.0)",
+    good="(pdf-forms 2.0.0 becomes form-filler 3.0.0)",
+)
+
+RULES = (
+    VERSION_UNREADABLE,
+    VERSION_NOT_BUMPED,
+    CHANGELOG_ENTRY_MISSING,
+    VERSION_TAKEN,
+    RENAMED_AND_LOWERED,
+)
