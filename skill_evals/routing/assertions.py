@@ -1,0 +1,119 @@
+"""What it takes for a case or a declared trigger to pass. See `references/contracts.md`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.paths import display
+from skill_evals.core.report import Assertion, CaseResult, Mode, TriggerResult
+from skill_evals.routing.binding import BoundCase, Target
+from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.model import Query, Ranking
+from skill_evals.suites.case import Case
+
+WINNER_FLOOR = 0.05
+MATCH_NOTHING_FLOOR = 0.30
+TRIGGER_FLOOR = 0.20
+THRESHOLDS: Mapping[str, float] = {
+    "explicit": 0.20,
+    "negative": 0.30,
+    "contextual": 0.12,
+    "implicit": 0.10,
+}
+
+Side = tuple[tuple[str, tuple[int, ...]], ...]
+
+
+class Trial(NamedTuple):
+    """A case set against one lineup: each name with the entries that it means there."""
+
+    case: Case
+    trigger: Side
+    avoid: Side
+    query: Query
+
+
+def trial(
+    bound: BoundCase,
+    lineup: Lineup,
+    position: Callable[[Skill], int | None] | None = None,
+    only: frozenset[int] | None = None,
+) -> Trial:
+    """`position` finds a skill in another catalog's lineup. With `only`, no other entry exists."""
+    find = position or lineup.position.get
+
+    def side(targets: Sequence[Target]) -> Side:
+        found = [(t.name, {at for s in t.skills if (at := find(s)) is not None}) for t in targets]
+        if only is not None:
+            found = [(name, entries & only) for name, entries in found if entries & only]
+        return tuple((name, tuple(sorted(entries))) for name, entries in found)
+
+    trigger, avoid = side(bound.trigger), side(bound.avoid)
+    wanted = tuple(entry for _, entries in trigger + avoid for entry in entries)
+    pool = only or lineup.pool(entry for _, entries in trigger or avoid for entry in entries)
+    if pool is not None and not pool.issuperset(wanted):
+        pool = pool.union(wanted)
+    return Trial(bound.case, trigger, avoid, Query(bound.case.prompt, wanted, pool))
+
+
+def judge(trial: Trial, ranking: Ranking, lineup: Lineup, mode: Mode) -> CaseResult:
+    """A case's verdict."""
+    case = trial.case
+    return CaseResult(
+        id=case.id,
+        prompt=case.prompt,
+        type=case.type,
+        path=display(case.path),
+        line=case.at.line,
+        known_hard=case.known_hard,
+        winner=lineup.label(ranking.winner),
+        score=round(ranking.score(ranking.winner), 4),
+        runner_up=lineup.label(ranking.runner_up),
+        margin=round(ranking.margin, 4),
+        confident=ranking.confident,
+        assertions=assertions(trial, ranking, lineup, mode),
+        borrowed=case.borrowed,
+        agent=lineup.agent,
+    )
+
+
+def assertions(trial: Trial, ranking: Ranking, lineup: Lineup, mode: Mode) -> tuple[Assertion, ...]:
+    """One for each name in the case."""
+    case, best = trial.case, ranking.score(ranking.winner)
+    wins = best >= WINNER_FLOOR and any(ranking.winner in entries for _, entries in trial.trigger)
+
+    def fires(entries: Sequence[int], score: float, expected: bool) -> bool:
+        if case.borrowed and not expected:
+            return ranking.confident and ranking.winner in entries
+        if mode == "threshold" and not case.borrowed:
+            return score >= THRESHOLDS[case.type]
+        if expected:
+            return wins
+        return score > 0 and score >= (best if trial.trigger else MATCH_NOTHING_FLOOR)
+
+    named = [(*item, True) for item in trial.trigger] + [(*item, False) for item in trial.avoid]
+    if not named and case.borrowed:  # no skill at all should fire
+        named = [(lineup.label(ranking.winner) or "any skill", ranking.top[:1], False)]
+    found = []
+    for name, entries, expected in named:
+        score = max(map(ranking.score, entries), default=0.0)
+        found.append(Assertion(name, expected, fires(entries, score, expected), round(score, 4)))
+    return tuple(found)
+
+
+def judge_trigger(owner: int, phrase: str, ranking: Ranking, lineup: Lineup) -> TriggerResult:
+    """A declared phrase's verdict."""
+    score = ranking.score(owner)
+    rival = next((entry for entry in ranking.top if entry != owner), None)
+    collides = rival is not None and ranking.score(rival) >= score
+    return TriggerResult(
+        skill=lineup.entries[owner].label,
+        trigger=phrase,
+        self_score=round(score, 4),
+        routes=score >= TRIGGER_FLOOR,
+        collision_with=lineup.label(rival) if collides else None,
+        collision_score=round(ranking.score(rival), 4) if collides else None,
+        agent=lineup.agent,
+    )

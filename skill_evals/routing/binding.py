@@ -1,0 +1,88 @@
+"""Cases tied to a catalog: each name in one becomes the skills that it means."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.paths import is_within
+from skill_evals.core.words import code
+from skill_evals.documents.text import DocumentError
+from skill_evals.suites.case import Case, Mention, Suite
+
+
+class Target(NamedTuple):
+    """A name in a case. It means several skills where plugins share the name."""
+
+    name: str
+    skills: tuple[Skill, ...]
+
+
+class BoundCase(NamedTuple):
+    """A case whose names are all known."""
+
+    case: Case
+    trigger: tuple[Target, ...]
+    avoid: tuple[Target, ...]
+
+    @property
+    def skills(self) -> set[Skill]:
+        """Every skill that the case is about."""
+        return {skill for target in self.trigger + self.avoid for skill in target.skills}
+
+
+def bind(
+    suite: Suite, catalog: Catalog, chosen: Sequence[Skill] = ()
+) -> tuple[list[BoundCase], list[DocumentError]]:
+    """The suite's usable cases, and the problems of the rest.
+
+    A file that names no skill and lies in none is about the `chosen` skill, if there is just one.
+    """
+    cases, problems = [], list(suite.problems)
+    holder = catalog.holder(suite.path)
+    for case in suite.cases:
+        targets = {
+            m: _target(m, suite.path, catalog, holder, chosen) for m in case.trigger + case.avoid
+        }
+        unknown = [mention for mention, target in targets.items() if not target.skills]
+        if any(mention.is_owner for mention in unknown):
+            return [], [*problems, _no_owner(unknown[0], catalog)]
+        for name, at, _ in unknown:
+            message = f"case {code(case.id)} names {code(name)}, which is no skill of this catalog"
+            problems.append(DocumentError("syntax", message, catalog.suggest(name), at))
+        if not unknown:
+            trigger, avoid = (
+                tuple(targets[m] for m in side) for side in (case.trigger, case.avoid)
+            )
+            cases.append(BoundCase(case, trigger, avoid))
+    return cases, sorted(problems, key=lambda problem: problem.at)
+
+
+def _target(
+    mention: Mention, path: str, catalog: Catalog, holder: Skill | None, chosen: Sequence[Skill]
+) -> Target:
+    named = catalog.named(mention.name)
+    if len(named) > 1:  # a file means the namesake that it is kept with
+        in_plugin = [s for s in named if (p := catalog.plugin(s)) and is_within(path, p.folder)]
+        named = [holder] if holder and holder in named else in_plugin or named
+    if not mention.is_owner:
+        return Target(mention.name, tuple(named))
+    if holder and not (holder.is_repository and named):
+        named = [holder]
+    elif not named and not mention.name:
+        beside = [
+            s for s in catalog.skills if (p := catalog.plugin(s)) and is_within(path, p.folder)
+        ]
+        named = next((skills for skills in (chosen, beside) if len(skills) == 1), [])
+    return Target(named[0].name if named else mention.name, tuple(named))
+
+
+def _no_owner(mention: Mention, catalog: Catalog) -> DocumentError:
+    if mention.name:
+        message = f"`skill_name` is {code(mention.name)}, which is no skill of this catalog"
+        return DocumentError("syntax", message, catalog.suggest(mention.name), mention.at)
+    message = "nothing says which skill these prompts are for"
+    fix = "Move the file into the skill's folder, or run it with `--cases FILE --skills NAME`."
+    return DocumentError("syntax", message, fix, mention.at)

@@ -1,0 +1,186 @@
+"""What an edit did: the same prompts, routed at the base and now."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from skill_evals.core.report import Mode, Move, WordEdit
+from skill_evals.routing.assertions import WINNER_FLOOR, Trial, assertions, trial
+from skill_evals.routing.binding import BoundCase
+from skill_evals.routing.edits import Edits
+from skill_evals.routing.explain import stems_of, telling_words
+from skill_evals.routing.model import Query, Ranking
+from skill_evals.routing.probes import probes
+
+# Two scores are a near-tie when the lower has this share of the higher, or is this close to it.
+NEAR_TIE_SHARE, NEAR_TIE_GAP = 0.8, 0.02
+# A rival contests a prompt when its share of the winner's score rises this much, to this level.
+CONTEST_RISE, CONTEST_SHARE = 0.25, 0.75
+# A probe is in its owner's very words, which flatters the owner. A rival that has taken on all of
+# those words contests it from a lower level.
+COPIED_SHARE = 0.4
+
+
+class Clash(NamedTuple):
+    """An entry of today that gained words of a prompt which another had at the base."""
+
+    kind: Literal["taken", "contested"]
+    rival: int
+    owner: int
+    prompt: str
+    added: tuple[str, ...]
+
+
+class Break(NamedTuple):
+    """A case that passed at the base and fails now."""
+
+    before: str | None
+    edits: tuple[WordEdit, ...]
+
+
+@dataclass
+class Effect:
+    """`broken` is by position in the list of cases."""
+
+    moves: list[tuple[Move, frozenset[int]]]
+    clashes: list[Clash]
+    broken: dict[int, Break]
+
+
+class _Routed(NamedTuple):
+    """One prompt on both sides. `old` is the base's winner as an entry of today, if it still is."""
+
+    prompt: str
+    then: Ranking
+    now: Ranking
+    old: int | None
+
+
+def effect(edits: Edits, cases: Sequence[BoundCase], trials: Sequence[Trial], mode: Mode) -> Effect:
+    """Route the cases, and probes from the base's descriptions, on both sides of the edits."""
+    result = Effect([], [], {})
+    if not edits.edited and not edits.removed:
+        return result
+    old_trials = [trial(case, edits.before, edits.old_position) for case in cases]
+    drawn = _probes(edits, {case.case.prompt.casefold() for case in cases})
+    routed = _route(
+        edits,
+        [t.query for t in old_trials] + [Query(p, pool=edits.before.pool([o])) for p, o in drawn],
+        [t.query for t in trials]
+        + [Query(p, pool=edits.after.pool([edits.became[o]])) for p, o in drawn],
+    )
+    for position, both in enumerate(routed[: len(cases)]):
+        passed = all(
+            a.passed for a in assertions(old_trials[position], both.then, edits.before, mode)
+        )
+        passes = all(a.passed for a in assertions(trials[position], both.now, edits.after, mode))
+        case = trials[position]
+        if passed and not passes and not case.case.known_hard:
+            _note_break(result, edits, position, case, both)
+        # A prompt can be taken only from a skill that it is for, and by one that it is not for.
+        right = {entry for _, entries in case.trigger for entry in entries}
+        _note(result, edits, both, case.case.id, both.old in right, right)
+    for (_, owner), both in zip(drawn, routed[len(cases) :], strict=True):
+        if both.then.winner == owner:
+            _note(result, edits, both, None, True, set())
+    return result
+
+
+def _probes(edits: Edits, known: set[str]) -> list[tuple[str, int]]:
+    """The probes that the edits could touch, each with the base's entry that it is drawn from."""
+    found = []
+    for old, new in sorted(edits.became.items()):
+        for prompt in probes(edits.before.entries[old]):
+            stems = (stem for stems in telling_words(prompt).values() for stem in stems)
+            touched = new in edits.edited or not edits.added_stems.isdisjoint(stems)
+            if touched and prompt.casefold() not in known:
+                found.append((prompt, old))
+    return found
+
+
+def _route(edits: Edits, then: Sequence[Query], now: Sequence[Query]) -> list[_Routed]:
+    """Rank on both sides, with the scores that each side's leaders have on the other."""
+    before, after = edits.before.router, edits.after.router
+    olds = [edits.became.get(r.winner) if r.winner is not None else None for r in before.rank(then)]
+    nows = after.rank(
+        [
+            q if old is None else q._replace(wanted=(*q.wanted, old))
+            for q, old in zip(now, olds, strict=True)
+        ]
+    )
+    thens = before.rank(
+        [
+            q._replace(wanted=(*q.wanted, *(edits.was[e] for e in r.top if e in edits.was)))
+            for q, r in zip(then, nows, strict=True)
+        ]
+    )
+    return list(map(_Routed, (query.prompt for query in now), thens, nows, olds))
+
+
+def _note(
+    result: Effect, edits: Edits, both: _Routed, case: str | None, owned: bool, right: set[int]
+) -> None:
+    prompt, then, now, old = both
+    moved = now.winner != old or (old is None and then.winner is not None)
+    is_noise = max(then.score(then.winner), now.score(now.winner)) < WINNER_FLOOR
+    if is_noise or (moved and _is_chance(edits, both)):
+        return
+    if moved:
+        involved = [entry for entry in (now.winner, old) if entry is not None]
+        words = tuple(filter(None, (edits.words(prompt, entry) for entry in involved)))
+        labels = edits.before.label(then.winner), edits.after.label(now.winner)
+        move = Move(prompt, *labels, now.confident, words, case, edits.after.agent)
+        result.moves.append((move, frozenset(involved)))
+    if owned and old is not None:
+        result.clashes += [c for c in _clashes(edits, both, old) if c.rival not in right]
+
+
+def _clashes(edits: Edits, both: _Routed, owner: int) -> Iterator[Clash]:
+    prompt, then, now, _ = both
+    for rival in now.top:
+        gained = edits.words(prompt, rival)
+        if rival == owner or gained is None or not gained.added:
+            continue
+        if now.score(rival) > now.score(owner) or rival == now.winner:
+            yield Clash("taken", rival, owner, prompt, gained.added)
+            continue
+        share = now.score(rival) / now.score(owner)
+        rise = share - then.score(edits.was.get(rival)) / then.score(then.winner)
+        stems, has = telling_words(prompt).values(), set(stems_of(edits.after.entries[rival]))
+        copied = len(stems) > 1 and all(not has.isdisjoint(word) for word in stems)
+        if rise >= CONTEST_RISE and share >= (COPIED_SHARE if copied else CONTEST_SHARE):
+            yield Clash("contested", rival, owner, prompt, gained.added)
+
+
+def _is_chance(edits: Edits, both: _Routed) -> bool:
+    """Whether two skills were all but tied, and an edit to other words tipped them."""
+    prompt, then, now, old = both
+    if old is None or now.winner is None or now.winner not in edits.was:
+        return False
+    words = (edits.words(prompt, entry) for entry in (old, now.winner))
+    if any(edit and (edit.added or edit.removed) for edit in words):
+        return False
+    was_tied = _is_near_tie(then.score(then.winner), then.score(edits.was[now.winner]))
+    return was_tied and not now.confident
+
+
+def _is_near_tie(high: float, low: float) -> bool:
+    return low >= high * NEAR_TIE_SHARE or high - low <= NEAR_TIE_GAP
+
+
+def _note_break(result: Effect, edits: Edits, position: int, case: Trial, both: _Routed) -> None:
+    prompt, then, now, old = both
+    involved = dict.fromkeys([now.winner, old, now.runner_up, *case.query.wanted])
+    words = tuple(filter(None, (edits.words(prompt, entry) for entry in involved)))
+    related = tuple(edit for edit in words if edit.added or edit.removed)
+    if now.winner != old:
+        by_chance = _is_chance(edits, both)
+    else:  # the same winner crossed a floor, or the line of confidence
+        steady = _is_near_tie(
+            *sorted((then.score(then.winner), now.score(now.winner)), reverse=True)
+        )
+        by_chance = steady and not related and not edits.removed
+    if not by_chance:
+        result.broken[position] = Break(edits.before.label(then.winner), related or words)

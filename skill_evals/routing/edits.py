@@ -1,0 +1,76 @@
+"""Two lineups side by side: which entry became which, and which words each edit changed."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.report import WordEdit
+from skill_evals.routing.explain import shown, stems_of, telling_words
+from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.model import Entry
+
+
+class Edits:
+    """The entries at the base and now. `renamed` gives the old skill of each that moved."""
+
+    def __init__(self, before: Lineup, after: Lineup, renamed: Mapping[Skill, Skill]) -> None:
+        self.before = before
+        self.after = after
+        by_folder = {s.tree.resolve(s.folder): at for s, at in before.position.items()}
+        by_label = {entry.label: at for at, entry in enumerate(before.entries)}
+        self.was: dict[int, int] = {}
+        self.became: dict[int, int] = {}
+        for at, copies in enumerate(after.copies):
+            folders = [os.path.realpath(skill.folder) for skill in copies]
+            folders += [renamed[skill].folder for skill in copies if skill in renamed]
+            self._match(at, next((by_folder[f] for f in folders if f in by_folder), None))
+        for at, entry in enumerate(after.entries):
+            self._match(at, by_label.get(entry.label))
+        self.edited = frozenset(
+            at
+            for at, entry in enumerate(after.entries)
+            if at not in self.was or _scored(entry) != _scored(before.entries[self.was[at]])
+        )
+        self.removed = frozenset(range(len(before.entries))).difference(self.became)
+        self._differences: dict[int, tuple[frozenset[str], frozenset[str]]] = {}
+
+    def old_position(self, skill: Skill) -> int | None:
+        """The entry that a skill of today had at the base."""
+        return self.was.get(self.after.position[skill])
+
+    @cached_property
+    def added_stems(self) -> frozenset[str]:
+        """Every stem that some description has more of than it had."""
+        return frozenset().union(*(self._difference(entry)[0] for entry in self.edited))
+
+    def words(self, prompt: str, entry: int | None) -> WordEdit | None:
+        """The prompt's words that an entry of today has gained and lost, if it was edited."""
+        if entry is None or entry not in self.edited:
+            return None
+        found = telling_words(prompt)
+        added, removed = (
+            shown(word for word, stems in found.items() if not changed.isdisjoint(stems))
+            for changed in self._difference(entry)
+        )
+        return WordEdit(self.after.entries[entry].label, added, removed)
+
+    def _match(self, new: int, old: int | None) -> None:
+        if old is not None and new not in self.was and old not in self.became:
+            self.was[new], self.became[old] = old, new
+
+    def _difference(self, entry: int) -> tuple[frozenset[str], frozenset[str]]:
+        if entry not in self._differences:
+            now = Counter(stems_of(self.after.entries[entry]))
+            then = Counter(
+                stems_of(self.before.entries[self.was[entry]]) if entry in self.was else []
+            )
+            self._differences[entry] = frozenset(now - then), frozenset(then - now)
+        return self._differences[entry]
+
+
+def _scored(entry: Entry) -> object:
+    return entry.title, entry.claims, entry.names, entry.visible

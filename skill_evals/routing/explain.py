@@ -1,0 +1,103 @@
+"""The words behind a score."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from skill_evals.core.explanation import Expectation, Explanation, Ranked
+from skill_evals.routing.analyzer import analyze
+from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.model import Entry, Query, Ranking
+from skill_evals.routing.words import rejoined, words
+
+_VISIBLE = 0.0005  # a share that still shows at three decimals
+_MOST_WORDS = 12
+
+
+def stems_of(entry: Entry) -> list[str]:
+    """The stems of an entry's scored text."""
+    text = (entry.title, *entry.claims) if entry.visible else ()
+    return [stem for part in text for word in words(part) for stem in analyze(word).stems]
+
+
+def telling_words(prompt: str) -> dict[str, tuple[str, ...]]:
+    """The prompt's words, fillers aside, each once and with its stems."""
+    analyzed = {word.casefold(): analyze(word) for word in words(prompt)}
+    return {word: terms.stems for word, terms in analyzed.items() if not terms.is_filler}
+
+
+def lacking(prompt: str, entry: Entry) -> tuple[str, ...]:
+    """The prompt's words that the entry has in no form."""
+    has = set(stems_of(entry))
+    return shown(word for word, stems in telling_words(prompt).items() if has.isdisjoint(stems))
+
+
+def shown(found: Iterable[str]) -> tuple[str, ...]:
+    """A few words for a message, from words in the prompt's order."""
+    return tuple(rejoined(list(found))[:_MOST_WORDS])
+
+
+def lead_words(lineup: Lineup, prompt: str, rival: int, entry: int | None) -> dict[str, float]:
+    """The words that give `rival` more than they give `entry`, the largest lead first."""
+    theirs = lineup.router.shares(prompt, rival)
+    ours = lineup.router.shares(prompt, entry) if entry is not None else {}
+    return _largest({word: share - ours.get(word, 0.0) for word, share in theirs.items()})
+
+
+def explain(
+    lineup: Lineup, prompt: str, expected: Sequence[int], pool: frozenset[int] | None, top: int
+) -> Explanation:
+    """The ranking for a prompt, and what the best of the `expected` entries lacks."""
+    query = Query(prompt, tuple(expected), pool)
+    (ranking,) = lineup.router.rank([query], top=max(len(lineup.entries), 1))
+    entry = max(expected, key=ranking.score, default=None)
+    listed = list(ranking.top[:top])
+    if entry is not None and entry not in listed:
+        listed.append(entry)
+    named = lineup.router.named(query)
+    rows = []
+    for at in listed:
+        score = ranking.score(at)
+        shares = lineup.router.shares(prompt, at) if score else {}
+        rank = ranking.top.index(at) + 1 if at in ranking.top else None
+        adjustment = round(score - sum(shares.values()), 4) + 0.0
+        label = lineup.entries[at].label
+        rows.append(
+            Ranked(label, rank, round(score, 4), _largest(shares), named.get(at), adjustment)
+        )
+    return Explanation(
+        prompt=prompt,
+        agent=lineup.agent,
+        has_words=bool(words(prompt)),
+        winner=lineup.label(ranking.winner),
+        score=round(ranking.score(ranking.winner), 4),
+        runner_up=lineup.label(ranking.runner_up),
+        margin=round(ranking.margin, 4),
+        confident=ranking.confident,
+        ranking=tuple(rows),
+        expect=None if entry is None else _expectation(lineup, prompt, ranking, entry),
+    )
+
+
+def _expectation(lineup: Lineup, prompt: str, ranking: Ranking, at: int) -> Expectation:
+    entry = lineup.entries[at]
+    rival = None if ranking.winner == at else ranking.winner
+    lacks = lacking(prompt, entry)
+    refused = {
+        s for clause in entry.refusals for word in words(clause) for s in analyze(word).stems
+    }
+    stems = telling_words(prompt)
+    return Expectation(
+        skill=entry.label,
+        wins=ranking.winner == at,
+        visible=entry.visible,
+        lacks=lacks,
+        turned_away=tuple(word for word in lacks if not refused.isdisjoint(stems.get(word, ()))),
+        rival=lineup.label(rival),
+        rival_words={} if rival is None else lead_words(lineup, prompt, rival, at),
+    )
+
+
+def _largest(shares: Mapping[str, float]) -> dict[str, float]:
+    ordered = sorted(shares.items(), key=lambda item: (-round(item[1], 6), item[0]))
+    return {word: round(share, 4) for word, share in ordered if share >= _VISIBLE}

@@ -1,0 +1,165 @@
+"""A catalog as one agent lists it: who competes, with which text, and against whom."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.listing import listing
+from skill_evals.catalog.skill import Skill
+from skill_evals.config import Settings
+from skill_evals.core.agents import AGENTS, Agent
+from skill_evals.core.errors import UsageError
+from skill_evals.core.findings import FILE_START, Span
+from skill_evals.core.paths import display
+from skill_evals.core.words import code
+from skill_evals.routing.clauses import split_clauses
+from skill_evals.routing.model import Entry
+from skill_evals.routing.router import Router
+
+_AGENT_FOLDERS = frozenset(folder for agent in AGENTS.values() for folder in agent.folders)
+
+
+class Lineup:
+    """Entries in label order, so that ties break alike everywhere. Copies of a skill are one."""
+
+    def __init__(self, catalog: Catalog, settings: Settings, agent: str | None = None) -> None:
+        self.catalog = catalog
+        self.agent = agent
+        self._settings = settings
+        self._facts = AGENTS[agent] if agent else None
+        labelled = sorted(self._labelled(), key=lambda item: item[0])
+        names = {name for skill in catalog.skills for name in _names(skill)}
+        self.copies = [copies for _, copies in labelled]
+        self.entries = [self._entry(label, copies, names) for label, copies in labelled]
+        self.position = {skill: at for at, copies in enumerate(self.copies) for skill in copies}
+        self.router = Router(self.entries)
+        self._pools: dict[frozenset[str], frozenset[int]] = {}
+
+    def label(self, entry: int | None) -> str | None:
+        """What reports call an entry."""
+        return None if entry is None else self.entries[entry].label
+
+    def skill(self, entry: int) -> Skill:
+        """The copy whose text is scored."""
+        return self.copies[entry][0]
+
+    def description_at(self, entry: int) -> Span:
+        """Where the scored text is in that copy."""
+        node = self.skill(entry).fields.get("description")
+        return node.span if node else FILE_START
+
+    def pool(self, entries: Iterable[int]) -> frozenset[int] | None:
+        """All that are installed with any of these. None stands for the whole catalog."""
+        memberships = [self.sets[entry] for entry in entries]
+        if not memberships or not all(memberships):
+            return None
+        return self.pool_of(frozenset().union(*memberships))
+
+    def pool_of(self, names: frozenset[str]) -> frozenset[int]:
+        """The entries of these sets, and those in no set, which are taken to be everywhere."""
+        if names not in self._pools:
+            members = (at for at, sets in enumerate(self.sets) if not sets or sets & names)
+            self._pools[names] = frozenset(members)
+        return self._pools[names]
+
+    @cached_property
+    def sets(self) -> Sequence[frozenset[str]]:
+        """For each entry, the config's sets that it is in."""
+        sets = self._settings.sets
+        return [
+            frozenset(name for name in sets if any(self.is_member(at, m) for m in sets[name]))
+            for at in range(len(self.entries))
+        ]
+
+    def is_member(self, entry: int, member: str) -> bool:
+        """Whether a set's member means this entry: by name, plugin or folder, with wildcards."""
+        pattern = member.removeprefix("./").rstrip("/")
+        if any(wildcard in pattern for wildcard in "*?["):
+            return any(fnmatchcase(spelling, pattern) for spelling in self._spellings[entry])
+        return pattern in self._spellings[entry]
+
+    def is_allowed(self, first: int, second: int) -> bool:
+        """Whether the config dismisses this pair."""
+        return any(
+            self.is_member(first, a) and self.is_member(second, b)
+            for pair in self._settings.allow_overlap
+            for a, b in (pair, pair[::-1])
+        )
+
+    def check_config(self) -> None:
+        """Refuse a name in the config that matches no skill: its setting would do nothing."""
+        settings = self._settings
+        named = {f"sets.{name}": members for name, members in settings.sets.items()}
+        named["allow-overlap"] = tuple(name for pair in settings.allow_overlap for name in pair)
+        for key, members in named.items():
+            for member in members:
+                if not any(self.is_member(at, member) for at in range(len(self.entries))):
+                    where = display(settings.file) if settings.file else "the config"
+                    message = f"{where}: `{key}` has {code(member)}, which matches no skill"
+                    raise UsageError(message, self.catalog.suggest(member))
+
+    @cached_property
+    def _spellings(self) -> Sequence[set[str]]:
+        found = []
+        for entry, copies in zip(self.entries, self.copies, strict=True):
+            spellings = {entry.label, *entry.names, *entry.groups}
+            spellings |= {f"{group}:{name}" for group in entry.groups for name in entry.names}
+            for skill in copies:
+                parts = display(skill.folder, self._settings.root).split("/")
+                spellings |= {"/".join(parts[:end]) for end in range(1, len(parts) + 1)}
+            found.append(spellings)
+        return found
+
+    def _labelled(self) -> Iterable[tuple[str, list[Skill]]]:
+        by_name = defaultdict(list)
+        for skill in self.catalog.skills:
+            by_name[skill.name].append(skill)
+        for name, namesakes in by_name.items():
+            groups = self._as_copies(namesakes) if len(namesakes) > 1 else [namesakes]
+            for copies in groups:
+                yield (name if len(groups) == 1 else self.catalog.label(copies[0])), copies
+
+    def _as_copies(self, namesakes: list[Skill]) -> list[list[Skill]]:
+        """Namesakes are one skill if they read the same, or one is an agent's copy of the other."""
+        groups: dict[tuple[str, ...], list[Skill]] = {}
+        for skill in sorted(namesakes, key=lambda skill: _agent_folder(skill) is not None):
+            key = tuple(skill.description.split())
+            if key not in groups and _agent_folder(skill) and groups:
+                plugin = self.catalog.plugin(skill)
+                kin = [k for k, g in groups.items() if plugin in (None, self.catalog.plugin(g[0]))]
+                key = kin[0] if kin else key
+            groups.setdefault(key, []).append(skill)
+        return [
+            sorted(copies, key=lambda s: _distance(s, self._facts)) for copies in groups.values()
+        ]
+
+    def _entry(self, label: str, copies: list[Skill], others: Container[str]) -> Entry:
+        name, description, visible = listing(copies[0], self._facts)
+        names = tuple(dict.fromkeys(name for skill in copies for name in _names(skill)))
+        groups = tuple(dict.fromkeys(g for skill in copies for g in self.catalog.groups(skill)))
+        claims, refusals = split_clauses(description, names, others)
+        return Entry(label, name, claims, refusals, names, groups, visible)
+
+
+def _names(skill: Skill) -> tuple[str, str]:
+    return skill.name, skill.declared_name or skill.name
+
+
+def _agent_folder(skill: Skill) -> str | None:
+    """`.claude` for a skill right under `.claude/skills`, and likewise for any dot folder."""
+    parts = skill.folder.split(os.sep)[-3:]
+    is_shelf = len(parts) == 3 and parts[1] in ("skills", "skill")
+    return parts[0] if is_shelf and (parts[0] in _AGENT_FOLDERS or parts[0][:1] == ".") else None
+
+
+def _distance(skill: Skill, agent: Agent | None) -> int:
+    """The copy that the agent loads comes first, then the one outside any agent's folder."""
+    folder = _agent_folder(skill)
+    if agent and folder in agent.folders:
+        return agent.folders.index(folder) - len(agent.folders)
+    return int(folder is not None)

@@ -1,0 +1,160 @@
+"""Routing's verdicts as findings that say what happened, and which words to change."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.agents import AGENTS
+from skill_evals.core.findings import Finding, Profile, Rule, Span
+from skill_evals.core.report import CaseResult, Mode, TriggerResult
+from skill_evals.core.words import code, count, describe_edits, listed, shorten
+from skill_evals.routing import rules
+from skill_evals.routing.assertions import (
+    MATCH_NOTHING_FLOOR,
+    THRESHOLDS,
+    TRIGGER_FLOOR,
+    WINNER_FLOOR,
+    Trial,
+)
+from skill_evals.routing.diff import Break, Clash
+from skill_evals.routing.explain import lacking, lead_words
+from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.model import Ranking
+
+
+def _words(found: Iterable[str], joiner: str = "and") -> str:
+    return listed([code(word, 30) for word in list(found)[:5]], joiner)
+
+
+def _quoted(prompt: str) -> str:
+    return f'"{shorten(prompt, 70)}"'
+
+
+class Messages:
+    """Words the findings of one lineup."""
+
+    def __init__(self, lineup: Lineup, profile: Profile, mode: Mode) -> None:
+        self._lineup = lineup
+        self._profile = profile
+        self._mode = mode
+
+    def case(
+        self, trial: Trial, ranking: Ranking, result: CaseResult, broken: Break | None
+    ) -> Finding | None:
+        """The finding about a case, if it deserves one."""
+        case = trial.case
+        skill = next((a for a in result.assertions if not a.passed), result.assertions[0]).skill
+        if case.known_hard and result.passed:
+            message = f"case {code(case.id)} is marked `known_hard`, and now passes"
+            fix = "Remove the mark, so that the case guards this prompt."
+            return self._finding(rules.KNOWN_HARD_PASSES, skill, case.path, case.at, message, fix)
+        if case.known_hard or result.passed:
+            return None
+        what, fix = self._miss(trial, ranking, result)
+        subject = f"case {code(case.id)}, {_quoted(case.prompt)},"
+        if broken:
+            cause = describe_edits(broken.edits, code)
+            if broken.edits:
+                edited = listed([code(edit.skill) for edit in broken.edits])
+                fix = f"Rework the edit to {edited}, or change the case if the move is meant"
+            message = f"{subject} passed at the base, and now {what}. {cause}"
+            return self._finding(rules.CASE_BROKEN, skill, case.path, case.at, message, f"{fix}.")
+        rule = rules.PROMPT_MISSED if case.borrowed else rules.CASE_FAILED
+        fix += "." if case.borrowed else ", or mark the case `known_hard`."
+        return self._finding(rule, skill, case.path, case.at, f"{subject} {what}", fix)
+
+    def trigger(self, skill: Skill, at: Span, result: TriggerResult) -> Finding:
+        """The finding about a declared phrase that failed."""
+        message = (
+            f"the trigger {_quoted(result.trigger)} scores {result.self_score:.2f} for its skill"
+        )
+        if result.collision_with:
+            message += f", and {result.collision_score:.2f} for {code(result.collision_with)}"
+        else:
+            message += f", under the {TRIGGER_FLOOR:.2f} that it needs"
+        lacks = lacking(result.trigger, self._lineup.entries[self._lineup.position[skill]])
+        fix = (
+            f"Work {_words(lacks)} into the description" if lacks else "Quote it in the description"
+        )
+        return self._finding(
+            rules.TRIGGER_MISSES,
+            skill.name,
+            skill.path,
+            at,
+            message,
+            f"{fix}, or reword the phrase.",
+        )
+
+    def clashes(self, clashes: Sequence[Clash], new: set[int]) -> Iterator[Finding]:
+        """One finding for each pair of skills, at the description that changed."""
+        by_pair = defaultdict(list)
+        for clash in clashes:
+            by_pair[clash.rival, clash.owner].append(clash)
+        for (rival, owner), found in by_pair.items():
+            taken = [clash for clash in found if clash.kind == "taken"]
+            found = taken or found  # noqa: PLW2901
+            thief, victim = (code(self._lineup.entries[entry].label) for entry in (rival, owner))
+            prompts = count(len(found), "prompt")
+            deed = f"takes {prompts} from {victim}" if taken else f"contests {prompts} of {victim}"
+            added = _words(dict.fromkeys(word for clash in found for word in clash.added))
+            examples = listed([_quoted(clash.prompt) for clash in found], most=3)
+            who = f"the new skill {thief}" if rival in new else f"{thief} now"
+            cause = f"It has {added}" if rival in new else f"The edit added {added}"
+            message = f"{who} {deed}: {examples}. {cause}"
+            fix = f"Narrow the description of {thief}, or have it point to {victim} for these."
+            rule = rules.PROMPTS_TAKEN if taken else rules.PROMPTS_CONTESTED
+            skill, at = self._lineup.skill(rival), self._lineup.description_at(rival)
+            yield self._finding(rule, skill.name, skill.path, at, message, fix)
+
+    def _miss(self, trial: Trial, ranking: Ranking, result: CaseResult) -> tuple[str, str]:
+        """What the prompt does instead of what is expected, and the start of the remedy."""
+        failed = [assertion for assertion in result.assertions if not assertion.passed]
+        first = max((a for a in failed if a.expected == failed[0].expected), key=lambda a: a.score)
+        name, prompt = code(first.skill), trial.case.prompt
+        entries = dict(trial.trigger + trial.avoid).get(first.skill, ranking.top[:1])
+        entry = max(entries, key=ranking.score)
+        by_threshold = self._mode == "threshold" and not result.borrowed
+        if first.expected:
+            what = self._not_reached(name, first.score, result)
+            if by_threshold:
+                needed = THRESHOLDS[result.type]
+                what = f"scores {first.score:.2f} for {name}, under the threshold of {needed:.2f}"
+            return what, self._to_attract(prompt, entry, ranking)
+        if result.borrowed:
+            what = f"clearly goes to {name} ({first.score:.2f}), and should not"
+        elif by_threshold or not trial.trigger:
+            limit = THRESHOLDS[result.type] if by_threshold else MATCH_NOTHING_FLOOR
+            what = f"scores {first.score:.2f} for {name}, which should stay under {limit:.2f}"
+        else:
+            what = f"should avoid {name}, and no skill scores higher ({first.score:.2f})"
+        culprits = _words(lead_words(self._lineup, prompt, entry, None)) or "its name"
+        return what, f"Narrow the description of {name}, which matches on {culprits}"
+
+    def _not_reached(self, name: str, score: float, result: CaseResult) -> str:
+        if result.winner is None:
+            return f"matches no skill, and should reach {name}"
+        if result.score < WINNER_FLOOR:
+            return f"barely matches any skill ({result.score:.2f}), and should reach {name}"
+        what = f"goes to {code(result.winner)} ({result.score:.2f}) instead of {name} ({score:.2f})"
+        return what if result.confident else f"{what}: too close to call"
+
+    def _to_attract(self, prompt: str, at: int, ranking: Ranking) -> str:
+        entry = self._lineup.entries[at]
+        if not entry.visible:
+            return f"This agent does not list {code(entry.label)} for its model: make it visible"
+        if lacks := lacking(prompt, entry):
+            return f"Give {code(entry.label)} words that it lacks, such as {_words(lacks, 'or')}"
+        if ranking.winner is None or ranking.winner == at:
+            return "Put the prompt in words that say more"
+        rival = code(self._lineup.entries[ranking.winner].label)
+        leads = _words(lead_words(self._lineup, prompt, ranking.winner, at)) or "its name"
+        return f"Narrow the description of {rival}, which leads on {leads}"
+
+    def _finding(
+        self, rule: Rule, skill: str, path: str, at: Span, message: str, fix: str
+    ) -> Finding:
+        if self._lineup.agent:
+            message = f"in {AGENTS[self._lineup.agent].title}, {message}"
+        return rule.finding(self._profile, skill, path, at, message, fix)

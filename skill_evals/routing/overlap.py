@@ -1,0 +1,74 @@
+"""The pairs of skills that compete for the same prompts."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from skill_evals.catalog.listing import is_user_only
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.findings import Finding, Profile
+from skill_evals.core.report import Pair
+from skill_evals.core.words import code, listed
+from skill_evals.routing import rules
+from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.model import Entry
+
+if TYPE_CHECKING:
+    from skill_evals.routing.similarity import Likeness
+
+# What is left of the cosine when the pair states its boundary, and when each of the two is named
+# for a product that the other never mentions.
+BOUNDED, SIBLINGS = 0.5, 0.4
+# Refusals state a boundary when they cover this much of the other skill, named or not.
+REFUSED = 0.1
+WARN_AT = 0.55
+
+
+def find_overlaps(
+    lineup: Lineup, skills: Sequence[Skill], profile: Profile
+) -> Iterator[tuple[Pair, Finding | None]]:
+    """The pairs that hold one of `skills`, each with a warning if it is close enough for one."""
+    if len(lineup.entries) < 2:
+        return
+    selected = {lineup.position[skill] for skill in skills}
+    for likeness in lineup.router.likenesses(lineup.sets):
+        a, b = likeness.first, likeness.second
+        if {a, b} & selected and not lineup.is_allowed(a, b):
+            pair, at = _pair(lineup, likeness), a if a in selected else b
+            yield pair, _finding(lineup, pair, at, profile) if pair.warned else None
+
+
+def _pair(lineup: Lineup, likeness: Likeness) -> Pair:
+    positions = likeness.first, likeness.second
+    a, b = (lineup.entries[at] for at in positions)
+    bounded = likeness.refused >= REFUSED or _points_to(a, b) or _points_to(b, a)
+    score = likeness.cosine * (SIBLINGS if likeness.siblings else 1) * (BOUNDED if bounded else 1)
+    # A skill that only the user may start takes no prompt, in the agents that it was written for.
+    chosen_by_model = lineup.agent or not any(is_user_only(lineup.skill(at)) for at in positions)
+    warned = bool(score >= WARN_AT and not bounded and chosen_by_model)
+    return Pair((a.label, b.label), round(score, 4), likeness.shared, bounded, warned)
+
+
+def _points_to(entry: Entry, other: Entry) -> bool:
+    refusals = " ".join(entry.refusals)
+    names = (name for name in other.names if name in refusals and name not in entry.names)
+    return any(
+        re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", refusals, re.ASCII) for name in names
+    )
+
+
+def _finding(lineup: Lineup, pair: Pair, at: int, profile: Profile) -> Finding:
+    own = lineup.entries[at].label
+    other = pair.skills[1] if pair.skills[0] == own else pair.skills[0]
+    shared = listed([code(term, 30) for term in pair.shared_terms[:5]])
+    message = f"{code(own)} and {code(other)} overlap ({pair.score:.2f}): both claim {shared}"
+    fix = (
+        'Merge them, or say where the line is: "For X, use other-skill". '
+        "If they are fine, add the pair to `allow-overlap` in the config."
+    )
+    skill = lineup.skill(at)
+    return rules.SKILLS_OVERLAP.finding(
+        profile, skill.name, skill.path, lineup.description_at(at), message, fix
+    )

@@ -1,0 +1,68 @@
+"""Prompts drawn from a description, so that an edit can be judged in a catalog with no cases."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from skill_evals.routing.model import Entry
+from skill_evals.routing.words import FILLER_WORDS, words
+
+_QUOTED = re.compile(
+    r'"([^"]{2,200})"|“([^”]{2,200})”|「([^」]{2,200})」'
+    r"|(?<!\w)['‘](\w(?:[^'’]|(?<=\w)['’](?=\w)){1,200})['’](?!\w)"
+)
+_CUE = re.compile(
+    r"\b(?:(?:use|invoke|load|activate|apply|trigger)\w*(?: (?:this|it|skill|proactively|only))*"
+    r" (?:when|whenever|for|to|if|on|before|after)"
+    r"|triggers?(?: include| phrases|(?=:))|when the user)\b:?"
+    r"|当|适用于|用于",
+    re.IGNORECASE,
+)
+_SEPARATOR = re.compile(r"[;:，；、()]|,(?!\d)|\s[—–-]+\s|\s(?:or|and) (?:when|for|if)\s|时使用")
+_PREAMBLE = re.compile(
+    r"^(?:\W*(?:or|and|also|when|whenever|for|if|e\.g\.|such as|including)\s+)*"
+    r"(?:(?:the |a )?(?:users?|you|someone|they)\s+)?"
+    r"(?:(?:explicitly )?(?:wants?|needs?|asks?|asked|mentions?|says?|requests?)"
+    r"(?: to| for| about)?\s+)?",
+    re.IGNORECASE,
+)
+_MOST = 40
+
+
+def probes(entry: Entry) -> list[str]:
+    """Quoted phrases, the items of "use when" clauses, and the opening sentence."""
+    if not entry.visible:
+        return []
+    found: dict[str, str] = {}
+    for position, claim in enumerate(entry.claims):
+        for phrase in _phrases(claim, is_opening=position == 0):
+            found.setdefault(phrase.casefold(), phrase)
+    return list(found.values())[:_MOST]
+
+
+def _phrases(claim: str, is_opening: bool) -> Iterator[str]:
+    for match in _QUOTED.finditer(claim):
+        phrase = _trimmed(match.group(match.lastindex or 0))
+        if _length(phrase):
+            yield phrase
+    unquoted = _QUOTED.sub(";", claim)
+    cue = _CUE.search(unquoted)
+    if (
+        is_opening
+        and _length(opening := _trimmed(unquoted[: cue.start() if cue else None].split(";")[0])) > 1
+    ):
+        yield opening
+    if cue:
+        for item in _SEPARATOR.split(unquoted[cue.end() :]):
+            phrase = _trimmed(_PREAMBLE.sub("", item.strip()))
+            if _length(phrase) > 1:
+                yield phrase
+
+
+def _trimmed(phrase: str) -> str:
+    return phrase.strip(" ,.;:—–-。，")
+
+
+def _length(phrase: str) -> int:
+    return sum(word.lower() not in FILLER_WORDS for word in words(phrase))

@@ -1,0 +1,117 @@
+"""Ranking skills for prompts: the cosine, the effect of naming a skill, and confidence."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from skill_evals.routing.mentions import How, Mentions
+from skill_evals.routing.model import Entry, Query, Ranking
+
+if TYPE_CHECKING:
+    from skill_evals.routing.index import Index, Scores
+    from skill_evals.routing.similarity import Likeness
+
+# Naming a skill closes this share of the gap between its cosine and 1.
+FAVOUR: Mapping[How, float] = {
+    "call": 0.9,
+    "command": 0.35,
+    "name": 0.2,
+    "phrase": 0.1,
+    "word": 0.01,
+}
+CALL_PENALTY = 0.25
+
+_CHUNK = 256  # prompts at a time: memory stays flat however many there are
+_DECIMALS = 6  # scores are compared after rounding, so machines agree on ties
+TOP = 5
+
+
+def is_clear(scores: Sequence[float], reliance: float) -> bool:
+    """Whether the first score leads widely enough to trust.
+
+    A lead is worth less when it rests on one word, and when two rivals are close rather than one.
+    The factors were fitted to labelled prompts, for 95% right: see `docs/routing.md`.
+    """
+    second, third, *_ = sorted([*scores[1:], 0.0, 0.0], reverse=True)
+    lead = scores[0] * (1 - 0.4 * reliance) - 1.25 * second - 0.3 * third
+    return round(scores[0], _DECIMALS) >= 0.08 and round(lead, _DECIMALS) >= 0.016
+
+
+class Router:
+    """Scores prompts against entries. The index is built on the first prompt, and only then."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+
+    @cached_property
+    def index(self) -> Index:
+        """The TF-IDF vectors."""
+        from skill_evals.routing.index import Index
+
+        return Index(self.entries)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        """The names that prompts may call entries by."""
+        return Mentions(self.entries)
+
+    def rank(self, queries: Sequence[Query], top: int = TOP) -> list[Ranking]:
+        """A ranking for each query. A tie goes to the earlier entry."""
+        if not self.entries:
+            return [Ranking((), {}, False) for _ in queries]
+        rankings = []
+        for start in range(0, len(queries), _CHUNK):
+            chunk = queries[start : start + _CHUNK]
+            rows = self.index.cosines([query.prompt for query in chunk])
+            rankings += [self._rank(q, row, top) for q, row in zip(chunk, rows, strict=True)]
+        return rankings
+
+    def shares(self, prompt: str, entry: int) -> dict[str, float]:
+        """What each of the prompt's words adds to an entry's cosine."""
+        return self.index.shares(prompt, entry)
+
+    def likenesses(self, sets: Sequence[frozenset[str]]) -> list[Likeness]:
+        """Each entry with those most like it. `sets` says which are installed together."""
+        from skill_evals.routing.similarity import likenesses
+
+        return likenesses(self.entries, sets)
+
+    def named(self, query: Query) -> dict[int, How]:
+        """The competing entries that the prompt names. A hidden one can only be called."""
+        return {
+            entry: how
+            for entry, how in self.mentions.find(query.prompt).items()
+            if (self.entries[entry].visible or how == "call")
+            and (query.pool is None or entry in query.pool)
+        }
+
+    def _rank(self, query: Query, cosines: Scores, top: int) -> Ranking:
+        import numpy as np
+
+        named = self.named(query)
+        scores = cosines.copy()
+        for entry, how in named.items():
+            scores[entry] += FAVOUR[how] * (1 - scores[entry])
+        if called := [entry for entry, how in named.items() if how == "call"]:
+            kept = scores[called]
+            scores = np.maximum(scores - CALL_PENALTY, 0)
+            scores[called] = kept
+        scores = np.minimum(scores, 1).round(_DECIMALS)
+        competing = scores
+        if query.pool is not None:
+            competing = np.zeros_like(scores)
+            members = np.fromiter(query.pool, int, len(query.pool))
+            competing[members] = scores[members]
+        floor = np.partition(competing, -top)[-top] if len(competing) > top else 0
+        near = np.flatnonzero((competing >= floor) & (competing > 0))
+        best = near[np.argsort(-competing[near], kind="stable")][:top].tolist()
+        # Ordinary words that happen to be a name may tip a verdict, but they make none sure.
+        sure = [
+            scores[entry] if called or named.get(entry) == "command" else cosines[entry]
+            for entry in best
+        ]
+        confident = bool(best) and is_clear(sure, self.index.reliance(query.prompt, best[0]))
+        known = {entry: float(scores[entry]) for entry in (*best, *query.wanted)}
+        return Ranking(tuple(best), known, bool(confident))

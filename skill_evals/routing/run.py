@@ -1,0 +1,151 @@
+"""The routing check: cases, declared triggers and the effect of edits, for each agent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.errors import UsageError
+from skill_evals.core.findings import Finding, Span
+from skill_evals.core.report import CaseResult, Mode, Move, RoutingResult, TriggerResult
+from skill_evals.documents.text import DocumentError
+from skill_evals.routing import rules
+from skill_evals.routing.assertions import judge, judge_trigger, trial
+from skill_evals.routing.binding import BoundCase, bind
+from skill_evals.routing.diff import Effect, effect
+from skill_evals.routing.edits import Edits
+from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.messages import Messages
+from skill_evals.routing.model import Query
+from skill_evals.suites.case import Case
+from skill_evals.suites.loading import read_found_suite, read_named_suite
+from skill_evals.vcs.comparison import Comparison
+
+_MOST_PROBLEMS = 20
+
+
+def named_cases(
+    selection: Selection, paths: Sequence[str], only_ours: bool = False
+) -> list[BoundCase]:
+    """The cases of files that were asked for. Any problem in one makes the call unusable."""
+    cases = []
+    for path in dict.fromkeys(paths):
+        found, problems = bind(
+            read_named_suite(path, only_ours), selection.catalog, selection.skills
+        )
+        if problems:
+            raise _unusable(path, problems)
+        cases += found
+    return cases
+
+
+def _unusable(path: str, problems: Sequence[DocumentError]) -> UsageError:
+    *first, last = problems[:_MOST_PROBLEMS]
+    lines = [f"{problem.located(path)}. {problem.fix}" for problem in first]
+    more = len(problems) - _MOST_PROBLEMS
+    remedy = f"{last.fix} The file has {more:,} more problems." if more > 0 else last.fix
+    return UsageError("\n".join([*lines, last.located(path)]), remedy)
+
+
+def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
+    """The cases of the files that lie about the catalog. A problem in one is a finding."""
+    catalog, profile = selection.catalog, selection.settings.profile
+    selected = set(selection.skills)
+    cases, findings = [], []
+    for path in catalog.case_files:
+        suite = read_found_suite(selection.finder.tree, path)
+        if suite is None:
+            continue
+        found, problems = bind(suite, catalog)
+        cases += found
+        holder = catalog.holder(path)
+        if not selection.is_partial or holder in selected or holder is None:
+            rule = rules.EVAL_FILE_INVALID if suite.borrowed else rules.CASE_INVALID
+            name = holder.name if holder else None
+            findings += [
+                rule.finding(profile, name, path, p.at, p.message, p.fix) for p in problems
+            ]
+    return cases, findings
+
+
+def declared_triggers(
+    lineup: Lineup, skills: Sequence[Skill], only: frozenset[int] | None = None
+) -> Iterator[tuple[Skill, Span, TriggerResult]]:
+    """Each phrase under these skills' `triggers:`, with its verdict."""
+    phrases: dict[tuple[int, str], tuple[Skill, Span]] = {}
+    for skill in skills:
+        owner = lineup.position[skill]
+        for node in skill.triggers if lineup.entries[owner].visible else ():
+            phrases.setdefault((owner, node.text or ""), (skill, node.span))
+    ordered = sorted(phrases, key=lambda key: key[0])
+    queries = [Query(text, (owner,), only or lineup.pool([owner])) for owner, text in ordered]
+    for key, ranking in zip(ordered, lineup.router.rank(queries), strict=True):
+        yield *phrases[key], judge_trigger(*key, ranking, lineup)
+
+
+@dataclass
+class Routing:
+    """The results so far. `failing` holds the cases of our own fixtures that fail."""
+
+    selection: Selection
+    comparison: Comparison | None
+    cases: list[CaseResult] = field(default_factory=list)
+    triggers: list[TriggerResult] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    failing: list[Case] = field(default_factory=list)
+    edited: int = 0
+
+    @property
+    def mode(self) -> Mode:
+        """How cases are judged."""
+        return "threshold" if self.selection.settings.threshold else "ranking"
+
+    def result(self) -> RoutingResult | None:
+        """What was checked, or None if there was nothing to check."""
+        if not (self.cases or self.triggers or self.comparison or self.findings):
+            return None
+        base = self.comparison.base.name if self.comparison else None
+        cases, triggers, moves = tuple(self.cases), tuple(self.triggers), tuple(self.moves)
+        return RoutingResult(self.mode, cases, triggers, base, self.edited, moves)
+
+    def run(self, lineup: Lineup, cases: Sequence[BoundCase]) -> None:
+        """Check one agent's lineup. Everything competes; only the selected skills are reported."""
+        selection = self.selection
+        messages = Messages(lineup, selection.settings.profile, self.mode)
+        selected = {lineup.position[skill] for skill in selection.skills}
+        trials = [trial(case, lineup) for case in cases]
+        edits = self._edits(lineup)
+        changes = effect(edits, cases, trials, self.mode) if edits else Effect([], [], {})
+        rankings = lineup.router.rank([t.query for t in trials])
+        for position, (tried, ranking) in enumerate(zip(trials, rankings, strict=True)):
+            broken = changes.broken.get(position)
+            about = {*tried.query.wanted, *(ranking.top[:1] if broken else ())}
+            if not selection.is_partial or about & selected:
+                result = judge(tried, ranking, lineup, self.mode)
+                self.cases.append(result)
+                self.findings += filter(None, [messages.case(tried, ranking, result, broken)])
+                if not (result.passed or result.known_hard or result.borrowed):
+                    self.failing.append(tried.case)
+        for skill, at, verdict in declared_triggers(lineup, selection.skills):
+            self.triggers.append(verdict)
+            self.findings += [] if verdict.passed else [messages.trigger(skill, at, verdict)]
+        if edits:
+            self.edited = max(self.edited, len(edits.edited) + len(edits.removed))
+            whole = not selection.is_partial
+            self.moves += [move for move, entries in changes.moves if whole or entries & selected]
+            clashes = [
+                c
+                for c in changes.clashes
+                if {c.rival, c.owner} & selected and not lineup.is_allowed(c.rival, c.owner)
+            ]
+            self.findings += messages.clashes(clashes, set(edits.edited) - set(edits.was))
+
+    def _edits(self, lineup: Lineup) -> Edits | None:
+        if self.comparison is None or not self.comparison.touches_listing:
+            return None
+        catalog = self.selection.catalog_in(self.comparison.finder)
+        before = Lineup(catalog, self.selection.settings, lineup.agent)
+        return Edits(before, lineup, self.comparison.renamed)

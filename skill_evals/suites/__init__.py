@@ -1,0 +1,1 @@
+"""Test cases for skills: one model, and a reader for each file format."""
