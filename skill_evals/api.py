@@ -1,0 +1,172 @@
+"""The functions that `skill_evals` exports. They print nothing, and raise only SkillEvalsError."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal
+
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.skill import Skill
+from skill_evals.check import Job, run
+from skill_evals.config import Settings, load_settings
+from skill_evals.core.errors import UsageError
+from skill_evals.core.explanation import Explanation
+from skill_evals.core.findings import Profile
+from skill_evals.core.paths import display
+from skill_evals.core.report import Report
+from skill_evals.core.words import code, listed, suggest
+
+if TYPE_CHECKING:
+    from skill_evals.releases.bump import Bump
+
+Path = str | os.PathLike[str]
+Base = str | Literal[False] | None
+
+
+def check_skills(
+    *paths: Path,
+    profile: Profile | None = None,
+    base: Base = None,
+    cases: Sequence[Path] = (),
+    skills: Sequence[str] = (),
+    agents: Sequence[str] = (),
+    config: Path | None = None,
+) -> Report:
+    """Lint, versions, routing and overlap, as `skill-evals check`. `base=False` uses no base."""
+    flags = {"profile": profile, "base": base or None, "cases": cases, "agents": agents}
+    return run(select(paths, skills, config, **flags), Job(use_base=base is not False))
+
+
+def lint_skills(
+    *paths: Path,
+    profile: Profile | None = None,
+    skills: Sequence[str] = (),
+    agents: Sequence[str] = (),
+    config: Path | None = None,
+) -> Report:
+    """The rules of a profile, as `skill-evals lint`."""
+    selection = select(paths, skills, config, profile=profile, agents=agents)
+    return run(selection, Job(["lint"], use_base=False))
+
+
+def check_versions(
+    *paths: Path,
+    profile: Profile | None = None,
+    base: str | None = None,
+    skills: Sequence[str] = (),
+    config: Path | None = None,
+) -> Report:
+    """Version bumps and changelogs against a git base, as `skill-evals versions`."""
+    return run(select(paths, skills, config, profile=profile, base=base), Job(["versions"]))
+
+
+def check_routing(
+    *paths: Path,
+    base: Base = None,
+    cases: Sequence[Path] = (),
+    threshold: bool | None = None,
+    skills: Sequence[str] = (),
+    agents: Sequence[str] = (),
+    config: Path | None = None,
+) -> Report:
+    """Trigger cases and the effect of edits, as `skill-evals route`. `base=False` uses no base."""
+    flags = {"base": base or None, "cases": cases, "threshold": threshold, "agents": agents}
+    return run(select(paths, skills, config, **flags), Job(["routing"], use_base=base is not False))
+
+
+def find_overlap(
+    *paths: Path,
+    skills: Sequence[str] = (),
+    agents: Sequence[str] = (),
+    config: Path | None = None,
+) -> Report:
+    """The pairs that compete, in `Report.pairs`, as `skill-evals overlap`."""
+    job = Job(["overlap"], use_base=False, most_pairs=None)
+    return run(select(paths, skills, config, agents=agents), job)
+
+
+def explain_prompt(
+    prompt: str,
+    *paths: Path,
+    expect: str | None = None,
+    agent: str | None = None,
+    in_set: str | None = None,
+    top: int = 5,
+    config: Path | None = None,
+) -> Explanation:
+    """One prompt's ranking and the words behind it, as `skill-evals why`."""
+    from skill_evals.routing.explain import explain
+    from skill_evals.routing.lineup import Lineup
+
+    selection = select(paths, (), config, agents=[agent] if agent else [])
+    settings = selection.settings
+    lineup = Lineup(selection.catalog, settings, next(iter(settings.agents), None))
+    expected = [lineup.position[s] for s in selection.catalog.select([expect] if expect else [])]
+    pool = lineup.pool(expected)
+    if in_set is not None:
+        if in_set not in settings.sets:
+            remedy = suggest(in_set, settings.sets, "Define it under `sets` in the config.")
+            raise UsageError(f"no set is called {code(in_set)}", remedy)
+        pool = lineup.pool_of(frozenset([in_set]))
+    return explain(lineup, prompt, expected, pool, top)
+
+
+def bump_version(
+    *skills: Path,
+    to: str,
+    message: str | None = None,
+    date: str | None = None,
+    dry_run: bool = False,
+    profile: Profile | None = None,
+    config: Path | None = None,
+) -> list[Bump]:
+    """Raise skills, given by path or name, `to` major, minor, patch or a version. All or none."""
+    from skill_evals.releases.bump import bump_skills
+
+    given = [os.fspath(skill) for skill in skills]
+    settings = _settings([path for path in given if os.path.exists(path)], config, profile=profile)
+    found = {os.path.realpath(s.path): s for s in _locate(given, settings)}
+    return bump_skills(
+        list(found.values()), to, message, date, dry_run, settings.profile != "basic"
+    )
+
+
+def select(
+    paths: Sequence[Path],
+    skills: Sequence[str],
+    config: Path | None,
+    touched: bool = False,
+    /,
+    **flags: object,
+) -> Selection:
+    """The skills at `paths`, with the settings that apply there."""
+    given = [os.fspath(path) for path in paths]
+    settings = _settings([] if touched else given, config, **flags)
+    return Selection(given, settings, [skills] if isinstance(skills, str) else skills, touched)
+
+
+def _settings(paths: Sequence[str], config: Path | None, **flags: object) -> Settings:
+    return load_settings(paths, os.fspath(config) if config else None, **flags)
+
+
+def _locate(given: Sequence[str], settings: Settings) -> list[Skill]:
+    """Each argument as a skill's folder or file, else as a name in the catalog."""
+    from skill_evals.catalog.discovery import Finder
+    from skill_evals.catalog.tree import DiskTree
+
+    finder, catalog, found = Finder(DiskTree(), settings), None, []
+    for text in given:
+        path = os.path.abspath(text)
+        if skill := finder.skill_at(os.path.dirname(path) if os.path.isfile(path) else path):
+            found.append(skill)
+            continue
+        if os.sep in text or "/" in text or text in (".", ".."):
+            raise UsageError(f"no skill is at {text}", "Give a folder that holds a SKILL.md.")
+        catalog = catalog or Selection([], settings).found
+        namesakes = catalog.select([text])
+        if len(namesakes) > 1:
+            places = listed([display(skill.folder) for skill in namesakes], "or")
+            raise UsageError(f"several skills are called {code(text)}", f"Give its path: {places}.")
+        found += namesakes
+    return found

@@ -1,0 +1,73 @@
+"""`skill-evals bump`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+
+from skill_evals.cli import options
+from skill_evals.cli.output import emit
+from skill_evals.core.errors import UsageError
+from skill_evals.core.semver import STEPS
+from skill_evals.core.words import printable, suggest
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s SKILL... (major | minor | patch | --set VERSION) [options]"
+    text = "a skill's folder or name; the last word may be major, minor or patch"
+    parser.add_argument("words", nargs="+", metavar="SKILL", help=text)
+    add_bump_options(parser)
+    options.add_profile(parser)
+    options.add_config(parser)
+    parser.add_argument("--format", choices=("text", "json"), default="text")
+
+
+def add_bump_options(parser: ArgumentParser) -> None:
+    """The flags that the script has too."""
+    parser.add_argument("--set", metavar="VERSION", help="go to this version")
+    parser.add_argument("-m", "--message", help="the text of the changelog entry")
+    parser.add_argument("--date", metavar="YYYY-MM-DD", help="the entry's date (default: today)")
+    parser.add_argument(
+        "--dry-run", action="store_true", help="say what would change, and write nothing"
+    )
+    parser.add_argument("--no-regen", action="store_true", help="accepted, and ignored")
+
+
+def run(args: Namespace) -> int:
+    from skill_evals.api import bump_version
+    from skill_evals.reports.json_report import FORMAT_VERSION, dumps
+
+    skills, to = _split(args.words, args.set)
+    chosen = {
+        key: getattr(args, key) for key in ("message", "date", "dry_run", "profile", "config")
+    }
+    bumps = bump_version(*skills, to=to, **chosen)
+    if args.format == "json":
+        data = {"format_version": FORMAT_VERSION, "dry_run": args.dry_run}
+        emit(dumps({**data, "bumps": [asdict(bump) for bump in bumps]}))
+        return 0
+    lines = []
+    for bump in bumps:
+        verb = "Would bump" if args.dry_run else "Bumped"
+        lines.append(
+            f"{verb} {bump.skill} from {bump.before or 'no version'} to {bump.after} in {bump.path}"
+        )
+        lines.append(f"  {bump.changelog}: {' '.join(filter(None, bump.entry.splitlines()))}")
+    emit("".join(f"{printable(line)}\n" for line in lines), for_people=True)
+    return 0
+
+
+def _split(words: list[str], version: str | None) -> tuple[list[str], str]:
+    *skills, last = words
+    if skills and last in STEPS:
+        if version is not None:
+            raise UsageError(f"both `{last}` and `--set` are given", "Give one of them.")
+        return skills, last
+    if version is not None:
+        return words, version
+    if last in STEPS:
+        raise UsageError("no skill is named", f"Name it first: `bump my-skill {last}`.")
+    remedy = "End with major, minor or patch, or give `--set VERSION`."
+    raise UsageError(
+        "nothing says how far to bump", suggest(last, STEPS, remedy) if skills else remedy
+    )

@@ -1,0 +1,20 @@
+"""`skill-evals overlap`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from skill_evals.cli import options
+from skill_evals.cli.reporting import report_on
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    options.add_report(parser)
+    options.add_agents(parser)
+    parser.add_argument(
+        "--top", type=options.positive, metavar="N", help="keep the N closest pairs"
+    )
+
+
+def run(args: Namespace) -> int:
+    return report_on(args, ["overlap"], use_base=False, most_pairs=args.top)

@@ -1,0 +1,35 @@
+"""`skill-evals rules`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from skill_evals.cli import options
+from skill_evals.cli.output import emit
+from skill_evals.cli.reporting import format_of
+from skill_evals.core.errors import UsageError
+from skill_evals.core.findings import PROFILES
+from skill_evals.core.words import code, suggest
+from skill_evals.reports import rule_pages
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    text = "a rule, or one of the contract's ten checks"
+    parser.add_argument("rule", nargs="?", metavar="RULE", help=text)
+    parser.add_argument("--profile", choices=PROFILES, help="list only the rules of this profile")
+    options.add_output(parser, rule_pages.FORMATS)
+
+
+def run(args: Namespace) -> int:
+    from skill_evals.rulebook import ALL_RULES, rules_called
+
+    if args.rule is None:
+        rules = [rule for rule in ALL_RULES if args.profile in (None, *rule.severities)]
+    elif not (rules := rules_called(args.rule)):
+        remedy = suggest(
+            args.rule, (rule.id for rule in ALL_RULES), "`skill-evals rules` lists them."
+        )
+        raise UsageError(f"there is no rule {code(args.rule)}", remedy)
+    format = format_of(args, rule_pages.FORMATS)
+    emit(rule_pages.write(rules, format, args.rule is not None), args.output, format == "text")
+    return 0

@@ -1,0 +1,60 @@
+"""The table of commands. A command's module is imported only when it is the one that runs."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from importlib import import_module
+
+from skill_evals import __version__
+from skill_evals.core.errors import UsageError
+from skill_evals.core.words import code, suggest
+
+COMMANDS = {
+    "check": "lint, versions, routing and overlap in one report",
+    "lint": "check each SKILL.md against the rules of a profile",
+    "versions": "check that changed skills have a greater version and a changelog entry",
+    "bump": "raise a skill's version and start its changelog entry",
+    "route": "run trigger cases, and show which prompts an edit moved",
+    "why": "rank the skills for one prompt, with the words behind each score",
+    "overlap": "list the pairs of skills that compete for the same prompts",
+    "rules": "list the rules, or explain one",
+}
+_EXIT_STATUS = (
+    "Exit status: 0 nothing failed, 1 something failed, 2 the call or its input is unusable."
+)
+
+
+def run(argv: Sequence[str]) -> int:
+    """Parse the arguments and run the command."""
+    if not argv or argv[0].startswith("-"):
+        parser = _top_parser()
+        parser.parse_args(argv)
+        parser.error("name a command, such as `check`")
+    name, *arguments = argv
+    if name not in COMMANDS:
+        remedy = suggest(name, COMMANDS, "`skill-evals --help` lists the commands.")
+        raise UsageError(f"there is no command {code(name)}", remedy)
+    command = import_module(f"skill_evals.cli.commands.{name}")
+    description = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
+    parser = argparse.ArgumentParser(
+        prog=f"skill-evals {name}", description=description, epilog=_EXIT_STATUS, allow_abbrev=False
+    )
+    command.add_arguments(parser)
+    # Intermixed parsing lets flags stand between paths, but before Python 3.13 it loses `--`.
+    parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
+    status: int = command.run(parse(arguments))
+    return status
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    commands = "\n".join(f"  {name:<9} {purpose}" for name, purpose in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="skill-evals",
+        usage="%(prog)s COMMAND [options]",
+        description=f"Check Agent Skills before the merge.\n\ncommands:\n{commands}",
+        epilog="Start with `skill-evals check`. Each command has its own --help.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"skill-evals {__version__}")
+    return parser

@@ -1,0 +1,99 @@
+"""From a command's arguments to a Report, and from the Report to the user."""
+
+from __future__ import annotations
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING, Any
+
+from skill_evals.cli.output import emit, note, wants_colour
+from skill_evals.core.errors import UsageError
+from skill_evals.core.findings import Part
+from skill_evals.core.report import Report
+from skill_evals.reports import FORMATS, render
+
+if TYPE_CHECKING:
+    from skill_evals.catalog.selection import Selection
+    from skill_evals.reports.terminal import Style
+
+_SETTINGS = ("profile", "base", "cases", "threshold", "agents")
+_BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html"}
+
+
+def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
+    """Run these parts as the arguments say, deliver the report, and give the exit status."""
+    from skill_evals.check import Job, run
+
+    given = vars(args)
+    job.setdefault("use_base", not given.get("no_base"))
+    untracked = not (args.hook or given.get("no_untracked"))
+    stored = stored_report(args.verify_report, args.output)
+    report = run(selection_of(args), Job(parts, untracked=untracked, hook=args.hook, **job))
+    report = with_verification(report, args.verify_report, stored)
+    deliver(report, args)
+    return 0 if report.passed else 1
+
+
+def selection_of(args: Namespace) -> Selection:
+    """The skills and settings that the arguments name."""
+    from skill_evals.api import select
+
+    flags = {name: getattr(args, name, None) for name in _SETTINGS}
+    return select(args.paths, args.skills, args.config, args.hook, **flags)
+
+
+def deliver(report: Report, args: Namespace) -> None:
+    """Write the report. When it goes to a file, a person still gets to see the outcome."""
+    from skill_evals.reports import terminal
+
+    format = format_of(args, FORMATS)
+    if format == "text":
+        emit(terminal.write(report, style_of(args)), args.output, for_people=True)
+    else:
+        emit(render(report, format), args.output)
+    if args.output not in (None, "-"):
+        from skill_evals.core.words import printable
+        from skill_evals.reports.summary import verdict
+
+        note(f"{': '.join(verdict(report))}. Wrote {printable(args.output)}\n")
+
+
+def format_of(args: Namespace, formats: Sequence[str]) -> str:
+    """`--format`, else what the output file's name suggests."""
+    suggested = _BY_SUFFIX.get(os.path.splitext(args.output or "")[1].lower())
+    return args.format or (suggested if suggested and suggested in formats else "text")
+
+
+def style_of(args: Namespace) -> Style:
+    """Colour for a terminal; nothing left out of a file."""
+    from skill_evals.reports.terminal import Style
+
+    to_file = args.output not in (None, "-")
+    return Style(not to_file and wants_colour(sys.stdout), to_file or getattr(args, "all", False))
+
+
+def stored_report(path: str | None, output: str | None) -> str | None:
+    """The text of the report to verify, read before any work is done."""
+    if path is None:
+        return None
+    from skill_evals.documents import limits
+    from skill_evals.documents.files import read_named_file
+    from skill_evals.documents.text import DocumentError, decode
+
+    if output and os.path.realpath(output) == os.path.realpath(path):
+        raise UsageError("the report to verify is also the one to write", "Do one or the other.")
+    try:
+        return decode(read_named_file(path, limits.DATA_BYTES)).text
+    except DocumentError as error:
+        raise error.fatal(path) from None
+
+
+def with_verification(report: Report, path: str | None, stored: str | None) -> Report:
+    """The report, with an error if the stored one is out of date."""
+    if path is None or stored is None:
+        return report
+    from skill_evals.reports.verify import verified
+
+    return verified(report, path, stored)

@@ -1,0 +1,1 @@
+"""The flags and JSON shapes of the scripts in `scripts/`, which repositories already depend on."""

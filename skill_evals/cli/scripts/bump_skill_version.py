@@ -1,0 +1,22 @@
+"""The bump of one skill, as the contract has it."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from skill_evals.cli.commands import bump
+from skill_evals.core.semver import STEPS
+
+
+def run(argv: Sequence[str]) -> int:
+    """Bump the skill, and give the exit status."""
+    purpose = "Raise a skill's version and start its changelog entry."
+    parser = ArgumentParser(prog="bump_skill_version.py", description=purpose)
+    parser.add_argument("skill", metavar="SKILL_DIR", help="the skill's folder")
+    parser.add_argument("step", nargs="?", choices=STEPS, help="how far to bump")
+    bump.add_bump_options(parser)
+    parser.set_defaults(profile="contract", config=None, format="text")
+    args = parser.parse_intermixed_args(argv)
+    args.words = [args.skill, *([args.step] if args.step else [])]
+    return bump.run(args)

@@ -1,0 +1,28 @@
+"""The version check, as the contract has it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+from skill_evals import check
+from skill_evals.cli import options
+from skill_evals.cli.output import emit, wants_colour
+from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.reports import terminal
+
+
+def run(argv: Sequence[str]) -> int:
+    """Check the changed skills, and give the exit status."""
+    purpose = "Check that changed skills have a greater version and a changelog entry."
+    parser = parser_for("check_skill_versions", purpose)
+    text = "the branch, tag or commit to compare with (default: origin/main)"
+    parser.add_argument("--base", metavar="REF", default="origin/main", help=text)
+    options.add_untracked(parser)
+    args = parser.parse_args(argv)
+
+    job = check.Job(["versions"], untracked=not args.no_untracked)
+    report = check.run(selection_of(args, base=args.base), job)
+    style = terminal.Style(wants_colour(sys.stdout), whole=True)
+    emit(terminal.write(report, style), for_people=True)
+    return 0 if report.passed else 1

@@ -1,0 +1,122 @@
+"""Trigger cases and declared triggers, as JSON with an entry for each assertion."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from skill_evals.cli import options
+from skill_evals.cli.output import complain, emit
+from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.core.report import CaseResult, Mode, TriggerResult
+from skill_evals.core.words import code
+from skill_evals.reports.json_report import FORMAT_VERSION, dumps
+from skill_evals.routing.assertions import judge, trial
+from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.run import declared_triggers, named_cases
+
+_CELLS = {(True, True): "tp", (False, True): "fp", (False, False): "tn", (True, False): "fn"}
+
+
+def run(argv: Sequence[str]) -> int:
+    """Score the prompts, and give the exit status."""
+    parser = parser_for("run_trigger_evals", "Score which skill each prompt reaches.")
+    parser.add_argument("--cases", metavar="FILE", help="a fixture of trigger cases")
+    parser.add_argument(
+        "--from-triggers", action="store_true", help="try each declared `triggers:` phrase"
+    )
+    options.add_skills(parser, "only these skills compete")
+    options.add_threshold(parser)
+    parser.add_argument("--pretty", action="store_true", help="indent the JSON")
+    args = parser.parse_args(argv)
+    if not args.cases and not args.from_triggers:
+        parser.error("give --cases FILE, --from-triggers, or both")
+
+    selection = selection_of(args)
+    lineup = Lineup(selection.catalog, selection.settings)
+    only = frozenset(lineup.position[s] for s in selection.skills) if args.skills else None
+    for skill in selection.skills:
+        if skill.problem:
+            complain(f"warning: {skill.problem.located(skill.path)}")
+    sections = []
+    if args.cases:
+        mode: Mode = "threshold" if args.threshold else "ranking"
+        cases = named_cases(selection, [os.path.abspath(args.cases)], only_ours=True)
+        trials = [trial(case, lineup, only=only) for case in cases]
+        rankings = lineup.router.rank([t.query for t in trials])
+        results = [
+            judge(t, ranking, lineup, mode) for t, ranking in zip(trials, rankings, strict=True)
+        ]
+        sections.append(_cases(results, mode))
+        for result in results:
+            if result.known_hard and result.assertions and result.passed:
+                complain(f"note: case {code(result.id)} is marked `known_hard`, and now passes")
+    if args.from_triggers:
+        sections.append(
+            _triggers([t for *_, t in declared_triggers(lineup, selection.skills, only)])
+        )
+    output = {"format_version": FORMAT_VERSION, **sections[0]}
+    if len(sections) > 1:
+        output["declared_triggers"] = sections[1]
+    emit(dumps(output, args.pretty))
+    return 1 if any(section["summary"]["failed"] for section in sections) else 0
+
+
+def _cases(results: Sequence[CaseResult], mode: Mode) -> dict[str, Any]:
+    entries = []
+    cells: dict[str, Counter[str]] = defaultdict(Counter)
+    for case in results:
+        is_ranked = mode == "ranking" and any(a.expected for a in case.assertions)
+        for assertion in case.assertions:
+            cells[assertion.skill][_CELLS[assertion.expected, assertion.predicted]] += 1
+            entries.append(
+                {
+                    "case_id": case.id,
+                    **vars(assertion),
+                    "passed": assertion.passed,
+                    "type": case.type,
+                }
+                | ({"winner": case.winner} if is_ranked else {})
+                | ({"known_hard": True} if case.known_hard else {})
+            )
+    tally = Counter(("known_hard" in entry, entry["passed"]) for entry in entries)
+    summary = {
+        "cases": len(results),
+        "assertions": len(entries),
+        "passed": tally[False, True],
+        "failed": tally[False, False],
+        "known_hard_passed": tally[True, True],
+        "known_hard_failed": tally[True, False],
+        "mode": mode,
+    }
+    skills = [_skill(name, cells[name]) for name in sorted(cells)]
+    return {"summary": summary, "skills": skills, "assertions": entries}
+
+
+def _skill(name: str, cells: Counter[str]) -> dict[str, Any]:
+    tp, fp, fn = cells["tp"], cells["fp"], cells["fn"]
+    ratios = {"precision": (tp, tp + fp), "recall": (tp, tp + fn), "f1": (2 * tp, 2 * tp + fp + fn)}
+    counts = {cell: cells[cell] for cell in _CELLS.values()}
+    return {"skill": name, **counts, **{k: round(a / (b or 1), 4) for k, (a, b) in ratios.items()}}
+
+
+def _triggers(results: Sequence[TriggerResult]) -> dict[str, Any]:
+    passed = sum(result.passed for result in results)
+    summary = {
+        "skills_with_triggers": len({result.skill for result in results}),
+        "assertions": len(results),
+        "passed": passed,
+        "failed": len(results) - passed,
+    }
+    keys = (
+        "skill",
+        "trigger",
+        "self_score",
+        "routes",
+        "collision_with",
+        "collision_score",
+        "passed",
+    )
+    return {"summary": summary, "assertions": [{k: getattr(r, k) for k in keys} for r in results]}

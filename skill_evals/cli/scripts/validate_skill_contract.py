@@ -1,0 +1,101 @@
+"""The ten checks of the contract, a line a skill."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from skill_evals.cli import options
+from skill_evals.cli.output import emit, note, wants_colour
+from skill_evals.cli.reporting import stored_report, with_verification
+from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.core.findings import by_severity
+from skill_evals.core.paths import display
+from skill_evals.core.report import Report
+from skill_evals.core.words import printable
+from skill_evals.lint.checklist import Verdict, contract_verdicts, skill_result, worst
+from skill_evals.lint.engine import Outcome, lint_catalog, lint_skill
+from skill_evals.reports import render, terminal
+from skill_evals.reports.json_report import FORMAT_VERSION, dumps, finding_data
+
+
+def run(argv: Sequence[str]) -> int:
+    """Check the skills, and give the exit status."""
+    parser = parser_for("validate_skill_contract", "Check each SKILL.md against the contract.")
+    options.add_skills(parser, "check these skills only")
+    parser.add_argument("--strict", action="store_true", help="fail on what otherwise warns")
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--markdown", metavar="PATH", help="also write the compliance report here")
+    options.add_verify(parser)
+    args = parser.parse_args(argv)
+
+    stored = stored_report(args.verify_report, args.markdown)
+    selection = selection_of(args, profile="strict" if args.strict else "contract")
+    settings = selection.settings
+    outcomes = [lint_skill(skill, settings) for skill in selection.skills]
+    rows = [_row(outcome, contract_verdicts(outcome)) for outcome in outcomes]
+    results = tuple(map(skill_result, outcomes))
+    findings = [*(f for r in results for f in r.findings), *lint_catalog(selection.found, settings)]
+    report = Report(
+        settings.profile,
+        len(rows),
+        by_severity(findings),
+        results,
+        cwd=os.getcwd(),
+        root=selection.root,
+    )
+    if args.markdown:
+        emit(render(report, "markdown"), args.markdown)
+    verified = with_verification(report, args.verify_report, stored)
+
+    tally = Counter(row["status"] for row in rows)
+    summary = {"total": len(rows), **{status: tally[status] for status in ("pass", "warn", "fail")}}
+    if args.json:
+        summary["strict"] = args.strict
+        emit(dumps({"format_version": FORMAT_VERSION, "summary": summary, "skills": rows}))
+    else:
+        first = "Summary: " + " ".join(f"{key}={number}" for key, number in summary.items())
+        emit(terminal.joined([[first, *map(_line, rows)]]), for_people=True)
+    details = [f for f in verified.findings if not args.json or f.skill is None]
+    if details:
+        style = terminal.Style(wants_colour(sys.stderr))
+        note("\n" + terminal.joined(list(terminal.finding_blocks(details, style))))
+    return 1 if tally["fail"] or verified is not report else 0
+
+
+def _row(outcome: Outcome, verdicts: Mapping[str, Verdict]) -> dict[str, Any]:
+    skill = outcome.skill
+    failed = [check for check, verdict in verdicts.items() if verdict.status == "fail"]
+    return {
+        "skill": skill.folder_name,
+        "skill_type": skill.skill_type,
+        "path": display(skill.path),
+        "status": worst(verdict.status for verdict in verdicts.values()),
+        "line_count": skill.source.line_count,
+        "required_failures": [check for check in failed if verdicts[check].required],
+        "warnings": [check for check, verdict in verdicts.items() if verdict.status == "warn"],
+        "optional_failures": [check for check in failed if not verdicts[check].required],
+        "checks": {
+            check: {
+                "status": verdict.status,
+                "required": verdict.required,
+                "message": verdict.message,
+            }
+            for check, verdict in verdicts.items()
+        },
+        "findings": [finding_data(finding) for finding in outcome.findings],
+    }
+
+
+def _line(row: Mapping[str, Any]) -> str:
+    """The status, the first cause, and the checks that did not pass."""
+    line = f"{row['status'].upper()} {row['skill']} [{row['skill_type']}]"
+    if row["findings"]:
+        first = min(row["findings"], key=lambda finding: finding["severity"] != "error")
+        line += " {path}:{line}: {message}".format(**first)
+    if checks := row["required_failures"] + row["warnings"]:
+        line += f" ({', '.join(checks)})"
+    return printable(line)

@@ -1,0 +1,94 @@
+"""The answer of `why`, for a terminal, a program or a comment."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict
+
+from skill_evals.core.explanation import Explanation, Ranked
+from skill_evals.core.words import listed, printable, shorten
+from skill_evals.reports import markup
+from skill_evals.reports.json_report import FORMAT_VERSION, dumps
+from skill_evals.reports.summary import PROXY, TOO_CLOSE
+from skill_evals.reports.terminal import PLAIN, Style, joined, padded
+
+FORMATS = ("text", "json", "markdown")
+_MOST_WORDS = 8
+
+Mark = Callable[[str], str]
+
+
+def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
+    """The ranking, the verdict, and what an expected skill lacks."""
+    if format == "json":
+        return dumps({"format_version": FORMAT_VERSION, **asdict(answer)})
+    prompt = f'"{shorten(answer.prompt, 200)}"'
+    if format == "markdown":
+        rows = [
+            (_rank(r), markup.code(r.skill), f"{r.score:.3f}", _parts(r, markup.code))
+            for r in answer.ranking
+        ]
+        ranking = [markup.table(("Rank", "Skill", "Score", "From"), rows)] if rows else []
+        blocks = [
+            f"Prompt: {markup.escape(prompt)}",
+            *ranking,
+            *_sentences(answer, markup.code),
+            PROXY,
+        ]
+        return "\n\n".join(blocks) + "\n"
+    names = padded([row.skill for row in answer.ranking])
+    lines = []
+    for row, name in zip(answer.ranking, names, strict=True):
+        start = f"  {_rank(row):>2}  {style.paint(name, 'bold')}  {row.score:.3f}"
+        lines.append(f"{start}  {printable(_parts(row, str))}".rstrip())
+    return joined([[printable(prompt)], lines, [printable(s) for s in _sentences(answer, str)]])
+
+
+def _rank(row: Ranked) -> str:
+    return str(row.rank or "-")
+
+
+def _shares(shares: Mapping[str, float], mark: Mark) -> list[str]:
+    items = list(shares.items())
+    found = [f"{mark(word)} {share:.3f}" for word, share in items[:_MOST_WORDS]]
+    rest = items[_MOST_WORDS:]
+    return found + [f"{len(rest)} more {sum(share for _, share in rest):.3f}"] * bool(rest)
+
+
+def _parts(row: Ranked, mark: Mark) -> str:
+    parts = _shares(row.words, mark)
+    if row.named:
+        parts.insert(0, f"({'called' if row.named == 'call' else 'named'}) {row.adjustment:.3f}")
+    elif row.adjustment < 0:
+        parts.append(f"(another skill is called) {row.adjustment:.3f}")
+    return ", ".join(parts)
+
+
+def _sentences(answer: Explanation, mark: Mark) -> Iterator[str]:
+    if answer.winner is None and not answer.has_words:
+        yield "No skill wins: the prompt has no words that carry meaning."
+    elif answer.winner is None:
+        yield "No skill wins: none has a word of this prompt in its name or description."
+    else:
+        rival = (
+            f", {answer.margin:.3f} ahead of {mark(answer.runner_up)}" if answer.runner_up else ""
+        )
+        how = f"wins clearly{rival}" if answer.confident else f"leads{rival}: {TOO_CLOSE}"
+        yield f"Verdict: {mark(answer.winner)} {how}."
+    expect = answer.expect
+    if expect is None:
+        return
+    skill = mark(expect.skill)
+    if not expect.visible:
+        yield f"This agent does not list {skill} for its model, so only a call by name reaches it."
+        return
+    if expect.lacks:
+        yield f"Words that {skill} lacks: {', '.join(map(mark, expect.lacks))}."
+    elif answer.has_words:
+        yield f"Words that {skill} lacks: none."
+    if expect.turned_away:
+        turned = listed([mark(word) for word in expect.turned_away])
+        yield f"It has {turned} only where it says what it is not for."
+    if expect.rival and expect.rival_words:
+        leads = ", ".join(_shares(expect.rival_words, mark))
+        yield f"Words that give {mark(expect.rival)} its lead: {leads}."

@@ -1,0 +1,76 @@
+"""The list of rules and their manual pages, made from the rules themselves."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+
+from skill_evals.core.findings import PROFILES, Rule
+from skill_evals.reports.json_report import FORMAT_VERSION, dumps
+from skill_evals.reports.markup import prose, table
+
+FORMATS = ("text", "json", "markdown")
+
+
+def write(rules: Sequence[Rule], format: str, in_full: bool) -> str:
+    """A line for each rule or, `in_full`, a page. JSON and Markdown are always in full."""
+    if format == "json":
+        return dumps({"format_version": FORMAT_VERSION, "rules": [_data(rule) for rule in rules]})
+    if format == "markdown":
+        pages = [_markdown_page(rule) for rule in rules]
+        return "\n\n".join(pages if in_full else [_markdown_index(rules), *pages]) + "\n"
+    if in_full:
+        return "\n\n".join(map(_text_page, rules)) + "\n"
+    width = max(len(rule.id) for rule in rules)
+    rows = [("rule", *PROFILES, "")] + [(r.id, *_levels(r), r.paragraphs[0]) for r in rules]
+    lines = [
+        f"{name:<{width}}  {a:<8} {b:<8} {c:<8} {text}".rstrip() for name, a, b, c, text in rows
+    ]
+    return "\n".join([*lines, "", "`skill-evals rules RULE` explains one."]) + "\n"
+
+
+def _levels(rule: Rule) -> tuple[str, str, str]:
+    basic, contract, strict = (rule.severities.get(profile, "off") for profile in PROFILES)
+    return basic, contract, strict
+
+
+def _data(rule: Rule) -> dict[str, object]:
+    summary, *rest = rule.paragraphs
+    return {
+        "id": rule.id,
+        "part": rule.part,
+        "severity": {profile: rule.severities.get(profile) for profile in PROFILES},
+        "summary": summary,
+        "explanation": "\n\n".join(rest),
+        "bad": rule.bad,
+        "good": rule.good,
+    }
+
+
+def _text_page(rule: Rule) -> str:
+    levels = ", ".join(f"{p}: {level}" for p, level in zip(PROFILES, _levels(rule), strict=True))
+    blocks = [f"{rule.id} ({levels})", *(textwrap.fill(text, 88) for text in rule.paragraphs)]
+    for title, example in (("Bad", rule.bad), ("Good", rule.good)):
+        blocks.append(f"{title}:\n{textwrap.indent(example, '    ')}")
+    return "\n\n".join(blocks)
+
+
+def _markdown_index(rules: Sequence[Rule]) -> str:
+    rows = ((f"[{rule.id}](#{rule.id})", rule.part, *_levels(rule)) for rule in rules)
+    return (
+        "# Rules\n\nThis page is the output of `skill-evals rules --format markdown`. "
+        "The table gives each rule's severity in each profile.\n\n"
+        + table(("Rule", "Part", *PROFILES), rows)
+    )
+
+
+def _markdown_page(rule: Rule) -> str:
+    blocks = [f"## {rule.id}", *map(prose, rule.paragraphs)]
+    for title, example in (("Bad", rule.bad), ("Good", rule.good)):
+        is_described = example.startswith("(")
+        blocks.append(
+            f"{title}: {prose(example[1:-1])}."
+            if is_described
+            else f"{title}:\n\n```\n{example}\n```"
+        )
+    return "\n\n".join(blocks)
