@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import closing
 from typing import TYPE_CHECKING, Literal
 
 from skill_evals.catalog.selection import Selection
-from skill_evals.catalog.skill import Skill
 from skill_evals.check import Job, run
 from skill_evals.config import Settings, load_settings
 from skill_evals.core.errors import UsageError
 from skill_evals.core.explanation import Explanation
 from skill_evals.core.findings import Profile
-from skill_evals.core.paths import display
 from skill_evals.core.report import Report
-from skill_evals.core.words import code, listed, suggest
+from skill_evals.core.words import code, suggest
 
 if TYPE_CHECKING:
     from skill_evals.releases.bump import Bump
@@ -43,11 +42,12 @@ def lint_skills(
     profile: Profile | None = None,
     skills: Sequence[str] = (),
     agents: Sequence[str] = (),
+    fix: bool = False,
     config: Path | None = None,
 ) -> Report:
-    """The rules of a profile, as `skill-evals lint`."""
+    """The rules of a profile, as `skill-evals lint`. With `fix`, safe repairs are written first."""
     selection = select(paths, skills, config, profile=profile, agents=agents)
-    return run(selection, Job(["lint"], use_base=False))
+    return run(selection, Job(["lint"], use_base=False, fix=fix))
 
 
 def check_versions(
@@ -118,18 +118,32 @@ def bump_version(
     message: str | None = None,
     date: str | None = None,
     dry_run: bool = False,
+    changed: bool = False,
+    base: str | None = None,
     profile: Profile | None = None,
     config: Path | None = None,
 ) -> list[Bump]:
-    """Raise skills, given by path or name, `to` major, minor, patch or a version. All or none."""
-    from skill_evals.releases.bump import bump_skills
+    """Raise skills, given by path or name, `to` major, minor, patch or a version. All or none.
+
+    With `changed`, the arguments are paths to search, and all that need a bump get one.
+    """
+    from skill_evals.releases.bump import bump_all
+    from skill_evals.releases.targets import named_targets
 
     given = [os.fspath(skill) for skill in skills]
-    settings = _settings([path for path in given if os.path.exists(path)], config, profile=profile)
-    found = {os.path.realpath(s.path): s for s in _locate(given, settings)}
-    return bump_skills(
-        list(found.values()), to, message, date, dry_run, settings.profile != "basic"
+    settings = _settings(
+        [p for p in given if os.path.exists(p)], config, profile=profile, base=base
     )
+    if changed:
+        from skill_evals.releases.versions import check_versions
+        from skill_evals.vcs.comparison import Comparison
+
+        selection = Selection(given, settings)
+        with closing(Comparison(selection, settings.base)) as comparison:
+            targets = check_versions(comparison, selection.found, settings.profile).unbumped
+    else:
+        targets = named_targets(given, settings)
+    return bump_all(targets, to, message, date, dry_run, settings.profile != "basic")
 
 
 def select(
@@ -148,25 +162,3 @@ def select(
 
 def _settings(paths: Sequence[str], config: Path | None, **flags: object) -> Settings:
     return load_settings(paths, os.fspath(config) if config else None, **flags)
-
-
-def _locate(given: Sequence[str], settings: Settings) -> list[Skill]:
-    """Each argument as a skill's folder or file, else as a name in the catalog."""
-    from skill_evals.catalog.discovery import Finder
-    from skill_evals.catalog.tree import DiskTree
-
-    finder, catalog, found = Finder(DiskTree(), settings), None, []
-    for text in given:
-        path = os.path.abspath(text)
-        if skill := finder.skill_at(os.path.dirname(path) if os.path.isfile(path) else path):
-            found.append(skill)
-            continue
-        if os.sep in text or "/" in text or text in (".", ".."):
-            raise UsageError(f"no skill is at {text}", "Give a folder that holds a SKILL.md.")
-        catalog = catalog or Selection([], settings).found
-        namesakes = catalog.select([text])
-        if len(namesakes) > 1:
-            places = listed([display(skill.folder) for skill in namesakes], "or")
-            raise UsageError(f"several skills are called {code(text)}", f"Give its path: {places}.")
-        found += namesakes
-    return found

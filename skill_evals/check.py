@@ -6,16 +6,26 @@ Each part imports what it needs, so `lint` never loads git or the scorer.
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.errors import UsageError
+from skill_evals.core.files import write_files
 from skill_evals.core.findings import Finding, Part, by_severity
+from skill_evals.core.paths import is_within
 from skill_evals.core.report import Pair, Report, RoutingResult, SkillResult, VersionsResult
+from skill_evals.lint.baseline import Baseline
+from skill_evals.lint.context import Context
+from skill_evals.lint.fixes import Repair
+from skill_evals.lint.policy import Policy
+from skill_evals.lint.run import Linter
+from skill_evals.rulebook import BY_ID
 
 if TYPE_CHECKING:
     from skill_evals.routing.lineup import Lineup
@@ -30,6 +40,7 @@ class Job:
     """What to check, besides what the settings say.
 
     In a `hook`, having nothing to check is no fault: a commit need not touch a skill or a case.
+    Without `use_policy`, neither levels, comments nor the baseline apply.
     """
 
     parts: Collection[Part] = ALL_PARTS
@@ -39,49 +50,111 @@ class Job:
     accept: bool = False
     hook: bool = False
     most_pairs: int | None = _PAIRS_IN_A_CHECK
+    fix: bool = False
+    use_policy: bool = True
+    use_baseline: bool = True
+    write_baseline: bool = False
 
 
 def run(selection: Selection, job: Job) -> Report:
     """Check the selected skills. Raises UsageError when the call cannot be used."""
-    return _Run(selection, job).report()
+    fixed = 0
+    if job.fix and (found := repairs(selection)):
+        write_files({repair.skill.path: repair.source.encode() for repair in found})
+        selection, fixed = selection.reread(), sum(repair.changes for repair in found)
+    if job.write_baseline:
+        whole = _Run(selection, replace(job, use_baseline=False))
+        Baseline(selection.settings, to_write=True).write(whole.report().findings, whole.looked_for)
+    return replace(_Run(selection, job).report(), fixed=fixed)
 
 
-@dataclass
+def repairs(selection: Selection) -> list[Repair]:
+    """What `--fix` would write."""
+    return Linter(selection, Policy(selection.settings, BY_ID)).repairs()
+
+
 class _Run:
-    selection: Selection
-    job: Job
-    findings: list[Finding] = field(default_factory=list)
-    skipped: dict[Part, str] = field(default_factory=dict)
+    def __init__(self, selection: Selection, job: Job) -> None:
+        self.selection = selection
+        self.settings = selection.settings
+        self.job = job
+        self.policy = Policy(self.settings, BY_ID)
+        self.baseline = Baseline(self.settings) if job.use_baseline and job.use_policy else None
+        self.findings: list[Finding] = []
+        self.skipped: dict[Part, str] = {}
+        self.fixable = 0
+        self._seen: set[Finding] = set()
 
     def report(self) -> Report:
         parts = self.job.parts
+        if (self.settings.sets or self.settings.allow_overlap) and self.selection.is_whole_project:
+            SetFinder(self.selection.found, self.settings).check()
         comparison = self._compare() if self.job.use_base else None
         try:
             skills = self._lint(comparison) if "lint" in parts else None
-            versions = self._versions(comparison, skills) if "versions" in parts else None
+            versions = self._versions(comparison) if "versions" in parts else None
             routing = self._routing(comparison) if "routing" in parts else None
         finally:
             if comparison:
                 comparison.close()
         pairs = self._overlap() if "overlap" in parts else None
+        if self.baseline:
+            self._add(self.baseline.stale(self.looked_for))
         return Report(
-            profile=self.selection.settings.profile,
+            profile=self.settings.profile,
             skill_count=len(self.selection.skills),
-            findings=by_severity(dict.fromkeys(self.findings)),
+            findings=by_severity(self.findings),
             skills=skills,
             versions=versions,
             routing=routing,
             pairs=pairs,
             skipped=self.skipped,
+            baselined=self.baseline.hidden if self.baseline else 0,
+            fixable=self.fixable,
+            rules=[BY_ID[rule] for rule in sorted({finding.rule for finding in self.findings})],
             cwd=os.getcwd(),
             root=self.selection.root,
         )
+
+    def looked_for(self, rule_id: str, path: str) -> bool:
+        """Whether this run would have found a rule's faults in a file."""
+        rule, selection = BY_ID.get(rule_id), self.selection
+        is_active = (
+            rule is None
+            or self.settings.profile in rule.severities
+            or rule_id in self.settings.rules
+        )
+        if not is_active or (rule and rule.part not in self.job.parts):
+            return False
+        if rule_id in ("case-invalid", "eval-file-invalid") and not {"lint", "routing"} <= set(
+            self.job.parts
+        ):
+            return False  # each of the two parts finds some of these
+        if selection.is_whole_shelf and not selection.is_by_name:
+            return any(is_within(path, folder) for folder in selection.folders)
+        return (
+            not getattr(rule, "catalog_check", None)
+            and selection.found.holder(path) in selection.skills
+        )
+
+    def _is_hidden(self, finding: Finding) -> bool:
+        return self.baseline is not None and self.baseline.hides(finding)
+
+    def _add(self, findings: Iterable[Finding]) -> None:
+        """Take in what the team's policy and baseline leave. Two parts may find the same."""
+        for found in findings:
+            if found not in self._seen:
+                self._seen.add(found)
+                skill = self.selection.found.holder(os.path.abspath(found.path))
+                finding = self.policy.apply(found, skill) if self.job.use_policy else found
+                if finding and not self._is_hidden(finding):
+                    self.findings.append(finding)
 
     def _compare(self) -> Comparison | None:
         from skill_evals.vcs.comparison import Comparison
         from skill_evals.vcs.repository import NoBaseError, NoCommitsError
 
-        job, base = self.job, self.selection.settings.base
+        job, base = self.job, self.settings.base
         try:
             return Comparison(self.selection, base, job.untracked)
         except UsageError as error:
@@ -97,67 +170,59 @@ class _Run:
             return None
 
     def _lint(self, comparison: Comparison | None) -> tuple[SkillResult, ...]:
-        from skill_evals.lint.checklist import skill_result
-        from skill_evals.lint.engine import lint_catalog, lint_skill
-
-        settings = self.selection.settings
+        linter = Linter(self.selection, self.policy)
+        rows, others = linter.results(self._is_hidden)
+        self.findings += [finding for row in rows for finding in row.findings] + others
+        self.fixable = linter.fixable
+        self._add(linter.case_file_findings())
 
         def passed_at_base(skill: Skill) -> bool:
             if comparison is None or skill not in comparison.changed:
                 return False
             before = comparison.before(skill) or comparison.renamed.get(skill)
-            return before is not None and not lint_skill(before, settings).failed
+            if before is None:
+                return False
+            errors = linter.errors_of(
+                before, Context(self.settings, Catalog([before]), self.selection.root)
+            )
+            return all(self.baseline and self.baseline.has(error) for error in errors)
 
-        results = []
-        for skill in self.selection.skills:
-            result = skill_result(lint_skill(skill, settings))
-            regressed = result.status == "fail" and passed_at_base(skill)
-            results.append(replace(result, regressed=True) if regressed else result)
-            self.findings += result.findings
-        self.findings += lint_catalog(self.selection.found, settings)
-        return tuple(results)
+        return tuple(
+            replace(row, regressed=True) if row.status == "fail" and passed_at_base(skill) else row
+            for skill, row in zip(self.selection.skills, rows, strict=True)
+        )
 
-    def _versions(
-        self, comparison: Comparison | None, skills: Sequence[SkillResult] | None
-    ) -> VersionsResult | None:
+    def _versions(self, comparison: Comparison | None) -> VersionsResult | None:
         if comparison is None:
             self.skipped.setdefault("versions", "no base was wanted")
             return None
         from skill_evals.releases.rules import VERSION_UNREADABLE
         from skill_evals.releases.versions import check_versions
 
-        result, findings = check_versions(comparison, self.selection.settings.profile)
-        # Lint has already said why a version cannot be read.
-        told = {
-            (f.path, f.line)
-            for skill in skills or ()
-            for f in skill.findings
-            if f.severity == "error"
-        }
-        self.findings += [
+        result, findings, _ = check_versions(
+            comparison, self.selection.found, self.settings.profile
+        )
+        # Lint may already have said why a version cannot be read.
+        told = {(f.path, f.line) for f in self.findings if f.severity == "error"}
+        self._add(
             f for f in findings if f.rule != VERSION_UNREADABLE.id or (f.path, f.line) not in told
-        ]
+        )
         return result
 
     @cached_property
     def _lineups(self) -> list[Lineup]:
         from skill_evals.routing.lineup import Lineup
 
-        selection = self.selection
-        agents: Sequence[str | None] = selection.settings.agents or [None]
-        lineups = [Lineup(selection.catalog, selection.settings, agent) for agent in agents]
-        if selection.is_whole_project:
-            lineups[0].check_config()
-        return lineups
+        agents: Sequence[str | None] = self.settings.agents or [None]
+        return [Lineup(self.selection.catalog, self.settings, agent) for agent in agents]
 
     def _routing(self, comparison: Comparison | None) -> RoutingResult | None:
         from skill_evals.routing.run import Routing, found_cases, named_cases
 
-        selection = self.selection
-        routing = Routing(selection, comparison)
-        cases = named_cases(selection, selection.settings.cases)
-        if not selection.settings.cases and self.job.find_cases:
-            cases, routing.findings = found_cases(selection)
+        routing = Routing(self.selection, comparison)
+        cases = named_cases(self.selection, self.settings.cases)
+        if not self.settings.cases and self.job.find_cases:
+            cases, routing.findings = found_cases(self.selection)
         for lineup in self._lineups:
             routing.run(lineup, cases)
         if self.job.accept and routing.failing:
@@ -167,7 +232,7 @@ class _Run:
             self.job = replace(self.job, accept=False)
             again = self._routing(comparison)
             return again and replace(again, accepted=len(set(routing.failing)))
-        self.findings += routing.findings
+        self._add(routing.findings)
         result = routing.result()
         if result is None:
             self.skipped["routing"] = "there are no trigger cases, no `triggers:` and no git base"
@@ -181,10 +246,11 @@ class _Run:
 
         closest: dict[tuple[str, str], tuple[Pair, Finding | None]] = {}
         for lineup in self._lineups:
-            found = find_overlaps(lineup, self.selection.skills, self.selection.settings.profile)
-            for pair, finding in found:
+            for pair, finding in find_overlaps(
+                lineup, self.selection.skills, self.settings.profile
+            ):
                 if pair.skills not in closest or pair.score > closest[pair.skills][0].score:
                     closest[pair.skills] = pair, finding
         ranked = sorted(closest.values(), key=lambda item: (-item[0].score, item[0].skills))
-        self.findings += [finding for _, finding in ranked if finding]
+        self._add(finding for _, finding in ranked if finding)
         return tuple(pair for pair, _ in ranked[: self.job.most_pairs])

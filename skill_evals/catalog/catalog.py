@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from skill_evals.catalog.plugins import Plugin, Plugins
@@ -14,19 +15,33 @@ from skill_evals.core.paths import display, upwards
 from skill_evals.core.words import code, suggest
 
 
+@dataclass
+class Oddities:
+    """Folders that could not be listed, each with the reason; links on a shelf that lead nowhere;
+    and skills whose SKILL.md is a link, even those that are counted under the file's own path."""
+
+    unreadable: dict[str, str] = field(default_factory=dict)
+    dead_links: list[str] = field(default_factory=list)
+    linked_files: list[Skill] = field(default_factory=list)
+
+
 class Catalog:
-    """Skills in path order, the case files near them, and the folders that could not be listed."""
+    """Skills in path order, the case files near them, and what the walk could not take in."""
 
     def __init__(
         self,
         skills: Iterable[Skill],
         case_files: Iterable[str] = (),
-        unreadable: Mapping[str, str] | None = None,
+        oddities: Oddities | None = None,
     ) -> None:
         self.skills = tuple(sorted(skills, key=lambda skill: skill.folder.split(os.sep)))
         self.case_files = tuple(sorted(case_files))
-        self.unreadable = dict(unreadable or {})
-        self._plugins = Plugins()
+        self.oddities = oddities or Oddities()
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        """The plugins of the skills' tree."""
+        return Plugins(self.skills[0].tree)
 
     def named(self, name: str) -> Sequence[Skill]:
         """The skills that answer to `name`: by folder, else by `name` field or `plugin:name`."""
@@ -55,7 +70,7 @@ class Catalog:
 
     def plugin(self, skill: Skill) -> Plugin | None:
         """The plugin that ships the skill."""
-        return self._plugins.above(skill)
+        return self.plugins.above(skill)
 
     def groups(self, skill: Skill) -> tuple[str, ...]:
         """What may stand before the colon in `plugin:name`. The plugin's own name comes first."""

@@ -8,11 +8,11 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.catalog import Catalog, Oddities
 from skill_evals.catalog.exclusions import (
     NEVER_ENTERED,
     TEST_FOLDERS,
-    Excludes,
+    Patterns,
     is_beside_the_point,
 )
 from skill_evals.catalog.skill import SKILL_FILE, Skill
@@ -31,14 +31,14 @@ class Finder:
 
     def __init__(self, tree: Tree, settings: Settings) -> None:
         self.tree = tree
-        self.excludes = Excludes(settings)
+        self.excludes = Patterns(settings.exclude, settings.root)
         self._skills: dict[str, Skill] = {}
 
     def find(self, roots: Iterable[str], depth: int | None = None) -> Catalog:
         """The catalog at and below these folders, to any depth or to `depth` levels."""
         walk = _Walk(self, depth)
         walk.run(roots)
-        return Catalog(walk.skills.values(), walk.case_files, walk.unreadable)
+        return Catalog(walk.skills.values(), walk.case_files, walk.oddities)
 
     def skill_in(self, folder: str, entries: Mapping[str, Kind]) -> Skill | None:
         """The skill that this folder is, if its file has the right name in any letter case."""
@@ -90,14 +90,13 @@ class _Walk:
     def __init__(self, finder: Finder, depth: int | None) -> None:
         self.skills: dict[str, Skill] = {}  # by the real path of the file
         self.case_files: list[str] = []
-        self.unreadable: dict[str, str] = {}
+        self.oddities = Oddities()
         self._finder = finder
         self._tree = finder.tree
         self._depth = depth
         self._seen: set[str] = set()
         self._folders: list[_Place] = []
         self._links: deque[_Place] = deque()
-        self._linked_files: list[Skill] = []
 
     def run(self, roots: Iterable[str]) -> None:
         # The deepest root goes first: a folder that was named is not left out by the one above.
@@ -109,7 +108,7 @@ class _Walk:
                 self._links.append(place)
         while self._links:
             self._descend(self._links.popleft())
-        for skill in self._linked_files:
+        for skill in self.oddities.linked_files:
             target = skill.path if skill.file_problem else self._tree.resolve(skill.path)
             self.skills.setdefault(target, skill)
 
@@ -123,7 +122,7 @@ class _Walk:
             try:
                 entries = self._tree.entries(place.path)
             except OSError as error:
-                self.unreadable[place.path] = error.strerror or str(error)
+                self.oddities.unreadable[place.path] = error.strerror or str(error)
             else:
                 self._visit(place, entries)
 
@@ -140,7 +139,7 @@ class _Walk:
         skill = self._finder.skill_in(place.path, entries)
         if skill and (place.level == 0 or not self._left_out(place, skill.path)):
             if entries[skill.file_name] == "link":
-                self._linked_files.append(skill)
+                self.oddities.linked_files.append(skill)
             else:
                 self.skills[os.path.join(place.real, skill.file_name)] = skill
         if self._depth is None or place.level < self._depth or skill or place.level > self._depth:
@@ -168,6 +167,12 @@ class _Walk:
                 real = self._tree.resolve(path)
                 if not is_within(self._tree.resolve(place.root), real):  # a link back up
                     self._links.append(below._replace(real=real))
+            elif (
+                os.path.basename(place.path) == "skills"
+                and "." not in name
+                and not self._tree.exists(path)
+            ):
+                self.oddities.dead_links.append(path)
         self._folders.extend(reversed(folders))
 
     def _left_out(self, place: _Place, path: str, is_folder: bool = False) -> bool:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from skill_evals.catalog.skill import SKILL_FILE
 from skill_evals.catalog.tree import Kind
-from skill_evals.config import Settings
 from skill_evals.core.paths import is_within
 
 NEVER_ENTERED = frozenset(
@@ -35,16 +34,16 @@ def is_beside_the_point(folder: str, entries: Mapping[str, Kind]) -> bool:
     return "pyvenv.cfg" in entries or "conda-meta" in entries
 
 
-class Excludes:
-    """The config's `exclude`: patterns as in .gitignore, from the config's folder."""
+class Patterns:
+    """Patterns as in .gitignore, from the config's folder."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._root = settings.root
+    def __init__(self, patterns: Sequence[str], root: str) -> None:
+        self._root = root
         self._spec = None
-        if settings.exclude:
+        if patterns:
             from pathspec import GitIgnoreSpec
 
-            self._spec = GitIgnoreSpec.from_lines(settings.exclude)
+            self._spec = GitIgnoreSpec.from_lines(patterns)
 
     def match(self, path: str, is_folder: bool = False) -> bool:
         """Whether a pattern takes `path`, or a folder above it."""

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import Agent, Flaw
+from skill_evals.core.agents import Agent, loses
 from skill_evals.documents import limits
 from skill_evals.documents.nodes import Fields, Node, Scalar
 from skill_evals.documents.text import DocumentError, decode
@@ -35,23 +35,23 @@ def listing(skill: Skill, agent: Agent | None) -> Listing:
         return Listing(skill.declared_name or skill.name, skill.description, True)
     name = skill.name if agent.goes_by_folder else skill.declared_name or skill.name
     text = skill.description
-    if not text and "no-description" not in agent.drops:
+    if not text and not loses(agent, "no-description"):
         text = skill.source.text[skill.frontmatter.body :].lstrip().partition("\n")[0].lstrip("# ")
     if agent.appends_when_to_use and (extra := skill.fields.string("when_to_use")):
         text = f"{text} - {extra}"
     if agent.strips_tags:
         text = re.sub(r"<[^<>]*>", "", text)
-    loads = not skill.file_problem and agent.drops.isdisjoint(flaws(skill))
+    loads = not skill.file_problem and not any(loses(agent, flaw) for flaw in flaws(skill))
     hidden = (agent.hidden_by == "frontmatter" and is_user_only(skill)) or (
         agent.hidden_by == "openai.yaml" and switch(codex_policy(skill)) is False
     )
     return Listing(name, " ".join(text.split())[: agent.description_limit], loads and not hidden)
 
 
-def flaws(skill: Skill) -> set[Flaw]:
+def flaws(skill: Skill) -> set[str]:
     """What about the skill's file makes some agents pass it by."""
     error = skill.frontmatter.error
-    found: dict[Flaw, object] = {
+    found: dict[str, object] = {
         "bom": skill.source.bom,
         "no-name": not skill.declared_name,
         "long-name": len(skill.declared_name or "") > MAX_NAME,

@@ -1,65 +1,190 @@
-"""The plugin that ships a skill: the nearest folder above it with a manifest."""
+"""The plugin that ships a skill: a manifest above it, or an entry of a marketplace."""
 
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+from typing import Any, NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.catalog.tree import Tree
+from skill_evals.catalog.tree import Kind, Tree
+from skill_evals.core.agents import AGENT_FOLDERS
+from skill_evals.core.paths import is_within
 from skill_evals.documents import limits
-from skill_evals.documents.json_reader import JsonDocument
+from skill_evals.documents.json_reader import JsonDocument, Key
 from skill_evals.documents.text import DocumentError, decode
 
 MANIFEST = "plugin.json"
 MANIFEST_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin")
+MARKETPLACE = (".claude-plugin", "marketplace.json")
+GEMINI_MANIFEST = "gemini-extension.json"
+# A manifest right in the plugin's folder is one of Agent Plugins if its `$schema` starts so.
+_AGENT_PLUGINS = "https://agent-plugins.org/schemas/"
+
+
+class Record(NamedTuple):
+    """What one file says of a plugin: a whole manifest, or the entry at `keys` of a marketplace."""
+
+    path: str
+    document: JsonDocument
+    keys: tuple[Key, ...]
+    data: Mapping[str, Any]
+
+    @property
+    def version(self) -> str | None:
+        """The version as written."""
+        if not isinstance(self.data.get("version"), (str, int, float)):
+            return None
+        span = self.document.span((*self.keys, "version"))
+        return self.document.source.text[span.start : span.end].strip('"')
 
 
 class Plugin:
-    """A plugin's folder, and its manifests: one for each agent that it is packaged for."""
+    """A plugin's folder, and the files that describe it."""
 
-    def __init__(self, tree: Tree, folder: str, manifests: tuple[str, ...]) -> None:
-        self.tree = tree
+    def __init__(
+        self, plugins: Plugins, folder: str, manifests: tuple[str, ...], entry: Record | None = None
+    ) -> None:
+        self.tree = plugins.tree
         self.folder = folder
         self.manifests = manifests
+        self._plugins = plugins
+        self._entry = entry
 
     @cached_property
     def name(self) -> str:
-        """The name in the first manifest, else the folder's."""
-        try:
-            data = read_json(self.tree, self.manifests[0]).data
-        except DocumentError:
-            data = None
-        name = data.get("name") if isinstance(data, dict) else None
-        return name if isinstance(name, str) and name else os.path.basename(self.folder)
+        """The name in the first file that gives one, else the folder's."""
+        names = (record.data.get("name") for record in self._own)
+        return next((n for n in names if isinstance(n, str) and n), os.path.basename(self.folder))
+
+    @cached_property
+    def records(self) -> list[Record]:
+        """The manifests that can be read, and then the marketplace entries that point here."""
+        if self._entry:
+            return [self._entry]
+        entries = self._plugins.entries_above(self.folder)
+        return self._own + [entry for folder, entry in entries if folder == self.folder]
+
+    @property
+    def marks(self) -> set[str]:
+        """The names of the files and folders that say which agents it is packaged for."""
+        parts = {part for path in self.manifests for part in path[len(self.folder) :].split(os.sep)}
+        return parts or {MARKETPLACE[0]}
+
+    @property
+    def is_agent_plugin(self) -> bool:
+        """Whether it follows the Agent Plugins specification."""
+        return os.path.join(self.folder, MANIFEST) in self.manifests
+
+    def lists(self, folder: str) -> bool:
+        """Whether its `skills` names this skill's folder, or the one above."""
+        places = (folder, os.path.dirname(folder))
+        return any(path in places for r in self._own for path in _listed(r, self.folder))
+
+    @cached_property
+    def _own(self) -> list[Record]:
+        return (
+            [self._entry]
+            if self._entry
+            else list(filter(None, map(self._plugins.record, self.manifests)))
+        )
 
 
 class Plugins:
-    """Looks up the plugins of one tree's skills, each folder once."""
+    """Looks up the plugins of one tree, reading each folder and manifest once."""
 
-    def __init__(self) -> None:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
         self._by_folder: dict[str, Plugin | None] = {}
+        self._by_entry: dict[tuple[str, tuple[Key, ...]], Plugin] = {}
+        self._entries: dict[str, list[tuple[str, Record]]] = {}
+        self._listings: dict[str, Mapping[str, Kind]] = {}
 
     def above(self, skill: Skill) -> Plugin | None:
         """The plugin that holds the skill, within its repository."""
-        tree, folder, entries = skill.tree, skill.folder, skill.entries
-        passed = []
-        while folder not in self._by_folder:
-            passed.append(folder)
-            try:
-                entries = tree.entries(folder) if len(passed) > 1 else entries
-                holders = [os.path.join(folder, n) for n in MANIFEST_FOLDERS if n in entries]
-                paths = [os.path.join(h, MANIFEST) for h in holders if MANIFEST in tree.entries(h)]
-            except OSError:
-                paths = []
-            if paths or ".git" in entries or os.path.dirname(folder) == folder:
-                self._by_folder[folder] = Plugin(tree, folder, tuple(paths)) if paths else None
-            else:
-                folder = os.path.dirname(folder)
-        self._by_folder |= dict.fromkeys(passed, self._by_folder[folder])
+        self._listings.setdefault(skill.folder, skill.entries)
+        return self.at_or_above(skill.folder) or self._from_marketplace(skill.folder)
+
+    def at_or_above(self, folder: str) -> Plugin | None:
+        """The nearest plugin with a manifest."""
+        if folder not in self._by_folder:
+            manifests, parent = tuple(self._manifests(folder)), self._parent(folder)
+            above = self.at_or_above(parent) if parent and not manifests else None
+            self._by_folder[folder] = Plugin(self, folder, manifests) if manifests else above
         return self._by_folder[folder]
 
+    def entries_above(self, folder: str) -> list[tuple[str, Record]]:
+        """The entries of the marketplaces at and above a folder, each with its source folder."""
+        if folder not in self._entries:
+            parent, here = self._parent(folder), list(self._marketplace(folder))
+            above = self.entries_above(parent) if parent else []
+            self._entries[folder] = here + above if here else above
+        return self._entries[folder]
 
-def read_json(tree: Tree, path: str) -> JsonDocument:
-    """A manifest. Raises DocumentError."""
-    return JsonDocument(decode(tree.read(path, limits.DATA_BYTES)))
+    def record(self, path: str) -> Record | None:
+        """A JSON file's object, unless it cannot be read."""
+        try:
+            document = JsonDocument(decode(self.tree.read(path, limits.DATA_BYTES)))
+        except DocumentError:
+            return None
+        return (
+            Record(path, document, (), document.data) if isinstance(document.data, dict) else None
+        )
+
+    def _listing(self, folder: str) -> Mapping[str, Kind]:
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = self.tree.entries(folder)
+            except OSError:
+                self._listings[folder] = {}
+        return self._listings[folder]
+
+    def _parent(self, folder: str) -> str | None:
+        """What is in an agent's own folder, such as `.claude`, is no part of a plugin around it."""
+        parent, name = os.path.split(folder)
+        is_top = ".git" in self._listing(folder) or parent == folder or name in AGENT_FOLDERS
+        return None if is_top else parent
+
+    def _manifests(self, folder: str) -> Iterator[str]:
+        entries = self._listing(folder)
+        for name in MANIFEST_FOLDERS:
+            if name in entries and MANIFEST in self._listing(os.path.join(folder, name)):
+                yield os.path.join(folder, name, MANIFEST)
+        record = self.record(os.path.join(folder, MANIFEST)) if MANIFEST in entries else None
+        if record and str(record.data.get("$schema")).startswith(_AGENT_PLUGINS):
+            yield record.path
+        if GEMINI_MANIFEST in entries:
+            yield os.path.join(folder, GEMINI_MANIFEST)
+
+    def _marketplace(self, folder: str) -> Iterator[tuple[str, Record]]:
+        has_folder = MARKETPLACE[0] in self._listing(folder)
+        market = self.record(os.path.join(folder, *MARKETPLACE)) if has_folder else None
+        if market is None or not isinstance(market.data.get("plugins"), list):
+            return
+        metadata = market.data.get("metadata")
+        prefix = metadata.get("pluginRoot") if isinstance(metadata, dict) else None
+        for index, entry in enumerate(market.data["plugins"]):
+            source = entry.get("source") if isinstance(entry, dict) else None
+            if isinstance(source, str):
+                is_bare = isinstance(prefix, str) and not source.startswith(".")
+                path = os.path.normpath(
+                    os.path.join(folder, str(prefix) if is_bare else "", source)
+                )
+                yield path, Record(market.path, market.document, ("plugins", index), entry)
+
+    def _from_marketplace(self, folder: str) -> Plugin | None:
+        for source, entry in self.entries_above(folder):
+            if is_within(folder, source):
+                listed = list(_listed(entry, source)) or [os.path.join(source, "skills")]
+                if folder == source or any(is_within(folder, path) for path in listed):
+                    plugin = Plugin(self, source, (), entry)
+                    return self._by_entry.setdefault((entry.path, entry.keys), plugin)
+        return None
+
+
+def _listed(record: Record, folder: str) -> Iterator[str]:
+    value = record.data.get("skills")
+    for path in value if isinstance(value, list) else [value]:
+        if isinstance(path, str):
+            yield os.path.normpath(os.path.join(folder, path))

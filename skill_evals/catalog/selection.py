@@ -31,15 +31,26 @@ class Selection:
         names: Sequence[str] = (),
         touched: bool = False,
     ) -> None:
+        self._arguments = paths, settings, names, touched
         self.settings = settings
         self.finder = Finder(DiskTree(), settings)
         self.paths = [_absolute(path) for path in paths] or list(settings.paths or [os.getcwd()])
         self.folders = [path for path in self.paths if os.path.isdir(path)]
         self.found = self._find(touched)
         self.skills = self.found.select(names) if names else self.found.skills
-        self._by_name = bool(names)
+        self.is_by_name = bool(names)
         if not self.skills and not touched:
             raise self._nothing_found()
+
+    def reread(self) -> Selection:
+        """The same selection, from the files as they are now."""
+        return Selection(*self._arguments)
+
+    @property
+    def is_whole_shelf(self) -> bool:
+        """Whether folders of skills were searched, rather than skills named one by one."""
+        singles = {skill.folder for skill in self.skills if not skill.is_repository}
+        return self.folders == self.paths and singles.isdisjoint(self.folders)
 
     @cached_property
     def root(self) -> str:
@@ -65,15 +76,14 @@ class Selection:
 
     @property
     def is_whole_project(self) -> bool:
-        """Whether the catalog holds every skill that the config can speak of."""
-        searched = [*self.folders, *(f for f, depth in self._surroundings.items() if depth is None)]
+        """Whether the search took in every skill that the config can speak of."""
         places = self.settings.paths or [self.settings.root]
-        return all(any(is_within(place, folder) for folder in searched) for place in places)
+        return all(any(is_within(place, folder) for folder in self.folders) for place in places)
 
     def covers(self, folder: str) -> bool:
         """Whether a skill that was in this real folder would have been selected."""
         roots = (os.path.realpath(path) for path in self.folders)
-        return not self._by_name and any(is_within(folder, root) for root in roots)
+        return not self.is_by_name and any(is_within(folder, root) for root in roots)
 
     def catalog_in(self, finder: Finder) -> Catalog:
         """The same places as `catalog` in another tree."""
@@ -119,8 +129,13 @@ class Selection:
         }
         if not skills:
             return walked
+        named = [s for s in skills.values() if not s.is_repository]
+        beside = self.finder.find(skill.folder for skill in named).case_files
+        walked.oddities.linked_files += [
+            s for s in skills.values() if s.entries[s.file_name] == "link"
+        ]
         skills |= {skill.tree.resolve(skill.path): skill for skill in walked.skills}
-        return Catalog(skills.values(), walked.case_files, walked.unreadable)
+        return Catalog(skills.values(), {*walked.case_files, *beside}, walked.oddities)
 
     def _owner(self, start: str) -> Skill | None:
         for folder in upwards(start):
@@ -138,7 +153,7 @@ class Selection:
         return all(self.finder.leaves_out(skill.folder, path) for path in tops)
 
     def _nothing_found(self) -> UsageError:
-        for folder, reason in self.found.unreadable.items():
+        for folder, reason in self.found.oddities.unreadable.items():
             return UsageError(f"cannot list {display(folder)}: {reason}", "Check its permissions.")
         places = listed([display(path) for path in self.paths], "or", most=3)
         where = "the working directory" if places == "." else places

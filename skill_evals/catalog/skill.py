@@ -10,7 +10,7 @@ from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.core.paths import as_text
 from skill_evals.documents import limits
 from skill_evals.documents.frontmatter import Frontmatter, read_frontmatter
-from skill_evals.documents.markdown import Outline, read_outline
+from skill_evals.documents.markdown import Example, Outline, read_outline
 from skill_evals.documents.nodes import Fields, Items, Node
 from skill_evals.documents.text import DocumentError, Source, decode_anyhow, decode_utf8
 
@@ -103,6 +103,31 @@ class Skill:
     def outline(self) -> Outline:
         """The body's headings, each with its line and column."""
         return read_outline(self.source, self.frontmatter.body)
+
+    def with_source(self, source: Source) -> Skill:
+        """The skill as it would be with this text."""
+        skill = Skill(self.tree, self.folder, self.entries, self.file_name)
+        skill._reading = source, None
+        return skill
+
+    def example_at(self, offset: int) -> Example | None:
+        """The code block or comment of the body that holds an offset.
+
+        Most offsets have nothing above them that could open one, and need no parse.
+        """
+        text, body = self.source.text, self.frontmatter.body
+        start = max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
+        opened = any(text.find(mark, body, offset + 4) >= 0 for mark in ("```", "~~~", "<!--"))
+        if not opened and not any(indent in text[start:offset] for indent in ("    ", "\t")):
+            return None
+        return self.outline.example_at(self.source.span(offset).line)
+
+    def heading_above(self, offset: int) -> str:
+        """The last line before an offset that looks like a heading: a hint, found with no parse."""
+        start = self.source.text.rfind("\n#", max(self.frontmatter.body - 1, 0), offset) + 1
+        return (
+            self.source.text[start : min(offset, start + 200)].partition("\n")[0] if start else ""
+        )
 
     def has_folder(self, name: str) -> bool:
         """Whether the skill bundles a folder of exactly this name."""

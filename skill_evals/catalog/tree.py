@@ -22,6 +22,9 @@ class Tree(Protocol):
     def is_folder(self, path: str) -> bool:
         """Whether `path` leads to a folder, through any links."""
 
+    def exists(self, path: str) -> bool:
+        """Whether `path` leads to anything."""
+
     def resolve(self, path: str) -> str:
         """`path` with its links followed."""
 
@@ -47,6 +50,9 @@ class DiskTree:
 
     def is_folder(self, path: str) -> bool:
         return os.path.isdir(path)
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(path)
 
     def resolve(self, path: str) -> str:
         return os.path.realpath(path)

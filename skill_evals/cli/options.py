@@ -119,6 +119,10 @@ def add_report(parser: ArgumentParser) -> None:
     add_skills(parser)
     add_output(parser, FORMATS)
     add_verify(parser)
+    text = "also add the Markdown report to this file, such as $GITHUB_STEP_SUMMARY"
+    parser.add_argument("--summary", metavar="FILE", help=text)
+    text = "also report the findings that are in the baseline"
+    parser.add_argument("--no-baseline", action="store_true", help=text)
     parser.add_argument("--all", action="store_true", help="do not shorten long lists in text")
     parser.add_argument(
         "--hook",
@@ -126,3 +130,13 @@ def add_report(parser: ArgumentParser) -> None:
         help="for commit hooks: PATHs are the files of a commit, untracked files are no change, "
         "and having nothing to check is no error",
     )
+
+
+def add_adoption(parser: ArgumentParser) -> None:
+    """`--fix`, `--diff` and `--write-baseline`."""
+    group = parser.add_mutually_exclusive_group()
+    group.add_argument("--fix", action="store_true", help="make the repairs that are safe")
+    text = "print those repairs as a patch and write nothing; exit 1 if there are any"
+    group.add_argument("--diff", action="store_true", help=text)
+    text = "record today's findings, so that later runs report only new ones"
+    parser.add_argument("--write-baseline", action="store_true", help=text)

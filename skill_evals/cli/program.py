@@ -19,6 +19,7 @@ COMMANDS = {
     "why": "rank the skills for one prompt, with the words behind each score",
     "overlap": "list the pairs of skills that compete for the same prompts",
     "rules": "list the rules, or explain one",
+    "init": "write a config, starter cases, hooks and a CI workflow, where there are none",
 }
 _EXIT_STATUS = (
     "Exit status: 0 nothing failed, 1 something failed, 2 the call or its input is unusable."

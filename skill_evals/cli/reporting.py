@@ -19,7 +19,13 @@ if TYPE_CHECKING:
     from skill_evals.reports.terminal import Style
 
 _SETTINGS = ("profile", "base", "cases", "threshold", "agents")
-_BY_SUFFIX = {".json": "json", ".md": "markdown", ".html": "html"}
+_BY_SUFFIX = {
+    ".json": "json",
+    ".md": "markdown",
+    ".html": "html",
+    ".sarif": "sarif",
+    ".xml": "junit",
+}
 
 
 def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
@@ -27,6 +33,10 @@ def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
     from skill_evals.check import Job, run
 
     given = vars(args)
+    if given.get("diff"):
+        return _show_repairs(args)
+    job |= {key: given.get(key, False) for key in ("fix", "write_baseline")}
+    job["use_baseline"] = not args.no_baseline
     job.setdefault("use_base", not given.get("no_base"))
     untracked = not (args.hook or given.get("no_untracked"))
     stored = stored_report(args.verify_report, args.output)
@@ -34,6 +44,18 @@ def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
     report = with_verification(report, args.verify_report, stored)
     deliver(report, args)
     return 0 if report.passed else 1
+
+
+def _show_repairs(args: Namespace) -> int:
+    from skill_evals.check import repairs
+    from skill_evals.core.words import count
+    from skill_evals.lint.fixes import unified_diff
+
+    found = repairs(selection_of(args))
+    emit("".join(line for repair in found for line in unified_diff(repair)), args.output)
+    total = count(sum(repair.changes for repair in found), "repair")
+    note(f"`--fix` would make {total} in {count(len(found), 'skill')}.\n")
+    return 1 if found else 0
 
 
 def selection_of(args: Namespace) -> Selection:
@@ -53,6 +75,10 @@ def deliver(report: Report, args: Namespace) -> None:
         emit(terminal.write(report, style_of(args)), args.output, for_people=True)
     else:
         emit(render(report, format), args.output)
+    if args.summary:
+        from skill_evals.core.files import append_output
+
+        append_output(args.summary, render(report, "markdown").encode("utf-8", "backslashreplace"))
     if args.output not in (None, "-"):
         from skill_evals.core.words import printable
         from skill_evals.reports.summary import verdict

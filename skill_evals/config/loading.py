@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -30,6 +31,11 @@ class _File(NamedTuple):
         at = key_span(self.source, (*self.prefix, key))
         return f"{display(self.path)}:{at.line}:{at.column}"
 
+    def locate(self, word: str) -> str:
+        match = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(word)})(?![\w-])", self.source.text)
+        at = self.source.span(match.start(1) if match else 0)
+        return f"{display(self.path)}:{at.line}:{at.column}"
+
 
 def load_settings(
     paths: Sequence[str] = (), config: str | None = None, **flags: object
@@ -53,7 +59,9 @@ def load_settings(
         elif text := os.environ.get(variable, "").strip():
             parts = [part.strip() for part in text.split(",") if part.strip()]
             values[name] = _value(key, parts if key in LISTS else text, os.getcwd(), variable)
-    return Settings(root=root, file=file.path if file else None, **values)
+    if file:
+        values["locate"] = file.locate
+    return Settings(root=root, has_file=file is not None, **values)
 
 
 def _common_folder(paths: Sequence[str]) -> str:
@@ -125,5 +133,6 @@ def _value(key: str, value: object, folder: str, origin: str) -> Any:
     try:
         return READERS[key](value, folder)
     except InvalidValueError as error:
-        shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-        raise UsageError(f"{origin} cannot be {code(shown)}", str(error)) from None
+        culprit = error.culprit or (None if isinstance(value, (list, tuple, dict)) else str(value))
+        fault = f"does not take {code(culprit)}" if culprit else "is not valid"
+        raise UsageError(f"{origin} {fault}", str(error)) from None

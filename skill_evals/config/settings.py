@@ -5,20 +5,35 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
 
 from skill_evals.core.agents import AGENTS
-from skill_evals.core.findings import PROFILES, Profile
+from skill_evals.core.findings import PROFILES, SEVERITIES, Profile, Severity
 from skill_evals.core.words import code, listed, suggest
 
 FORMAT_VERSION = 1
 
 
+Level = Severity | Literal["off"]
+SECTIONS = ("execution", "scope", "boundaries", "output", "verification", "resources")
+
+
+class Override(NamedTuple):
+    """Other levels for some rules, in the files that match these patterns."""
+
+    paths: tuple[str, ...]
+    rules: Mapping[str, Level]
+
+
 @dataclass(frozen=True)
 class Settings:
-    """The settings of a run. Paths are absolute; `exclude` patterns start from `root`."""
+    """The settings of a run. Paths are absolute, and patterns start from `root`.
+
+    `locate` gives the place of a word in the config, for faults that only a later layer can see.
+    """
 
     root: str = ""
-    file: str | None = None
+    has_file: bool = False
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     profile: Profile = "basic"
@@ -29,10 +44,21 @@ class Settings:
     agents: tuple[str, ...] = ()
     sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     allow_overlap: tuple[tuple[str, str], ...] = ()
+    budgets: Mapping[str, int] = field(default_factory=dict)
+    headings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    extra_headings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    rules: Mapping[str, Level] = field(default_factory=dict)
+    overrides: tuple[Override, ...] = ()
+    baseline: str | None = None
+    locate: Callable[[str], str] = field(default=lambda word: "the config", compare=False)
 
 
 class InvalidValueError(Exception):
-    """A value that its setting does not take. The argument says what would do."""
+    """A value that its setting does not take. It says what would do, and may name the bad part."""
+
+    def __init__(self, remedy: str, culprit: str | None = None) -> None:
+        super().__init__(remedy)
+        self.culprit = culprit
 
 
 # A reader takes the value and the folder that its relative paths start from.
@@ -78,10 +104,10 @@ def _switch(value: object, folder: str) -> bool:
     return spellings[str(value).lower()]
 
 
-def _one_of(value: object, options: Sequence[str]) -> object:
+def _one_of(value: object, options: Sequence[str]) -> Any:
     if value not in options:
         choose = f"Use {listed([code(name) for name in options], 'or', most=99)}."
-        raise InvalidValueError(suggest(str(value), options, choose))
+        raise InvalidValueError(suggest(str(value), options, choose), str(value))
     return value
 
 
@@ -105,6 +131,52 @@ def _pairs(value: object, folder: str) -> tuple[tuple[str, ...], ...]:
     return tuple(_texts(pair, folder) for pair in value)
 
 
+def _table(value: object, keys: Sequence[str] | None, shape: str) -> Mapping[str, object]:
+    if not isinstance(value, dict):
+        raise InvalidValueError(f"Make it a table such as {shape}.")
+    for key in value if keys else ():
+        _one_of(key, keys or ())
+    return value
+
+
+def _budgets(value: object, folder: str) -> Mapping[str, object]:
+    table = _table(value, list(AGENTS), "{ codex = 40000 }")
+    if not all(type(size) is int and size >= 0 for size in table.values()):
+        raise InvalidValueError("Give each agent a whole number of characters, or 0 for no limit.")
+    return table
+
+
+def _headings(value: object, folder: str) -> Mapping[str, tuple[str, ...]]:
+    table = _table(value, SECTIONS, '{ output = ["report back"] }')
+    phrases = {section: _texts(items, folder) for section, items in table.items()}
+    if not all(phrases.values()):
+        raise InvalidValueError("Give each section at least one heading.")
+    return phrases
+
+
+def _levels(value: object, folder: str) -> Mapping[str, Level]:
+    table = _table(value, None, '{ name-format = "off" }')
+    return {rule: _one_of(level, (*SEVERITIES, "off")) for rule, level in table.items()}
+
+
+def _overrides(value: object, folder: str) -> tuple[Override, ...]:
+    tables = (
+        [_table(item, ("paths", "rules"), "[[overrides]]") for item in value]
+        if isinstance(value, list)
+        else [{}]
+    )
+    if any(len(table) < 2 for table in tables):
+        raise InvalidValueError("Write each as [[overrides]], with `paths` and `rules`.")
+    return tuple(
+        Override(_patterns(table["paths"], folder), _levels(table["rules"], folder))
+        for table in tables
+    )
+
+
+def _path(value: object, folder: str) -> str:
+    return _paths(_text(value, folder), folder)[0]
+
+
 # By the key in the config file.
 READERS: Mapping[str, Reader] = {
     "paths": _paths,
@@ -117,5 +189,11 @@ READERS: Mapping[str, Reader] = {
     "agents": _agents,
     "sets": _sets,
     "allow-overlap": _pairs,
+    "budgets": _budgets,
+    "headings": _headings,
+    "extra-headings": _headings,
+    "rules": _levels,
+    "overrides": _overrides,
+    "baseline": _path,
 }
 LISTS = frozenset({"paths", "exclude", "cases", "extra-keys", "agents"})

@@ -1,104 +1,224 @@
-"""What each agent does with a skill. Loaders change, so each entry says what it was taken from."""
+"""What each agent does with a skill. Loaders change, so each agent says what its facts rest on."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
-
-# Something about a skill's file that makes some agents pass it by.
-Flaw = Literal["bom", "no-name", "long-name", "no-description", "repeated-key", "no-frontmatter"]
+from typing import Literal, NamedTuple
 
 
 @dataclass(frozen=True)
 class Agent:
-    """How one agent lists skills for its model."""
+    """How one agent lists skills for its model.
+
+    It loads skills from `folders`, and a repository with one of `marks` is made for it. `budget`
+    is the characters that it gives the whole listing, and `overhead` what an entry costs besides
+    its name and description.
+    """
 
     id: str
     title: str
     source: str
     folders: tuple[str, ...] = ()
+    marks: tuple[str, ...] = ()
     goes_by_folder: bool = False
-    drops: frozenset[Flaw] = frozenset()
     hidden_by: Literal["frontmatter", "openai.yaml"] | None = None
     description_limit: int | None = None
     appends_when_to_use: bool = False
     strips_tags: bool = False
+    budget: int | None = None
+    small_budget: int | None = None
+    overhead: int = 0
+    past_budget: Literal["drops descriptions", "cuts evenly"] = "drops descriptions"
 
 
-_NEEDS_BOTH: frozenset[Flaw] = frozenset({"no-name", "no-description", "no-frontmatter"})
+_AGENTS = (
+    Agent(
+        "claude-code",
+        "Claude Code",
+        "runs of version 2.1.358, and its documentation of August 2026",
+        folders=(".claude",),
+        marks=(".claude", ".claude-plugin"),
+        goes_by_folder=True,
+        hidden_by="frontmatter",
+        description_limit=1536,
+        appends_when_to_use=True,
+        budget=30_000,  # its default model, with a window of 1M tokens
+        small_budget=8_000,  # a window of 200k
+        overhead=5,
+    ),
+    Agent(
+        "codex",
+        "Codex",
+        "runs of version 0.177.3 with descriptions in the listing, and its source",
+        folders=(".agents", ".codex"),
+        marks=(".codex", ".codex-plugin", "openai.yaml"),
+        hidden_by="openai.yaml",
+        description_limit=1024,
+        budget=21_760,  # 2% of a window of 272k tokens
+        overhead=34,
+        past_budget="cuts evenly",
+    ),
+    Agent(
+        "gemini",
+        "Gemini CLI",
+        "runs of version 0.72.0, and its source at 5411f113",
+        folders=(".gemini", ".agents"),
+        marks=(".gemini", "gemini-extension.json"),
+    ),
+    Agent(
+        "opencode",
+        "opencode",
+        "runs of version 1.19.5",
+        folders=(".opencode", ".claude", ".agents"),
+        marks=(".opencode",),
+    ),
+    Agent(
+        "copilot",
+        "Copilot",
+        "the source of VS Code at 004b38b6, and users' reports on Copilot CLI 1.0.65",
+        folders=(".github", ".claude", ".agents"),
+        marks=(".github",),
+        goes_by_folder=True,
+        hidden_by="frontmatter",
+        description_limit=1024,
+        strips_tags=True,
+        budget=15_000,
+        overhead=110,  # tags and a path: an estimate
+    ),
+    Agent(
+        "cursor",
+        "Cursor",
+        "an undated copy of its documentation",
+        folders=(".cursor", ".agents", ".claude", ".codex"),
+        marks=(".cursor", ".cursor-plugin"),
+        goes_by_folder=True,
+        hidden_by="frontmatter",
+    ),
+    Agent("claude-ai", "claude.ai", "its documentation of August 2026", description_limit=1024),
+    Agent(
+        "spec",
+        "the reference validator",
+        "agentskills/agentskills at 69ef37e9",
+        description_limit=1024,
+    ),
+)
+AGENTS: Mapping[str, Agent] = {agent.id: agent for agent in _AGENTS}
+AGENT_FOLDERS = frozenset(folder for agent in _AGENTS for folder in agent.folders)
+# Unless the user names some, these are considered.
+USUAL = frozenset({"claude-code", "codex", "gemini", "opencode", "copilot", "cursor"})
 
-AGENTS: Mapping[str, Agent] = {
-    agent.id: agent
-    for agent in (
-        Agent(
-            "claude-code",
-            "Claude Code",
-            "runs of version 2.1.358",
-            folders=(".claude",),
-            goes_by_folder=True,
-            hidden_by="frontmatter",
-            description_limit=1536,
-            appends_when_to_use=True,
-        ),
-        Agent(
-            "codex",
-            "Codex",
-            "runs of version 0.177.3, with descriptions in the listing",
-            folders=(".agents", ".codex"),
-            drops=frozenset(
-                {"bom", "long-name", "no-description", "repeated-key", "no-frontmatter"}
-            ),
-            hidden_by="openai.yaml",
-            description_limit=1024,
-        ),
-        Agent(
-            "gemini",
-            "Gemini CLI",
-            "runs of version 0.72.0",
-            folders=(".gemini", ".agents"),
-            drops=_NEEDS_BOTH,
-        ),
-        Agent(
-            "opencode",
-            "opencode",
-            "runs of version 1.19.5",
-            folders=(".opencode", ".claude", ".agents"),
-            drops=_NEEDS_BOTH | {"repeated-key"},
-        ),
-        Agent(
-            "copilot",
-            "Copilot",
-            "the source of VS Code at 004b38b6",
-            folders=(".github", ".claude", ".agents"),
-            goes_by_folder=True,
-            drops=frozenset({"no-description", "no-frontmatter"}),
-            hidden_by="frontmatter",
-            description_limit=1024,
-            strips_tags=True,
-        ),
-        Agent(
-            "cursor",
-            "Cursor",
-            "its documentation",
-            folders=(".cursor", ".agents", ".claude", ".codex"),
-            goes_by_folder=True,
-            drops=_NEEDS_BOTH,
-            hidden_by="frontmatter",
-        ),
-        Agent(
-            "claude-ai",
-            "claude.ai",
-            "its documentation of August 2026",
-            drops=_NEEDS_BOTH | {"long-name"},
-            description_limit=1024,
-        ),
-        Agent(
-            "spec",
-            "the open specification",
-            "agentskills/agentskills at 69ef37e9",
-            drops=_NEEDS_BOTH | {"bom", "long-name"},
-            description_limit=1024,
-        ),
-    )
+SPEC_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+SWITCH_KEYS = ("disable-model-invocation", "user-invocable", "background")
+CHOICE_KEYS: Mapping[str, tuple[str, ...]] = {
+    "effort": ("low", "medium", "high", "xhigh", "max"),
+    "context": ("fork",),
+    "shell": ("bash", "powershell"),
 }
+TEXT_KEYS = ("when_to_use", "argument-hint", "model", "agent")
+# Every key that some agent documents.
+KNOWN_KEYS = (
+    *SPEC_KEYS,
+    *SWITCH_KEYS,
+    *CHOICE_KEYS,
+    *TEXT_KEYS,
+    *("arguments", "disallowed-tools", "paths", "globs", "hooks"),
+)
+
+
+class Effect(NamedTuple):
+    """What some agents would do.
+
+    A `shadowed` skill still works in some form. `advice` is only for those who target the agents.
+    """
+
+    harm: Literal["lost", "garbled", "shadowed", "advice"]
+    agents: frozenset[str]
+    how: str
+
+
+def _lost(agents: str, how: str = "skip the skill") -> Effect:
+    return Effect("lost", frozenset(agents.split()), how)
+
+
+def _garbled(agents: str, how: str) -> Effect:
+    return Effect("garbled", frozenset(agents.split()), how)
+
+
+def _advice(agents: str, how: str) -> Effect:
+    return Effect("advice", frozenset(agents.split()), how)
+
+
+_ALL = " ".join(AGENTS)
+_REFUSED = _lost("claude-ai spec", "refuse it")
+
+FLAWS: Mapping[str, tuple[Effect, ...]] = {
+    # The file
+    "bom": (_lost("codex"), _REFUSED),
+    "blank-after-opening": (_lost("gemini"),),
+    "blank-after-closing": (_garbled("gemini", "load an empty body"),),
+    "linked-file": (_lost("codex"),),
+    "too-deep": (_lost("claude-code gemini", "not find it"),),
+    "beyond-codex": (_lost("codex", "not find it"),),
+    "reserved-folder": (_lost("claude-code"),),
+    # The frontmatter
+    "no-frontmatter": (
+        _lost("codex gemini opencode copilot cursor"),
+        _garbled("claude-code", "list a line of the body"),
+        _REFUSED,
+    ),
+    "repeated-key": (_lost("codex opencode"), _REFUSED),
+    "conflicting-key": (
+        _lost("codex opencode"),
+        _garbled("claude-code gemini", "drop the first value"),
+        _REFUSED,
+    ),
+    "text-lost": (_garbled(_ALL, "never see it"),),
+    "foreign-key": (_REFUSED,),
+    "hint-not-text": (_lost("copilot"),),
+    "metadata-not-mapping": (_lost("codex"), _REFUSED),
+    "not-to-the-letter": (_lost("spec", "refuse it"),),
+    "long-compatibility": (_REFUSED,),
+    "unknown-value": (_garbled("claude-code", "ignore it"),),
+    "no-name": (_lost("gemini opencode cursor"), _REFUSED),
+    "name-not-text": (_lost("gemini opencode cursor"), _REFUSED),
+    "long-name": (_lost("codex"), _REFUSED),
+    "odd-name": (_garbled("copilot cursor", "not take that name"), _REFUSED),
+    "other-name": (
+        _garbled("claude-code copilot", "go by the folder"),
+        _lost("spec", "refuse it"),
+        _advice("codex gemini opencode cursor claude-ai", "not know it by the folder's name"),
+    ),
+    "reserved-word": (_lost("claude-ai", "refuse it"),),
+    "same-name": (_lost("gemini opencode", "keep only one"), _garbled("codex", "call neither")),
+    "same-name-nested": (_garbled("codex opencode", "mix them up"),),
+    "no-description": (
+        _lost("codex gemini opencode copilot cursor", "not list the skill"),
+        _garbled("claude-code", "list a line of the body"),
+        _REFUSED,
+    ),
+    "long-description": (_garbled("codex copilot", "cut it at 1,024"), _REFUSED),
+    "long-listing": (_garbled("claude-code", "cut it at 1,536"),),
+    "tag": (_garbled("copilot", "remove it"), _lost("claude-ai", "refuse it")),
+    "angle-bracket": (_lost("claude-ai", "refuse it"),),
+    # Invocation
+    "never-invocable": (_lost("claude-code copilot", "let nobody start it"),),
+    "open-in-codex": (_advice("codex", "still start it unasked"),),
+    "closed-in-codex": (_garbled("codex", "never start it unasked, unlike the other agents"),),
+    "bad-openai-yaml": (_garbled("codex", "ignore the file, its policy included"),),
+    # The body
+    "argument": (_garbled("claude-code", "put a word of the skill's arguments in its place"),),
+    "command": (_garbled("claude-code", "run it, and give up on the skill if it fails"),),
+    "unset-variable": (_garbled("claude-code", "leave it as it is"),),
+    "side-effect": (_advice("claude-code", "act on it"),),
+    "claude-syntax": (
+        _advice("codex gemini opencode copilot cursor claude-ai", "pass it on as plain text"),
+    ),
+    "long-plugin-body": (_garbled("codex", "cut it at 8,000 bytes"),),
+    "long-body": (_advice("spec", "advise against it"),),
+}
+
+
+def loses(agent: Agent, flaw: str) -> bool:
+    """Whether a skill with this flaw never reaches the agent's model."""
+    return any(effect.harm == "lost" and agent.id in effect.agents for effect in FLAWS[flaw])

@@ -39,13 +39,21 @@ def write_output(path: str, data: bytes) -> None:
         if path in ("/dev/stdout", "/dev/stderr") or (
             os.path.exists(path) and not os.path.isfile(path)
         ):
-            with open(path, "ab") as stream:
-                stream.write(data)
+            append_output(path, data)
             return
         os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
     except OSError as error:
         raise _cannot_write(path, error) from error
     write_files({path: data})
+
+
+def append_output(path: str, data: bytes) -> None:
+    """Add a report to a file that others write to as well."""
+    try:
+        with open(path, "ab") as stream:
+            stream.write(data)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
 
 
 def _cannot_write(path: str, error: OSError) -> UsageError:

@@ -33,7 +33,8 @@ class Finding:
     """One fault. `path` is relative to the working directory, and `fix` says what to do.
 
     `excerpt` is the line itself, where showing it helps. `from_base` marks a finding that comes
-    from comparing with a git base.
+    from comparing with a git base. `subject` tells a rule's findings in one file apart, whatever
+    their lines and wording.
     """
 
     rule: str
@@ -46,6 +47,7 @@ class Finding:
     fix: str
     excerpt: str = field(default="", compare=False, repr=False)
     from_base: bool = field(default=False, compare=False, repr=False)
+    subject: str = field(default="", compare=False, repr=False)
 
     @property
     def location(self) -> str:
@@ -58,7 +60,8 @@ class Rule:
     """A kind of fault, with its manual page.
 
     The first paragraph of `doc` is the summary. An example in parentheses describes a file that
-    cannot be shown. A profile that is missing from `severities` does not run the rule.
+    cannot be shown. A profile that is missing from `severities` does not run the rule. For
+    a rule that goes `by_agent`, they give the usual case: see `lint.impact`.
     """
 
     id: str
@@ -68,6 +71,8 @@ class Rule:
     bad: str
     good: str
     from_base: bool = field(default=False, kw_only=True)
+    by_agent: bool = field(default=False, kw_only=True)
+    fixable: bool = field(default=False, kw_only=True)
 
     @property
     def paragraphs(self) -> list[str]:
@@ -75,14 +80,22 @@ class Rule:
         return [" ".join(block.split()) for block in self.doc.strip().split("\n\n")]
 
     def finding(
-        self, profile: Profile, skill: str | None, path: str, at: Span, message: str, fix: str
+        self,
+        profile: Profile,
+        skill: str | None,
+        path: str,
+        at: Span,
+        message: str,
+        fix: str,
+        subject: str = "",
     ) -> Finding:
         """Report this fault in the file `path`."""
-        place = display(path), at.line, at.column
-        from_base = self.from_base or self.part == "versions"
-        return Finding(
-            self.id, self.severities[profile], skill, *place, message, fix, "", from_base
+        place, severity = (
+            (display(path), at.line, at.column),
+            self.severities.get(profile, "warning"),
         )
+        from_base = self.from_base or self.part == "versions"
+        return Finding(self.id, severity, skill, *place, message, fix, "", from_base, subject)
 
 
 def severities(

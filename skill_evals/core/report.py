@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from skill_evals.core.findings import Finding, Part, Profile, Severity
+from skill_evals.core.findings import Finding, Part, Profile, Rule, Severity
 
 Status = Literal["pass", "warn", "fail", "na"]
 Change = Literal["changed", "new", "renamed", "deleted"]
@@ -27,7 +27,10 @@ class SkillResult:
 
 @dataclass(frozen=True)
 class VersionResult:
-    """A skill that differs from the git base, with its version there and now."""
+    """A skill that differs from the git base, with its version there and now.
+
+    With `plugin`, the versions are that plugin's.
+    """
 
     skill: str
     path: str
@@ -36,6 +39,7 @@ class VersionResult:
     after: str | None
     passed: bool
     renamed_from: str | None = None
+    plugin: str | None = None
 
 
 @dataclass(frozen=True)
@@ -164,6 +168,8 @@ class Report:
     `findings` has the gravest first. A part that was not asked for is None; one that had nothing
     to work on is None too, and `skipped` gives the reason. Paths are relative to `cwd`, and
     `root` is the repository or catalog folder that the Markdown report takes them from.
+    `baselined` and `fixed` count findings that are gone from the list for that reason, and
+    `fixable` those in it that `--fix` repairs. `rules` has the rule of each finding.
     """
 
     profile: Profile
@@ -174,6 +180,10 @@ class Report:
     routing: RoutingResult | None = None
     pairs: tuple[Pair, ...] | None = None
     skipped: Mapping[Part, str] = field(default_factory=dict)
+    baselined: int = 0
+    fixed: int = 0
+    fixable: int = 0
+    rules: Sequence[Rule] = field(default=(), compare=False)
     cwd: str = field(default=".", compare=False)
     root: str = field(default=".", compare=False)
 

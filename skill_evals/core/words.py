@@ -65,7 +65,7 @@ def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     return by_lower[matches[0]] if matches else None
 
 
-def suggest(word: str, known: Iterable[str], otherwise: str) -> str:
+def suggest(word: str, known: Iterable[str], otherwise: str, cutoff: float = 0.6) -> str:
     """A remedy that offers the nearest known word, or `otherwise` when none is near."""
-    match = nearest(word, known)
+    match = nearest(word, known, cutoff)
     return f"Did you mean {code(match)}?" if match else otherwise

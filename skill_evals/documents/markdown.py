@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -30,11 +31,27 @@ class Heading:
 
 
 @dataclass(frozen=True)
+class Example:
+    """The lines of a code block or a comment. `language` is None unless the block is fenced."""
+
+    first: int
+    last: int
+    language: str | None
+    text: str
+
+
+@dataclass(frozen=True)
 class Outline:
-    """What the checks need to know of a body. Code blocks and comments are not part of it."""
+    """What the checks need to know of a body."""
 
     headings: tuple[Heading, ...]
     has_numbered_list: bool
+    examples: tuple[Example, ...]
+
+    def example_at(self, line: int) -> Example | None:
+        """The code block or comment that holds a line."""
+        at = bisect_right(self.examples, line, key=lambda example: example.first)
+        return self.examples[at - 1] if at and self.examples[at - 1].last >= line else None
 
 
 def read_outline(source: Source, start: int = 0) -> Outline:
@@ -53,7 +70,17 @@ def read_outline(source: Source, start: int = 0) -> Outline:
             text = _plain(content[:_HEADING_CHARACTERS], env)
             headings.append(Heading(int(token.tag[1]), text, span, token.level > 0))
     numbered = any(token.type == "ordered_list_open" for token in tokens)
-    return Outline(tuple(headings), numbered)
+    examples = (
+        Example(
+            first_line + token.map[0],
+            first_line + token.map[1] - 1,
+            token.info.strip().partition(" ")[0].lower() if token.type == "fence" else None,
+            token.content,
+        )
+        for token in tokens
+        if token.type in ("fence", "code_block", "html_block") and token.map
+    )
+    return Outline(tuple(headings), numbered, tuple(examples))
 
 
 def _plain(content: str, env: dict[str, Any]) -> str:

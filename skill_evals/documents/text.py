@@ -6,7 +6,7 @@ import codecs
 import re
 from bisect import bisect_right
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from skill_evals.core.errors import UsageError
 from skill_evals.core.findings import FILE_START, Span
@@ -43,6 +43,18 @@ class DocumentError(Exception):
     def fatal(self, path: str) -> UsageError:
         """This error for a file that the run cannot do without."""
         return UsageError(self.located(path), self.fix)
+
+
+class Edit(NamedTuple):
+    """Text to put between two offsets."""
+
+    start: int
+    end: int
+    text: str
+
+
+# The byte-order mark stands before the text.
+DROP_BOM = Edit(-1, 0, "")
 
 
 class Source:

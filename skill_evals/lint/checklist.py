@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Finding
+from skill_evals.config import Settings
+from skill_evals.core.findings import PROFILES, Finding
 from skill_evals.core.paths import display
 from skill_evals.core.report import SkillResult, Status
 from skill_evals.lint.anchors import has_section
-from skill_evals.lint.engine import Outcome, rules_of
+from skill_evals.lint.engine import Outcome
+from skill_evals.lint.rules import RULES
 from skill_evals.lint.rules.fields import triggers_invalid
 from skill_evals.lint.rules.sections import has_steps
 
@@ -27,6 +29,8 @@ CONTRACT: Mapping[str, str] = {
     "context_budget": "the file is within its line budget",
     "triggers_valid": "`triggers` is a list of phrases",
 }
+_CAN_FAIL = {p: {r.contract for r in RULES if r.severities.get(p) == "error"} for p in PROFILES}
+_COLUMNS = tuple(dict.fromkeys(rule.column for rule in RULES if "basic" in rule.severities))
 _FOR_WORKFLOWS = ("execution_anchor_present", "output_anchor_present")
 
 
@@ -48,20 +52,16 @@ def worst(statuses: Iterable[Status]) -> Status:
 def contract_verdicts(outcome: Outcome) -> dict[str, Verdict]:
     """The ten checks, from the outcome of the `contract` or the `strict` profile."""
     skill = outcome.skill
-    can_fail = {
-        rule.contract
-        for rule in rules_of(outcome.profile)
-        if rule.severities[outcome.profile] == "error"
-    }
+    can_fail = _CAN_FAIL[outcome.settings.profile]
     verdicts = {}
     for check, passed in CONTRACT.items():
         exempt = check in _FOR_WORKFLOWS and skill.skill_type == "reference"
         required = check in can_fail and not exempt
         if check == "triggers_valid":  # a fault here fails frontmatter_valid, and only warns
-            findings = [finding for rule, finding in outcome.hits if rule is triggers_invalid]
+            findings = [finding for rule, finding, _ in outcome.hits if rule is triggers_invalid]
             status: Status = "warn"
         else:
-            findings = [finding for rule, finding in outcome.hits if rule.contract == check]
+            findings = [finding for rule, finding, _ in outcome.hits if rule.contract == check]
             status = _status(findings)
         if check == "frontmatter_valid" and skill.problem:
             findings = list(outcome.findings)
@@ -69,7 +69,10 @@ def contract_verdicts(outcome: Outcome) -> dict[str, Verdict]:
             message = " ".join(f"{finding.message}. {finding.fix}" for finding in findings)
             verdicts[check] = Verdict(status, required, message, findings)
         else:
-            status, message = _without_findings(skill, check, exempt) or ("pass", passed)
+            status, message = _without_findings(skill, check, exempt, outcome.settings) or (
+                "pass",
+                passed,
+            )
             verdicts[check] = Verdict(status, required, message)
     return verdicts
 
@@ -77,11 +80,11 @@ def contract_verdicts(outcome: Outcome) -> dict[str, Verdict]:
 def skill_result(outcome: Outcome) -> SkillResult:
     """The row: the ten checks, or under `basic` a column for each subject."""
     skill = outcome.skill
-    if outcome.profile == "basic":
-        checks = _by_subject(outcome)
+    if outcome.settings.profile == "basic":
+        checks = _by_column(outcome)
     else:
         checks = {check: verdict.status for check, verdict in contract_verdicts(outcome).items()}
-        others = [finding for rule, finding in outcome.hits if rule.contract is None]
+        others = [finding for rule, finding, _ in outcome.hits if rule.contract is None]
         checks["other"] = "na" if skill.problem else _status(others)
     findings = outcome.findings
     return SkillResult(skill.name, display(skill.path), _status(findings), checks, findings)
@@ -92,7 +95,9 @@ def _status(findings: Iterable[Finding]) -> Status:
     return "fail" if "error" in severities else "warn" if "warning" in severities else "pass"
 
 
-def _without_findings(skill: Skill, check: str, exempt: bool) -> tuple[Status, str] | None:
+def _without_findings(
+    skill: Skill, check: str, exempt: bool, settings: Settings
+) -> tuple[Status, str] | None:
     """Why a check that no rule failed has still not passed."""
     if skill.file_problem:
         return "na", "not checked, since the file cannot be read"
@@ -101,15 +106,17 @@ def _without_findings(skill: Skill, check: str, exempt: bool) -> tuple[Status, s
     if check == "triggers_valid" and not skill.triggers:
         return "na", "the skill declares no triggers"
     if exempt:
-        present = has_steps(skill) if check == _FOR_WORKFLOWS[0] else has_section(skill, "output")
+        present = (
+            has_steps(skill, settings)
+            if check == _FOR_WORKFLOWS[0]
+            else has_section(skill, "output", settings)
+        )
         return None if present else ("na", "a reference skill needs no such section")
     return None
 
 
-def _by_subject(outcome: Outcome) -> dict[str, Status]:
-    shown = set(outcome.findings)
-    checks: dict[str, Status] = {}
-    for subject in dict.fromkeys(rule.subject for rule in rules_of(outcome.profile)):
-        findings = [f for rule, f in outcome.hits if rule.subject == subject and f in shown]
-        checks[subject] = "na" if outcome.skill.problem and not findings else _status(findings)
+def _by_column(outcome: Outcome) -> dict[str, Status]:
+    checks: dict[str, Status] = dict.fromkeys(_COLUMNS, "na" if outcome.skill.problem else "pass")
+    for column in {hit.rule.column for hit in outcome.shown} & checks.keys():
+        checks[column] = _status(hit.finding for hit in outcome.shown if hit.rule.column == column)
     return checks

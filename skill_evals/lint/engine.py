@@ -1,18 +1,27 @@
-"""Running a profile's rules on skills."""
+"""Running rules on skills."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from typing import NamedTuple
 
-from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.core.findings import FILE_START, Finding, Profile
+from skill_evals.core.findings import Finding
+from skill_evals.documents.text import Edit
+from skill_evals.lint.context import Context
+from skill_evals.lint.impact import judge
 from skill_evals.lint.rule import LintRule, Problem
 from skill_evals.lint.rules import RULES
-from skill_evals.lint.rules.files import FOLDER_UNREADABLE
+
+
+class Hit(NamedTuple):
+    """A rule that fired, and the edits that would silence it."""
+
+    rule: LintRule
+    finding: Finding
+    edits: tuple[Edit, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -20,48 +29,64 @@ class Outcome:
     """Every rule that fired on a skill, in the order of the table."""
 
     skill: Skill
-    profile: Profile
-    hits: Sequence[tuple[LintRule, Finding]]
+    settings: Settings
+    hits: Sequence[Hit]
+
+    @property
+    def shown(self) -> Sequence[Hit]:
+        """What to tell the user. An unreadable skill is one finding: the rest follows from it."""
+        return [hit for hit in self.hits if hit.rule.blocking] if self.skill.problem else self.hits
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """What to tell the user. An unreadable skill is one finding: the rest follows from it."""
-        causes = tuple(finding for rule, finding in self.hits if rule.blocking)
-        return causes or tuple(finding for _, finding in self.hits)
-
-    @property
-    def failed(self) -> bool:
-        """Whether any finding is an error."""
-        return any(finding.severity == "error" for finding in self.findings)
+        """The findings of those hits."""
+        return tuple(hit.finding for hit in self.shown)
 
 
-@cache
-def rules_of(profile: Profile) -> tuple[LintRule, ...]:
-    """The rules that a profile runs."""
-    return tuple(rule for rule in RULES if profile in rule.severities)
+def active_rules(settings: Settings) -> list[LintRule]:
+    """The rules of the profile, and any others that the config gives a level."""
+    tables = (settings.rules, *(override.rules for override in settings.overrides))
+    asked = {rule for table in tables for rule, level in table.items() if level != "off"}
+    return [rule for rule in RULES if settings.profile in rule.severities or rule.id in asked]
 
 
-def lint_skill(skill: Skill, settings: Settings) -> Outcome:
-    """Run the rules of the settings' profile on one skill."""
-    hits = [
-        (rule, _finding(rule, skill, problem, settings))
-        for rule in rules_of(settings.profile)
-        if rule.blocking or not skill.file_problem
-        for problem in rule.check(skill, settings)
-    ]
-    return Outcome(skill, settings.profile, hits)
+def skill_hits(skill: Skill, context: Context, rules: Iterable[LintRule]) -> list[Hit]:
+    """Run the rules that look at one skill."""
+    hits = (
+        _hit(rule, skill, problem, context)
+        for rule in rules
+        # With broken frontmatter, the contract still has a verdict for each of its checks.
+        if rule.check
+        and (rule.blocking or not skill.problem or (rule.contract and not skill.file_problem))
+        for problem in rule.check(skill, context)
+    )
+    return list(filter(None, hits))
 
 
-def _finding(rule: LintRule, skill: Skill, problem: Problem, settings: Settings) -> Finding:
-    message, fix, at = problem
-    finding = rule.finding(settings.profile, skill.name, skill.path, at, message, fix)
+def catalog_hits(context: Context, rules: Iterable[LintRule]) -> Iterator[tuple[Skill | None, Hit]]:
+    """Run the rules that look at all skills together."""
+    for rule in rules:
+        for skill, problem in rule.catalog_check(context) if rule.catalog_check else ():
+            if hit := _hit(rule, skill, problem, context):
+                yield skill, hit
+
+
+def _hit(rule: LintRule, skill: Skill | None, problem: Problem, context: Context) -> Hit | None:
+    profile, message, at = context.settings.profile, problem.message, problem.at
+    severity = rule.severities.get(profile, "warning")
+    if problem.effects and skill:
+        verdict = judge(problem.effects, context.considered, context.targets(skill))
+        if rule.contract is None or profile == "basic":
+            if verdict is None:
+                return None
+            severity = verdict[0] if rule.by_agent else severity
+        message += f": {verdict[1]}" if verdict else ""
+    elif rule.by_agent and rule.contract and profile == "basic":
+        return None  # a breach of the contract that harms no agent
+    path = problem.path or (skill.path if skill else context.root)
+    finding = rule.finding(
+        profile, skill.name if skill else None, path, at, message, problem.fix, problem.subject
+    )
     points_at_text = at.end > at.start or (rule.blocking and at.start > 0)
-    return replace(finding, excerpt=skill.source.line(at.line)) if points_at_text else finding
-
-
-def lint_catalog(catalog: Catalog, settings: Settings) -> Iterator[Finding]:
-    """Findings that belong to no one skill."""
-    for folder, reason in sorted(catalog.unreadable.items()):
-        message = f"the folder cannot be listed, so it was not searched for skills: {reason}"
-        fix = "Check its permissions, or add it to `exclude` in the config."
-        yield FOLDER_UNREADABLE.finding(settings.profile, None, folder, FILE_START, message, fix)
+    excerpt = skill.source.line(at.line) if skill and points_at_text and not problem.path else ""
+    return Hit(rule, replace(finding, severity=severity, excerpt=excerpt), problem.edits)

@@ -4,55 +4,98 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from inspect import cleandoc
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.config import Settings
+from skill_evals.core.agents import Effect
 from skill_evals.core.findings import FILE_START, Profile, Rule, Severity, Span
+from skill_evals.documents.text import Edit
+from skill_evals.lint.context import Context
 
 
 class Problem(NamedTuple):
-    """What is wrong in a SKILL.md, what to do, and where."""
+    """What is wrong, what to do, and where: in the SKILL.md, unless `path` says otherwise.
+
+    `effects` says which agents it harms. `edits` repair it, where only one repair makes sense.
+    """
 
     message: str
     fix: str
     at: Span = FILE_START
+    effects: tuple[Effect, ...] = ()
+    subject: str = ""
+    edits: tuple[Edit, ...] = ()
+    path: str | None = None
 
 
-Check = Callable[[Skill, Settings], Iterable[Problem]]
+Check = Callable[[Skill, Context], Iterable[Problem]]
+CatalogCheck = Callable[[Context], Iterable[tuple[Skill | None, Problem]]]
 
 
 @dataclass(frozen=True, eq=False)
 class LintRule(Rule):
-    """A rule on one skill.
+    """A rule on one skill, or with `catalog_check` on all of them together.
 
-    `subject` is its column in the `basic` checklist, and `contract` is the check of the contract
+    `column` is its place in the `basic` checklist, and `contract` is the check of the contract
     that it decides, if any. A `blocking` rule finds a skill unreadable, which explains whatever
     else is wrong with it.
     """
 
-    check: Check
-    subject: str
-    contract: str | None
-    blocking: bool
+    column: str
+    check: Check | None = None
+    catalog_check: CatalogCheck | None = None
+    contract: str | None = None
+    blocking: bool = False
 
 
 def rule(
     id: str,
     severities: Mapping[Profile, Severity],
     *,
-    subject: str,
+    column: str,
     bad: str,
     good: str,
     contract: str | None = None,
     blocking: bool = False,
+    by_agent: bool = False,
+    fixable: bool = False,
 ) -> Callable[[Check], LintRule]:
     """Make a rule of a function. Its docstring becomes the rule's manual page."""
 
     def declare(check: Check) -> LintRule:
-        doc = cleandoc(check.__doc__ or id)
-        return LintRule(id, "lint", severities, doc, bad, good, check, subject, contract, blocking)
+        page = (check.__doc__ or id, bad, good, column)
+        return LintRule(
+            id,
+            "lint",
+            severities,
+            *page,
+            check,
+            None,
+            contract,
+            blocking,
+            by_agent=by_agent,
+            fixable=fixable,
+        )
+
+    return declare
+
+
+def catalog_rule(
+    id: str,
+    severities: Mapping[Profile, Severity],
+    *,
+    column: str,
+    bad: str,
+    good: str,
+    by_agent: bool = False,
+) -> Callable[[CatalogCheck], LintRule]:
+    """Likewise, for a function that sees the whole catalog and says whose each problem is."""
+
+    def declare(check: CatalogCheck) -> LintRule:
+        doc = check.__doc__ or id
+        return LintRule(
+            id, "lint", severities, doc, bad, good, column, None, check, by_agent=by_agent
+        )
 
     return declare
 

@@ -1,38 +1,49 @@
-"""Raising a skill's version and starting its changelog entry."""
+"""Raising the version that a skill ships under, and starting its changelog entry."""
 
 from __future__ import annotations
 
 import datetime
+import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.errors import UsageError
 from skill_evals.core.files import write_files
+from skill_evals.core.findings import FILE_START, Span
 from skill_evals.core.paths import display
 from skill_evals.core.semver import STEPS, Version
 from skill_evals.core.words import code, suggest
 from skill_evals.documents.nodes import Scalar
 from skill_evals.documents.text import DocumentError, Source
-from skill_evals.releases.changelog import Changelog, changelog_path, read_changelog
+from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
+from skill_evals.releases.plugins import kept_changelog, versioned, with_plugin_version
 from skill_evals.releases.rewrite import with_version
 
 
 @dataclass(frozen=True)
 class Bump:
-    """A version change. `before` is None for a skill that had no version."""
+    """A version change: of the skill `skill`, or with `is_plugin` of the plugin of that name.
+
+    `before` is None where there was no version, and `changelog` where no entry is written.
+    `files` lists all that is written.
+    """
 
     skill: str
     path: str
-    changelog: str
+    changelog: str | None
     before: str | None
     after: str
     entry: str
+    is_plugin: bool
+    files: tuple[str, ...]
 
 
-def bump_skills(
-    skills: Sequence[Skill],
+def bump_all(
+    targets: Sequence[Skill | Plugin],
     to: str,
     message: str | None = None,
     date: str | None = None,
@@ -43,41 +54,132 @@ def bump_skills(
 
     With `exact`, versions must be SemVer to the letter, as the contract has it.
     """
-    day = _day(date)
-    bumps = []
-    contents: dict[str, bytes] = {}
-    for skill in skills:
-        bump, files = _plan(skill, to, message or "", day, exact)
-        bumps.append(bump)
-        contents |= files
+    plan = _Plan(to, _bullets(message or ""), _day(date), exact)
+    bumps = [
+        plan.skill(target) if isinstance(target, Skill) else plan.plugin(target)
+        for target in targets
+    ]
+    try:
+        contents = {path: source.encode() for path, source in plan.sources.items()}
+    except UnicodeEncodeError:
+        raise UsageError("the message is not valid text", "Type it again as UTF-8.") from None
     if not dry_run:
         write_files(contents)
     return bumps
 
 
-def _plan(
-    skill: Skill, to: str, message: str, day: str, exact: bool
-) -> tuple[Bump, Mapping[str, bytes]]:
-    path = changelog_path(skill)
+@contextmanager
+def _about(path: str) -> Iterator[None]:
     try:
-        before = _current(skill, exact, needed=to in STEPS)
-        after = _next(skill, before, to, exact)
-        source = with_version(skill, after)
-    except DocumentError as error:
-        raise error.fatal(skill.path) from None
-    lines = [f"## {after} - {day}", *_bullets(message)]
-    try:
-        changelog = _with_entry(read_changelog(skill), after, lines, skill.source.newline or "\n")
-        files = {skill.path: source.encode(), path: changelog.encode()}
+        yield
     except DocumentError as error:
         raise error.fatal(path) from None
-    except UnicodeEncodeError:
-        raise UsageError("the message is not valid text", "Type it again as UTF-8.") from None
-    old, entry = before.text if before else None, "\n".join(lines)
-    return Bump(skill.name, display(skill.path), display(path), old, after.text, entry), files
 
 
-def _current(skill: Skill, exact: bool, needed: bool) -> Version | None:
+class _Plan:
+    def __init__(self, to: str, bullets: list[str], day: str, exact: bool) -> None:
+        self.sources: dict[str, Source] = {}
+        self._to = to
+        self._bullets = bullets
+        self._day = day
+        self._exact = exact
+
+    def skill(self, skill: Skill) -> Bump:
+        with _about(skill.path):
+            _refuse_if_unclear(skill)
+            node = skill.version
+            written = (
+                (node.value.strip() if isinstance(node, Scalar) else node.raw) if node else None
+            )
+            before, after = self._versions(written, node.span if node else FILE_START)
+            self.sources[skill.path] = with_version(skill, after)
+        path = os.path.join(skill.folder, CHANGELOG)
+        with _about(path):
+            changelog = read_changelog(skill.tree, skill.folder)
+            entry = self._enter(path, changelog, after, skill.source.newline)
+        files = display(skill.path), display(path)
+        return Bump(
+            skill.name, *files, before.text if before else None, after.text, entry, False, files
+        )
+
+    def plugin(self, plugin: Plugin) -> Bump:
+        first, *others = versioned(plugin)
+        with _about(first.path):
+            before, after = self._versions(
+                first.version, first.document.span((*first.keys, "version"))
+            )
+        records = [first, *(r for r in others if r.keys or r.version == first.version)]
+        for record in records:  # several plugins may share one marketplace
+            source = self.sources.get(record.path, record.document.source)
+            self.sources[record.path] = with_plugin_version(source, record, after)
+        path, entry = os.path.join(plugin.folder, CHANGELOG), ""
+        with _about(path):
+            changelog = kept_changelog(plugin, before)
+            # Starting a changelog commits a team to keeping it, so only a message does that.
+            is_started = self._bullets and plugin.manifests and not os.path.lexists(path)
+            if (changelog or is_started) and path not in self.sources:
+                entry = self._enter(path, changelog, after, first.document.source.newline)
+        log = display(path) if entry else None
+        files = (*(display(record.path) for record in records), *filter(None, [log]))
+        return Bump(
+            plugin.name,
+            files[0],
+            log,
+            before.text if before else None,
+            after.text,
+            entry,
+            True,
+            files,
+        )
+
+    def _versions(self, written: str | None, at: Span) -> tuple[Version | None, Version]:
+        before = Version.parse(written or "")
+        for step in STEPS:
+            if self._to != step:
+                continue
+            if written is None:
+                raise DocumentError(
+                    "syntax", "the skill has no version", "Give it one with `--set 1.0.0`."
+                )
+            if before is None or (self._exact and not before.is_semver):
+                message = f"the version {code(written)} is not SemVer"
+                raise DocumentError("syntax", message, "Replace it with `--set VERSION`.", at)
+            return before, before.bumped(step)
+        after = Version.parse(self._to)
+        # A looser form is only for a version that is already kept that way.
+        if after is None or not (
+            after.is_semver or (before and not before.is_semver and not self._exact)
+        ):
+            remedy = suggest(
+                self._to, STEPS, "Write three numbers, such as `1.4.0`, with no leading `v`."
+            )
+            raise UsageError(f"{code(self._to)} is not a SemVer version", remedy)
+        if before and after.precedence <= before.precedence:
+            message = f"{after} is not greater than the present version, {before}"
+            raise DocumentError("syntax", message, "Choose a greater one.", at)
+        return before, after
+
+    def _enter(
+        self, path: str, old: Changelog | None, version: Version, newline: str | None
+    ) -> str:
+        changelog = old or Changelog(Source("# Changelog" + (newline or "\n")))
+        if entry := changelog.entry_for(version):
+            message = f"the changelog already has an entry for {version}"
+            raise DocumentError(
+                "syntax", message, "Remove it, or choose another version.", entry.at
+            )
+        lines = [f"## {version} - {self._day}", *self._bullets]
+        self.sources[path] = changelog.with_entry(lines, newline or "\n")
+        written = Changelog(self.sources[path])
+        if not written.entry_for(version, exact=True) or len(written.entries) <= len(
+            changelog.entries
+        ):
+            message = "a new entry would land inside a code block or comment that is never closed"
+            raise DocumentError("syntax", message, "Close it.")
+        return "\n".join(lines)
+
+
+def _refuse_if_unclear(skill: Skill) -> None:
     if skill.problem:
         raise skill.problem
     for first, second in skill.frontmatter.repeats:
@@ -86,42 +188,6 @@ def _current(skill: Skill, exact: bool, needed: bool) -> Version | None:
                 f"`{first.value}` is set twice, on lines {first.span.line} and {second.span.line}"
             )
             raise DocumentError("syntax", message, "Keep one of the two.", second.span)
-    node = skill.version
-    version = Version.parse(node.value.strip()) if isinstance(node, Scalar) else None
-    if needed and node is None:
-        raise DocumentError("syntax", "the skill has no version", "Give it one with `--set 1.0.0`.")
-    if needed and node and (version is None or (exact and not version.is_semver)):
-        message = f"the version {code(node.raw)} is not SemVer"
-        raise DocumentError("syntax", message, "Replace it with `--set VERSION`.", node.span)
-    return version
-
-
-def _next(skill: Skill, before: Version | None, to: str, exact: bool) -> Version:
-    for step in STEPS:
-        if before and to == step:
-            return before.bumped(step)
-    after = Version.parse(to)
-    # A looser form is only for a skill that already keeps its versions that way.
-    if after is None or not (after.is_semver or (before and not before.is_semver and not exact)):
-        remedy = suggest(to, STEPS, "Write three numbers, such as `1.4.0`, with no leading `v`.")
-        raise UsageError(f"{code(to)} is not a SemVer version", remedy)
-    if before and skill.version and after.precedence <= before.precedence:
-        message = f"{after} is not greater than the present version, {before}"
-        raise DocumentError("syntax", message, "Choose a greater one.", skill.version.span)
-    return after
-
-
-def _with_entry(old: Changelog | None, version: Version, lines: list[str], newline: str) -> Source:
-    changelog = old or Changelog(Source(f"# Changelog{newline}"))
-    if entry := changelog.entry_for(version):
-        message = f"the changelog already has an entry for {version}"
-        raise DocumentError("syntax", message, "Remove it, or choose another version.", entry.at)
-    source = changelog.with_entry(lines, newline)
-    written = Changelog(source)
-    if not written.entry_for(version, exact=True) or len(written.entries) <= len(changelog.entries):
-        message = "a new entry would land inside a code block or comment that is never closed"
-        raise DocumentError("syntax", message, "Close it.")
-    return source
 
 
 def _bullets(message: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""A skill's CHANGELOG.md: its entries, and where a new one goes."""
+"""A CHANGELOG.md: its entries, and where a new one goes."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import os
 import re
 from typing import NamedTuple
 
-from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import Tree
 from skill_evals.core.findings import Span
 from skill_evals.core.semver import Version
 from skill_evals.documents import limits
@@ -66,15 +66,10 @@ class Changelog:
         return self.source.replaced(at, at, gap + entry + (newline if below else ""))
 
 
-def changelog_path(skill: Skill) -> str:
-    """Where the skill's changelog is, or would be."""
-    return os.path.join(skill.folder, CHANGELOG)
-
-
-def read_changelog(skill: Skill) -> Changelog | None:
-    """The skill's changelog, if it keeps one. Raises DocumentError."""
-    path = changelog_path(skill)
-    # The second test is for disks that ignore letter case: a write must not replace changelog.md.
-    if CHANGELOG not in skill.entries and not os.path.lexists(path):
+def read_changelog(tree: Tree, folder: str) -> Changelog | None:
+    """The changelog in a folder, if there is one. Raises DocumentError."""
+    path = os.path.join(folder, CHANGELOG)
+    # On a disk that ignores letter case this finds changelog.md, which must not be replaced.
+    if not os.path.lexists(path):
         return None
-    return Changelog(decode_anyhow(skill.tree.read(path, limits.CHANGELOG_BYTES)))
+    return Changelog(decode_anyhow(tree.read(path, limits.CHANGELOG_BYTES)))

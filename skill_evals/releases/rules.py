@@ -22,10 +22,33 @@ VERSION_NOT_BUMPED = Rule(
     severities("error"),
     """A skill changed, and its version is no greater than at the base.
 
-    Installers go by the version, so users never get a change that ships under the old one.
+    Installers go by the version, so users never get a change that ships under the old one. Under
+    `basic`, a skill with no version of its own ships under that of its plugin.
     """,
     bad="(an edited skill, at 1.2.0 both before and after)",
     good="(an edited skill, at 1.2.0 before and 1.2.1 after)",
+)
+PLUGIN_NOT_BUMPED = Rule(
+    "plugin-not-bumped",
+    "versions",
+    severities("warning"),
+    """A skill with a version of its own changed, and the plugin that ships it kept its version.
+
+    Those who installed the plugin are offered an update only when the plugin's version moves.
+    """,
+    bad="(a skill goes to 1.2.1, and plugin.json stays at 3.0.0)",
+    good="(a skill goes to 1.2.1, and plugin.json to 3.0.1)",
+)
+VERSION_MISMATCH = Rule(
+    "version-mismatch",
+    "versions",
+    severities("error"),
+    """A changed plugin's manifests, or its marketplace entry, give different versions.
+
+    Whoever reads the older one is not offered the update.
+    """,
+    bad="(1.3.0 in plugin.json, and 1.2.0 in marketplace.json)",
+    good="(1.3.0 in both)",
 )
 CHANGELOG_ENTRY_MISSING = Rule(
     "changelog-entry-missing",
@@ -66,6 +89,8 @@ RENAMED_AND_LOWERED = Rule(
 RULES = (
     VERSION_UNREADABLE,
     VERSION_NOT_BUMPED,
+    PLUGIN_NOT_BUMPED,
+    VERSION_MISMATCH,
     CHANGELOG_ENTRY_MISSING,
     VERSION_TAKEN,
     RENAMED_AND_LOWERED,

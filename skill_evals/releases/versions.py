@@ -2,9 +2,16 @@
 
 from __future__ import annotations
 
+import os
+import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
+from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.findings import FILE_START, Finding, Profile, Rule
 from skill_evals.core.paths import display
@@ -14,7 +21,8 @@ from skill_evals.core.words import code, listed
 from skill_evals.documents.nodes import Scalar
 from skill_evals.documents.text import DocumentError
 from skill_evals.releases import rules
-from skill_evals.releases.changelog import CHANGELOG, changelog_path, read_changelog
+from skill_evals.releases.changelog import CHANGELOG, read_changelog
+from skill_evals.releases.plugins import PluginRelease, version_of
 from skill_evals.vcs.comparison import Comparison
 
 _NEVER_COUNT = frozenset(
@@ -26,30 +34,71 @@ _NEVER_COUNT = frozenset(
     }
 )
 _CACHE_FOLDERS = frozenset({"__pycache__", ".pytest_cache"})
+_EVAL_FILE = re.compile(
+    r"(?is)(?:evals?|evaluations|tests?)/.*|(?:.*/)?(?:evals\.json|[^/]*trigger[^/]*\.json|[^/]*_queries\.json|[^/]*\.skilltest\.ya?ml)"
+)
 
 
-def check_versions(
-    comparison: Comparison, profile: Profile
-) -> tuple[VersionsResult, list[Finding]]:
-    """A row for each skill that changed since the base, and the findings about them."""
-    rows, findings = [], []
+class Checked(NamedTuple):
+    """A row for each changed skill, the findings, and what a bump would mend."""
+
+    result: VersionsResult
+    findings: list[Finding]
+    unbumped: list[Skill | Plugin]
+
+
+def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -> Checked:
+    """Check each skill that changed since the base, and under `basic` its plugin."""
+    rows: dict[Skill, VersionResult] = {}
+    findings: list[Finding] = []
+    unbumped: list[Skill | Plugin] = []
+    shipped = defaultdict(list)
     for skill, changed in comparison.changed.items():
-        files = [path for path in changed if _counts(path)]
+        files = [path for path in changed if _counts(path, profile)]
         if files and not skill.folder_name.startswith("_"):
             release = _Release(skill, comparison, profile)
             found = list(release.findings(files))
-            rows.append(release.row(all(finding.severity != "error" for finding in found)))
+            rows[skill] = release.row(_is_clear(found))
             findings += found
+            unbumped += [skill] * _needs_bump(found)
+            if profile == "basic" and (plugin := catalog.plugin(skill)) and version_of(plugin):
+                shipped[plugin].append(skill)
+    for plugin, skills in shipped.items():
+        before, bare = comparison.plugin_before(plugin), [s for s in skills if not s.version]
+        found = list(PluginRelease(plugin, before, bare or skills, bool(bare), profile).findings())
+        findings += found
+        unbumped += [plugin] * _needs_bump(found)
+        for skill in bare:
+            versions = version_of(before), version_of(plugin)
+            rows[skill] = replace(
+                rows[skill],
+                before=versions[0],
+                after=versions[1],
+                passed=_is_clear(found),
+                plugin=plugin.name,
+            )
     for skill in comparison.deleted:
         if not skill.folder_name.startswith("_"):
-            path = display(skill.path)
-            rows.append(VersionResult(skill.name, path, "deleted", _written(skill), None, True))
-    return VersionsResult(comparison.base.name, tuple(rows)), findings
+            rows[skill] = VersionResult(
+                skill.name, display(skill.path), "deleted", _written(skill), None, True
+            )
+    return Checked(VersionsResult(comparison.base.name, tuple(rows.values())), findings, unbumped)
 
 
-def _counts(path: str) -> bool:
+def _is_clear(findings: Sequence[Finding]) -> bool:
+    return all(finding.severity != "error" for finding in findings)
+
+
+def _needs_bump(findings: Sequence[Finding]) -> bool:
+    return any(
+        f.rule in (rules.VERSION_NOT_BUMPED.id, rules.PLUGIN_NOT_BUMPED.id) for f in findings
+    )
+
+
+def _counts(path: str, profile: Profile) -> bool:
     is_cache = path.endswith((".pyc", ".pyo")) or not _CACHE_FOLDERS.isdisjoint(path.split("/"))
-    return not is_cache and path not in _NEVER_COUNT
+    is_eval = profile == "basic" and _EVAL_FILE.fullmatch(path)
+    return not (is_cache or is_eval or path in _NEVER_COUNT)
 
 
 def _written(skill: Skill | None) -> str | None:
@@ -144,9 +193,12 @@ class _Release:
 
     def _changelog(self, now: Version) -> Iterator[Finding]:
         rule, skill = rules.CHANGELOG_ENTRY_MISSING, self._skill
-        path, heading = changelog_path(skill), f"a heading `## {now}` and what changed"
+        path, heading = (
+            os.path.join(skill.folder, CHANGELOG),
+            f"a heading `## {now}` and what changed",
+        )
         try:
-            changelog = read_changelog(skill)
+            changelog = read_changelog(skill.tree, skill.folder)
         except DocumentError as error:
             yield rule.finding(self._profile, skill.name, path, error.at, error.message, error.fix)
             return

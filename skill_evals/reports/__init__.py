@@ -13,6 +13,9 @@ _WRITERS = {
     "json": "json_report",
     "markdown": "markdown",
     "html": "html_report",
+    "sarif": "sarif",
+    "github": "github",
+    "junit": "junit",
 }
 FORMATS = tuple(_WRITERS)
 

@@ -34,12 +34,20 @@ def _levels(rule: Rule) -> tuple[str, str, str]:
     return basic, contract, strict
 
 
+def _paragraphs(rule: Rule) -> list[str]:
+    notes = ["Its severity depends on the agents that it harms."] * rule.by_agent
+    notes += ["`--fix` repairs it where only one repair makes sense."] * rule.fixable
+    return rule.paragraphs + [" ".join(notes)] * bool(notes)
+
+
 def _data(rule: Rule) -> dict[str, object]:
     summary, *rest = rule.paragraphs
     return {
         "id": rule.id,
         "part": rule.part,
         "severity": {profile: rule.severities.get(profile) for profile in PROFILES},
+        "by_agent": rule.by_agent,
+        "fixable": rule.fixable,
         "summary": summary,
         "explanation": "\n\n".join(rest),
         "bad": rule.bad,
@@ -49,7 +57,7 @@ def _data(rule: Rule) -> dict[str, object]:
 
 def _text_page(rule: Rule) -> str:
     levels = ", ".join(f"{p}: {level}" for p, level in zip(PROFILES, _levels(rule), strict=True))
-    blocks = [f"{rule.id} ({levels})", *(textwrap.fill(text, 88) for text in rule.paragraphs)]
+    blocks = [f"{rule.id} ({levels})", *(textwrap.fill(text, 88) for text in _paragraphs(rule))]
     for title, example in (("Bad", rule.bad), ("Good", rule.good)):
         blocks.append(f"{title}:\n{textwrap.indent(example, '    ')}")
     return "\n\n".join(blocks)
@@ -59,13 +67,13 @@ def _markdown_index(rules: Sequence[Rule]) -> str:
     rows = ((f"[{rule.id}](#{rule.id})", rule.part, *_levels(rule)) for rule in rules)
     return (
         "# Rules\n\nThis page is the output of `skill-evals rules --format markdown`. "
-        "The table gives each rule's severity in each profile.\n\n"
+        "The table gives each rule's usual severity in each profile.\n\n"
         + table(("Rule", "Part", *PROFILES), rows)
     )
 
 
 def _markdown_page(rule: Rule) -> str:
-    blocks = [f"## {rule.id}", *map(prose, rule.paragraphs)]
+    blocks = [f"## {rule.id}", *map(prose, _paragraphs(rule))]
     for title, example in (("Bad", rule.bad), ("Good", rule.good)):
         is_described = example.startswith("(")
         blocks.append(

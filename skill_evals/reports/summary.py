@@ -42,9 +42,10 @@ _COLUMNS = {
 def verdict(report: Report) -> tuple[str, str]:
     """The outcome in a word, and its counts."""
     counts = f"{count(report.errors, 'error')} and {count(report.warnings, 'warning')}"
+    hidden = f", besides {report.baselined:,} in the baseline" if report.baselined else ""
     return (
         "Passed" if report.passed else "Failed",
-        f"{counts} in {count(report.skill_count, 'skill')}",
+        f"{counts} in {count(report.skill_count, 'skill')}{hidden}",
     )
 
 
@@ -54,7 +55,8 @@ def part_lines(report: Report) -> list[tuple[str, str]]:
     if report.skills is not None:
         tally = Counter(skill.status for skill in report.skills)
         counts = f"{tally['pass']:,} pass, {tally['warn']:,} warn, {tally['fail']:,} fail"
-        lines["lint"] = f"{counts} under the `{report.profile}` profile"
+        fixed = f"; {count(report.fixed, 'repair')} made" if report.fixed else ""
+        lines["lint"] = f"{counts} under the `{report.profile}` profile{fixed}"
     if report.versions:
         changed, since = report.versions.changed, f"since {code(report.versions.base)}"
         failed = sum(not row.passed for row in changed)
@@ -125,9 +127,11 @@ def version_change(row: VersionResult) -> str:
     before, after = (code(text, 30) if text else "no version" for text in (row.before, row.after))
     if row.change == "deleted":
         return "deleted"
-    if row.change == "new":
+    if row.change == "new" and not row.plugin:
         return f"new, {after}"
     change = f"{before} to {after}" if before != after else f"still {after}" if row.after else after
+    if row.plugin:
+        change = f"{'new, in ' * (row.change == 'new')}plugin {code(row.plugin)}: {change}"
     origin = os.path.basename(row.renamed_from or "")
     return f"looks like a rename of {code(origin)}, {change}" if row.renamed_from else change
 

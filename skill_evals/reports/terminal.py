@@ -207,10 +207,15 @@ def _closing(report: Report, style: Style) -> list[str]:
     ]
     word, counts = summary.verdict(report)
     lines += ["", f"{style.paint(word, 'good' if report.passed else 'error')}: {counts}."]
-    if report.findings:
-        lines.append(
-            style.paint(
-                f"Next: `skill-evals rules {report.findings[0].rule}` explains the first.", "dim"
-            )
-        )
+    if step := _next_step(report):
+        lines.append(style.paint(f"Next: {step}", "dim"))
     return lines
+
+
+def _next_step(report: Report) -> str | None:
+    faults = [finding for finding in report.findings if finding.severity != "info"]
+    if report.fixable:
+        return f"`--fix` repairs {report.fixable:,} of these, and `--diff` shows how."
+    if len(faults) > _MOST_ROWS and report.skills is not None:
+        return "mend these, or put them off with `--write-baseline` and see only new ones."
+    return f"`skill-evals rules {faults[0].rule}` explains the first." if faults else None

@@ -5,23 +5,18 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
-from fnmatch import fnmatchcase
 from functools import cached_property
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.listing import listing
+from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.core.agents import AGENTS, Agent
-from skill_evals.core.errors import UsageError
 from skill_evals.core.findings import FILE_START, Span
-from skill_evals.core.paths import display
-from skill_evals.core.words import code
 from skill_evals.routing.clauses import split_clauses
 from skill_evals.routing.model import Entry
 from skill_evals.routing.router import Router
-
-_AGENT_FOLDERS = frozenset(folder for agent in AGENTS.values() for folder in agent.folders)
 
 
 class Lineup:
@@ -31,6 +26,7 @@ class Lineup:
         self.catalog = catalog
         self.agent = agent
         self._settings = settings
+        self._members = SetFinder(catalog, settings)
         self._facts = AGENTS[agent] if agent else None
         labelled = sorted(self._labelled(), key=lambda item: item[0])
         names = {name for skill in catalog.skills for name in _names(skill)}
@@ -70,50 +66,16 @@ class Lineup:
     @cached_property
     def sets(self) -> Sequence[frozenset[str]]:
         """For each entry, the config's sets that it is in."""
-        sets = self._settings.sets
-        return [
-            frozenset(name for name in sets if any(self.is_member(at, m) for m in sets[name]))
-            for at in range(len(self.entries))
-        ]
-
-    def is_member(self, entry: int, member: str) -> bool:
-        """Whether a set's member means this entry: by name, plugin or folder, with wildcards."""
-        pattern = member.removeprefix("./").rstrip("/")
-        if any(wildcard in pattern for wildcard in "*?["):
-            return any(fnmatchcase(spelling, pattern) for spelling in self._spellings[entry])
-        return pattern in self._spellings[entry]
+        return [frozenset().union(*map(self._members.of, copies)) for copies in self.copies]
 
     def is_allowed(self, first: int, second: int) -> bool:
         """Whether the config dismisses this pair."""
-        return any(
-            self.is_member(first, a) and self.is_member(second, b)
-            for pair in self._settings.allow_overlap
-            for a, b in (pair, pair[::-1])
-        )
 
-    def check_config(self) -> None:
-        """Refuse a name in the config that matches no skill: its setting would do nothing."""
-        settings = self._settings
-        named = {f"sets.{name}": members for name, members in settings.sets.items()}
-        named["allow-overlap"] = tuple(name for pair in settings.allow_overlap for name in pair)
-        for key, members in named.items():
-            for member in members:
-                if not any(self.is_member(at, member) for at in range(len(self.entries))):
-                    where = display(settings.file) if settings.file else "the config"
-                    message = f"{where}: `{key}` has {code(member)}, which matches no skill"
-                    raise UsageError(message, self.catalog.suggest(member))
+        def means(member: str, entry: int) -> bool:
+            return any(self._members.means(member, skill) for skill in self.copies[entry])
 
-    @cached_property
-    def _spellings(self) -> Sequence[set[str]]:
-        found = []
-        for entry, copies in zip(self.entries, self.copies, strict=True):
-            spellings = {entry.label, *entry.names, *entry.groups}
-            spellings |= {f"{group}:{name}" for group in entry.groups for name in entry.names}
-            for skill in copies:
-                parts = display(skill.folder, self._settings.root).split("/")
-                spellings |= {"/".join(parts[:end]) for end in range(1, len(parts) + 1)}
-            found.append(spellings)
-        return found
+        pairs = (order for pair in self._settings.allow_overlap for order in (pair, pair[::-1]))
+        return any(means(a, first) and means(b, second) for a, b in pairs)
 
     def _labelled(self) -> Iterable[tuple[str, list[Skill]]]:
         by_name = defaultdict(list)
@@ -154,7 +116,7 @@ def _agent_folder(skill: Skill) -> str | None:
     """`.claude` for a skill right under `.claude/skills`, and likewise for any dot folder."""
     parts = skill.folder.split(os.sep)[-3:]
     is_shelf = len(parts) == 3 and parts[1] in ("skills", "skill")
-    return parts[0] if is_shelf and (parts[0] in _AGENT_FOLDERS or parts[0][:1] == ".") else None
+    return parts[0] if is_shelf and parts[0].startswith(".") else None
 
 
 def _distance(skill: Skill, agent: Agent | None) -> int:

@@ -49,21 +49,25 @@ class Messages:
         if case.known_hard and result.passed:
             message = f"case {code(case.id)} is marked `known_hard`, and now passes"
             fix = "Remove the mark, so that the case guards this prompt."
-            return self._finding(rules.KNOWN_HARD_PASSES, skill, case.path, case.at, message, fix)
+            return self._finding(
+                rules.KNOWN_HARD_PASSES, skill, case.path, case.at, message, fix, case.id
+            )
         if case.known_hard or result.passed:
             return None
         what, fix = self._miss(trial, ranking, result)
-        subject = f"case {code(case.id)}, {_quoted(case.prompt)},"
+        about = f"case {code(case.id)}, {_quoted(case.prompt)},"
         if broken:
             cause = describe_edits(broken.edits, code)
             if broken.edits:
                 edited = listed([code(edit.skill) for edit in broken.edits])
                 fix = f"Rework the edit to {edited}, or change the case if the move is meant"
-            message = f"{subject} passed at the base, and now {what}. {cause}"
-            return self._finding(rules.CASE_BROKEN, skill, case.path, case.at, message, f"{fix}.")
+            message = f"{about} passed at the base, and now {what}. {cause}"
+            return self._finding(
+                rules.CASE_BROKEN, skill, case.path, case.at, message, f"{fix}.", case.id
+            )
         rule = rules.PROMPT_MISSED if case.borrowed else rules.CASE_FAILED
         fix += "." if case.borrowed else ", or mark the case `known_hard`."
-        return self._finding(rule, skill, case.path, case.at, f"{subject} {what}", fix)
+        return self._finding(rule, skill, case.path, case.at, f"{about} {what}", fix, case.id)
 
     def trigger(self, skill: Skill, at: Span, result: TriggerResult) -> Finding:
         """The finding about a declared phrase that failed."""
@@ -85,6 +89,7 @@ class Messages:
             at,
             message,
             f"{fix}, or reword the phrase.",
+            result.trigger,
         )
 
     def clashes(self, clashes: Sequence[Clash], new: set[int]) -> Iterator[Finding]:
@@ -106,7 +111,7 @@ class Messages:
             fix = f"Narrow the description of {thief}, or have it point to {victim} for these."
             rule = rules.PROMPTS_TAKEN if taken else rules.PROMPTS_CONTESTED
             skill, at = self._lineup.skill(rival), self._lineup.description_at(rival)
-            yield self._finding(rule, skill.name, skill.path, at, message, fix)
+            yield self._finding(rule, skill.name, skill.path, at, message, fix, victim)
 
     def _miss(self, trial: Trial, ranking: Ranking, result: CaseResult) -> tuple[str, str]:
         """What the prompt does instead of what is expected, and the start of the remedy."""
@@ -153,8 +158,8 @@ class Messages:
         return f"Narrow the description of {rival}, which leads on {leads}"
 
     def _finding(
-        self, rule: Rule, skill: str, path: str, at: Span, message: str, fix: str
+        self, rule: Rule, skill: str, path: str, at: Span, message: str, fix: str, subject: str
     ) -> Finding:
         if self._lineup.agent:
             message = f"in {AGENTS[self._lineup.agent].title}, {message}"
-        return rule.finding(self._profile, skill, path, at, message, fix)
+        return rule.finding(self._profile, skill, path, at, message, fix, subject)

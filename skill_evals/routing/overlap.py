@@ -70,5 +70,5 @@ def _finding(lineup: Lineup, pair: Pair, at: int, profile: Profile) -> Finding:
     )
     skill = lineup.skill(at)
     return rules.SKILLS_OVERLAP.finding(
-        profile, skill.name, skill.path, lineup.description_at(at), message, fix
+        profile, skill.name, skill.path, lineup.description_at(at), message, fix, other
     )

@@ -4,17 +4,6 @@ from __future__ import annotations
 
 from skill_evals.core.findings import Rule, severities
 
-CASE_INVALID = Rule(
-    "case-invalid",
-    "routing",
-    severities("error"),
-    """A fixture cannot be read, or one of its cases is malformed or names an unknown skill.
-
-    Such a case would otherwise assert nothing, and pass for ever.
-    """,
-    bad='{"id": "w9", "prompt": "Fill this W-9", "expected": {"trigger": "pdf-forms"}}',
-    good='{"id": "w9", "prompt": "Fill this W-9", "expected": {"trigger": ["pdf-forms"]}}',
-)
 CASE_FAILED = Rule(
     "case-failed",
     "routing",
@@ -61,17 +50,6 @@ TRIGGER_MISSES = Rule(
     """,
     bad="description: Works with documents.\ntriggers: [fill this form]",
     good="description: Fill a PDF form.\ntriggers: [fill this form]",
-)
-EVAL_FILE_INVALID = Rule(
-    "eval-file-invalid",
-    "routing",
-    severities("warning"),
-    """An eval file that is kept for another tool cannot be read, or a case in it is malformed.
-
-    Its prompts go untested here, and the tool that it was written for will likely refuse it too.
-    """,
-    bad='[{"query": "Fill this W-9", "should_trigger": "yes"}]',
-    good='[{"query": "Fill this W-9", "should_trigger": true}]',
 )
 PROMPT_MISSED = Rule(
     "prompt-missed",
@@ -124,12 +102,10 @@ SKILLS_OVERLAP = Rule(
 )
 
 RULES = (
-    CASE_INVALID,
     CASE_FAILED,
     CASE_BROKEN,
     KNOWN_HARD_PASSES,
     TRIGGER_MISSES,
-    EVAL_FILE_INVALID,
     PROMPT_MISSED,
     PROMPTS_TAKEN,
     PROMPTS_CONTESTED,

@@ -11,7 +11,6 @@ from skill_evals.core.errors import UsageError
 from skill_evals.core.findings import Finding, Span
 from skill_evals.core.report import CaseResult, Mode, Move, RoutingResult, TriggerResult
 from skill_evals.documents.text import DocumentError
-from skill_evals.routing import rules
 from skill_evals.routing.assertions import judge, judge_trigger, trial
 from skill_evals.routing.binding import BoundCase, bind
 from skill_evals.routing.diff import Effect, effect
@@ -21,6 +20,7 @@ from skill_evals.routing.messages import Messages
 from skill_evals.routing.model import Query
 from skill_evals.suites.case import Case
 from skill_evals.suites.loading import read_found_suite, read_named_suite
+from skill_evals.suites.rules import findings_of
 from skill_evals.vcs.comparison import Comparison
 
 _MOST_PROBLEMS = 20
@@ -53,7 +53,8 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
     """The cases of the files that lie about the catalog. A problem in one is a finding."""
     catalog, profile = selection.catalog, selection.settings.profile
     selected = set(selection.skills)
-    cases, findings = [], []
+    cases: list[BoundCase] = []
+    findings: list[Finding] = []
     for path in catalog.case_files:
         suite = read_found_suite(selection.finder.tree, path)
         if suite is None:
@@ -62,11 +63,7 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
         cases += found
         holder = catalog.holder(path)
         if not selection.is_partial or holder in selected or holder is None:
-            rule = rules.EVAL_FILE_INVALID if suite.borrowed else rules.CASE_INVALID
-            name = holder.name if holder else None
-            findings += [
-                rule.finding(profile, name, path, p.at, p.message, p.fix) for p in problems
-            ]
+            findings += findings_of(suite, problems, holder, profile)
     return cases, findings
 
 

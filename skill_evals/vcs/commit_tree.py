@@ -46,6 +46,10 @@ class CommitTree:
     def is_folder(self, path: str) -> bool:
         return self.resolve(path) in self._folders
 
+    def exists(self, path: str) -> bool:
+        real = self.resolve(path)
+        return real in self._folders or (real in self._blobs and real not in self._links)
+
     def resolve(self, path: str) -> str:
         if path in self._folders or (path in self._blobs and path not in self._links):
             return path

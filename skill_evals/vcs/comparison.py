@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from skill_evals.catalog.discovery import Finder
+from skill_evals.catalog.plugins import Plugin, Plugins
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.core.checkout import checkout_root
@@ -89,6 +90,20 @@ class Comparison:
     def before(self, skill: Skill) -> Skill | None:
         """The skill in the same folder at the base."""
         return _skill_in(self.finder, os.path.realpath(skill.folder))
+
+    def plugin_before(self, plugin: Plugin) -> Plugin | None:
+        """The plugin at the base: in the same folder, or the marketplace's entry of its name."""
+        folder = os.path.realpath(plugin.folder)
+        old = self._plugins.at_or_above(folder)
+        if old and old.folder == folder and plugin.manifests:
+            return old
+        entries = (entry for _, entry in self._plugins.entries_above(folder))
+        entry = next((entry for entry in entries if entry.data.get("name") == plugin.name), None)
+        return entry and Plugin(self._plugins, folder, (), entry)
+
+    @cached_property
+    def _plugins(self) -> Plugins:
+        return Plugins(self.finder.tree)
 
     def at_tip(self, skill: Skill) -> Skill | None:
         """The skill in the same folder on the base as it is today."""

@@ -1,10 +1,15 @@
+from pathlib import Path
+
 import pytest
 
+from skill_evals.core.agents import AGENTS
 from skill_evals.lint.rule import example
 from skill_evals.lint.rules import RULES
 from tests.support import BODY
 
 FILE = "skills/pdf-forms/SKILL.md"
+YAML = "skills/pdf-forms/agents/openai.yaml"
+SCRIPT = "skills/pdf-forms/scripts/fill.py"
 
 # The files for the examples that a rule's page can only describe.
 DESCRIBED = {
@@ -17,22 +22,56 @@ DESCRIBED = {
     "resources-not-mentioned": {FILE: example(), "skills/pdf-forms/scripts/fill.py": ""},
     "file-long": {FILE: example() + "\n" * 497},
     "file-too-long": {FILE: example() + "\n" * 697},
+    "delimiter-blanks": {FILE: example().replace("---", "--- ", 1)},
+    "dead-folder-link": {FILE: example(), "skills/old": Path("renamed")},
+    "linked-file": {"elsewhere.md": example(), FILE: Path("../../elsewhere.md")},
+    "folder-depth": {".claude/skills/documents/pdf-forms/SKILL.md": example()},
+    "name-reserved": {FILE: example("name: claude-forms")},
+    "name-duplicate": {FILE: example(), "skills/forms-copy/SKILL.md": example()},
+    "listing-too-long": {FILE: example("description: " + "x" * 900, "when_to_use: " + "x" * 700)},
+    "invocation-mismatch": {FILE: example(), YAML: "policy: {allow_implicit_invocation: false}"},
+    "openai-yaml-invalid": {FILE: example(), YAML: "interface:\n  title: a: b"},
+    "variable-unset": {
+        f".claude/{FILE}": example(body="Run ${CLAUDE_PLUGIN_ROOT}/scripts/fill.py")
+    },
+    "hidden-side-effect": {FILE: example(body='Users may say "ultrathink".')},
+    "claude-only-syntax": {FILE: example(body="Fill $ARGUMENTS.")},
+    "body-cut": {
+        FILE: example(body="x" * 9000),
+        "plugin.json": {"$schema": "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json"},
+    },
+    "listing-budget": {
+        f"skills/s{n}/SKILL.md": example(f"name: s{n}", "description: " + "x" * 300)
+        for n in range(300)
+    },
 }
+EVERY_AGENT = ("--profile", "strict", "--agent", ",".join(AGENTS))
 
 
-@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)
-def test_the_bad_example_fires_and_the_good_one_does_not(project, rule):
+# Root can list any folder, so the test of folder-unreadable is with those of discovery.
+@pytest.mark.parametrize(
+    "rule", [r for r in RULES if r.id != "folder-unreadable"], ids=lambda rule: rule.id
+)
+def test_the_bad_example_fires_a_fix_clears_it_and_the_good_one_is_quiet(project, rule):
+    def fired(*words):
+        return [
+            f for f in project.data("lint", *EVERY_AGENT, *words).findings if f["rule"] == rule.id
+        ]
+
     files = DESCRIBED[rule.id] if rule.bad.startswith("(") else {FILE: rule.bad}
-    for path, content in files.items():
-        project.write(path, content)
-    finding = next(
-        f for f in project.data("lint", "--profile", "strict").findings if f["rule"] == rule.id
-    )
-    assert finding["fix"][-1] in ".?"
-    project.remove("skills")
+    for path, content in {**files, SCRIPT: ""}.items():
+        (project.link if isinstance(content, Path) else project.write)(path, content)
+    assert fired()[0]["fix"][-1] in ".?"
+    if (
+        rule.fixable and rule.id != "frontmatter-missing"
+    ):  # its example has text above, which no fix may drop
+        assert fired("--fix") == []
+        assert project.run("lint", *EVERY_AGENT, "--diff").out == ""
+    for folder in {path.partition("/")[0] for path in files if "/" in path} | {"skills"}:
+        project.remove(folder)
     project.write(FILE, rule.good)
-    project.write("skills/pdf-forms/scripts/fill.py", "")
-    assert rule.id not in project.data("lint", "--profile", "strict").rules
+    project.write(SCRIPT, "")
+    assert fired() == []
 
 
 def test_basic_asks_for_no_house_style(project):
@@ -48,6 +87,8 @@ def test_basic_asks_for_no_house_style(project):
         ("Does it. #1 choice for forms", True),
         ("Does it. # keep this short", False),
         ("Does it  # keep this short", False),
+        ("Fixes issue\n  #12 and more", True),
+        ("&more than one word here", True),
         ("Writes C# code", False),
         ("'Fixes issue #12'", False),
         (">\n  Fixes issue #12", False),

@@ -1,5 +1,6 @@
 """Real catalogs and labelled prompts. They are not part of the project, so these tests may skip."""
 
+import json
 import shutil
 
 import pytest
@@ -71,3 +72,14 @@ def test_a_planted_theft_harmless_edit_and_twin(project, name, thief, victim, lo
     project.git("checkout", "--", "skills")
     project.skill("twin", twin)
     assert set(project.data("overlap").json["pairs"][0]["skills"]) == {victim, "twin"}
+
+
+REPORTS = json.loads((SHARED / "reports/cases.json").read_text()) if SHARED.is_dir() else []
+
+
+@pytest.mark.parametrize("report", REPORTS, ids=lambda report: report["id"])
+def test_public_bug_reports(project, report):
+    findings = project.data("lint", SHARED / "reports" / report["id"], *report["flags"]).findings
+    lines = [finding["line"] for finding in findings if finding["severity"] != "info"]
+    assert len(lines) == (report["kind"] == "must-flag")
+    assert report["line"] in (None, *lines)

@@ -20,7 +20,7 @@ def test_a_clean_catalog_fits_one_screen_whatever_its_size(project):
     for n in range(500):
         project.skill(f"s{n}", f"Use when w{n}a meets w{n}b.")
     project.commit()
-    text = markdown(project, "--profile", "strict")
+    text = markdown(project, "--profile", "strict", "--agent", "gemini")
     assert len(text.splitlines()) <= 24
     assert "`s499`" in text
 

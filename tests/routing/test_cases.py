@@ -237,7 +237,7 @@ def test_borrowed_prompts_warn_when_they_miss(catalog, path):
 
 
 def test_should_not_trigger_means_does_not_clearly_win(catalog):
-    prompts = ["a tax return as a chart", FORM]
+    prompts = ["visa application and tax return, as a budget sheet with formulas", FORM]
     catalog.write(
         "skills/pdf-forms/eval_queries.json",
         [{"query": p, "should_trigger": False} for p in prompts],

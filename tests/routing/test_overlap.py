@@ -65,8 +65,8 @@ def test_skills_that_are_never_installed_together_do_not_compete(catalog):
 def test_copies_in_agents_folders_count_once(project):
     project.catalog()
     project.catalog(under=".claude/skills")
-    project.skill("deploy", "Paints walls.", under=".agents/skills")
     assert project.data("check").rules == []
+    project.skill("deploy", "Paints walls.", under=".agents/skills")
     answer = project.data("why", "fill this form").json
     assert (answer["winner"], answer["confident"]) == ("pdf-forms", True)
     assert project.data("why", "paint walls").json["winner"] is None

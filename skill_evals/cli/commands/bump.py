@@ -9,14 +9,22 @@ from skill_evals.cli import options
 from skill_evals.cli.output import emit
 from skill_evals.core.errors import UsageError
 from skill_evals.core.semver import STEPS
-from skill_evals.core.words import printable, suggest
+from skill_evals.core.words import listed, printable, suggest
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.usage = "%(prog)s SKILL... (major | minor | patch | --set VERSION) [options]"
-    text = "a skill's folder or name; the last word may be major, minor or patch"
-    parser.add_argument("words", nargs="+", metavar="SKILL", help=text)
+    parser.usage = (
+        "%(prog)s SKILL... (major | minor | patch | --set VERSION) [options]\n"
+        "       %(prog)s --changed [PATH...] [major | minor | patch] [options]"
+    )
+    text = (
+        "a skill's folder or name, or a plugin's folder; the last word may be major, minor or patch"
+    )
+    parser.add_argument("words", nargs="*", metavar="SKILL", help=text)
     add_bump_options(parser)
+    text = "bump all that changed since the base and need it (by default a patch)"
+    parser.add_argument("--changed", action="store_true", help=text)
+    options.add_base(parser, optional=False)
     options.add_profile(parser)
     options.add_config(parser)
     parser.add_argument("--format", choices=("text", "json"), default="text")
@@ -37,36 +45,44 @@ def run(args: Namespace) -> int:
     from skill_evals.api import bump_version
     from skill_evals.reports.json_report import FORMAT_VERSION, dumps
 
-    skills, to = _split(args.words, args.set)
+    skills, to = _split(args.words, args.set, args.changed)
     chosen = {
-        key: getattr(args, key) for key in ("message", "date", "dry_run", "profile", "config")
+        key: getattr(args, key)
+        for key in ("message", "date", "dry_run", "changed", "base", "profile", "config")
     }
     bumps = bump_version(*skills, to=to, **chosen)
     if args.format == "json":
         data = {"format_version": FORMAT_VERSION, "dry_run": args.dry_run}
         emit(dumps({**data, "bumps": [asdict(bump) for bump in bumps]}))
         return 0
-    lines = []
+    lines = [] if bumps else ["Nothing needs a bump."]
     for bump in bumps:
-        verb = "Would bump" if args.dry_run else "Bumped"
-        lines.append(
-            f"{verb} {bump.skill} from {bump.before or 'no version'} to {bump.after} in {bump.path}"
+        verb, name = (
+            "Would bump" if args.dry_run else "Bumped",
+            "the plugin " * bump.is_plugin + bump.skill,
         )
-        lines.append(f"  {bump.changelog}: {' '.join(filter(None, bump.entry.splitlines()))}")
+        files = listed([path for path in bump.files if path != bump.changelog])
+        lines.append(f"{verb} {name} from {bump.before or 'no version'} to {bump.after} in {files}")
+        if bump.changelog:
+            lines.append(f"  {bump.changelog}: {' '.join(filter(None, bump.entry.splitlines()))}")
+        elif args.message:
+            lines.append("  No changelog is kept for this version, so the message was not written.")
     emit("".join(f"{printable(line)}\n" for line in lines), for_people=True)
     return 0
 
 
-def _split(words: list[str], version: str | None) -> tuple[list[str], str]:
-    *skills, last = words
-    if skills and last in STEPS:
+def _split(words: list[str], version: str | None, changed: bool) -> tuple[list[str], str]:
+    *skills, last = words or [""]
+    if last in STEPS and (skills or changed):
         if version is not None:
             raise UsageError(f"both `{last}` and `--set` are given", "Give one of them.")
         return skills, last
-    if version is not None:
-        return words, version
-    if last in STEPS:
-        raise UsageError("no skill is named", f"Name it first: `bump my-skill {last}`.")
+    if changed or (words and version is not None):
+        return words, version or "patch"
+    if last in STEPS or not words:
+        raise UsageError(
+            "no skill is named", "Name it first, as in `bump my-skill patch`, or give `--changed`."
+        )
     remedy = "End with major, minor or patch, or give `--set VERSION`."
     raise UsageError(
         "nothing says how far to bump", suggest(last, STEPS, remedy) if skills else remedy

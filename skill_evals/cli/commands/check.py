@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_report(parser)
     options.add_profile(parser)
     options.add_agents(parser)
+    options.add_adoption(parser)
     options.add_base(parser)
     options.add_untracked(parser)
     options.add_cases(parser)

@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_report(parser)
     options.add_profile(parser)
     options.add_agents(parser)
+    options.add_adoption(parser)
     text = "set apart the changed skills that passed at this branch, tag or commit"
     parser.add_argument("--base", metavar="REF", help=text)
 

@@ -16,7 +16,7 @@ def run(argv: Sequence[str]) -> int:
     parser.add_argument("skill", metavar="SKILL_DIR", help="the skill's folder")
     parser.add_argument("step", nargs="?", choices=STEPS, help="how far to bump")
     bump.add_bump_options(parser)
-    parser.set_defaults(profile="contract", config=None, format="text")
+    parser.set_defaults(profile="contract", config=None, format="text", changed=False, base=None)
     args = parser.parse_intermixed_args(argv)
     args.words = [args.skill, *([args.step] if args.step else [])]
     return bump.run(args)

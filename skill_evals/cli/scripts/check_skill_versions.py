@@ -21,7 +21,7 @@ def run(argv: Sequence[str]) -> int:
     options.add_untracked(parser)
     args = parser.parse_args(argv)
 
-    job = check.Job(["versions"], untracked=not args.no_untracked)
+    job = check.Job(["versions"], untracked=not args.no_untracked, use_policy=False)
     report = check.run(selection_of(args, base=args.base), job)
     style = terminal.Style(wants_colour(sys.stdout), whole=True)
     emit(terminal.write(report, style), for_people=True)

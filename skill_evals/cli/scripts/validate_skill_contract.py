@@ -6,8 +6,10 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
+from skill_evals.catalog.skill import Skill
 from skill_evals.cli import options
 from skill_evals.cli.output import emit, note, wants_colour
 from skill_evals.cli.reporting import stored_report, with_verification
@@ -17,9 +19,15 @@ from skill_evals.core.paths import display
 from skill_evals.core.report import Report
 from skill_evals.core.words import printable
 from skill_evals.lint.checklist import Verdict, contract_verdicts, skill_result, worst
-from skill_evals.lint.engine import Outcome, lint_catalog, lint_skill
+from skill_evals.lint.context import Context
+from skill_evals.lint.engine import Hit, Outcome, catalog_hits, skill_hits
+from skill_evals.lint.rules import RULES
 from skill_evals.reports import render, terminal
 from skill_evals.reports.json_report import FORMAT_VERSION, dumps, finding_data
+
+# Besides the contract's rules: faults that it would pass in silence. They change no verdict.
+_ALSO = ("byte-order-mark", "description-cut", "name-folder-mismatch", "folder-unreadable")
+_RULES = [rule for rule in RULES if rule.contract or rule.id in _ALSO]
 
 
 def run(argv: Sequence[str]) -> int:
@@ -35,10 +43,14 @@ def run(argv: Sequence[str]) -> int:
     stored = stored_report(args.verify_report, args.markdown)
     selection = selection_of(args, profile="strict" if args.strict else "contract")
     settings = selection.settings
-    outcomes = [lint_skill(skill, settings) for skill in selection.skills]
+    context = Context(settings, selection.found, selection.root)
+    outcomes = [Outcome(skill, settings, _hits(skill, context)) for skill in selection.skills]
     rows = [_row(outcome, contract_verdicts(outcome)) for outcome in outcomes]
     results = tuple(map(skill_result, outcomes))
-    findings = [*(f for r in results for f in r.findings), *lint_catalog(selection.found, settings)]
+    findings = [
+        *(f for r in results for f in r.findings),
+        *(hit.finding for _, hit in catalog_hits(context, _RULES)),
+    ]
     report = Report(
         settings.profile,
         len(rows),
@@ -64,6 +76,13 @@ def run(argv: Sequence[str]) -> int:
         style = terminal.Style(wants_colour(sys.stderr))
         note("\n" + terminal.joined(list(terminal.finding_blocks(details, style))))
     return 1 if tally["fail"] or verified is not report else 0
+
+
+def _hits(skill: Skill, context: Context) -> list[Hit]:
+    return [
+        hit if hit.rule.contract else hit._replace(finding=replace(hit.finding, severity="warning"))
+        for hit in skill_hits(skill, context, _RULES)
+    ]
 
 
 def _row(outcome: Outcome, verdicts: Mapping[str, Verdict]) -> dict[str, Any]:

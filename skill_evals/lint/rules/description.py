@@ -6,10 +6,12 @@ import re
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.config import Settings
+from skill_evals.core.agents import FLAWS
 from skill_evals.core.findings import severities
 from skill_evals.core.words import code
-from skill_evals.documents.nodes import Scalar
+from skill_evals.documents.nodes import Fields, Scalar
+from skill_evals.documents.quoting import quoted, written_value
+from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import absent, not_text
 
@@ -26,18 +28,21 @@ TRIGGER_PHRASES = (
     "when asked to",
 )
 _TRIGGER = re.compile(rf"\b(?:{'|'.join(TRIGGER_PHRASES)})\b".replace(" ", r"\s+"), re.IGNORECASE)
-_COMMENT = re.compile(r"([ \t]+)(#[^\r\n]*)")
+_SHORTEN = "Shorten it, and move the detail to the body."
+LISTING_LENGTH = 1536
+_ESCAPED_PATH = re.compile(r"(?:\b[A-Za-z]:|\w)(\\[abefrv0])|\b[A-Za-z]:(?:\\\\\w+)*(\\[nt])")
 
 
 @rule(
     "description-missing",
     severities("error"),
-    subject="description",
+    column="description",
     contract="frontmatter_valid",
+    by_agent=True,
     bad=example(without="description"),
     good=example(),
 )
-def description_missing(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def description_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `description` is absent, empty, or something other than text.
 
     Most agents then leave the skill out of the list that the model chooses from.
@@ -47,43 +52,80 @@ def description_missing(skill: Skill, settings: Settings) -> Iterator[Problem]:
     fix = "Add a `description` that says what the skill does and when to use it."
     node = skill.fields.get("description")
     if problem := absent(skill, "description", fix) or not_text("description", node):
-        yield problem
+        # On a line of its own, `Use when: asked` is valid YAML, and a mapping.
+        is_sentence = isinstance(node, Fields) and " " in next(iter(node.by_key), "")
+        key = skill.fields.by_key["description"].key if is_sentence else None
+        edits = quoted(key, skill.frontmatter.end) if key else ()
+        yield problem._replace(effects=FLAWS["no-description"], edits=edits)
 
 
 @rule(
     "description-cut",
-    severities("warning"),
-    subject="description",
+    severities("error"),
+    column="description",
+    by_agent=True,
+    fixable=True,
     bad=example("description: Fill form #12 and its annexes. Use when filing taxes."),
     good=example('description: "Fill form #12 and its annexes. Use when filing taxes."'),
 )
-def description_cut(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def description_cut(skill: Skill, context: Context) -> Iterator[Problem]:
     """A space and a `#` cut an unquoted description short.
 
     They start a YAML comment, so the file is valid and no agent sees the rest. What looks like a
-    deliberate comment is left alone: `# text` after a full stop or after two spaces.
+    deliberate comment is left alone: `# text` after a full stop or after two spaces. A first word
+    that starts with `&` is lost too. The same goes for `when_to_use`.
+    """
+    for name in ("description", "when_to_use"):
+        key, node = skill.fields.by_key.get(name, (None, None))
+        if not key or not isinstance(node, Scalar) or not node.plain or not node.text:
+            continue
+        place = written_value(key, skill.frontmatter.end) if key.span.column == 1 else None
+        if place and place[0] == node.start and place[1] > node.end:
+            lost = skill.source.text[node.end : place[1]].lstrip()
+            message, start = f"{code(lost, 50)} is a YAML comment", place[1] - len(lost)
+        elif anchor := re.match(r"&\S+(?= \S+ )", node.raw):
+            lost, start = anchor.group(), node.start
+            message = f"{code(lost)} is a YAML anchor"
+        else:
+            continue
+        at, edits = skill.source.span(start, start + len(lost)), quoted(key, skill.frontmatter.end)
+        yield Problem(
+            message, f"Put the whole `{name}` in quotes.", at, FLAWS["text-lost"], name, edits
+        )
+
+
+@rule(
+    "description-escape",
+    severities("warning"),
+    column="description",
+    bad=example('description: "Fill the forms in C:\\forms. Use when asked to."'),
+    good=example("description: 'Fill the forms in C:\\forms. Use when asked to.'"),
+)
+def description_escape(skill: Skill, context: Context) -> Iterator[Problem]:
+    """A backslash in a double-quoted description turns into a control character.
+
+    In double quotes, the start of a Windows path can be an escape for a tab or a line end.
     """
     node = skill.fields.get("description")
-    if not isinstance(node, Scalar) or not node.plain or not node.text:
-        return
-    if match := _COMMENT.match(skill.source.text, node.end):
-        gap, comment = match.group(1), match.group(2).rstrip()
-        set_apart = len(gap) > 1 or node.text.endswith((".", "!", "?", "。"))
-        if not (set_apart and comment[1:2] in ("", " ")):
-            message = f"` #` starts a YAML comment, so agents never see {code(comment, 50)}"
-            at = skill.source.span(*match.span(2))
-            yield Problem(message, "Put the whole description in quotes.", at)
+    if node and node.raw.startswith('"') and (match := _ESCAPED_PATH.search(node.raw)):
+        start, end = (node.start + at for at in match.span(match.lastindex or 0))
+        escape = skill.source.text[start:end]
+        message = f"YAML reads `{escape}` as a control character, so agents see garbled text"
+        yield Problem(
+            message, "Use single quotes, or double the backslash.", skill.source.span(start, end)
+        )
 
 
 @rule(
     "description-too-long",
     severities("warning", "error"),
-    subject="description",
+    column="description",
     contract="frontmatter_valid",
+    by_agent=True,
     bad="(a description of 1,025 characters)",
     good=example(),
 )
-def description_too_long(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def description_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `description` has more than 1,024 characters.
 
     Codex and Copilot cut it there or drop the skill, and uploads refuse it.
@@ -91,39 +133,73 @@ def description_too_long(skill: Skill, settings: Settings) -> Iterator[Problem]:
     node = skill.fields.get("description")
     if node and (length := len(skill.description)) > MAX_LENGTH:
         message = f"the description has {length:,} characters, over the limit of {MAX_LENGTH:,}"
-        yield Problem(message, "Shorten it, and move the detail to the body.", node.span)
+        yield Problem(message, _SHORTEN, node.span, FLAWS["long-description"])
+
+
+@rule(
+    "listing-too-long",
+    severities("warning"),
+    column="description",
+    by_agent=True,
+    bad="(a description of 900 characters, and a `when_to_use` of 700)",
+    good=example("when_to_use: The user has a form with empty fields."),
+)
+def listing_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
+    """The `description` and `when_to_use` together have more than 1,536 characters.
+
+    Claude Code lists the two as one text, and cuts it there.
+    """
+    node = skill.fields.get("when_to_use") or skill.fields.get("description")
+    extra = skill.fields.string("when_to_use")
+    length = len(skill.description) + (len(extra) + 3 if extra else 0)
+    is_told = len(skill.description) > MAX_LENGTH and context.considered & {"codex", "copilot"}
+    if node and length > LISTING_LENGTH and not is_told:
+        message = f"the listed text has {length:,} characters"
+        yield Problem(message, _SHORTEN, node.span, FLAWS["long-listing"])
 
 
 @rule(
     "description-angle-brackets",
-    severities(contract="error"),
-    subject="description",
+    severities("warning", "error"),
+    column="description",
     contract="frontmatter_valid",
+    by_agent=True,
     bad=example("description: Fill a form. Use when given <file>."),
     good=example("description: Fill a form. Use when given a file."),
 )
-def description_angle_brackets(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def description_angle_brackets(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `description` holds `<` or `>`.
 
-    Agents list skills inside XML-like tags, and uploads refuse what could pass for one.
+    Copilot removes all from a `<` to the next `>`, and uploads to claude.ai refuse either
+    character. The contract allows neither.
     """
     node = skill.fields.get("description")
-    if node and (match := re.search("[<>]", skill.description)):
+    if node and (
+        match := re.search("<[^<>]*>", skill.description) or re.search("[<>]", skill.description)
+    ):
         # The first character may be the > of a folded block.
-        at = node.start + max(node.raw.find(match.group(), node.raw.startswith(">")), 0)
-        message = "the description holds an angle bracket"
-        yield Problem(message, "Say it in words.", skill.source.span(at, at + 1))
+        at = node.start + max(node.raw.find(match.group()[:8], node.raw.startswith(">")), 0)
+        is_tag = len(match.group()) > 1
+        message = (
+            f"the description holds {code(match.group(), 40)}"
+            if is_tag
+            else "the description holds an angle bracket"
+        )
+        effects = FLAWS["tag" if is_tag else "angle-bracket"]
+        yield Problem(
+            message, "Say it without angle brackets.", skill.source.span(at, at + 1), effects
+        )
 
 
 @rule(
     "description-no-trigger",
     severities(contract="error"),
-    subject="description",
+    column="description",
     contract="description_trigger_ready",
     bad=example("description: Fills PDF forms."),
     good=example(),
 )
-def description_no_trigger(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def description_no_trigger(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `description` does not say when to use the skill.
 
     It must hold one of: use when, use this when, use this skill when, use for, should be used

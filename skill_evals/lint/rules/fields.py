@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.config import Settings
+from skill_evals.core.agents import FLAWS
 from skill_evals.core.findings import severities
 from skill_evals.core.semver import Version
 from skill_evals.core.words import code, nearest, suggest
 from skill_evals.documents.nodes import Items, Scalar
+from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import absent, not_text
 
@@ -24,12 +25,12 @@ _IN_CONTRACT = severities(contract="error")
 @rule(
     "version-missing",
     _IN_CONTRACT,
-    subject="frontmatter",
+    column="frontmatter",
     contract="frontmatter_valid",
     bad=example(),
     good=example("version: 1.0.0"),
 )
-def version_missing(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def version_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     """The skill has neither `version` nor `metadata.version`.
 
     Without one, nobody can tell which copy of a skill they have installed.
@@ -41,12 +42,12 @@ def version_missing(skill: Skill, settings: Settings) -> Iterator[Problem]:
 @rule(
     "version-format",
     _IN_CONTRACT,
-    subject="frontmatter",
+    column="frontmatter",
     contract="frontmatter_valid",
     bad=example("version: 1.10"),
     good=example("version: 1.10.0"),
 )
-def version_format(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def version_format(skill: Skill, context: Context) -> Iterator[Problem]:
     """The version is not a SemVer 2.0 string.
 
     It takes three numbers in ASCII digits, with no leading `v` or zeros. YAML reads a version of
@@ -66,12 +67,12 @@ def version_format(skill: Skill, settings: Settings) -> Iterator[Problem]:
 @rule(
     "skill-type-invalid",
     _IN_CONTRACT,
-    subject="frontmatter",
+    column="frontmatter",
     contract="frontmatter_valid",
     bad=example("skill-type: guide"),
     good=example("skill-type: reference"),
 )
-def skill_type_invalid(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def skill_type_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
     """`skill-type` is neither `workflow` nor `reference`.
 
     A workflow, the default, must show its steps and its output. A reference need not.
@@ -84,36 +85,38 @@ def skill_type_invalid(skill: Skill, settings: Settings) -> Iterator[Problem]:
 
 @rule(
     "compatibility-invalid",
-    _IN_CONTRACT,
-    subject="frontmatter",
+    severities("error"),
+    column="frontmatter",
     contract="frontmatter_valid",
+    by_agent=True,
     bad=example("compatibility: [python, qpdf]"),
     good=example("compatibility: Needs Python and qpdf."),
 )
-def compatibility_invalid(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def compatibility_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
     """`compatibility` is not a string of at most 500 characters.
 
-    The open specification sets both the type and the limit.
+    The open specification sets both the type and the limit. Under `basic`, this shows only with
+    `--agent claude-ai` or `--agent spec`.
     """
     node = skill.fields.get("compatibility")
     if problem := not_text("compatibility", node, "Write it as a sentence."):
-        yield problem
+        yield problem._replace(effects=FLAWS["long-compatibility"])
     elif node and (length := len(node.text or "")) > MAX_COMPATIBILITY:
         message = (
             f"`compatibility` has {length:,} characters, over the limit of {MAX_COMPATIBILITY}"
         )
-        yield Problem(message, "Shorten it.", node.span)
+        yield Problem(message, "Shorten it.", node.span, FLAWS["long-compatibility"])
 
 
 @rule(
     "triggers-invalid",
     _IN_CONTRACT,
-    subject="frontmatter",
+    column="frontmatter",
     contract="frontmatter_valid",
     bad=example("triggers: fill this form"),
     good=example("triggers:", "  - fill this form"),
 )
-def triggers_invalid(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def triggers_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
     """`triggers` is not a list of one or more phrases.
 
     The routing check tries each phrase as a prompt. What is not a phrase goes untested.
@@ -135,19 +138,19 @@ def triggers_invalid(skill: Skill, settings: Settings) -> Iterator[Problem]:
 @rule(
     "unknown-key",
     _IN_CONTRACT,
-    subject="frontmatter",
+    column="frontmatter",
     contract="frontmatter_valid",
     bad=example("licence: MIT"),
     good=example("license: MIT"),
 )
-def unknown_key(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def unknown_key(skill: Skill, context: Context) -> Iterator[Problem]:
     """The frontmatter has a key that the contract does not list.
 
     Agents ignore a misspelt key. The contract allows name, description, version, skill-type,
     compatibility, license, allowed-tools, metadata and triggers; `extra-keys` in the config adds
     to them.
     """
-    known = (*REQUIRED_KEYS, *OPTIONAL_KEYS, *settings.extra_keys)
+    known = (*REQUIRED_KEYS, *OPTIONAL_KEYS, *context.settings.extra_keys)
     for key, _ in skill.fields:
         if key.value in known:
             continue
@@ -156,4 +159,6 @@ def unknown_key(skill: Skill, settings: Settings) -> Iterator[Problem]:
             continue  # the rule for the missing field points here
         allow = "Move it under `metadata`, or add it to `extra-keys` in the config."
         fix = f"Did you mean `{meant}`?" if meant else allow
-        yield Problem(f"the contract has no key {code(key.value)}", fix, key.span)
+        yield Problem(
+            f"the contract has no key {code(key.value)}", fix, key.span, subject=key.value
+        )

@@ -7,13 +7,15 @@ import unicodedata
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.config import Settings
+from skill_evals.core.agents import FLAWS
 from skill_evals.core.findings import severities
 from skill_evals.core.words import code
+from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import absent, not_text
 
 MAX_LENGTH = 64
+_PARTICULAR = {agent for effect in FLAWS["odd-name"] for agent in effect.agents}
 _SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
@@ -32,12 +34,13 @@ def _proposal(skill: Skill) -> str:
 @rule(
     "name-missing",
     severities("error"),
-    subject="name",
+    column="name",
     contract="frontmatter_valid",
+    by_agent=True,
     bad=example(without="name"),
     good=example(),
 )
-def name_missing(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def name_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     """The frontmatter has no `name`.
 
     Claude Code and Codex fall back on the folder's name. Gemini CLI and opencode drop the skill.
@@ -45,35 +48,37 @@ def name_missing(skill: Skill, settings: Settings) -> Iterator[Problem]:
     if not skill.declared_name and (
         found := absent(skill, "name", f"Set `name: {_proposal(skill)}`.")
     ):
-        yield found
+        yield found._replace(effects=FLAWS["no-name"])
 
 
 @rule(
     "name-not-text",
     severities("error"),
-    subject="name",
+    column="name",
     contract="frontmatter_valid",
+    by_agent=True,
     bad=example("name: [pdf-forms]"),
     good=example(),
 )
-def name_not_text(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def name_not_text(skill: Skill, context: Context) -> Iterator[Problem]:
     """YAML reads the `name` as a number, a boolean, a list or a mapping.
 
     An agent that checks the type drops the skill. A name such as 2048 needs quotes.
     """
     if problem := not_text("name", skill.fields.get("name")):
-        yield problem
+        yield problem._replace(effects=FLAWS["name-not-text"])
 
 
 @rule(
     "name-format",
     severities("warning", "error"),
-    subject="name",
+    column="name",
     contract="frontmatter_valid",
+    by_agent=True,
     bad=example("name: PDF Forms"),
     good=example(),
 )
-def name_format(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def name_format(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `name` is not 1 to 64 lower-case letters, digits and single inner hyphens.
 
     That is the open specification's rule. Local agents are mostly lenient, but Codex drops a
@@ -85,17 +90,44 @@ def name_format(skill: Skill, settings: Settings) -> Iterator[Problem]:
             message = f"the name has {len(node.text):,} characters, over the limit of {MAX_LENGTH}"
         else:
             message = f"the name {code(node.text)} is not lower-case words joined by hyphens"
-        yield Problem(message, f"Use a name such as `{_proposal(skill)}`.", node.span)
+        effects = FLAWS["long-name" if len(node.text) > MAX_LENGTH else "odd-name"]
+        yield Problem(message, f"Use a name such as `{_proposal(skill)}`.", node.span, effects)
+
+
+@rule(
+    "name-reserved",
+    severities("error"),
+    column="name",
+    by_agent=True,
+    bad="(a skill called claude-forms, checked with `--agent claude-ai`)",
+    good=example(),
+)
+def name_reserved(skill: Skill, context: Context) -> Iterator[Problem]:
+    """The name is one that an agent keeps for itself.
+
+    Uploads to claude.ai refuse a name that holds "claude" or "anthropic". In `.claude/skills`,
+    Claude Code skips a folder called `synced` or `anthropic-skills`.
+    """
+    node = skill.fields.get("name")
+    if node and (word := re.search("claude|anthropic", (node.text or "").lower())):
+        message = f"the name holds the reserved word `{word.group()}`"
+        yield Problem(message, "Choose another name.", node.span, FLAWS["reserved-word"])
+    if skill.folder_name.lower() in ("synced", "anthropic-skills"):
+        place = context.placement(skill)
+        if place.agent_folder in (".claude", None) and not place.plugin:
+            message = f"the folder name {code(skill.folder_name)} is reserved"
+            yield Problem(message, "Choose another name.", effects=FLAWS["reserved-folder"])
 
 
 @rule(
     "name-folder-mismatch",
     severities("warning"),
-    subject="name",
+    column="name",
+    by_agent=True,
     bad=example("name: form-filler"),
     good=example(),
 )
-def name_folder_mismatch(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def name_folder_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `name` differs from the folder that holds the skill.
 
     Some agents go by the folder and others by the field, so one skill has two names. A skill at
@@ -106,6 +138,7 @@ def name_folder_mismatch(skill: Skill, settings: Settings) -> Iterator[Problem]:
         return
     name, folder = (unicodedata.normalize("NFC", text) for text in (node.text, skill.folder_name))
     # name-format already proposes the folder's name.
-    if name != folder and (_is_valid(name) or not _is_valid(folder)):
+    is_told = not _is_valid(name) and _is_valid(folder) and context.considered & _PARTICULAR
+    if name != folder and not is_told:
         message = f"the name is {code(name)} but the folder is {code(folder)}"
-        yield Problem(message, "Change one to match the other.", node.span)
+        yield Problem(message, "Change one to match the other.", node.span, FLAWS["other-name"])

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.config import Settings
 from skill_evals.core.findings import Span, severities
 from skill_evals.core.words import listed
 from skill_evals.lint.anchors import has_section
+from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 
 FOLDERS = ("scripts", "references", "assets", "commands", "rules")
@@ -29,19 +29,23 @@ def _line_start(skill: Skill, line: int) -> Span:
 @rule(
     "resources-not-mentioned",
     severities(contract="warning", strict="error"),
-    subject="resources",
+    column="resources",
     contract="resource_map_present",
     bad="(a skill that bundles scripts/fill.py and never mentions it)",
     good=example(body="Run `scripts/fill.py` on the form."),
 )
-def resources_not_mentioned(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def resources_not_mentioned(skill: Skill, context: Context) -> Iterator[Problem]:
     """The skill bundles files, and SKILL.md points to none of them.
 
     An agent opens only what it is told about. The folders that count are scripts, references,
     assets, commands and rules. A path under one of them, or a resources section, will do.
     """
     bundled = [f"`{folder}/`" for folder in FOLDERS if skill.has_folder(folder)]
-    if bundled and not _PATH.search(skill.source.text) and not has_section(skill, "resources"):
+    if (
+        bundled
+        and not _PATH.search(skill.source.text)
+        and not has_section(skill, "resources", context.settings)
+    ):
         message = f"the skill bundles {listed(bundled)} but names no file there"
         fix = "Add a `## Resources` section that says which file to use for what."
         yield Problem(message, fix, skill.source.span(skill.frontmatter.body))
@@ -50,12 +54,12 @@ def resources_not_mentioned(skill: Skill, settings: Settings) -> Iterator[Proble
 @rule(
     "file-long",
     severities(contract="warning"),
-    subject="size",
+    column="size",
     contract="context_budget",
     bad="(a SKILL.md of 501 lines)",
     good=example(),
 )
-def file_long(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def file_long(skill: Skill, context: Context) -> Iterator[Problem]:
     """SKILL.md has over 500 lines, or over 250 when it has a `references` folder to move them to.
 
     The whole file enters the agent's context each time that the skill is used.
@@ -72,12 +76,12 @@ def file_long(skill: Skill, settings: Settings) -> Iterator[Problem]:
 @rule(
     "file-too-long",
     severities(contract="warning", strict="error"),
-    subject="size",
+    column="size",
     contract="context_budget",
     bad="(a SKILL.md of 701 lines)",
     good=example(),
 )
-def file_too_long(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def file_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     """SKILL.md has over 700 lines.
 
     A file of that size crowds out the task, and an agent that compacts its context keeps only the

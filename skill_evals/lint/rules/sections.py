@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.core.findings import severities
-from skill_evals.lint.anchors import HEADINGS, has_section, lookalike
+from skill_evals.lint.anchors import has_section, lookalike, phrases
+from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 
 _REQUIRED = severities(contract="error")
@@ -18,14 +19,16 @@ _BARE = example(body="# PDF forms")
 _OR_REFERENCE = "A skill that is only for look-up can set `skill-type: reference`."
 
 
-def has_steps(skill: Skill) -> bool:
+def has_steps(skill: Skill, settings: Settings) -> bool:
     """Whether the body shows how the work is done."""
-    return skill.outline.has_numbered_list or has_section(skill, "execution")
+    return skill.outline.has_numbered_list or has_section(skill, "execution", settings)
 
 
-def _missing(skill: Skill, section: str, message: str, purpose: str) -> Problem:
-    fix = f"Add a section such as `## {HEADINGS[section][0].capitalize()}` {purpose}"
-    if line := lookalike(skill, section):
+def _missing(skill: Skill, context: Context, section: str, message: str, purpose: str) -> Problem:
+    fix = (
+        f"Add a section such as `## {phrases(section, context.settings)[0].capitalize()}` {purpose}"
+    )
+    if line := lookalike(skill, section, context.settings):
         message += f": the heading on line {line} is inside a code block or comment"
     return Problem(message, fix, skill.source.span(skill.frontmatter.body))
 
@@ -33,90 +36,94 @@ def _missing(skill: Skill, section: str, message: str, purpose: str) -> Problem:
 @rule(
     "no-workflow-section",
     _REQUIRED,
-    subject="sections",
+    column="sections",
     contract="execution_anchor_present",
     bad=_BARE,
     good=example(body="## Workflow\nList the fields, then fill each one."),
 )
-def no_workflow_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def no_workflow_section(skill: Skill, context: Context) -> Iterator[Problem]:
     """A workflow skill has no section of steps and no numbered list.
 
     The agent is told what the skill is for, but not what to do. A reference skill is exempt.
     """
-    if skill.skill_type == "workflow" and not has_steps(skill):
+    if skill.skill_type == "workflow" and not has_steps(skill, context.settings):
         message = "the body has no workflow section and no numbered list"
-        yield _missing(skill, "execution", message, f"with the steps. {_OR_REFERENCE}")
+        yield _missing(skill, context, "execution", message, f"with the steps. {_OR_REFERENCE}")
 
 
 @rule(
     "no-scope-section",
     _ADVISED,
-    subject="sections",
+    column="sections",
     contract="scope_anchor_present",
     bad=_BARE,
     good=example(body="## When to use\nThe PDF has fields that can be filled."),
 )
-def no_scope_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def no_scope_section(skill: Skill, context: Context) -> Iterator[Problem]:
     """No section says when the skill applies.
 
     An agent that has loaded the skill cannot confirm that it chose well.
     """
-    if not has_section(skill, "scope"):
+    if not has_section(skill, "scope", context.settings):
         yield _missing(
-            skill, "scope", "the body has no scope section", "that says when it applies."
+            skill, context, "scope", "the body has no scope section", "that says when it applies."
         )
 
 
 @rule(
     "no-boundaries-section",
     _ADVISED,
-    subject="sections",
+    column="sections",
     contract="boundaries_anchor_present",
     bad=_BARE,
     good=example(body="## Boundaries\nNever sign on the user's behalf."),
 )
-def no_boundaries_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def no_boundaries_section(skill: Skill, context: Context) -> Iterator[Problem]:
     """Nothing says what the skill is not for.
 
     In place of a section, the words "skip this skill", "do not use" or "not for" will do,
     anywhere in the file.
     """
-    if not has_section(skill, "boundaries") and not _BOUNDARY_WORDS.search(skill.source.text):
+    if not has_section(skill, "boundaries", context.settings) and not _BOUNDARY_WORDS.search(
+        skill.source.text
+    ):
         message = "the body has no boundaries section"
-        yield _missing(skill, "boundaries", message, "that says what it is not for.")
+        yield _missing(skill, context, "boundaries", message, "that says what it is not for.")
 
 
 @rule(
     "no-output-section",
     _REQUIRED,
-    subject="sections",
+    column="sections",
     contract="output_anchor_present",
     bad=_BARE,
     good=example(body="## Output\nThe filled PDF, beside the blank one."),
 )
-def no_output_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def no_output_section(skill: Skill, context: Context) -> Iterator[Problem]:
     """A workflow skill does not say what it delivers.
 
     The agent cannot tell when it has finished. A reference skill is exempt.
     """
-    if skill.skill_type == "workflow" and not has_section(skill, "output"):
+    if skill.skill_type == "workflow" and not has_section(skill, "output", context.settings):
         purpose = f"that says what it delivers. {_OR_REFERENCE}"
-        yield _missing(skill, "output", "the body has no output section", purpose)
+        yield _missing(skill, context, "output", "the body has no output section", purpose)
 
 
 @rule(
     "no-verification-section",
     _ADVISED,
-    subject="sections",
+    column="sections",
     contract="verification_anchor_present",
     bad=_BARE,
     good=example(body="## Verification\nReopen the PDF and read each field back."),
 )
-def no_verification_section(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def no_verification_section(skill: Skill, context: Context) -> Iterator[Problem]:
     """No section says how to check the result.
 
     The agent reports success without having looked.
     """
-    if not has_section(skill, "verification"):
+    if not has_section(skill, "verification", context.settings):
         message = "the body has no verification section"
-        yield _missing(skill, "verification", message, "that says how to check the result.")
+        yield _missing(
+            skill, context, "verification", message, "that says how to check the result."
+        )

@@ -2,60 +2,104 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.config import Settings
+from skill_evals.core.agents import FLAWS, TEXT_KEYS
 from skill_evals.core.findings import severities
 from skill_evals.core.words import code
+from skill_evals.documents.quoting import is_readable, quoted
+from skill_evals.documents.text import Edit
+from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.files import unreadable
+
+_PROSE_KEYS = ("description", "compatibility", *TEXT_KEYS)
+_BLANKS = re.compile(r"---([ \t]+)")
 
 
 @rule(
     "frontmatter-missing",
     severities("error"),
-    subject="frontmatter",
+    column="frontmatter",
     contract="frontmatter_valid",
     blocking=True,
+    fixable=True,
     bad="# PDF forms\n" + example(),
     good=example(body="# PDF forms"),
 )
-def frontmatter_missing(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def frontmatter_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     """The file does not start with a block between two `---` lines.
 
     The name and description live in that block. Even a blank line above it hides it from agents.
     """
-    return unreadable(skill, "no-frontmatter")
+    for problem in unreadable(skill, "no-frontmatter"):
+        start = problem.at.start
+        only_blanks = start > 0 and not skill.source.text[:start].strip()
+        yield problem._replace(edits=(Edit(0, start, ""),) if only_blanks else ())
 
 
 @rule(
     "frontmatter-syntax",
     severities("error"),
-    subject="frontmatter",
+    column="frontmatter",
     contract="frontmatter_valid",
     blocking=True,
+    fixable=True,
     bad=example("description: Fill PDF forms. Use when: given a form."),
     good=example('description: "Fill PDF forms. Use when: given a form."'),
 )
-def frontmatter_syntax(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def frontmatter_syntax(skill: Skill, context: Context) -> Iterator[Problem]:
     """The frontmatter is not valid YAML.
 
     The usual cause is a colon and a space in an unquoted description. Some agents repair that one
     slip; installers, uploads and strict loaders drop the skill.
     """
-    return unreadable(skill, "syntax")
+    for problem in unreadable(skill, "syntax"):
+        keys = sorted((field.key for field in skill.fields), key=lambda key: key.start)
+        ends = [*(key.start for key in keys[1:]), skill.frontmatter.end]
+        edits = (
+            edit
+            for key, end in zip(keys, ends, strict=False)
+            if key.value in _PROSE_KEYS and not is_readable(key, end)
+            for edit in quoted(key, end)
+        )
+        yield problem._replace(edits=tuple(edits))
+
+
+@rule(
+    "delimiter-blanks",
+    severities("warning"),
+    column="frontmatter",
+    by_agent=True,
+    fixable=True,
+    bad="(a space after the opening `---`)",
+    good=example(),
+)
+def delimiter_blanks(skill: Skill, context: Context) -> Iterator[Problem]:
+    """A space or tab follows one of the two `---` lines.
+
+    Gemini CLI then skips the skill or, after the closing line, loads it with an empty body.
+    """
+    found = [m for at in (0, skill.frontmatter.end) if (m := _BLANKS.match(skill.source.text, at))]
+    if found:
+        flaw = "blank-after-closing" if found[0].start() else "blank-after-opening"
+        edits = tuple(Edit(*match.span(1), "") for match in found)
+        at = skill.source.span(*found[0].span(1))
+        yield Problem("a blank follows `---`", "Delete it.", at, FLAWS[flaw], edits=edits)
 
 
 @rule(
     "duplicate-key",
     severities("error"),
-    subject="frontmatter",
+    column="frontmatter",
     contract="frontmatter_valid",
+    by_agent=True,
     bad=example("version: 1.0.0", "version: 1.1.0"),
     good=example("version: 1.1.0"),
 )
-def duplicate_key(skill: Skill, settings: Settings) -> Iterator[Problem]:
+def duplicate_key(skill: Skill, context: Context) -> Iterator[Problem]:
     """A key is set twice.
 
     Some agents take the last value and others refuse the file. A merge often leaves this behind.
@@ -64,4 +108,6 @@ def duplicate_key(skill: Skill, settings: Settings) -> Iterator[Problem]:
         message = (
             f"{code(first.value)} is set twice, on lines {first.span.line} and {second.span.line}"
         )
-        yield Problem(message, "Keep one of the two.", second.span)
+        values = {skill.source.line(key.span.line).strip() for key in (first, second)}
+        effects = FLAWS["repeated-key" if len(values) == 1 else "conflicting-key"]
+        yield Problem(message, "Keep one of the two.", second.span, effects, first.value)

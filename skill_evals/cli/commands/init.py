@@ -1,0 +1,30 @@
+"""`skill-evals init`."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from skill_evals.cli.output import emit
+from skill_evals.core.words import printable
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    text = "the repository (default: the working directory)"
+    parser.add_argument("path", nargs="?", metavar="PATH", help=text)
+
+
+def run(args: Namespace) -> int:
+    from skill_evals.api import select
+    from skill_evals.starter import start
+
+    lines = []
+    for path, written, note in start(select([args.path] if args.path else [], (), None)):
+        lines.append(f"Wrote {path}. {note}" if written else f"Kept {path} as it is. {note}")
+    lines.append(
+        "\nNext: `skill-evals check`. To fail only on new findings, add `--write-baseline` once."
+    )
+    emit(
+        "".join(f"{printable(line.rstrip())}\n" for line in "\n".join(lines).split("\n")),
+        for_people=True,
+    )
+    return 0

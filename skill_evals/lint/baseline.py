@@ -1,0 +1,131 @@
+"""Findings that a team has put off, so that only new ones fail a run.
+
+An entry holds no line and no wording, so it outlives edits to the skill and upgrades of this tool.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from skill_evals.config import Settings
+from skill_evals.core.files import write_output
+from skill_evals.core.findings import Finding, Rule, severities
+from skill_evals.core.paths import display
+from skill_evals.core.words import code
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_file
+from skill_evals.documents.json_reader import JsonDocument
+from skill_evals.documents.schema import json_path, violations
+from skill_evals.documents.text import DocumentError, decode
+
+BASELINE_NAME = "skill-evals-baseline.json"
+FORMAT_VERSION = 1
+
+BASELINE_STALE = Rule(
+    "baseline-stale",
+    "report",
+    severities("info"),
+    """The baseline has an entry for a finding that is gone.
+
+    While the entry stays, it would hide the same fault if that came back.
+    """,
+    bad="(an entry for a link that has been mended)",
+    good="(a baseline that was written again after the mending)",
+)
+
+
+class Entry(NamedTuple):
+    """A finding's identity. `path` starts from the baseline's folder."""
+
+    path: str
+    rule: str
+    subject: str
+
+
+# Whether this run looked for the findings of a rule in the file at an absolute path.
+Scope = Callable[[str, str], bool]
+
+
+class Baseline:
+    """The stored entries, of which each hides one finding."""
+
+    def __init__(self, settings: Settings, to_write: bool = False) -> None:
+        self.path = settings.baseline or os.path.join(settings.root, BASELINE_NAME)
+        self.hidden = 0
+        self._profile = settings.profile
+        self._folder = os.path.dirname(self.path)
+        self._stored: Counter[Entry] = Counter()
+        self._position: dict[Entry, int] = {}
+        if os.path.lexists(self.path) or (settings.baseline and not to_write):
+            self._read()
+        self._left = self._stored.copy()
+
+    def has(self, finding: Finding) -> bool:
+        """Whether some entry is for this finding."""
+        return bool(self._stored) and self._entry(finding) in self._stored
+
+    def hides(self, finding: Finding) -> bool:
+        """Whether an entry that has not been used yet is for this finding. That uses it."""
+        if not self._stored or finding.from_base or self._left[self._entry(finding)] < 1:
+            return False
+        self._left[self._entry(finding)] -= 1
+        self.hidden += 1
+        return True
+
+    def stale(self, scope: Scope) -> Iterator[Finding]:
+        """A note for each entry that the run could have used, and did not."""
+        for entry in +self._left:
+            if self._is_in(entry, scope):
+                about = f" about {code(entry.subject)}" if entry.subject else ""
+                message = f"`{entry.rule}`{about} no longer applies to {code(entry.path)}"
+                at = self._document.span(("findings", self._position[entry]))
+                fix = "Run `--write-baseline` again, or delete the entry."
+                yield BASELINE_STALE.finding(self._profile, None, self.path, at, message, fix)
+
+    def write(self, findings: Iterable[Finding], scope: Scope) -> None:
+        """Record these findings. Entries for what the run did not look at stay."""
+        kept = Counter({e: n for e, n in self._stored.items() if not self._is_in(e, scope)})
+        self._stored = kept | Counter(self._entry(f) for f in findings if not f.from_base)
+        self._left = self._stored.copy()
+        lines = [
+            "    " + json.dumps({**entry._asdict(), "count": number}, ensure_ascii=False)
+            for entry, number in sorted(self._stored.items())
+        ]
+        entries = "\n" + ",\n".join(lines) + "\n  " if lines else ""
+        text = f'{{\n  "format_version": {FORMAT_VERSION},\n  "findings": [{entries}]\n}}\n'
+        write_output(self.path, text.encode("utf-8", "backslashreplace"))
+
+    def _entry(self, finding: Finding) -> Entry:
+        return Entry(display(finding.path, self._folder), finding.rule, finding.subject)
+
+    def _is_in(self, entry: Entry, scope: Scope) -> bool:
+        return scope(entry.rule, os.path.normpath(os.path.join(self._folder, entry.path)))
+
+    def _read(self) -> None:
+        try:
+            self._document = JsonDocument(decode(read_file(self.path, limits.DATA_BYTES)))
+            data = self._document.data
+            for path, message, fix in () if _is_as_written(data) else violations(data, "baseline"):
+                at = self._document.span(path)
+                raise DocumentError("syntax", f"{json_path(path)} {message}", fix, at)
+        except DocumentError as error:
+            raise error.fatal(self.path) from None
+        for position, item in enumerate(data["findings"]):
+            entry = Entry(item["path"], item["rule"], item.get("subject", ""))
+            self._stored[entry] += item.get("count", 1)
+            self._position.setdefault(entry, position)
+
+
+def _is_as_written(data: Any) -> bool:
+    """Whether the file is just as `write` leaves it: a hook then needs no jsonschema."""
+    if not isinstance(data, dict) or data.get("format_version") != FORMAT_VERSION:
+        return False
+    shape = {"path": str, "rule": str, "subject": str, "count": int}
+    return isinstance(data.get("findings"), list) and all(
+        isinstance(item, dict) and {key: type(value) for key, value in item.items()} == shape
+        for item in data["findings"]
+    )

@@ -1,0 +1,62 @@
+"""What a rule may know besides the skill: the settings, the catalog, and who the skill is for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+
+from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.placement import Placement, placement
+from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import Kind
+from skill_evals.config import Settings
+from skill_evals.core.agents import AGENTS, USUAL
+
+
+class Context:
+    """One run's surroundings. `is_whole` is false when only some files were named."""
+
+    def __init__(
+        self, settings: Settings, catalog: Catalog, root: str, is_whole: bool = True
+    ) -> None:
+        self.settings = settings
+        self.catalog = catalog
+        self.root = root
+        self.is_whole = is_whole
+        self._placements: dict[Skill, Placement] = {}
+        self._listings: dict[str, Mapping[str, Kind]] = {}
+
+    @cached_property
+    def considered(self) -> frozenset[str]:
+        """The agents whose losses are reported."""
+        return frozenset(self.settings.agents) or USUAL
+
+    def targets(self, skill: Skill) -> frozenset[str]:
+        """The agents that the user named, else those that the skill is plainly made for."""
+        if self.settings.agents:
+            return self.considered
+        place = self.placement(skill)
+        marks = {place.agent_folder, *(place.plugin.marks if place.plugin else ())}
+        if "agents" in skill.entries:
+            marks.update(
+                self.listing(skill, os.path.join(skill.folder, "agents")).keys() & {"openai.yaml"}
+            )
+        return frozenset(agent.id for agent in AGENTS.values() if not marks.isdisjoint(agent.marks))
+
+    def placement(self, skill: Skill) -> Placement:
+        """Where the skill stands."""
+        if skill not in self._placements:
+            self._placements[skill] = placement(skill, self.catalog.plugin(skill), self.root)
+        return self._placements[skill]
+
+    def listing(self, skill: Skill, folder: str) -> Mapping[str, Kind]:
+        """What is in a folder of the skill's tree. Nothing, if it is not one."""
+        if folder == skill.folder:
+            return skill.entries
+        if folder not in self._listings:
+            try:
+                self._listings[folder] = skill.tree.entries(folder)
+            except (OSError, ValueError):
+                self._listings[folder] = {}
+        return self._listings[folder]

@@ -1,0 +1,72 @@
+"""Applying the repairs that rules offer. No text is written before it has been read back."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.paths import display
+from skill_evals.documents.text import DROP_BOM, Edit, Source
+from skill_evals.lint.engine import Hit
+
+_MOST_ROUNDS = 200
+
+
+class Repair(NamedTuple):
+    """A skill's text after so many repairs."""
+
+    skill: Skill
+    source: Source
+    changes: int
+
+
+def repair(skill: Skill, lint: Callable[[Skill], Sequence[Hit]]) -> Repair | None:
+    """Make one repair at a time, each on a fresh reading, until none is left that does good."""
+    current, hits, count = skill, lint(skill), 0
+    for _ in range(_MOST_ROUNDS):
+        trials = (
+            current.with_source(_edited(current.source, hit.edits)) for hit in hits if hit.edits
+        )
+        for trial in trials:
+            after = lint(trial)
+            if _is_sound(current, trial) and (current.problem or _repairs(after) < _repairs(hits)):
+                current, hits, count = trial, after, count + 1
+                break
+        else:
+            break
+    return Repair(skill, current.source, count) if count and not current.problem else None
+
+
+def _repairs(hits: Sequence[Hit]) -> int:
+    return sum(len(hit.edits) for hit in hits)
+
+
+def _edited(source: Source, edits: Sequence[Edit]) -> Source:
+    for edit in sorted(edits, reverse=True):
+        source = Source(source.text) if edit == DROP_BOM else source.replaced(*edit)
+    return source
+
+
+def _is_sound(before: Skill, after: Skill) -> bool:
+    """Whether every word is still there, and the frontmatter reads no worse than it did."""
+    words = [Counter(re.findall(r"\w+", skill.source.text.casefold())) for skill in (before, after)]
+    keeps_keys = before.problem or list(before.fields.by_key) == list(after.fields.by_key)
+    is_read = not after.problem or (before.problem and before.problem.cause == "no-frontmatter")
+    return bool(words[0] == words[1] and keeps_keys and is_read)
+
+
+def unified_diff(repaired: Repair) -> Iterator[str]:
+    """The repair as a patch that `git apply` takes."""
+    from difflib import unified_diff
+
+    path = display(repaired.skill.path)
+    old, new = (
+        re.findall(r"[^\n]*\n|[^\n]+", source.encode().decode())
+        for source in (repaired.skill.source, repaired.source)
+    )
+    end = "\t" * (" " in path)  # how git marks the end of a name with spaces
+    for line in unified_diff(old, new, f"a/{path}{end}", f"b/{path}{end}"):
+        yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

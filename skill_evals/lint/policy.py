@@ -1,0 +1,82 @@
+"""What a team has decided about findings: levels in the config, and comments in skills."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from skill_evals.catalog.exclusions import Patterns
+from skill_evals.catalog.skill import Skill
+from skill_evals.config import Settings
+from skill_evals.core.errors import UsageError
+from skill_evals.core.findings import Finding
+from skill_evals.core.words import code, suggest
+from skill_evals.lint.rules import RULES
+from skill_evals.lint.suppression import SUPPRESSION_INVALID, Suppression, suppressions
+
+_LIST_THEM = "`skill-evals rules` lists them."
+
+
+class Policy:
+    """Applies to the findings of every part. `known` has the id of every rule."""
+
+    def __init__(self, settings: Settings, known: Collection[str]) -> None:
+        self._settings = settings
+        self._known = known
+        self._overrides = [(Patterns(o.paths, settings.root), o.rules) for o in settings.overrides]
+        self._not_in_profile = {
+            rule.id for rule in RULES if settings.profile not in rule.severities
+        }
+        self._comments: dict[Skill, list[Suppression]] = {}
+        for rule in (
+            r for table in (settings.rules, *(t for _, t in self._overrides)) for r in table
+        ):
+            if rule not in known:
+                message = f"{settings.locate(rule)}: there is no rule {code(rule)}"
+                raise UsageError(message, suggest(rule, known, _LIST_THEM))
+
+    def apply(self, finding: Finding, skill: Skill | None) -> Finding | None:
+        """The finding at the team's level, unless it is off or a comment in `skill` silences it."""
+        default = "off" if finding.rule in self._not_in_profile else finding.severity
+        level = self._settings.rules.get(finding.rule, default)
+        for patterns, rules in self._overrides:
+            if finding.rule in rules and patterns.match(os.path.abspath(finding.path)):
+                level = rules[finding.rule]
+        if level == "off" or (skill and self._is_silenced(finding, skill)):
+            return None
+        return finding if level == finding.severity else replace(finding, severity=level)
+
+    def faults(self, skill: Skill) -> Iterator[Finding]:
+        """The skill's comments that cannot do what they say."""
+        for comment in self._suppressions(skill):
+            faults = [
+                (f"there is no rule {code(rule)}", suggest(rule, self._known, _LIST_THEM))
+                for rule in comment.rules
+                if rule not in self._known
+            ]
+            if comment.verb not in ("ignore", "ignore-file") or not comment.rules:
+                faults = [
+                    ("this comment silences nothing", "Write `ignore RULE` or `ignore-file RULE`.")
+                ]
+            for message, fix in faults:
+                profile = self._settings.profile
+                yield SUPPRESSION_INVALID.finding(
+                    profile, skill.name, skill.path, comment.at, message, fix
+                )
+
+    def _suppressions(self, skill: Skill) -> list[Suppression]:
+        if skill not in self._comments:
+            self._comments[skill] = suppressions(skill)
+        return self._comments[skill]
+
+    def _is_silenced(self, finding: Finding, skill: Skill) -> bool:
+        return any(
+            finding.rule in comment.rules
+            and comment.verb in ("ignore", "ignore-file")
+            and (
+                comment.lines is None
+                or (finding.line in comment.lines and finding.path.endswith(skill.file_name))
+            )
+            for comment in self._suppressions(skill)
+        )

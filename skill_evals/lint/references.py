@@ -1,0 +1,159 @@
+"""The files that a body points to, and which of them are not there."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.core.paths import as_text, is_within, upwards
+from skill_evals.lint.context import Context
+from skill_evals.lint.prose import Spot, spots
+
+BUNDLES = ("references", "reference", "scripts", "assets", "resources", "examples", "templates")
+
+_SKILL_VARIABLES = r"\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_DIR\}?|<skill-dir>"
+_VARIABLE = re.compile(rf"(?:{_SKILL_VARIABLES}|(\$\{{?CLAUDE_PLUGIN_ROOT\}}?))/")
+_LINK = re.compile(
+    r"\]\((?!https?:|#)[ \t]*(<[^<>\n]+>(?=[ )])|(?:[^()\s]|\([^()\s]*\))+)"
+    r"(?:[ \t]+[\"'][^\n]*?)?[ \t]*\)"
+)
+_DEFINITION = re.compile(r"\]:[ \t]+(?!https?:|#)([^\s<>]+\.\w+)(?=[ \t]*(?:[\r\n\"]|\Z))")
+# Each starts with a fixed character, which lets the search skip ahead.
+_AFTER_SLASH = re.compile(r"/(?:[\w.+@-]+/)*[\w+@-][\w.+@-]*\.[A-Za-z]\w{0,7}(?![\w/*<{$\[-]|\.\w)")
+_PATH_START = re.compile(
+    rf"(?<![\w./\\~$}}>:@-])(?:{_VARIABLE.pattern[:-1]}|(?:\./)?(?:{'|'.join(BUNDLES)}))$"
+)
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/~]")
+_PLACEHOLDER = re.compile(
+    r"(?i)[<>{}$*\[\]|]|\.\.\.|…|path/to|(?:^|[/_-])(?:foo|bar|xx+|your|my|some|name|file|filename|[xyn])(?:[._/-]|$)|YYYY|X\.Y"
+)
+
+
+class Reference(NamedTuple):
+    """A path that does not resolve as written.
+
+    `actual` is its spelling on disk, if it differs only in letter case. `is_bundled` means that it
+    plainly stands for a file of the skill or its plugin.
+    """
+
+    spot: Spot
+    path: str
+    is_link: bool
+    is_bundled: bool
+    actual: str | None
+
+
+def unresolved(skill: Skill, context: Context) -> list[Reference]:
+    """Each such path outside code blocks and comments."""
+    found = []
+    links = list(_links(skill))
+    linked = {spot.end for spot, _ in links}
+    named = (*_paths(skill), *_miscased_names(skill))
+    mentions = [(s, s.text) for s in named if s.end not in linked and not _is_label(s)]
+    for spot, path in links + mentions:
+        reference = _check(spot, path, spot.end in linked, context)
+        if reference and spot.example is None:
+            found.append(reference)
+    return sorted(found, key=lambda reference: reference.spot.start)
+
+
+def _is_label(spot: Spot) -> bool:
+    """Whether a path is only the text of a link."""
+    return spot.skill.source.text.startswith(("](", "`]("), spot.end)
+
+
+def _links(skill: Skill) -> Iterator[tuple[Spot, str]]:
+    definitions = [s for s in spots(skill, _DEFINITION, 1) if re.match(r" {0,3}\[[^^\]]", s.before)]
+    for spot in spots(skill, _LINK, 1) + definitions:
+        inner = spot.text[1:-1] if spot.text[0] + spot.text[-1] == "<>" else spot.text
+        written = re.split("[#?]", inner)[0]
+        start = spot.start + spot.text.index(written)
+        if written and not _SCHEME.match(written) and "[" in spot.before and not spot.in_span:
+            yield Spot(skill, start, start + len(written)), unquote(written).replace("\\_", "_")
+
+
+def _paths(skill: Skill) -> Iterator[Spot]:
+    text = skill.source.text
+    for tail in spots(skill, _AFTER_SLASH):
+        # `./scripts/x.py` matches from its first slash.
+        for slash in (tail.start, text.find("/", tail.start + 1, tail.end)):
+            if slash > 0 and (start := _PATH_START.search(text, max(slash - 24, 0), slash)):
+                yield Spot(skill, start.start(), tail.end)
+                break
+
+
+def _miscased_names(skill: Skill) -> Iterator[Spot]:
+    """Bare names of the skill's own files, in another letter case: FORMS.md for forms.md."""
+    names = [n for n in skill.entries if n.lower() != SKILL_FILE.lower() and "." in n[1:]]
+    lower = skill.source.text.lower() if names else ""
+    for name in names:
+        if lower.count(name.lower()) > skill.source.text.count(name):
+            pattern = re.compile(rf"(?<![\w./\\-]){re.escape(name)}(?![\w/-]|\.\w)", re.IGNORECASE)
+            yield from (spot for spot in spots(skill, pattern) if spot.text not in skill.entries)
+
+
+def _check(spot: Spot, written: str, is_link: bool, context: Context) -> Reference | None:
+    skill, variable = spot.skill, _VARIABLE.match(written)
+    path, start = written[variable.end() :] if variable else written, skill.folder
+    plugin = context.placement(skill).plugin
+    if variable and variable.group(1):
+        if plugin is None:
+            return None
+        start = plugin.folder
+    actual = _on_disk(skill, start, path, context)
+    if actual == path:
+        return None
+    if actual is None and (_PLACEHOLDER.search(path) or _is_elsewhere(skill, path, context)):
+        return None
+    target = os.path.normpath(os.path.join(start, path))
+    if actual is None and not is_within(target, context.root):
+        return None  # outside the project, nothing is known
+    first = path.removeprefix("./").partition("/")[0]
+    is_bundled = is_within(target, start) and bool(
+        variable or first in BUNDLES or first in skill.entries
+    )
+    prefix = written[: len(written) - len(path)]
+    return Reference(
+        spot, prefix + path.removeprefix("./"), is_link, is_bundled, actual and prefix + actual
+    )
+
+
+def _on_disk(skill: Skill, folder: str, path: str, context: Context) -> str | None:
+    """The path as its files are spelt. Folders are listed, since some disks ignore letter case."""
+    spelt = []
+    for part in path.split("/"):
+        if part in ("", ".", ".."):
+            folder = os.path.dirname(skill.tree.resolve(folder)) if part == ".." else folder
+            spelt.append(part)
+            continue
+        entries = context.listing(skill, folder)
+        matches = [part] if part in entries else [e for e in entries if _folded(e) == _folded(part)]
+        if not matches:
+            return None
+        name = min(matches)
+        folder = os.path.join(folder, name)
+        if entries[name] == "link" and not skill.tree.exists(folder):
+            return None
+        spelt.append(part if _composed(name) == _composed(part) else name)
+    return "/".join(spelt)
+
+
+def _composed(name: str) -> str:
+    return name if name.isascii() else unicodedata.normalize("NFC", as_text(name))
+
+
+def _folded(name: str) -> str:
+    return _composed(name).casefold()
+
+
+def _is_elsewhere(skill: Skill, path: str, context: Context) -> bool:
+    """Whether the path resolves from a folder above, such as the plugin's or the repository's."""
+    if path.startswith(".."):
+        return False
+    folders = (f for f in upwards(os.path.dirname(skill.folder)) if is_within(f, context.root))
+    return any(_on_disk(skill, folder, path, context) == path for folder in folders)

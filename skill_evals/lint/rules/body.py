@@ -1,0 +1,210 @@
+"""Text in the body that an agent replaces, runs or cuts before its model sees it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.agents import FLAWS
+from skill_evals.core.findings import severities
+from skill_evals.core.words import code
+from skill_evals.lint.context import Context
+from skill_evals.lint.prose import Spot, spots
+from skill_evals.lint.rule import Problem, example, rule
+
+# Higher numbers are replaced too, but only by a call with that many words.
+_ARGUMENT = re.compile(r"\$(?<!\\\$)[0-9](?!\w)")
+_PRICE_AFTER = re.compile(
+    r"[.,][0-9]|/[a-z]{2,}\b(?!/|\.\w)(?<!/src)|[-–]\$?[0-9]|\+"
+    r"| (?:per|each|a (?:day|month|year)|million|billion|fee)\b"
+)
+_PRICE_BEFORE = re.compile(
+    r"(?i)(?:\b(?:costs?|charges?|price|fee|pays?|spends?|worth|under|over|only)\W{1,3}|[0-9][-–]|~)$"
+)
+_FOREIGN_CODE = re.compile(
+    r"\bawk\b|\bsed\b|(?:\bWHERE|\bVALUES|\bSET|\bLIMIT|\bAND)\b|\$[A-Z]$|\.replace\("
+)
+_SCRIPT = re.compile(
+    r"(?m)^#!|^\s*(?:function )?[\w-]+ ?\(\) ?\{|^\s*(?:local )?\w+=\"?\$[0-9]"
+    r"|case \"\$[0-9]\"|Usage: \$0"
+)
+_SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md"})
+
+_COMMAND = re.compile(r"!(?<!\S!)`(?=[^`])|```!(?=\s)")
+_DOCUMENTS = frozenset({"markdown", "md", "yaml", "yml"})
+_PLUGIN_VARIABLE = re.compile(r"\$\{CLAUDE_PLUGIN_(?:ROOT|DATA)\}")
+_SIDE_EFFECT = re.compile(r"(?i:\bultrathink\b)|(?<!\S)@[\w./-]+\.\w+")
+_CLAUDE_SYNTAX = re.compile(
+    r"\$ARGUMENTS\b|\$\{CLAUDE_(?:SKILL_DIR|SESSION_ID|PROJECT_DIR|EFFORT)\}|!(?<!\S!)`[^`\n]+`"
+)
+_PLUGIN_BYTES = 8000
+
+
+def _first_of(found: Sequence[Spot], message: str, fix: str, flaw: str) -> Iterator[Problem]:
+    """One problem for all the places in a skill, which have one cause."""
+    if found:
+        others = len(found) - 1
+        more = f", here and in {others} more place{'s' * (others > 1)}" if others else ""
+        yield Problem(message + more, fix, found[0].span, FLAWS[flaw])
+
+
+@rule(
+    "accidental-argument",
+    severities("warning"),
+    column="body",
+    by_agent=True,
+    bad=example(body="Charge $1.50 for each page."),
+    good=example(body="Fill the form $0. Charge \\$1.50 for each page."),
+)
+def accidental_argument(skill: Skill, context: Context) -> Iterator[Problem]:
+    """A price, or a `$1` of awk, SQL or a script, would be replaced by an argument.
+
+    Claude Code replaces `$0` to `$9` with the words that the skill was called with, in code too.
+    A `$1` that could be meant as an argument is left alone.
+    """
+    candidates = spots(skill, _ARGUMENT)
+    if candidates:
+        keys = skill.fields.by_key
+        takes_arguments = (
+            "argument-hint" in keys or "arguments" in keys or "$ARGUMENTS" in skill.source.text
+        )
+        found = [spot for spot in candidates if _is_literal(spot, takes_arguments)]
+        first = found[0].text if found else ""
+        fix = f"Write `\\{first}`, reword it, or move the text to a file beside SKILL.md."
+        yield from _first_of(found, f"`{first}` is not meant as an argument", fix, "argument")
+
+
+def _is_literal(spot: Spot, takes_arguments: bool) -> bool:
+    if _PRICE_AFTER.match(spot.after) and not (
+        spot.after[0] == "/" and (takes_arguments or spot.in_code)
+    ):
+        return True
+    if _FOREIGN_CODE.search(spot.before) and spot.in_code:
+        return True
+    if takes_arguments:
+        return False
+    block = spot.example
+    if block is None:
+        return _PRICE_BEFORE.search(spot.before) is not None
+    return block.language not in (None, *_SHELLS) or _SCRIPT.search(block.text) is not None
+
+
+@rule(
+    "accidental-command",
+    severities("warning"),
+    column="body",
+    by_agent=True,
+    bad=example(body="A template looks like this:\n~~~markdown\nStatus: !`git status`\n~~~"),
+    good=example(body="Status: !`git status`"),
+)
+def accidental_command(skill: Skill, context: Context) -> Iterator[Problem]:
+    """An example of a command would be run.
+
+    Claude Code runs a command in backticks that follows a space and `!`, wherever it stands. In
+    prose that is usually meant. In a quoted document, a comment or a code span it is not.
+    """
+    found = [spot for spot in spots(skill, _COMMAND) if _is_only_shown(spot)]
+    fix = "Put a character right before the `!`, or move the example to a file beside SKILL.md."
+    yield from _first_of(found, "this `!` and backtick start a command", fix, "command")
+
+
+def _is_only_shown(spot: Spot) -> bool:
+    block = spot.example
+    if spot.text.startswith("`"):  # a fence that runs, unless it stands inside another block
+        return block is not None and block.first < spot.span.line
+    if block is None:
+        return spot.in_span and "`" in spot.after
+    return block.language in (None, *_DOCUMENTS) or "\n---" in block.text or "<" in spot.after
+
+
+@rule(
+    "variable-unset",
+    severities("warning"),
+    column="body",
+    by_agent=True,
+    bad="(a skill in .claude/skills that runs ${CLAUDE_PLUGIN_ROOT}/scripts/fill.py)",
+    good=example(body="Run `${CLAUDE_SKILL_DIR}/scripts/fill.py`."),
+)
+def variable_unset(skill: Skill, context: Context) -> Iterator[Problem]:
+    """A plugin's variable is used by a skill that is in no plugin.
+
+    Claude Code fills in `${CLAUDE_PLUGIN_ROOT}` and `${CLAUDE_PLUGIN_DATA}` only in a plugin.
+    """
+    found = spots(skill, _PLUGIN_VARIABLE)
+    if found and (place := context.placement(skill)).agent_folder and not place.plugin:
+        found = [
+            spot for spot in found if spot.after.startswith("/") and not _is_about_plugins(spot)
+        ]
+        message, fix = "this variable is set only in a plugin", "Use `${CLAUDE_SKILL_DIR}`."
+        yield from _first_of(found, message, fix, "unset-variable")
+
+
+def _is_about_plugins(spot: Spot) -> bool:
+    return spot.example is not None and spot.example.language in ("json", *_DOCUMENTS)
+
+
+@rule(
+    "hidden-side-effect",
+    severities("info"),
+    column="body",
+    bad="(a skill for Claude Code that quotes the word ultrathink)",
+    good=example(body="Read @references/fields.md first."),
+)
+def hidden_side_effect(skill: Skill, context: Context) -> Iterator[Problem]:
+    """An example holds the word ultrathink, or `@` and the path of a bundled file.
+
+    In Claude Code the first asks for deeper reasoning and the second attaches the file, even from
+    inside quotes or a code block. This shows only where Claude Code is a target.
+    """
+    if "claude-code" in context.targets(skill):
+        found = [
+            spot
+            for spot in spots(skill, _SIDE_EFFECT)
+            if (spot.text[0] != "@" or skill.tree.exists(f"{skill.folder}/{spot.text[1:]}"))
+            and (spot.before.endswith(('"', "“")) or spot.in_code)
+        ]
+        message = f"{code(found[0].text)} is only quoted" if found else ""
+        yield from _first_of(found, message, "Reword the example.", "side-effect")
+
+
+@rule(
+    "claude-only-syntax",
+    severities("warning"),
+    column="body",
+    by_agent=True,
+    bad="(a skill that uses $ARGUMENTS, checked with `--agent codex`)",
+    good=example(body="Fill the form that the user names."),
+)
+def claude_only_syntax(skill: Skill, context: Context) -> Iterator[Problem]:
+    """The body relies on something that only Claude Code fills in, and you named another agent.
+
+    That is `$ARGUMENTS`, a variable such as `${CLAUDE_SKILL_DIR}`, or a command after `!`.
+    """
+    if context.settings.agents and (found := spots(skill, _CLAUDE_SYNTAX)):
+        message = f"only Claude Code fills in {code(found[0].text, 40)}"
+        yield from _first_of(
+            found, message, "Say it in words that any agent can follow.", "claude-syntax"
+        )
+
+
+@rule(
+    "body-cut",
+    severities("warning"),
+    column="body",
+    by_agent=True,
+    bad="(a SKILL.md of 9,000 bytes in a plugin with an Agent Plugins manifest)",
+    good=example(),
+)
+def body_cut(skill: Skill, context: Context) -> Iterator[Problem]:
+    """The file is longer than a target takes.
+
+    Codex cuts a skill of an Agent Plugins package at 8,000 bytes. With `--agent spec`, the
+    specification's advice of 500 lines applies too.
+    """
+    fix = "Move detail to files under `references/`, and link to them."
+    plugin = context.placement(skill).plugin
+    if plugin and plugin.is_agent_plugin and (size := len(skill.source.encode())) > _PLUGIN_BYTES:
+        yield Problem(f"the file has {size:,} bytes", fix, effects=FLAWS["long-plugin-body"])
+    elif "spec" in context.considered and (lines := skill.source.line_count) > 500:
+        yield Problem(f"the file has {lines:,} lines", fix, effects=FLAWS["long-body"])

@@ -1,0 +1,103 @@
+"""The whole listing against the room that each agent gives it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from skill_evals.catalog.listing import listing
+from skill_evals.catalog.sets import SetFinder
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.agents import AGENTS, Agent
+from skill_evals.core.findings import FILE_START, severities
+from skill_evals.core.paths import display
+from skill_evals.core.words import code, count, listed
+from skill_evals.lint.context import Context
+from skill_evals.lint.rule import Problem, catalog_rule, example
+
+
+@catalog_rule(
+    "listing-budget",
+    severities("warning"),
+    column="description",
+    bad="(300 skills on one shelf, each with a description of 300 characters)",
+    good=example(),
+)
+def listing_budget(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
+    """The skills that are installed together do not fit an agent's listing.
+
+    Past its budget an agent drops or cuts descriptions without a word. Skills go together by the
+    config's `sets`, else by plugin, else by folder. A budget follows the model's context window:
+    set yours under `budgets` in the config.
+    """
+    for title, skills in _groups(context) if context.is_whole else ():
+        folder = context.placement(skills[0]).agent_folder
+        for agent in AGENTS.values():
+            if agent.id in context.considered and folder in (None, *agent.folders):
+                yield from _overrun(agent, title, skills, context)
+
+
+def _groups(context: Context) -> list[tuple[str, list[Skill]]]:
+    groups = defaultdict(list)
+    sets = SetFinder(context.catalog, context.settings)
+    for skill in context.catalog.skills:
+        place = context.placement(skill)
+        shelf = f"the skills in {code(display(place.shelf, context.root) + '/')}"
+        titles = [f"the skills of the plugin {code(place.plugin.name)}" if place.plugin else shelf]
+        if context.settings.sets:
+            names = sorted(sets.of(skill) or context.settings.sets)
+            titles = [f"the skills of the set {code(name)}" for name in names]
+        for title in titles:
+            groups[title].append(skill)
+    return list(groups.items())
+
+
+def _overrun(
+    agent: Agent, title: str, skills: Sequence[Skill], context: Context
+) -> Iterator[tuple[Skill | None, Problem]]:
+    budget, when = context.settings.budgets.get(agent.id, agent.budget), ""
+    if not budget:
+        return
+    entries = {
+        entry.name: (skill, entry) for skill in skills if (entry := listing(skill, agent)).visible
+    }
+    fixed = sum(len(name) + agent.overhead for name in entries)
+    lengths = {name: len(entries[name][1].description) for name in sorted(entries)}
+    size = fixed + sum(lengths.values())
+    is_default = agent.id not in context.settings.budgets
+    if (
+        size <= budget
+        and agent.small_budget
+        and is_default
+        and agent.id in context.targets(skills[0])
+    ):
+        budget, when = agent.small_budget, " with a 200k-token model"
+    if size <= budget:
+        return
+    largest = sorted(lengths, key=lambda name: -lengths[name])[:3]
+    message = (
+        f"{title} need about {size:,} characters in the listing of {agent.title}, which has "
+        f"{budget:,}{when}: {_loss(agent, list(lengths.values()), budget - fixed)}. "
+        "The largest are " + listed([f"{code(name)} ({lengths[name]:,})" for name in largest])
+    )
+    fix = "Shorten descriptions, split the catalog, or set `sets` or `budgets` in the config."
+    skill = entries[largest[0]][0]
+    node = skill.fields.get("description")
+    at = node.span._replace(end=node.start) if node else FILE_START
+    yield None, Problem(message, fix, at, subject=f"{agent.id} {title}", path=skill.path)
+
+
+def _loss(agent: Agent, lengths: Sequence[int], room: int) -> str:
+    if room <= 0:
+        return "every description would be dropped"
+    if agent.past_budget == "drops descriptions":
+        kept = sum(total <= room for total in accumulate(lengths))
+        return f"about {count(len(lengths) - kept, 'description')} would be dropped"
+    # Short descriptions stay whole, and the others share what is left.
+    for position, length in enumerate(sorted(lengths)):
+        others = len(lengths) - position
+        if length * others > room:
+            break
+        room -= length
+    return f"{count(others, 'description')} would be cut to about {room // others} characters"

@@ -1,0 +1,103 @@
+"""Who may start a skill. Codex reads `agents/openai.yaml` for that, and others frontmatter."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+
+from skill_evals.catalog.listing import (
+    OPENAI_YAML,
+    codex_policy,
+    codex_settings,
+    is_user_only,
+    switch,
+)
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.agents import FLAWS
+from skill_evals.core.findings import severities
+from skill_evals.documents.nodes import Scalar
+from skill_evals.documents.text import DocumentError
+from skill_evals.lint.context import Context
+from skill_evals.lint.rule import Problem, example, rule
+
+_FLAG = "disable-model-invocation"
+_POLICY = "`policy.allow_implicit_invocation: false`"
+
+
+@rule(
+    "never-invocable",
+    severities("warning"),
+    column="frontmatter",
+    by_agent=True,
+    bad=example(f"{_FLAG}: true", "user-invocable: false"),
+    good=example(f"{_FLAG}: true"),
+)
+def never_invocable(skill: Skill, context: Context) -> Iterator[Problem]:
+    """Neither the model nor the user may start the skill.
+
+    `disable-model-invocation: true` shuts out the model, and `user-invocable: false` the user.
+    """
+    node = skill.fields.get("user-invocable")
+    if node and switch(node) is False and is_user_only(skill):
+        message = "the skill is closed to both the model and the user"
+        yield Problem(
+            message, "Remove one of the two settings.", node.span, FLAWS["never-invocable"]
+        )
+
+
+@rule(
+    "invocation-mismatch",
+    severities("warning"),
+    column="frontmatter",
+    by_agent=True,
+    bad=f"(a skill with {_POLICY} in agents/openai.yaml, and no `{_FLAG}`)",
+    good=example(),
+)
+def invocation_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
+    """The frontmatter and `agents/openai.yaml` disagree on whether the model may start the skill.
+
+    Codex reads only the second, and Claude Code, Copilot and Cursor only the first. A missing
+    policy is reported only where Codex is a target.
+    """
+    policy = codex_policy(skill)
+    if is_user_only(skill) and switch(policy) is not False:
+        message, at = (
+            f"`{_FLAG}` is set, but not the same for Codex",
+            skill.fields.by_key[_FLAG].key.span,
+        )
+        yield Problem(
+            message, f"Set {_POLICY} in `agents/openai.yaml`.", at, FLAWS["open-in-codex"]
+        )
+    elif policy and switch(policy) is False and not is_user_only(skill):
+        folder = context.placement(skill).agent_folder
+        if context.considered != {"codex"} and folder != ".codex":
+            message = f"this policy is set, but `{_FLAG}` is not"
+            fix = f"Remove the policy, or set `{_FLAG}: true` in SKILL.md."
+            path = os.path.join(skill.folder, OPENAI_YAML)
+            yield Problem(message, fix, policy.span, FLAWS["closed-in-codex"], path=path)
+
+
+@rule(
+    "openai-yaml-invalid",
+    severities("warning"),
+    column="frontmatter",
+    by_agent=True,
+    bad="(an agents/openai.yaml with a stray colon)",
+    good=example(),
+)
+def openai_yaml_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
+    """`agents/openai.yaml` cannot be parsed, or its policy is not true or false.
+
+    Codex then ignores the whole file, so a skill that was meant for manual use starts unasked.
+    """
+    path, effects = os.path.join(skill.folder, OPENAI_YAML), FLAWS["bad-openai-yaml"]
+    try:
+        codex_settings(skill)
+    except DocumentError as error:
+        yield Problem(error.message, error.fix, error.at, effects, path=path)
+    policy = codex_policy(skill)
+    if policy and not (isinstance(policy, Scalar) and policy.kind in ("boolean", "null")):
+        message = f"`allow_implicit_invocation` is {policy.describe()}"
+        yield Problem(
+            message, "Write `true` or `false`, without quotes.", policy.span, effects, path=path
+        )

@@ -1,0 +1,186 @@
+"""Where skills stand: places that agents do not search, and names that collide."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.core.agents import AGENTS, FLAWS, Effect
+from skill_evals.core.findings import FILE_START, severities
+from skill_evals.core.paths import display
+from skill_evals.core.words import code
+from skill_evals.lint.context import Context
+from skill_evals.lint.rule import Problem, catalog_rule, example, rule
+
+Found = Iterator[tuple[Skill | None, Problem]]
+
+_CODEX_DEPTH = 6
+
+
+@catalog_rule(
+    "folder-unreadable",
+    severities("warning"),
+    column="file",
+    bad="(a folder that only another user may open)",
+    good=example(),
+)
+def folder_unreadable(context: Context) -> Found:
+    """A folder could not be listed, so any skill in it went unchecked.
+
+    If it holds no skills, add it to `exclude` in the config.
+    """
+    for folder, reason in sorted(context.catalog.oddities.unreadable.items()):
+        message = f"the folder cannot be listed, so it was not searched for skills: {reason}"
+        yield None, Problem(message, "Check its permissions, or add it to `exclude`.", path=folder)
+
+
+@catalog_rule(
+    "dead-folder-link",
+    severities("error"),
+    column="file",
+    bad="(skills/old is a link to a folder that was renamed)",
+    good=example(),
+)
+def dead_folder_link(context: Context) -> Found:
+    """A symbolic link in a `skills` folder leads nowhere.
+
+    The skill that it stood for is gone from every agent, without a word.
+    """
+    for path in sorted(context.catalog.oddities.dead_links):
+        message = "this symbolic link leads nowhere, so agents find no skill here"
+        yield None, Problem(message, "Point it at the skill's folder, or remove it.", path=path)
+
+
+@catalog_rule(
+    "linked-file",
+    severities("warning"),
+    column="file",
+    by_agent=True,
+    bad="(a SKILL.md that is a link to a file elsewhere)",
+    good=example(),
+)
+def linked_file(context: Context) -> Found:
+    """SKILL.md is a symbolic link.
+
+    Codex follows a link to a folder, and skips a link to the file.
+    """
+    for skill in dict.fromkeys(context.catalog.oddities.linked_files):
+        folder = context.placement(skill).agent_folder
+        if not skill.file_problem and folder in (None, *AGENTS["codex"].folders):
+            fix = "Link the whole folder instead."
+            yield (
+                skill,
+                Problem(f"{SKILL_FILE} is a symbolic link", fix, effects=FLAWS["linked-file"]),
+            )
+
+
+@rule(
+    "folder-depth",
+    severities("error"),
+    column="file",
+    by_agent=True,
+    bad="(a skill at .claude/skills/documents/pdf-forms)",
+    good=example(),
+)
+def folder_depth(skill: Skill, context: Context) -> Iterator[Problem]:
+    """The skill is at a depth where its agent does not look.
+
+    Claude Code and Gemini CLI look one level below `skills`. Codex looks six, and skips hidden
+    folders. This is reported in an agent's own folder and in a plugin, where skills are loaded in
+    place, and elsewhere only for an agent that you name. A skill inside another that points to it
+    is taken for a part of that one.
+    """
+    place = context.placement(skill)
+    levels, folder = place.levels, place.agent_folder
+    if len(levels) == 1 and not (folder and levels[0].startswith(".")):
+        return
+    if (place.plugin and place.plugin.lists(skill.folder)) or _is_a_part(skill, context):
+        return
+    readers = {agent.id for agent in AGENTS.values() if folder in agent.folders}
+    if not folder:
+        readers = set(
+            context.targets(skill) if place.is_loaded_in_place else context.settings.agents
+        )
+    is_hidden = any(level.startswith(".") for level in levels)
+    effects = FLAWS["too-deep"] * (len(levels) != 1) + FLAWS["beyond-codex"] * (
+        is_hidden or len(levels) > _CODEX_DEPTH
+    )
+    readers -= set() if levels else {"gemini"}  # it takes a SKILL.md right on the shelf
+    effects = tuple(e._replace(agents=e.agents & readers) for e in effects)
+    if effects:
+        where = (
+            f"is under {code('/'.join(levels[:-1]) + '/')}"
+            if levels[1:]
+            else "is hidden"
+            if levels
+            else "has no folder of its own"
+        )
+        yield Problem(
+            f"the skill {where}",
+            f"Move it to `skills/{skill.declared_name or 'NAME'}/`.",
+            effects=effects,
+        )
+
+
+def _is_a_part(skill: Skill, context: Context) -> bool:
+    parent = context.catalog.holder(os.path.dirname(skill.folder))
+    if parent is None:
+        return SKILL_FILE in context.listing(skill, os.path.dirname(skill.folder))
+    return not parent.is_repository and skill.folder_name in parent.source.text
+
+
+@catalog_rule(
+    "name-duplicate",
+    severities("error"),
+    column="name",
+    by_agent=True,
+    bad="(skills/pdf-forms and skills/forms-copy, both with `name: pdf-forms`)",
+    good=example(),
+)
+def name_duplicate(context: Context) -> Found:
+    """Two skills that are loaded together have one name.
+
+    Skills of different plugins may share a name, and so may copies in several agents' folders,
+    unless one agent reads both and their descriptions differ.
+    """
+    by_name = defaultdict(list)
+    for skill in context.catalog.skills:
+        by_name[skill.declared_name or skill.folder_name].append(skill)
+    for name, namesakes in by_name.items():
+        scopes = defaultdict(list)
+        for skill in namesakes if len(namesakes) > 1 else ():
+            scopes[_scope(skill, context)].append(skill)
+        for skills in scopes.values():
+            first, *others = sorted(skills, key=lambda skill: skill.folder_name != name)
+            for skill in others:
+                if effects := _collision(first, skill, context):
+                    message = (
+                        f"{code(display(first.folder, context.root))} has the name {code(name)} too"
+                    )
+                    node = skill.fields.get("name")
+                    at = node.span if node else FILE_START
+                    yield (
+                        skill,
+                        Problem(message, "Rename or remove one of them.", at, tuple(effects)),
+                    )
+
+
+def _scope(skill: Skill, context: Context) -> object:
+    """What a skill is loaded with. A hidden folder such as `.curated` is installed apart."""
+    place = context.placement(skill)
+    if place.agent_folder:
+        return os.path.dirname(os.path.dirname(place.shelf))
+    return place.plugin, place.shelf, tuple(level for level in place.levels[:-1] if level[0] == ".")
+
+
+def _collision(first: Skill, second: Skill, context: Context) -> Sequence[Effect]:
+    a, b = context.placement(first), context.placement(second)
+    if a.shelf == b.shelf:
+        return FLAWS["same-name" if a.levels[:-1] == b.levels[:-1] else "same-name-nested"]
+    if first.description.split() == second.description.split():
+        return ()
+    folders = {a.agent_folder, b.agent_folder}
+    both = frozenset(agent.id for agent in AGENTS.values() if folders <= set(agent.folders))
+    return [Effect("shadowed", both, "read both, though their descriptions differ")]

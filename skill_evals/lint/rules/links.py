@@ -1,0 +1,206 @@
+"""Links and paths that lead to no file."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.findings import severities
+from skill_evals.core.words import code, suggest
+from skill_evals.documents.text import Edit
+from skill_evals.lint.context import Context
+from skill_evals.lint.references import Reference, unresolved
+from skill_evals.lint.rule import Problem, example, rule
+
+# Words that make a path a sample, an output or someone else's.
+_ONLY_AN_EXAMPLE = re.compile(
+    r"(?i)\b(?:e\.g\.|for example|for instance|such as|examples?\W*:"
+    r"|like\b|would\b|could\b|might\b|optional)"
+    r"|例如|比如|示例[:：]|[✅❌]"
+)
+_NOT_THERE_YET = re.compile(
+    r"(?i)\b(?:creat|writ|sav|generat|add|put|plac|stor|mov|copy|produc|append|record|emit|scaffold)"
+    r"(?:e|es|ed|s|ing|ten)?\b[^.;]{0,60}$|\b(?:project|repo|repository|user)(?:'s|’s)[^.;]{0,30}$|创建|生成|保存|写入"
+    r"|\boutputs?(?::| to| in)[^.;]{0,30}$"
+)
+_MAY_BE_ABSENT = re.compile(
+    r"(?i)\b(?:if|when|unless|where)\b[^.]{0,60}\b(?:exists?|present|available)\b"
+)
+_IF_IT_WERE = re.compile(r"[^.;]{0,80}\b(?:would|could)\b")
+_PLANNED = re.compile(r"(?i)\b(?:planned|deferred|TODO|not yet|coming soon)\b")
+# The line that introduces a list can make examples of all its items.
+_INTRODUCES_SAMPLES = re.compile(
+    r"(?im)^(?!#).*(?:\b(?:move|create|split|extract|for example|e\.g\.)\b|^\W*example\b.*:).*:\W*$"
+)
+_POINTS = re.compile(
+    r"(?i)\b(?:see|read|load|open|refer|consult|check|follow|in|from|use)\b[^.;]{0,40}$|参[见考]|详见"
+)
+_SAMPLE_HEADING = re.compile(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
+_RESOURCE_HEADING = re.compile(r"(?i)resource|reference|asset|script|file")
+
+# Three rules share one search.
+_unresolved = lru_cache(maxsize=1)(unresolved)
+
+
+def _by_path(references: Iterable[Reference]) -> Iterable[list[Reference]]:
+    """A path is reported once, however often it is named."""
+    groups = defaultdict(list)
+    for reference in references:
+        groups[reference.path].append(reference)
+    return groups.values()
+
+
+def _fix(reference: Reference, context: Context) -> str:
+    skill = reference.spot.skill
+    folder, name = os.path.split(os.path.normpath(os.path.join(skill.folder, reference.path)))
+    there = [entry for entry in context.listing(skill, folder) if entry not in skill.source.text]
+    otherwise = "Add the file, correct the path, or remove the mention."
+    return suggest(name, there, otherwise, cutoff=0.8)
+
+
+def _is_a_sample(reference: Reference) -> bool:
+    spot = reference.spot
+    line = spot.before + spot.after
+    if _ONLY_AN_EXAMPLE.search(spot.before) or _MAY_BE_ABSENT.search(line):
+        return True
+    above = spot.skill.source.text[max(spot.start - 600, 0) : spot.start]
+    *earlier, block = re.split(r"\n[ \t\r]*\n", above)
+    if earlier and re.match(r"\s*(?:[-*+]|\d+\.) ", block):
+        block = earlier[-1].rpartition("\n")[2] + "\n" + block
+    is_planned = _PLANNED.search(above[-120:] + spot.after)
+    lead_in = block.rpartition("\n")[0]
+    return bool(is_planned or _IF_IT_WERE.match(spot.after) or _INTRODUCES_SAMPLES.search(lead_in))
+
+
+@rule(
+    "link-broken",
+    severities("error"),
+    column="links",
+    bad=example(body="See [the field guide](references/fields.md)."),
+    good=example(body="Run [the script](scripts/fill.py)."),
+)
+def link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
+    """A link to one of the skill's own files leads nowhere.
+
+    The agent is told to read a file that it cannot open. `{baseDir}`, `${CLAUDE_SKILL_DIR}`,
+    `$SKILL_DIR` and `${CLAUDE_PLUGIN_ROOT}` are followed. Links in code and comments are examples.
+    """
+    for reference, *_ in _by_path(filter(_is_surely_broken, _unresolved(skill, context))):
+        message = f"the link to {code(reference.path)} leads nowhere, so no agent can follow it"
+        yield Problem(
+            message, _fix(reference, context), reference.spot.span, subject=reference.path
+        )
+
+
+def _is_surely_broken(reference: Reference) -> bool:
+    is_own = reference.is_link and reference.is_bundled and "PLUGIN_ROOT" not in reference.path
+    return is_own and reference.actual is None and not _is_a_sample(reference)
+
+
+@rule(
+    "path-missing",
+    severities("warning"),
+    column="links",
+    bad=example(body="Read `references/fields.md` first."),
+    good=example(body="Run `scripts/fill.py`, and save the result as `out/form.pdf`."),
+)
+def path_missing(skill: Skill, context: Context) -> Iterator[Problem]:
+    """The text names a bundled file that is not there, or links to a missing file elsewhere.
+
+    Outside a link, only paths under references, scripts, assets, resources, examples or templates
+    count, and those behind a variable. Examples, outputs and other skills' files are left alone.
+    """
+    missing = [reference for reference in _unresolved(skill, context) if not reference.actual]
+    told = {reference.path for reference in missing if _is_surely_broken(reference)}
+    meant = (
+        r
+        for r in missing
+        if r.path not in told
+        and not _is_a_sample(r)
+        and (_is_meant_link(r) if r.is_link else _is_meant_path(r, context))
+    )
+    for reference, *_ in _by_path(meant):
+        message = f"{code(reference.path)} does not exist, so no agent can open it"
+        yield Problem(
+            message, _fix(reference, context), reference.spot.span, subject=reference.path
+        )
+
+
+def _is_meant_link(reference: Reference) -> bool:
+    spot = reference.spot
+    if not reference.path.endswith((".md", "/")) and not reference.path.startswith(("..", "$")):
+        return False  # `[text](url)` and `![alt](image.png)` explain a syntax
+    return not _SAMPLE_HEADING.search(spot.skill.heading_above(spot.start))
+
+
+def _is_meant_path(reference: Reference, context: Context) -> bool:
+    spot, skill = reference.spot, reference.spot.skill
+    if _NOT_THERE_YET.search(spot.before) or _names_its_owner(reference, context):
+        return False
+    heading = skill.heading_above(spot.start)
+    is_listed = _RESOURCE_HEADING.search(heading) is not None
+    if _SAMPLE_HEADING.search(heading) and not is_listed:
+        return False
+    first = reference.path.partition("/")[0]
+    if first[0] in "${<" or skill.has_folder(first):
+        return True
+    # With no such folder in the skill, `scripts/build.sh` may well be in the user's project.
+    is_pointed_to = _POINTS.search(spot.before) or (is_listed and not re.search(r"\w", spot.before))
+    is_run = (
+        first == "scripts"
+        and re.search(r"(?i)\brun\b", spot.before)
+        and not spot.text.startswith("./")
+    )
+    return bool(is_pointed_to or is_run or first.startswith("reference"))
+
+
+def _names_its_owner(reference: Reference, context: Context) -> bool:
+    """Whether the text speaks of another skill that has this file."""
+    skill, line = reference.spot.skill, f"{reference.spot.before} {reference.spot.after}"
+    shelf = os.path.dirname(skill.folder)
+    if (
+        re.search(r"(?i)[\w`*-]+(?:'s|’s)\W{1,4}$|\bskill\W{0,4}$", reference.spot.before)
+        and "this skill" not in line.lower()
+    ):
+        return True
+    start = max(reference.spot.start - 600, 0)
+    nearby = set(re.findall(r"[\w-]+", skill.source.text[start : reference.spot.end + 200]))
+    siblings = sorted(nearby & context.listing(skill, shelf).keys() - {skill.folder_name})
+    return any(skill.tree.exists(os.path.join(shelf, name, reference.path)) for name in siblings)
+
+
+@rule(
+    "path-case",
+    severities("error"),
+    column="links",
+    fixable=True,
+    bad=example(body="Run [the script](scripts/Fill.py)."),
+    good=example(body="Run [the script](scripts/fill.py)."),
+)
+def path_case(skill: Skill, context: Context) -> Iterator[Problem]:
+    """A path differs from its file in letter case.
+
+    It opens on the author's macOS or Windows, and fails on Linux, where hosted agents run.
+    """
+    miscased = (
+        r
+        for r in _unresolved(skill, context)
+        if r.actual and (r.is_link or not (_is_a_sample(r) or _NOT_THERE_YET.search(r.spot.before)))
+    )
+    for references in _by_path(miscased):
+        spot, actual = references[0].spot, references[0].actual or ""
+        message = (
+            f"{code(spot.text)} is spelt {code(actual)} on disk, so agents on Linux cannot open it"
+        )
+        edits = tuple(
+            Edit(r.spot.start, r.spot.end, r.actual)
+            for r in references
+            if r.actual and r.actual.casefold() == r.spot.text.casefold()
+        )
+        yield Problem(
+            message, f"Write {code(actual)}.", spot.span, subject=references[0].path, edits=edits
+        )

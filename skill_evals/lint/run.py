@@ -1,0 +1,91 @@
+"""The lint part of a run: rules, the team's policy and, if asked for, repairs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.findings import Finding
+from skill_evals.core.report import SkillResult
+from skill_evals.lint.checklist import skill_result
+from skill_evals.lint.context import Context
+from skill_evals.lint.engine import Hit, Outcome, active_rules, catalog_hits, skill_hits
+from skill_evals.lint.fixes import Repair, repair
+from skill_evals.lint.policy import Policy
+from skill_evals.lint.rule import LintRule
+from skill_evals.lint.suppression import SUPPRESSION_INVALID
+
+_COMMENTS = LintRule(**{**vars(SUPPRESSION_INVALID), "column": "body"})
+
+
+class Linter:
+    """Lints the selected skills. `fixable` counts the findings so far that offer a repair."""
+
+    def __init__(self, selection: Selection, policy: Policy) -> None:
+        self.fixable = 0
+        self._selection = selection
+        self._policy = policy
+        self._rules = active_rules(selection.settings)
+        self._context = Context(
+            selection.settings, selection.found, selection.root, selection.is_whole_shelf
+        )
+
+    def hits(self, skill: Skill, context: Context | None = None) -> list[Hit]:
+        """What the rules on one skill find, at the team's levels."""
+        hits = skill_hits(skill, context or self._context, self._rules)
+        hits += [Hit(_COMMENTS, finding) for finding in self._policy.faults(skill)]
+        return list(self._judged(hits, skill))
+
+    def results(
+        self, is_hidden: Callable[[Finding], bool]
+    ) -> tuple[list[SkillResult], list[Finding]]:
+        """A row for each skill, and the findings that are about no selected skill's SKILL.md."""
+        selection, selected = self._selection, set(self._selection.skills)
+        shared: dict[Skill | None, list[Hit]] = defaultdict(list)
+        for skill, hit in catalog_hits(self._context, self._rules):
+            if skill in selected or not selection.is_by_name:
+                shared[skill if skill in selected else None] += self._judged([hit], skill)
+        rows = []
+        for skill in selection.skills:
+            outcome = Outcome(skill, selection.settings, self.hits(skill) + shared[skill])
+            hidden = [hit for hit in outcome.shown if is_hidden(hit.finding)]
+            outcome = replace(outcome, hits=[hit for hit in outcome.hits if hit not in hidden])
+            self.fixable += sum(bool(hit.edits) for hit in outcome.shown)
+            rows.append(skill_result(outcome))
+        return rows, [hit.finding for hit in shared[None] if not is_hidden(hit.finding)]
+
+    def case_file_findings(self) -> Iterator[Finding]:
+        """Faults of form in the case files near the skills."""
+        selection, catalog = self._selection, self._selection.found
+        for path in catalog.case_files:
+            from skill_evals.suites.loading import read_found_suite
+            from skill_evals.suites.rules import findings_of
+
+            holder = catalog.holder(path)
+            if not selection.is_by_name or holder in selection.skills:
+                suite = read_found_suite(selection.finder.tree, path)
+                if suite:
+                    yield from findings_of(
+                        suite, suite.problems, holder, selection.settings.profile
+                    )
+
+    def repairs(self) -> list[Repair]:
+        """The text of each skill that can be repaired."""
+
+        def shown(skill: Skill) -> Sequence[Hit]:
+            return Outcome(skill, self._selection.settings, self.hits(skill)).shown
+
+        return list(filter(None, (repair(skill, shown) for skill in self._selection.skills)))
+
+    def errors_of(self, skill: Skill, context: Context) -> list[Finding]:
+        """The errors of a skill in another tree."""
+        outcome = Outcome(skill, self._selection.settings, self.hits(skill, context))
+        return [finding for finding in outcome.findings if finding.severity == "error"]
+
+    def _judged(self, hits: Sequence[Hit], skill: Skill | None) -> Iterator[Hit]:
+        for hit in hits:
+            if finding := self._policy.apply(hit.finding, skill):
+                yield hit._replace(finding=finding)

@@ -1,0 +1,123 @@
+"""A plugin's version: where it is kept, whether it moved with its skills, and how to raise it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+
+from skill_evals.catalog.plugins import Plugin, Record
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.findings import FILE_START, Finding, Profile, Rule
+from skill_evals.core.paths import display
+from skill_evals.core.semver import Version
+from skill_evals.core.words import code, listed
+from skill_evals.documents.json_reader import JsonDocument
+from skill_evals.documents.text import DocumentError, Source
+from skill_evals.releases import rules
+from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
+
+
+def versioned(plugin: Plugin | None) -> list[Record]:
+    """The records that give the plugin a version. The first is the one that counts."""
+    return [record for record in plugin.records if record.version] if plugin else []
+
+
+def version_of(plugin: Plugin | None) -> str | None:
+    """The plugin's version as written."""
+    return next((record.version for record in versioned(plugin)), None)
+
+
+def kept_changelog(plugin: Plugin, version: Version | None) -> Changelog | None:
+    """The changelog in the plugin's folder, if it is kept for this plugin's versions.
+
+    At the top of a repository it may be about something else, unless it has the given version.
+    """
+    changelog = read_changelog(plugin.tree, plugin.folder)
+    is_shared = ".git" in plugin.tree.entries(plugin.folder) or not plugin.manifests
+    is_ours = changelog and (not is_shared or (version and changelog.entry_for(version)))
+    return changelog if is_ours else None
+
+
+def with_plugin_version(source: Source, record: Record, version: Version) -> Source:
+    """A manifest or marketplace with this record's version changed, and no other byte."""
+    start, end, *_ = JsonDocument(source).span((*record.keys, "version"))
+    return source.replaced(start, end, f'"{version}"')
+
+
+class PluginRelease:
+    """A plugin whose skills changed. `needed` is false if each of them has a version of its own."""
+
+    def __init__(
+        self,
+        plugin: Plugin,
+        before: Plugin | None,
+        skills: Sequence[Skill],
+        needed: bool,
+        profile: Profile,
+    ) -> None:
+        self._plugin = plugin
+        self._before = before
+        self._skills = skills
+        self._needed = needed
+        self._profile = profile
+
+    def findings(self) -> Iterator[Finding]:
+        """What keeps the change from reaching the plugin's users."""
+        first, *others = versioned(self._plugin)
+        now, was = (Version.parse(version_of(p) or "") for p in (self._plugin, self._before))
+        if now and was and now.precedence <= was.precedence:
+            yield self._not_bumped(first, now, was)
+            return
+        # Another agent's manifest that was already on a numbering of its own may stay so.
+        apart = {
+            r.path
+            for r in versioned(self._before)
+            if not r.keys and r.version != version_of(self._before)
+        }
+        for other in others:
+            if other.version != first.version and other.path not in apart:
+                origin = code(display(first.path, self._plugin.folder))
+                here, there = (code(record.version or "") for record in (other, first))
+                message = f"this has {here} for the plugin {self._name}, and {origin} has {there}"
+                yield self._finding(
+                    rules.VERSION_MISMATCH, other, message, "Give both the same version."
+                )
+        if now and was:
+            yield from self._changelog(now, was)
+
+    @property
+    def _name(self) -> str:
+        return code(self._plugin.name)
+
+    def _finding(self, rule: Rule, record: Record, message: str, fix: str) -> Finding:
+        at = record.document.span((*record.keys, "version"))
+        return rule.finding(self._profile, self._skills[0].name, record.path, at, message, fix)
+
+    def _not_bumped(self, record: Record, now: Version, was: Version) -> Finding:
+        changed = listed([code(skill.name) for skill in self._skills], most=3)
+        state = (
+            f"is still {was}"
+            if now.precedence == was.precedence
+            else f"went down from {was} to {now}"
+        )
+        message = f"{changed} changed, but the version of the plugin {self._name} {state}"
+        rule = rules.VERSION_NOT_BUMPED if self._needed else rules.PLUGIN_NOT_BUMPED
+        return self._finding(
+            rule, record, message, 'Run `skill-evals bump --changed -m "What changed."`.'
+        )
+
+    def _changelog(self, now: Version, was: Version) -> Iterator[Finding]:
+        rule, path = rules.CHANGELOG_ENTRY_MISSING, os.path.join(self._plugin.folder, CHANGELOG)
+        try:
+            changelog = kept_changelog(self._plugin, was)
+        except DocumentError as error:
+            at, message, fix = error.at, error.message, error.fix
+        else:
+            if changelog is None or changelog.entry_for(now):
+                return
+            at = next((entry.at for entry in changelog.entries), FILE_START)
+            message, fix = (
+                f"the changelog has no entry for {now}",
+                f"Add a heading `## {now}` and what changed.",
+            )
+        yield rule.finding(self._profile, self._skills[0].name, path, at, message, fix)

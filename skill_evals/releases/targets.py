@@ -1,0 +1,50 @@
+"""What a bump is for: the skills and plugins that were named, or those that need one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from skill_evals.catalog.discovery import Finder
+from skill_evals.catalog.plugins import Plugin, Plugins
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import DiskTree
+from skill_evals.config import Settings
+from skill_evals.core.errors import UsageError
+from skill_evals.core.paths import display
+from skill_evals.core.words import code, listed
+from skill_evals.releases.plugins import version_of
+
+
+def named_targets(words: Sequence[str], settings: Settings) -> list[Skill | Plugin]:
+    """Each word as a skill's or plugin's folder, a skill's file, or a name in the catalog.
+
+    Under `basic`, a skill with no version of its own stands for the plugin that it ships in.
+    """
+    finder = Finder(DiskTree(), settings)
+    plugins, catalog = Plugins(finder.tree), None
+    found: dict[object, Skill | Plugin] = {}
+    for word in words:
+        path = os.path.abspath(word)
+        skill = finder.skill_at(os.path.dirname(path) if os.path.isfile(path) else path)
+        plugin = plugins.at_or_above(path) if skill is None and os.path.isdir(path) else None
+        if plugin and plugin.folder == path and version_of(plugin):
+            found[plugin] = plugin
+            continue
+        if skill is None and (os.sep in word or "/" in word or word in (".", "..")):
+            raise UsageError(f"no skill is at {word}", "Give a folder that holds a SKILL.md.")
+        if skill is None:
+            catalog = catalog or Selection([], settings).found
+            skill, *namesakes = catalog.select([word])
+            if namesakes:
+                places = listed([display(s.folder) for s in (skill, *namesakes)], "or")
+                raise UsageError(
+                    f"several skills are called {code(word)}", f"Give its path: {places}."
+                )
+        plugin = plugins.above(skill) if settings.profile == "basic" and not skill.version else None
+        if plugin and version_of(plugin) and not skill.problem:
+            found[plugin] = plugin
+        else:
+            found[os.path.realpath(skill.path)] = skill
+    return list(found.values())

@@ -1,0 +1,66 @@
+"""SARIF 2.1.0, for code scanning services."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from typing import Any
+from urllib.parse import quote
+
+from skill_evals import __version__
+from skill_evals.core.findings import Rule
+from skill_evals.core.report import Report
+from skill_evals.core.words import printable
+from skill_evals.reports.json_report import dumps
+from skill_evals.reports.summary import from_root
+
+_LEVELS = {"error": "error", "warning": "warning", "info": "note"}
+
+
+def write(report: Report) -> str:
+    """Paths start from the repository, which is what such services expect."""
+    results = []
+    seen: Counter[str] = Counter()
+    for finding in report.findings:
+        path = from_root(report, finding.path)
+        identity = f"{finding.rule}\0{path}\0{finding.subject}"
+        seen[identity] += 1
+        digest = hashlib.sha256(identity.encode("utf-8", "backslashreplace")).hexdigest()[:16]
+        place = {
+            "artifactLocation": {
+                "uri": quote(path, errors="surrogateescape"),
+                "uriBaseId": "%SRCROOT%",
+            },
+            "region": {"startLine": finding.line, "startColumn": finding.column},
+        }
+        results.append(
+            {
+                "ruleId": finding.rule,
+                "level": _LEVELS[finding.severity],
+                "message": _message(f"{finding.message}. {finding.fix}"),
+                "locations": [{"physicalLocation": place}],
+                "partialFingerprints": {"skillEvals/v1": f"{digest}:{seen[identity]}"},
+            }
+        )
+    driver = {
+        "name": "skill-evals",
+        "version": __version__,
+        "rules": list(map(_rule, report.rules)),
+    }
+    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return dumps({"$schema": schema, "version": "2.1.0", "runs": [run]})
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF's plain text, square brackets can make a link."""
+    return {"text": printable(text).replace("](", "] (")}
+
+
+def _rule(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.id,
+        "shortDescription": _message(rule.paragraphs[0]),
+        "fullDescription": _message(" ".join(rule.paragraphs)),
+        "help": _message(f"{' '.join(rule.paragraphs[1:])} See `skill-evals rules {rule.id}`."),
+    }

@@ -1,0 +1,131 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+import yaml
+
+from tests.support import ROOT, case, unavailable
+
+ODD = "a,b: 100% <é>\n::x"
+
+
+@pytest.fixture
+def faulty(project):
+    project.catalog()
+    project.cases(
+        case("miss\x01", "scale pods", ["pdf-forms"]),
+        case("hard", "x", ["deploy"], known_hard=True),
+    )
+    project.branch()
+    project.write("skills/deploy/new.md", "")
+    project.write(f"skills/{ODD}/SKILL.md", "")
+    return project
+
+
+def test_sarif_follows_the_schema(faulty):
+    schema = os.environ.get("SARIF_SCHEMA") or unavailable(
+        "SARIF_SCHEMA does not name the 2.1.0 schema"
+    )
+    log = json.loads(faulty.run("check", "--format", "sarif").out)
+    jsonschema.validate(log, json.loads(Path(schema).read_text()))
+    (run,) = log["runs"]
+    assert {r["ruleId"] for r in run["results"]} == {
+        r["id"] for r in run["tool"]["driver"]["rules"]
+    }
+    uri = run["results"][0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]
+    assert uri == "skills/a%2Cb%3A%20100%25%20%3C%C3%A9%3E%0A%3A%3Ax/SKILL.md"
+
+
+def test_github_annotations_are_one_line_each(faulty, monkeypatch):
+    monkeypatch.chdir("skills")
+    *annotations, last = faulty.run("check", "..", "--format", "github").out.splitlines()
+    assert annotations[0].startswith(
+        "::error file=trigger-cases.json,line=3,col=5,title=case-failed::"
+    )
+    assert annotations[1].startswith(
+        "::error file=skills/a%2Cb%3A 100%25 <é>%0A%3A%3Ax/SKILL.md,line=1,"
+    )
+    assert (len(annotations), last.startswith("Failed: 3 errors")) == (3, True)
+
+
+def test_junit_fails_exactly_where_the_run_does(faulty):
+    root = ElementTree.fromstring(faulty.run("check", "--format", "junit").out)
+    failures = [
+        (test.get("classname"), test[0].get("type"))
+        for test in root.iter("testcase")
+        if test.find("failure") is not None
+    ]
+    assert failures == [
+        ("lint", "frontmatter-missing"),
+        ("versions", "version-not-bumped"),
+        ("routing", "case-failed"),
+    ]
+    assert [root.get(key) for key in ("tests", "failures", "skipped")] == ["9", "3", "1"]
+
+
+def actionlint(project):
+    program = shutil.which("actionlint") or unavailable("actionlint is not installed")
+    done = subprocess.run([program], cwd=project.root, capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout) == (0, "")
+
+
+def test_the_action_passes_actionlint(project):
+    project.commit()
+    project.write("action/action.yml", (ROOT / "action.yml").read_text())
+    step = {
+        "uses": "./action",
+        "with": {"path": "skills", "profile": "strict", "base": "main", "agents": "codex"},
+    }
+    project.write(
+        ".github/workflows/a.yml",
+        {"on": "push", "jobs": {"a": {"runs-on": "ubuntu-latest", "steps": [step]}}},
+    )
+    actionlint(project)
+
+
+def test_the_actions_step_annotates_and_writes_the_summary(faulty, tmp_path):
+    faulty.link(
+        tmp_path / "skill-evals/bin/skill-evals", Path(sys.executable).with_name("skill-evals")
+    )
+    summary = faulty.write(tmp_path / "summary.md", "Earlier step.\n")
+    script = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]["run"]
+
+    def run(**inputs):
+        env = (
+            os.environ
+            | {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(summary)}
+            | inputs
+        )
+        return subprocess.run(
+            ["bash", "-e", "-c", script], env=env, capture_output=True, text=True, check=False
+        )
+
+    done = run(CHECK_PATH="", PROFILE="", BASE="main", AGENTS="codex,gemini")
+    assert (done.returncode, done.stdout.startswith("::error ")) == (1, True)
+    assert summary.read_text().startswith("Earlier step.\n# Skill compliance report")
+    assert "no such file or folder: $(touch x) y" in run(CHECK_PATH="$(touch x) y").stderr
+
+
+def test_init_gives_a_passing_set_up_and_never_overwrites(project):
+    project.catalog()
+    project.commit()
+    assert project.run("init").out.count("Wrote ") == 4
+    result = project.data("check")
+    assert (result.findings, len(result.json["routing"]["cases"])) == ([], 4)
+    assert (
+        project.process("-m", "pre_commit", "validate-config", ".pre-commit-config.yaml").status
+        == 0
+    )
+    mine = dict.fromkeys(("skill-evals.toml", ".pre-commit-config.yaml"), "# mine\n")
+    for name, text in mine.items():
+        project.write(name, text)
+    again = project.run("init").out
+    assert ("Wrote" in again, "id: skill-evals-lint" in again) == (False, True)
+    assert {name: project.read(name) for name in mine} == mine
+    actionlint(project)
