@@ -11,12 +11,12 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.check import Job, run
 from skill_evals.config import Settings, load_settings
 from skill_evals.core.errors import UsageError
-from skill_evals.core.explanation import Explanation
 from skill_evals.core.findings import Profile
 from skill_evals.core.report import Report
 from skill_evals.core.words import code, suggest
 
 if TYPE_CHECKING:
+    from skill_evals.core.explanation import Explanation
     from skill_evals.releases.bump import Bump
 
 Path = str | os.PathLike[str]

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,19 +16,23 @@ from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
+from skill_evals.core.cache import using
 from skill_evals.core.errors import UsageError
 from skill_evals.core.files import write_files
 from skill_evals.core.findings import Finding, Part, by_severity
 from skill_evals.core.paths import is_within
-from skill_evals.core.report import Pair, Report, RoutingResult, SkillResult, VersionsResult
+from skill_evals.core.progress import working
+from skill_evals.core.report import Report, SkillResult
 from skill_evals.lint.baseline import Baseline
 from skill_evals.lint.context import Context
-from skill_evals.lint.fixes import Repair
 from skill_evals.lint.policy import Policy
 from skill_evals.lint.run import Linter
 from skill_evals.rulebook import BY_ID
 
 if TYPE_CHECKING:
+    from skill_evals.core.routing_results import Pair, RoutingResult
+    from skill_evals.core.version_results import VersionsResult
+    from skill_evals.lint.fixes import Repair
     from skill_evals.routing.lineup import Lineup
     from skill_evals.vcs.comparison import Comparison
 
@@ -54,10 +59,16 @@ class Job:
     use_policy: bool = True
     use_baseline: bool = True
     write_baseline: bool = False
+    earlier: Catalog | None = None
 
 
 def run(selection: Selection, job: Job) -> Report:
     """Check the selected skills. Raises UsageError when the call cannot be used."""
+    with using(selection.cache_folder):
+        return _run(selection, job)
+
+
+def _run(selection: Selection, job: Job) -> Report:
     fixed = 0
     if job.fix and (found := repairs(selection)):
         write_files({repair.skill.path: repair.source.encode() for repair in found})
@@ -89,15 +100,18 @@ class _Run:
         parts = self.job.parts
         if (self.settings.sets or self.settings.allow_overlap) and self.selection.is_whole_project:
             SetFinder(self.selection.found, self.settings).check()
-        comparison = self._compare() if self.job.use_base else None
-        try:
-            skills = self._lint(comparison) if "lint" in parts else None
-            versions = self._versions(comparison) if "versions" in parts else None
-            routing = self._routing(comparison) if "routing" in parts else None
-        finally:
+        with ExitStack() as stack:
+            linter = Linter(self.selection, self.policy)
+            if "lint" in parts:  # first, so that it runs beside the other parts
+                linter.start()
+                stack.callback(linter.close)
+            comparison = self._compare() if self.job.use_base else None
             if comparison:
-                comparison.close()
-        pairs = self._overlap() if "overlap" in parts else None
+                stack.callback(comparison.close)
+            routing = self._routing(comparison) if "routing" in parts else None
+            pairs = self._overlap() if "overlap" in parts else None
+            skills = self._lint(linter, comparison) if "lint" in parts else None
+            versions = self._versions(comparison) if "versions" in parts else None
         if self.baseline:
             self._add(self.baseline.stale(self.looked_for))
         return Report(
@@ -154,6 +168,7 @@ class _Run:
         from skill_evals.vcs.comparison import Comparison
         from skill_evals.vcs.repository import NoBaseError, NoCommitsError
 
+        working("asking git")
         job, base = self.job, self.settings.base
         try:
             return Comparison(self.selection, base, job.untracked)
@@ -169,8 +184,7 @@ class _Run:
                 self.skipped["versions"] = error.message
             return None
 
-    def _lint(self, comparison: Comparison | None) -> tuple[SkillResult, ...]:
-        linter = Linter(self.selection, self.policy)
+    def _lint(self, linter: Linter, comparison: Comparison | None) -> tuple[SkillResult, ...]:
         rows, others = linter.results(self._is_hidden)
         self.findings += [finding for row in rows for finding in row.findings] + others
         self.fixable = linter.fixable
@@ -199,6 +213,7 @@ class _Run:
         from skill_evals.releases.rules import VERSION_UNREADABLE
         from skill_evals.releases.versions import check_versions
 
+        working("checking versions")
         result, findings, _ = check_versions(
             comparison, self.selection.found, self.settings.profile
         )
@@ -213,13 +228,14 @@ class _Run:
     def _lineups(self) -> list[Lineup]:
         from skill_evals.routing.lineup import Lineup
 
+        working("reading descriptions")
         agents: Sequence[str | None] = self.settings.agents or [None]
         return [Lineup(self.selection.catalog, self.settings, agent) for agent in agents]
 
     def _routing(self, comparison: Comparison | None) -> RoutingResult | None:
         from skill_evals.routing.run import Routing, found_cases, named_cases
 
-        routing = Routing(self.selection, comparison)
+        routing = Routing(self.selection, comparison, self.job.earlier)
         cases = named_cases(self.selection, self.settings.cases)
         if not self.settings.cases and self.job.find_cases:
             cases, routing.findings = found_cases(self.selection)

@@ -14,6 +14,8 @@ from skill_evals.core.errors import UsageError
 from skill_evals.core.paths import display, upwards
 from skill_evals.core.words import code, suggest
 
+_MOST_SUGGESTIONS = 50
+
 
 @dataclass
 class Oddities:
@@ -37,6 +39,7 @@ class Catalog:
         self.skills = tuple(sorted(skills, key=lambda skill: skill.folder.split(os.sep)))
         self.case_files = tuple(sorted(case_files))
         self.oddities = oddities or Oddities()
+        self._suggestions = 0
 
     @cached_property
     def plugins(self) -> Plugins:
@@ -62,7 +65,9 @@ class Catalog:
 
     def suggest(self, name: str) -> str:
         """The remedy for a name that no skill has."""
-        return suggest(name, self._by_folder, "Use the name of a skill's folder.")
+        self._suggestions += 1  # each one searches the whole catalog, so only the first few get one
+        known = self._by_folder if self._suggestions <= _MOST_SUGGESTIONS else ()
+        return suggest(name, known, "Use the name of a skill's folder.")
 
     def label(self, skill: Skill) -> str:
         """The skill's name, qualified where others in the catalog share it."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -18,9 +17,10 @@ from skill_evals.catalog.exclusions import (
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.config import Settings
-from skill_evals.core.paths import is_within
+from skill_evals.core.paths import is_within, upwards
+from skill_evals.core.patterns import lazy
 
-_CASE_FILE = re.compile(r"(?is)(?:.*trigger.*|evals|(?:eval|train|validation)_queries)\.json")
+_CASE_FILE = lazy(r"(?is)(?:.*trigger.*|evals|(?:eval|train|validation)_queries)\.json")
 _ROUTING_TRUTH = ("_routing", "ground_truth.yaml")
 # In these, `skill.md` is a page or a slash command about skills.
 _PROSE_FOLDERS = frozenset({"agents", "commands", "doc", "docs", "prompts", "references", "rules"})
@@ -36,20 +36,40 @@ class Finder:
 
     def find(self, roots: Iterable[str], depth: int | None = None) -> Catalog:
         """The catalog at and below these folders, to any depth or to `depth` levels."""
-        walk = _Walk(self, depth)
+        roots = set(roots)
+        walk = _Walk(self, depth, may_trust=True)
         walk.run(roots)
+        skill_roots = {
+            skill.folder for skill in walk.skills.values() if not skill.is_repository
+        } & roots
+        inner = (
+            (s.folder for s in walk.skills.values() if s.folder not in roots) if skill_roots else ()
+        )
+        if any(not skill_roots.isdisjoint(upwards(folder)) for folder in inner):
+            walk = _Walk(self, depth, may_trust=False)
+            walk.run(roots)
         return Catalog(walk.skills.values(), walk.case_files, walk.oddities)
 
     def skill_in(self, folder: str, entries: Mapping[str, Kind]) -> Skill | None:
         """The skill that this folder is, if its file has the right name in any letter case."""
-        names = (name for name in sorted(entries) if name.lower() == SKILL_FILE.lower())
-        name = SKILL_FILE if SKILL_FILE in entries else next(names, None)
+        names = (
+            [SKILL_FILE]
+            if SKILL_FILE in entries
+            else [n for n in entries if n.lower() == "skill.md"]
+        )
+        name = min(names, default=None)
         if name is None:
             return None
         if folder not in self._skills:
             self._skills[folder] = Skill(self.tree, folder, entries, name)
         skill = self._skills[folder]
         return skill if name == SKILL_FILE or _is_meant_as_skill(skill) else None
+
+    def adopt(self, unchanged: Iterable[Skill]) -> None:
+        """Take over what was read of these skills in an earlier run."""
+        for earlier in unchanged:
+            if skill := self._skills.get(earlier.folder):
+                skill.take_over(earlier)
 
     def skill_at(self, folder: str) -> Skill | None:
         """The skill in this folder, if there is such a folder and it is one."""
@@ -87,7 +107,8 @@ class _Place(NamedTuple):
 class _Walk:
     """Real folders come before linked ones, so a skill with an alias goes by its own path."""
 
-    def __init__(self, finder: Finder, depth: int | None) -> None:
+    def __init__(self, finder: Finder, depth: int | None, may_trust: bool) -> None:
+        self._may_trust = may_trust
         self.skills: dict[str, Skill] = {}  # by the real path of the file
         self.case_files: list[str] = []
         self.oddities = Oddities()
@@ -101,7 +122,7 @@ class _Walk:
     def run(self, roots: Iterable[str]) -> None:
         # The deepest root goes first: a folder that was named is not left out by the one above.
         for root in sorted(set(roots), key=lambda path: (-len(path), path)):
-            place = _Place(root, self._tree.resolve(root), root, 0, self._tree.ignored(root))
+            place = _Place(root, self._tree.resolve(root), root, 0, self._ignored(root))
             if place.real == root:
                 self._descend(place)
             else:
@@ -111,6 +132,11 @@ class _Walk:
         for skill in self.oddities.linked_files:
             target = skill.path if skill.file_problem else self._tree.resolve(skill.path)
             self.skills.setdefault(target, skill)
+
+    def _ignored(self, root: str) -> frozenset[str]:
+        """Asking git takes a process. In a skill's folder it matters only for a second skill."""
+        skill = self._finder.skill_at(root) if self._may_trust else None
+        return frozenset() if skill and not skill.is_repository else self._tree.ignored(root)
 
     def _descend(self, place: _Place) -> None:
         self._folders.append(place)
@@ -160,9 +186,11 @@ class _Walk:
             path = os.path.join(place.path, name)
             if name in NEVER_ENTERED or self._left_out(place, path, is_folder=True):
                 continue
-            below = place._replace(path=path, level=place.level + 1)
+            below = _Place(
+                path, f"{place.real}{os.sep}{name}", place.root, place.level + 1, place.ignored
+            )
             if entries[name] == "folder":
-                folders.append(below._replace(real=os.path.join(place.real, name)))
+                folders.append(below)
             elif self._tree.is_folder(path):
                 real = self._tree.resolve(path)
                 if not is_within(self._tree.resolve(place.root), real):  # a link back up

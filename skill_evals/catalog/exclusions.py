@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 
 from skill_evals.catalog.skill import SKILL_FILE
 from skill_evals.catalog.tree import Kind
 from skill_evals.core.paths import is_within
+from skill_evals.core.patterns import lazy
 
 NEVER_ENTERED = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", ".venv", "__pycache__", "node_modules", "site-packages"}
@@ -19,7 +19,7 @@ _DEPENDENCY_FOLDERS = frozenset({"vendor", "bower_components"})
 _NOT_CATALOG = TEST_FOLDERS | _FIXTURE_FOLDERS | _DEPENDENCY_FOLDERS
 # Right under these, a folder called `tests` or `vendor` is a category or a plugin.
 _SHELVES = frozenset({"skills", "plugins"})
-_WORKSPACE_CONTENT = re.compile(r"iteration-\d+|run-\d.*|eval-\d+|skill-snapshot|history")
+_WORKSPACE_CONTENT = lazy(r"iteration-\d+|run-\d.*|eval-\d+|skill-snapshot|history")
 
 
 def is_beside_the_point(folder: str, entries: Mapping[str, Kind]) -> bool:

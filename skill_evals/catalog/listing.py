@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
@@ -39,7 +40,7 @@ def listing(skill: Skill, agent: Agent | None) -> Listing:
         text = skill.source.text[skill.frontmatter.body :].lstrip().partition("\n")[0].lstrip("# ")
     if agent.appends_when_to_use and (extra := skill.fields.string("when_to_use")):
         text = f"{text} - {extra}"
-    if agent.strips_tags:
+    if agent.strips_tags and "<" in text:
         text = re.sub(r"<[^<>]*>", "", text)
     loads = not skill.file_problem and not any(loses(agent, flaw) for flaw in flaws(skill))
     hidden = (agent.hidden_by == "frontmatter" and is_user_only(skill)) or (
@@ -48,18 +49,18 @@ def listing(skill: Skill, agent: Agent | None) -> Listing:
     return Listing(name, " ".join(text.split())[: agent.description_limit], loads and not hidden)
 
 
-def flaws(skill: Skill) -> set[str]:
+def flaws(skill: Skill) -> Iterator[str]:
     """What about the skill's file makes some agents pass it by."""
-    error = skill.frontmatter.error
-    found: dict[str, object] = {
-        "bom": skill.source.bom,
-        "no-name": not skill.declared_name,
-        "long-name": len(skill.declared_name or "") > MAX_NAME,
-        "no-description": not skill.description,
-        "repeated-key": skill.frontmatter.repeats,
-        "no-frontmatter": error and error.cause == "no-frontmatter",
-    }
-    return {flaw for flaw, present in found.items() if present}
+    if skill.source.bom:
+        yield "bom"
+    if not 0 < len(skill.declared_name or "") <= MAX_NAME:
+        yield "long-name" if skill.declared_name else "no-name"
+    if not skill.description:
+        yield "no-description"
+    if skill.frontmatter.repeats:
+        yield "repeated-key"
+    if skill.problem and skill.problem.cause == "no-frontmatter":
+        yield "no-frontmatter"
 
 
 def switch(node: Node | None) -> bool | None:
@@ -74,10 +75,10 @@ def is_user_only(skill: Skill) -> bool:
 
 def codex_settings(skill: Skill) -> Node | None:
     """The skill's `agents/openai.yaml`, if it has one. Raises DocumentError."""
+    if not skill.has_folder("agents"):
+        return None
     path = os.path.join(skill.folder, OPENAI_YAML)
     try:
-        if not skill.has_folder("agents"):
-            return None
         if os.path.basename(path) not in skill.tree.entries(os.path.dirname(path)):
             return None
     except OSError:

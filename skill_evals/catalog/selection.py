@@ -11,9 +11,11 @@ from skill_evals.catalog.discovery import Finder
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import DiskTree, Tree
 from skill_evals.config import Settings
+from skill_evals.core.cache import default_folder
 from skill_evals.core.checkout import checkout_root
 from skill_evals.core.errors import UsageError
 from skill_evals.core.paths import display, is_within, upwards
+from skill_evals.core.progress import working
 from skill_evals.core.words import listed
 
 
@@ -36,6 +38,7 @@ class Selection:
         self.finder = Finder(DiskTree(), settings)
         self.paths = [_absolute(path) for path in paths] or list(settings.paths or [os.getcwd()])
         self.folders = [path for path in self.paths if os.path.isdir(path)]
+        working("finding skills")
         self.found = self._find(touched)
         self.skills = self.found.select(names) if names else self.found.skills
         self.is_by_name = bool(names)
@@ -46,11 +49,21 @@ class Selection:
         """The same selection, from the files as they are now."""
         return Selection(*self._arguments)
 
-    @property
+    @cached_property
     def is_whole_shelf(self) -> bool:
         """Whether folders of skills were searched, rather than skills named one by one."""
-        singles = {skill.folder for skill in self.skills if not skill.is_repository}
+        singles = {skill.folder for skill in self.found.skills if not skill.is_repository}
         return self.folders == self.paths and singles.isdisjoint(self.folders)
+
+    @cached_property
+    def cache_folder(self) -> str | None:
+        """Where results may be kept: never in what is being checked."""
+        folder = default_folder() if self.settings.cache else None
+        checked = filter(None, (*self.folders, checkout_root(self.root)))
+        inside = folder and any(
+            is_within(os.path.realpath(folder), os.path.realpath(f)) for f in checked
+        )
+        return None if inside else folder
 
     @cached_property
     def root(self) -> str:
@@ -101,9 +114,11 @@ class Selection:
     def _surroundings(self) -> dict[str, int | None]:
         """Where the neighbours of skills that were named one by one are, and how deep to look."""
         places: dict[str, int | None] = {}
-        for skill in self.found.skills:
-            above = (f for f in self.folders if f != skill.folder and is_within(skill.folder, f))
-            if skill.is_repository or any(above):
+        folders = set(self.folders)
+        for skill in () if self.is_whole_shelf else self.found.skills:
+            if skill.is_repository or not folders.isdisjoint(
+                upwards(os.path.dirname(skill.folder))
+            ):
                 continue
             if any(is_within(skill.folder, path) for path in self.settings.paths):
                 places |= dict.fromkeys(self.settings.paths)

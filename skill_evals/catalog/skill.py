@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from bisect import bisect_right
 from collections.abc import Mapping
 from functools import cached_property
 
 from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.core.paths import as_text
 from skill_evals.documents import limits
+from skill_evals.documents.fences import Fence, plain_fences
 from skill_evals.documents.frontmatter import Frontmatter, read_frontmatter
 from skill_evals.documents.markdown import Example, Outline, read_outline
 from skill_evals.documents.nodes import Fields, Items, Node
@@ -32,7 +34,7 @@ class Skill:
     def __repr__(self) -> str:
         return f"Skill({self.path!r})"
 
-    @property
+    @cached_property
     def folder_name(self) -> str:
         """The last part of the folder's path."""
         return as_text(os.path.basename(self.folder))
@@ -47,12 +49,12 @@ class Skill:
         """What reports call the skill: its folder's name, which even a broken skill has."""
         return (self.is_repository and self.declared_name) or self.folder_name
 
-    @property
+    @cached_property
     def declared_name(self) -> str | None:
         """The `name` field."""
         return self.fields.string("name")
 
-    @property
+    @cached_property
     def description(self) -> str:
         """The `description` field, or nothing."""
         return self.fields.string("description") or ""
@@ -74,7 +76,7 @@ class Skill:
         node = self.fields.get("triggers")
         return [item for item in node.items if item.text] if isinstance(node, Items) else []
 
-    @property
+    @cached_property
     def source(self) -> Source:
         """The file's text: empty if it cannot be read, and a best guess if it is not UTF-8."""
         return self._reading[0]
@@ -84,7 +86,7 @@ class Skill:
         """Why the file cannot be read as text."""
         return self._reading[1]
 
-    @property
+    @cached_property
     def problem(self) -> DocumentError | None:
         """Why the file or its frontmatter cannot be read."""
         return self.file_problem or self.frontmatter.error
@@ -94,7 +96,7 @@ class Skill:
         """The YAML block."""
         return read_frontmatter(self.source)
 
-    @property
+    @cached_property
     def fields(self) -> Fields:
         """The frontmatter's fields, each with its line and column."""
         return self.frontmatter.fields
@@ -111,16 +113,32 @@ class Skill:
         return skill
 
     def example_at(self, offset: int) -> Example | None:
-        """The code block or comment of the body that holds an offset.
-
-        Most offsets have nothing above them that could open one, and need no parse.
-        """
-        text, body = self.source.text, self.frontmatter.body
-        start = max(text.rfind("\n", 0, offset), text.rfind("\r", 0, offset)) + 1
-        opened = any(text.find(mark, body, offset + 4) >= 0 for mark in ("```", "~~~", "<!--"))
-        if not opened and not any(indent in text[start:offset] for indent in ("    ", "\t")):
+        """The code block or comment of the body that holds an offset. Most need no parse."""
+        source, (fences, sure_until) = self.source, self._fences
+        at = bisect_right(fences, offset, key=lambda fence: fence.start)
+        if at and offset < fences[at - 1].end:
+            start, end, language = fences[at - 1]
+            return Example(source.span(start).line, source.span(end - 1).line, language)
+        before = source.text[max(source.text.rfind("\n", 0, offset), 0) : offset + 1]
+        markers = before[: len(before) - len(before.lstrip("\n \t>-+*.)0123456789"))]
+        may_be_indented = "    " in markers or "\t" in markers or "\r" in before
+        if offset < sure_until and not may_be_indented:
             return None
-        return self.outline.example_at(self.source.span(offset).line)
+        return self.outline.example_at(source.span(offset).line)
+
+    def text_of(self, example: Example) -> str:
+        """The lines of a code block, with any fences."""
+        start, end = (self.source.line_span(line) for line in (example.first, example.last))
+        return self.source.text[start.start : end.end]
+
+    @cached_property
+    def _fences(self) -> tuple[list[Fence], int]:
+        return plain_fences(self.source.text, self.frontmatter.body)
+
+    def take_over(self, earlier: Skill) -> None:
+        """Keep what has been read and parsed of a file that has not changed."""
+        kept = ("_reading", "frontmatter", "outline", "_fences")
+        vars(self).update({name: value for name, value in vars(earlier).items() if name in kept})
 
     def heading_above(self, offset: int) -> str:
         """The last line before an offset that looks like a heading: a hint, found with no parse."""

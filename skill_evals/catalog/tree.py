@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Mapping
 from typing import Literal, Protocol
 
@@ -66,6 +65,8 @@ class DiskTree:
         root = checkout_root(folder)
         if root is None:
             return frozenset()
+        import subprocess
+
         listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
         try:
             done = subprocess.run(

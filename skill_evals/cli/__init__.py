@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -19,6 +21,9 @@ def run_script(name: str, argv: list[str] | None = None) -> int:
 
 
 def _start(module: str, program: str, argv: list[str] | None) -> int:
+    if argv is None:  # the process is ours, and a run makes few cycles to collect
+        gc.set_threshold(200_000, 20, 20)
+        atexit.register(gc.freeze)
     try:  # around the imports too, which is where an early Ctrl-C lands
         from skill_evals.cli.boundary import guarded
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -39,13 +40,26 @@ def run(argv: Sequence[str]) -> int:
     command = import_module(f"skill_evals.cli.commands.{name}")
     description = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
     parser = argparse.ArgumentParser(
-        prog=f"skill-evals {name}", description=description, epilog=_EXIT_STATUS, allow_abbrev=False
+        prog=f"skill-evals {name}",
+        description=description,
+        epilog=_EXIT_STATUS,
+        allow_abbrev=False,
+        formatter_class=_formatter,
     )
     command.add_arguments(parser)
     # Intermixed parsing lets flags stand between paths, but before Python 3.13 it loses `--`.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     status: int = command.run(parse(arguments))
     return status
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """With no width given, argparse imports shutil and three compression libraries to find one."""
+    try:
+        columns = os.get_terminal_size().columns or 80
+    except OSError:
+        columns = 80
+    return argparse.HelpFormatter(prog, width=min(columns, 100) - 2)
 
 
 def _top_parser() -> argparse.ArgumentParser:

@@ -6,9 +6,11 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Collection, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from skill_evals.cli.output import emit, note, wants_colour
+from skill_evals.cli import progress
+from skill_evals.cli.output import complain, emit, note, wants_colour
 from skill_evals.core.errors import UsageError
 from skill_evals.core.findings import Part
 from skill_evals.core.report import Report
@@ -16,6 +18,7 @@ from skill_evals.reports import FORMATS, render
 
 if TYPE_CHECKING:
     from skill_evals.catalog.selection import Selection
+    from skill_evals.check import Job
     from skill_evals.reports.terminal import Style
 
 _SETTINGS = ("profile", "base", "cases", "threshold", "agents")
@@ -40,10 +43,33 @@ def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
     job.setdefault("use_base", not given.get("no_base"))
     untracked = not (args.hook or given.get("no_untracked"))
     stored = stored_report(args.verify_report, args.output)
-    report = run(selection_of(args), Job(parts, untracked=untracked, hook=args.hook, **job))
+    work = Job(parts, untracked=untracked, hook=args.hook, **job)
+    if given.get("watch"):
+        return _watch(args, work)
+    with progress.shown():
+        report = run(selection_of(args), work)
     report = with_verification(report, args.verify_report, stored)
     deliver(report, args)
     return 0 if report.passed else 1
+
+
+def _watch(args: Namespace, job: Job) -> int:
+    from skill_evals.watch import watch
+
+    if args.output or args.summary or args.verify_report:
+        raise UsageError("`--watch` only prints", "Leave out the options that name a report file.")
+    results = watch(lambda: selection_of(args), job)
+    with progress.shown():
+        first = next(results)
+    for result in chain([first], results):
+        if sys.stdout.isatty():
+            emit("\x1b[2J\x1b[H")
+        if isinstance(result, Report):
+            deliver(result, args)
+        else:
+            complain(*f"skill-evals: error: {result}".split("\n"))
+        note("Watching for changes. Ctrl-C ends it.\n")
+    return 0
 
 
 def _show_repairs(args: Namespace) -> int:
@@ -63,6 +89,7 @@ def selection_of(args: Namespace) -> Selection:
     from skill_evals.api import select
 
     flags = {name: getattr(args, name, None) for name in _SETTINGS}
+    flags["cache"] = False if args.no_cache else None
     return select(args.paths, args.skills, args.config, args.hook, **flags)
 
 

@@ -50,6 +50,7 @@ class Settings:
     rules: Mapping[str, Level] = field(default_factory=dict)
     overrides: tuple[Override, ...] = ()
     baseline: str | None = None
+    cache: bool = True
     locate: Callable[[str], str] = field(default=lambda word: "the config", compare=False)
 
 
@@ -195,5 +196,6 @@ READERS: Mapping[str, Reader] = {
     "rules": _levels,
     "overrides": _overrides,
     "baseline": _path,
+    "cache": _switch,
 }
 LISTS = frozenset({"paths", "exclude", "cases", "extra-keys", "agents"})

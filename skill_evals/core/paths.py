@@ -8,6 +8,9 @@ from collections.abc import Iterator
 
 def display(path: str, start: str = os.curdir) -> str:
     """`path` as seen from `start`, with forward slashes on every system."""
+    prefix = (os.getcwd() if start == os.curdir else start) + os.sep
+    if os.path.isabs(prefix) and path.startswith(prefix) and os.pardir not in path:
+        return as_text(path[len(prefix) :].replace(os.sep, "/")) or "."
     try:
         path = os.path.relpath(path, start)
     except ValueError:  # on another Windows drive
@@ -36,3 +39,12 @@ def upwards(path: str) -> Iterator[str]:
         if parent == path:
             return
         path = parent
+
+
+def composed(name: str) -> str:
+    """A name with its accents in one form. macOS may decompose what git composes."""
+    if name.isascii():
+        return name
+    import unicodedata
+
+    return unicodedata.normalize("NFC", as_text(name))

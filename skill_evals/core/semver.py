@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import Literal
+
+from skill_evals.core.patterns import lazy
 
 Step = Literal["major", "minor", "patch"]
 STEPS: tuple[Step, ...] = ("major", "minor", "patch")
 
 _MAX_LENGTH = 256
 _LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
-_SHAPE = re.compile(rf"([vV]?)([0-9]+(?:\.[0-9]+){{0,2}})(?:-({_LABELS}))?(?:\+{_LABELS})?")
+_SHAPE = lazy(rf"([vV]?)([0-9]+(?:\.[0-9]+){{0,2}})(?:-({_LABELS}))?(?:\+{_LABELS})?")
 
 _Precedence = tuple[tuple[int, ...], bool, tuple[tuple[bool, int, str], ...]]
 

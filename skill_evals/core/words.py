@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from skill_evals.core.report import WordEdit
+from skill_evals.core.patterns import lazy
 
-_UNPRINTABLE = re.compile(
+if TYPE_CHECKING:
+    from skill_evals.core.routing_results import WordEdit
+
+_UNPRINTABLE = lazy(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 
@@ -58,9 +59,11 @@ def describe_edits(edits: Sequence[WordEdit], mark: Callable[[str], str]) -> str
 
 def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The known word that `word` most likely misspells."""
+    by_lower = {name.lower(): name for name in sorted(known)}
+    if not by_lower:
+        return None
     from difflib import get_close_matches
 
-    by_lower = {name.lower(): name for name in sorted(known)}
     matches = get_close_matches(word[:200].lower(), by_lower, n=1, cutoff=cutoff)
     return by_lower[matches[0]] if matches else None
 

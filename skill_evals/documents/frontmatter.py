@@ -6,13 +6,14 @@ import re
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from skill_evals.core.patterns import lazy
 from skill_evals.documents.nodes import Field, Fields, Scalar
 from skill_evals.documents.text import DocumentError, Source
 from skill_evals.documents.yaml_reader import Repeat, read_yaml
 
 # A delimiter is a whole line. Blanks may follow it.
-_DELIMITER = re.compile(r"(?<![^\r\n])---[ \t]*(?:\r\n?|\n|\Z)")
-_KEY = re.compile(r"(?<![^\r\n])([\w-]{1,64})[ \t]*:")
+_DELIMITER = lazy(r"(?<![^\r\n])---[ \t]*(?:\r\n?|\n|\Z)")
+_KEY = lazy(r"(?<![^\r\n])([\w-]{1,64})[ \t]*:")
 _MOST_SALVAGED = 50
 _ADD_IT = "Start the file with a `---` line, `name:` and `description:`, and another `---` line."
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from skill_evals.core.findings import Span
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.documents import limits
 from skill_evals.documents.text import DocumentError, Source
 
 Key = str | int
 
-_BETWEEN = re.compile(r"[ \t\r\n,:]*")
-_TRAILING_COMMA = re.compile(r",\s*[\]}]")
+_BETWEEN = lazy(r"[ \t\r\n,:]*")
+_TRAILING_COMMA = lazy(r",\s*[\]}]")
 _DECODER = json.JSONDecoder()
 
 

@@ -2,26 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
-from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from skill_evals.core.cache import remembered
 from skill_evals.core.findings import Span
+from skill_evals.core.patterns import lazy
 from skill_evals.documents.text import Source
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.rules_block import StateBlock
 
-_MARKUP = re.compile(r"[*_`\[<&\\]")
+_MARKUP = lazy(r"[*_`\[<&\\]")
 # Checks read how a heading starts. The cut keeps the inline parser quick on a huge one.
 _HEADING_CHARACTERS = 500
 
 
-@dataclass(frozen=True)
-class Heading:
+class Heading(NamedTuple):
     """A heading's words without their markup. `nested` is true inside a list or a quotation."""
 
     level: int
@@ -30,18 +29,15 @@ class Heading:
     nested: bool
 
 
-@dataclass(frozen=True)
-class Example:
+class Example(NamedTuple):
     """The lines of a code block or a comment. `language` is None unless the block is fenced."""
 
     first: int
     last: int
     language: str | None
-    text: str
 
 
-@dataclass(frozen=True)
-class Outline:
+class Outline(NamedTuple):
     """What the checks need to know of a body."""
 
     headings: tuple[Heading, ...]
@@ -55,7 +51,18 @@ class Outline:
 
 
 def read_outline(source: Source, start: int = 0) -> Outline:
-    """Parse the text from `start`, which is the start of a line."""
+    """The outline of the text from `start`, which is the start of a line."""
+    headings, numbered, examples = remembered(
+        lambda: ("outline", source.text, start), lambda: _parse(source, start)
+    )
+    return Outline(
+        tuple(Heading(level, text, Span(*span), nested) for level, text, span, nested in headings),
+        numbered,
+        tuple(Example(*example) for example in examples),
+    )
+
+
+def _parse(source: Source, start: int) -> Outline:
     first_line = source.span(start).line
     env: dict[str, Any] = {}
     tokens = _parser().parse(source.text[start:], env)
@@ -75,7 +82,6 @@ def read_outline(source: Source, start: int = 0) -> Outline:
             first_line + token.map[0],
             first_line + token.map[1] - 1,
             token.info.strip().partition(" ")[0].lower() if token.type == "fence" else None,
-            token.content,
         )
         for token in tokens
         if token.type in ("fence", "code_block", "html_block") and token.map

@@ -2,20 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
+from skill_evals.core.patterns import lazy
 from skill_evals.documents.nodes import Fields, Scalar
 from skill_evals.documents.text import DocumentError, Edit, Source
 from skill_evals.documents.yaml_reader import read_yaml
 
 # The rest of the key's line, and each indented line after it.
-_VALUE = re.compile(
-    r"[ \t]*:\s*?(?:[ \t]|[\r\n][ \t]+)(\S[^\r\n]*(?:(?:\r\n?|\n)\s*?[ \t]+\S[^\r\n]*)*)"
-)
-_COMMENT = re.compile(
-    r"(?:(?<=[.!?。])\s+|[ \t]{2,})#(?: [^\r\n]*)?\Z|\s+# *skill-evals:[^\r\n]*\Z"
-)
-_STRAY_KEY = re.compile(r"[\r\n][ \t]+[a-z][\w-]*:(?:\s|\Z)")
+_VALUE = lazy(r"[ \t]*:\s*?(?:[ \t]|[\r\n][ \t]+)(\S[^\r\n]*(?:(?:\r\n?|\n)\s*?[ \t]+\S[^\r\n]*)*)")
+_COMMENT = lazy(r"(?:(?<=[.!?。])\s+|[ \t]{2,})#(?: [^\r\n]*)?\Z|\s+# *skill-evals:[^\r\n]*\Z")
+_STRAY_KEY = lazy(r"[\r\n][ \t]+[a-z][\w-]*:(?:\s|\Z)")
 
 
 def written_value(key: Scalar, limit: int) -> tuple[int, int] | None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from skill_evals.core.cache import remembered
 from skill_evals.core.words import code, listed, nearest, suggest
 from skill_evals.documents.json_reader import Key
 
@@ -36,6 +37,11 @@ class Violation(NamedTuple):
 
 def violations(data: object, schema: str) -> Iterator[Violation]:
     """Each way in which `data` departs from `schemas/<schema>.schema.json`."""
+    found = remembered(lambda: ("schema", schema, data), lambda: list(_validate(data, schema)))
+    return (Violation(tuple(path), message, fix) for path, message, fix in found)
+
+
+def _validate(data: object, schema: str) -> Iterator[Violation]:
     seen = set()
     for error in _validator(schema).iter_errors(data):
         violation = Violation(tuple(error.absolute_path), *_word(error))

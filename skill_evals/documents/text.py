@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import codecs
-import re
 from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from skill_evals.core.errors import UsageError
 from skill_evals.core.findings import FILE_START, Span
 from skill_evals.core.paths import display
+from skill_evals.core.patterns import lazy
 
 Cause = Literal["unreadable", "encoding", "limit", "no-frontmatter", "syntax"]
 
-_LINE_END = re.compile(r"\r\n?|\n")
+_LINE_END = lazy(r"\r\n?|\n")
 # UTF-32 comes first: its little-endian mark starts like that of UTF-16.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -23,6 +24,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
 )
+_FEW = 16
 _SAVE_AS_UTF8 = "Save the file as UTF-8."
 
 
@@ -64,10 +66,13 @@ class Source:
         self.text = text
         self.encoding = encoding
         self.bom = bom
+        self._asked = 0
 
     @cached_property
     def line_starts(self) -> list[int]:
         """The offset of each line. Only CR and LF end a line, as in editors and git."""
+        if "\r" not in self.text:
+            return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
         return [0, *(match.end() for match in _LINE_END.finditer(self.text))]
 
     @property
@@ -83,9 +88,21 @@ class Source:
 
     def span(self, start: int, end: int | None = None) -> Span:
         """The span between two offsets."""
-        line = bisect_right(self.line_starts, start)
-        column = start - self.line_starts[line - 1] + 1
-        return Span(start, start if end is None else end, line, column)
+        self._asked += 1
+        if self._asked <= _FEW and "\r" not in self.text:  # counting beats indexing every line
+            line, line_start = (
+                self.text.count("\n", 0, start) + 1,
+                self.text.rfind("\n", 0, start) + 1,
+            )
+        else:
+            line = bisect_right(self.line_starts, start)
+            line_start = self.line_starts[line - 1]
+        return Span(start, start if end is None else end, line, start - line_start + 1)
+
+    def line_of(self, span: Span) -> str:
+        """The text of the line on which a span starts."""
+        end = _LINE_END.search(self.text, span.start)
+        return self.text[span.start - span.column + 1 : end.start() if end else None]
 
     def line_span(self, line: int) -> Span:
         """The span of a line, without its line end."""

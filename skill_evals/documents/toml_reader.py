@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from skill_evals.core.findings import FILE_START, Span
+from skill_evals.core.patterns import lazy
 from skill_evals.documents.text import DocumentError, Source
 
-_PLACE = re.compile(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
+_PLACE = lazy(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 
 
 def read_toml(source: Source) -> dict[str, Any]:

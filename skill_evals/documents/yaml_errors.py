@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import re
-
 import yaml
 
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.documents.nodes import Scalar
 from skill_evals.documents.text import DocumentError, Source
 
 QUOTE_IT = "Put the whole value in quotes."
 
-_NO_SPACE = re.compile(r"[\w-]+:(?=[^\s/])")
-_VALUE_START = re.compile(r"[ \t]*:\s*(\S)")
+_NO_SPACE = lazy(r"[\w-]+:(?=[^\s/])")
+_VALUE_START = lazy(r"[ \t]*:\s*(\S)")
 _INDICATORS = "`@%*&![{|>,"
 
 

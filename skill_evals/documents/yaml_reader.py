@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import yaml
 
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.documents import limits
 from skill_evals.documents.nodes import Field, Fields, Items, Node, Scalar, ScalarKind
@@ -19,8 +20,8 @@ from skill_evals.documents.text import Cause, DocumentError, Source
 from skill_evals.documents.yaml_errors import QUOTE_IT, explain
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
-_NOT_TEXT = re.compile(
+_FORBIDDEN = lazy("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
+_NOT_TEXT = lazy(
     r"(?P<null>~|null|Null|NULL|)"
     r"|(?P<boolean>true|True|TRUE|false|False|FALSE)"
     r"|(?P<number>[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"

@@ -8,6 +8,7 @@ from functools import cache
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
+from skill_evals.core.patterns import lazy
 
 HEADINGS: Mapping[str, tuple[str, ...]] = {
     "execution": (
@@ -65,8 +66,8 @@ HEADINGS: Mapping[str, tuple[str, ...]] = {
 
 # Ahead of the words: an emoji by name, a number, or any symbol. U+2139, the information sign,
 # counts as a letter. "2D" and "7-step" are words.
-_DECORATION = re.compile(r":[a-z0-9_+-]+:|\d+(?![^\W_])|[\W_\u2139]")
-_HASHES = re.compile(r"^##+[ \t]+(.{1,200})", re.MULTILINE)
+_DECORATION = lazy(r":[a-z0-9_+-]+:|\d+(?![^\W_])|[\W_\u2139]")
+_HASHES = lazy(r"^##+[ \t]+(.{1,200})", re.MULTILINE)
 
 
 def phrases(section: str, settings: Settings) -> tuple[str, ...]:

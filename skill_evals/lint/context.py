@@ -12,6 +12,7 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Kind
 from skill_evals.config import Settings
 from skill_evals.core.agents import AGENTS, USUAL
+from skill_evals.core.paths import composed
 
 
 class Context:
@@ -25,6 +26,7 @@ class Context:
         self.root = root
         self.is_whole = is_whole
         self._placements: dict[Skill, Placement] = {}
+        self._folded: dict[str, dict[str, str]] = {}
         self._listings: dict[str, Mapping[str, Kind]] = {}
 
     @cached_property
@@ -60,3 +62,10 @@ class Context:
             except (OSError, ValueError):
                 self._listings[folder] = {}
         return self._listings[folder]
+
+    def spelling(self, skill: Skill, folder: str, name: str) -> str | None:
+        """The entry of a folder that has this name in any letter case."""
+        if folder not in self._folded:
+            entries = sorted(self.listing(skill, folder), reverse=True)
+            self._folded[folder] = {composed(entry).casefold(): entry for entry in entries}
+        return self._folded[folder].get(composed(name).casefold())

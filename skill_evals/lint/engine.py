@@ -88,5 +88,5 @@ def _hit(rule: LintRule, skill: Skill | None, problem: Problem, context: Context
         profile, skill.name if skill else None, path, at, message, problem.fix, problem.subject
     )
     points_at_text = at.end > at.start or (rule.blocking and at.start > 0)
-    excerpt = skill.source.line(at.line) if skill and points_at_text and not problem.path else ""
+    excerpt = skill.source.line_of(at) if skill and points_at_text and not problem.path else ""
     return Hit(rule, replace(finding, severity=severity, excerpt=excerpt), problem.edits)

@@ -8,12 +8,13 @@ from itertools import islice
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.findings import Span
+from skill_evals.core.patterns import lazy
 from skill_evals.documents.markdown import Example
 
 _CONTEXT = 300  # characters of the line on either side
 _MOST = 2000
-_TICKS = re.compile(r"`+")
-_LINE_END = re.compile(r"[\r\n]")
+_TICKS = lazy(r"`+")
+_LINE_END = lazy(r"[\r\n]")
 
 
 class Spot:

@@ -4,32 +4,32 @@ from __future__ import annotations
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.core.paths import as_text, is_within, upwards
+from skill_evals.core.paths import composed, is_within, upwards
+from skill_evals.core.patterns import lazy
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import Spot, spots
 
 BUNDLES = ("references", "reference", "scripts", "assets", "resources", "examples", "templates")
 
 _SKILL_VARIABLES = r"\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_DIR\}?|<skill-dir>"
-_VARIABLE = re.compile(rf"(?:{_SKILL_VARIABLES}|(\$\{{?CLAUDE_PLUGIN_ROOT\}}?))/")
-_LINK = re.compile(
+_VARIABLE = lazy(rf"(?:{_SKILL_VARIABLES}|(\$\{{?CLAUDE_PLUGIN_ROOT\}}?))/")
+_LINK = lazy(
     r"\]\((?!https?:|#)[ \t]*(<[^<>\n]+>(?=[ )])|(?:[^()\s]|\([^()\s]*\))+)"
     r"(?:[ \t]+[\"'][^\n]*?)?[ \t]*\)"
 )
-_DEFINITION = re.compile(r"\]:[ \t]+(?!https?:|#)([^\s<>]+\.\w+)(?=[ \t]*(?:[\r\n\"]|\Z))")
+_DEFINITION = lazy(r"\]:[ \t]+(?!https?:|#)([^\s<>]+\.\w+)(?=[ \t]*(?:[\r\n\"]|\Z))")
 # Each starts with a fixed character, which lets the search skip ahead.
-_AFTER_SLASH = re.compile(r"/(?:[\w.+@-]+/)*[\w+@-][\w.+@-]*\.[A-Za-z]\w{0,7}(?![\w/*<{$\[-]|\.\w)")
-_PATH_START = re.compile(
+_AFTER_SLASH = lazy(r"/(?:[\w.+@-]+/)*[\w+@-][\w.+@-]*\.[A-Za-z]\w{0,7}(?![\w/*<{$\[-]|\.\w)")
+_PATH_START = lazy(
     rf"(?<![\w./\\~$}}>:@-])(?:{_VARIABLE.pattern[:-1]}|(?:\./)?(?:{'|'.join(BUNDLES)}))$"
 )
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|[/~]")
-_PLACEHOLDER = re.compile(
+_BEFORE_SLASH = (*BUNDLES, ".", "}", ">", "DIR", "ROOT")
+_SCHEME = lazy(r"[A-Za-z][A-Za-z0-9+.-]*:|[/~]")
+_PLACEHOLDER = lazy(
     r"(?i)[<>{}$*\[\]|]|\.\.\.|…|path/to|(?:^|[/_-])(?:foo|bar|xx+|your|my|some|name|file|filename|[xyn])(?:[._/-]|$)|YYYY|X\.Y"
 )
 
@@ -74,12 +74,22 @@ def _links(skill: Skill) -> Iterator[tuple[Spot, str]]:
         written = re.split("[#?]", inner)[0]
         start = spot.start + spot.text.index(written)
         if written and not _SCHEME.match(written) and "[" in spot.before and not spot.in_span:
-            yield Spot(skill, start, start + len(written)), unquote(written).replace("\\_", "_")
+            yield Spot(skill, start, start + len(written)), _unescaped(written)
+
+
+def _unescaped(target: str) -> str:
+    if "%" in target:
+        from urllib.parse import unquote
+
+        target = unquote(target)
+    return target.replace("\\_", "_")
 
 
 def _paths(skill: Skill) -> Iterator[Spot]:
     text = skill.source.text
     for tail in spots(skill, _AFTER_SLASH):
+        if not text.endswith(_BEFORE_SLASH, 0, tail.start):
+            continue
         # `./scripts/x.py` matches from its first slash.
         for slash in (tail.start, text.find("/", tail.start + 1, tail.end)):
             if slash > 0 and (start := _PATH_START.search(text, max(slash - 24, 0), slash)):
@@ -132,23 +142,14 @@ def _on_disk(skill: Skill, folder: str, path: str, context: Context) -> str | No
             spelt.append(part)
             continue
         entries = context.listing(skill, folder)
-        matches = [part] if part in entries else [e for e in entries if _folded(e) == _folded(part)]
-        if not matches:
+        name = part if part in entries else context.spelling(skill, folder, part)
+        if name is None:
             return None
-        name = min(matches)
         folder = os.path.join(folder, name)
         if entries[name] == "link" and not skill.tree.exists(folder):
             return None
-        spelt.append(part if _composed(name) == _composed(part) else name)
+        spelt.append(part if composed(name) == composed(part) else name)
     return "/".join(spelt)
-
-
-def _composed(name: str) -> str:
-    return name if name.isascii() else unicodedata.normalize("NFC", as_text(name))
-
-
-def _folded(name: str) -> str:
-    return _composed(name).casefold()
 
 
 def _is_elsewhere(skill: Skill, path: str, context: Context) -> bool:

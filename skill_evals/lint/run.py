@@ -5,20 +5,56 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Finding
+from skill_evals.core.findings import Finding, Profile
+from skill_evals.core.parallel import Batch, processes_for
 from skill_evals.core.report import SkillResult
+from skill_evals.documents.text import Edit
 from skill_evals.lint.checklist import skill_result
 from skill_evals.lint.context import Context
 from skill_evals.lint.engine import Hit, Outcome, active_rules, catalog_hits, skill_hits
-from skill_evals.lint.fixes import Repair, repair
 from skill_evals.lint.policy import Policy
 from skill_evals.lint.rule import LintRule
+from skill_evals.lint.rules import RULES
 from skill_evals.lint.suppression import SUPPRESSION_INVALID
 
+if TYPE_CHECKING:
+    from skill_evals.lint.fixes import Repair
+
 _COMMENTS = LintRule(**{**vars(SUPPRESSION_INVALID), "column": "body"})
+
+_BY_ID = {rule.id: rule for rule in (*RULES, _COMMENTS)}
+
+
+def lint_batch(
+    skills: Sequence[Skill], hits: Callable[[Skill], list[Hit]], profile: Profile
+) -> Batch[Skill]:
+    """The hits of each skill as plain data, shared among processes where that pays."""
+
+    def packed(skill: Skill) -> list[Any]:
+        return [
+            (tuple(vars(finding).values()), tuple(map(tuple, edits)))
+            for _, finding, edits in hits(skill)
+        ]
+
+    return Batch(
+        "checking skills", packed, skills, processes_for(len(skills), skills_per_process(profile))
+    )
+
+
+def unpacked(packed: list[Any]) -> list[Hit]:
+    """The hits again."""
+    return [
+        Hit(_BY_ID[f[0]], Finding(*f), tuple(Edit(*edit) for edit in edits)) for f, edits in packed
+    ]
+
+
+def skills_per_process(profile: Profile) -> int:
+    """The contract parses every body, which costs ten times all that `basic` does."""
+    return 100 if profile == "basic" else 40
 
 
 class Linter:
@@ -32,6 +68,16 @@ class Linter:
         self._context = Context(
             selection.settings, selection.found, selection.root, selection.is_whole_shelf
         )
+
+    def start(self) -> None:
+        """Set other processes to work, if the catalog is large. Call `close` afterwards."""
+        self._batch = lint_batch(
+            self._selection.skills, self.hits, self._selection.settings.profile
+        )
+
+    def close(self) -> None:
+        """End those processes."""
+        self._batch.close()
 
     def hits(self, skill: Skill, context: Context | None = None) -> list[Hit]:
         """What the rules on one skill find, at the team's levels."""
@@ -49,10 +95,11 @@ class Linter:
             if skill in selected or not selection.is_by_name:
                 shared[skill if skill in selected else None] += self._judged([hit], skill)
         rows = []
-        for skill in selection.skills:
-            outcome = Outcome(skill, selection.settings, self.hits(skill) + shared[skill])
+        for skill, packed in zip(selection.skills, self._batch.results(), strict=True):
+            outcome = Outcome(skill, selection.settings, unpacked(packed) + shared[skill])
             hidden = [hit for hit in outcome.shown if is_hidden(hit.finding)]
-            outcome = replace(outcome, hits=[hit for hit in outcome.hits if hit not in hidden])
+            if hidden:
+                outcome = replace(outcome, hits=[hit for hit in outcome.hits if hit not in hidden])
             self.fixable += sum(bool(hit.edits) for hit in outcome.shown)
             rows.append(skill_result(outcome))
         return rows, [hit.finding for hit in shared[None] if not is_hidden(hit.finding)]
@@ -74,6 +121,7 @@ class Linter:
 
     def repairs(self) -> list[Repair]:
         """The text of each skill that can be repaired."""
+        from skill_evals.lint.fixes import repair
 
         def shown(skill: Skill) -> Sequence[Hit]:
             return Outcome(skill, self._selection.settings, self.hits(skill)).shown

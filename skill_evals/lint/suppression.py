@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.findings import Rule, Span, severities
+from skill_evals.core.patterns import lazy
 
 SUPPRESSION_INVALID = Rule(
     "suppression-invalid",
@@ -22,10 +23,8 @@ SUPPRESSION_INVALID = Rule(
 )
 
 MARK = "skill-evals:"
-_COMMENT = re.compile(
-    r"(<!--|#)[ \t]*skill-evals:[ \t]*([\w-]*)(.*?)(?: --(?!>)|-->|$)", re.MULTILINE
-)
-_BLANK = re.compile(r"\s*")
+_COMMENT = lazy(r"(<!--|#)[ \t]*skill-evals:[ \t]*([\w-]*)(.*?)(?: --(?!>)|-->|$)", re.MULTILINE)
+_BLANK = lazy(r"\s*")
 
 
 class Suppression(NamedTuple):

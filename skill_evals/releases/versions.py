@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,8 +14,9 @@ from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.findings import FILE_START, Finding, Profile, Rule
 from skill_evals.core.paths import display
-from skill_evals.core.report import Change, VersionResult, VersionsResult
+from skill_evals.core.patterns import lazy
 from skill_evals.core.semver import Version
+from skill_evals.core.version_results import Change, VersionResult, VersionsResult
 from skill_evals.core.words import code, listed
 from skill_evals.documents.nodes import Scalar
 from skill_evals.documents.text import DocumentError
@@ -34,7 +34,7 @@ _NEVER_COUNT = frozenset(
     }
 )
 _CACHE_FOLDERS = frozenset({"__pycache__", ".pytest_cache"})
-_EVAL_FILE = re.compile(
+_EVAL_FILE = lazy(
     r"(?is)(?:evals?|evaluations|tests?)/.*|(?:.*/)?(?:evals\.json|[^/]*trigger[^/]*\.json|[^/]*_queries\.json|[^/]*\.skilltest\.ya?ml)"
 )
 

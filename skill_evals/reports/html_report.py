@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from html import escape
 
 from skill_evals.core.findings import SEVERITIES
-from skill_evals.core.report import Report, RoutingResult
+from skill_evals.core.report import Report
+from skill_evals.core.routing_results import RoutingResult
 from skill_evals.core.words import count, describe_edits, printable, shorten
 from skill_evals.reports import picture, summary
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from skill_evals.core.findings import Finding
-from skill_evals.core.report import CaseResult, Report, RoutingResult
+from skill_evals.core.report import Report
+
+if TYPE_CHECKING:
+    from skill_evals.core.routing_results import CaseResult, RoutingResult
 
 FORMAT_VERSION = 1
 

@@ -6,14 +6,17 @@ It holds no time, commit id or path of the machine, so the same catalog gives th
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from skill_evals.core.findings import Finding
-from skill_evals.core.report import CaseResult, Move, Report, RoutingResult, SkillResult
+from skill_evals.core.report import Report, SkillResult
 from skill_evals.core.words import count, describe_edits, shorten
 from skill_evals.reports import summary
 from skill_evals.reports.markup import code, escape, folded, prose, sentence, table
 from skill_evals.reports.stamp import stamped
+
+if TYPE_CHECKING:
+    from skill_evals.core.routing_results import CaseResult, Move, RoutingResult
 
 _MARKS = {"pass": "✓", "warn": "**warn**", "fail": "**fail**", "na": "–"}
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Notes"}

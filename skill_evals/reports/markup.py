@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import printable
 
 # An underscore inside a word is harmless. GitHub adds math, mentions, issue links and bare links.
-_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-_LINKING = re.compile(r"([@#])(?=\w)")
-_CODE = re.compile(r"`([^`]+)`")
+_SPECIAL = lazy(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+_LINKING = lazy(r"([@#])(?=\w)")
+_CODE = lazy(r"`([^`]+)`")
 
 
 def escape(text: str) -> str:

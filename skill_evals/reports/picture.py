@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from html import escape
 
-from skill_evals.core.report import Pair
+from skill_evals.core.routing_results import Pair
 from skill_evals.core.words import printable, shorten
 from skill_evals.reports.summary import pair_note
 

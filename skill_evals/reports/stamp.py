@@ -7,16 +7,16 @@ digests: of the report less all that depends on the base, and of the text itself
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Callable
 from dataclasses import replace
 
+from skill_evals.core.patterns import lazy
 from skill_evals.core.report import Report
 
 FORMAT_VERSION = 1
 
-_STAMP = re.compile(r"\n<!-- skill-evals report format=(\d+) catalog=(\w+) text=(\w+) -->\n?\Z")
+_STAMP = lazy(r"\n<!-- skill-evals report format=(\d+) catalog=(\w+) text=(\w+) -->\n?\Z")
 
 
 def stamped(report: Report, write: Callable[[Report], str]) -> str:
@@ -58,4 +58,6 @@ def _normal(text: str) -> str:
 
 
 def _digest(text: str) -> str:
+    import hashlib
+
     return hashlib.sha256(_normal(text).encode("utf-8", "backslashreplace")).hexdigest()[:12]

@@ -5,18 +5,16 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from skill_evals.core.findings import SEVERITIES, Finding
 from skill_evals.core.paths import display
-from skill_evals.core.report import (
-    CaseResult,
-    Pair,
-    Report,
-    RoutingResult,
-    SkillResult,
-    VersionResult,
-)
+from skill_evals.core.report import Report, SkillResult
 from skill_evals.core.words import code, count
+
+if TYPE_CHECKING:
+    from skill_evals.core.routing_results import CaseResult, Pair, RoutingResult
+    from skill_evals.core.version_results import VersionResult
 
 MANY = 4
 TOO_CLOSE = "too close to call"

@@ -5,11 +5,16 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from skill_evals.core.findings import Finding
-from skill_evals.core.report import Pair, Report, RoutingResult, VersionsResult
+from skill_evals.core.report import Report
 from skill_evals.core.words import describe_edits, printable, shorten
 from skill_evals.reports import summary
+
+if TYPE_CHECKING:
+    from skill_evals.core.routing_results import Pair, RoutingResult
+    from skill_evals.core.version_results import VersionsResult
 
 _COLOURS = {
     "error": "1;31",

@@ -9,7 +9,6 @@ from skill_evals.core.findings import Rule, Span, by_severity, severities
 from skill_evals.core.report import Report
 from skill_evals.core.words import shorten
 from skill_evals.reports import render
-from skill_evals.reports.stamp import matches
 
 REPORT_OUTDATED = Rule(
     "report-outdated",
@@ -26,6 +25,8 @@ REPORT_OUTDATED = Rule(
 
 def verified(report: Report, path: str, stored: str) -> Report:
     """The report, with one more error if `stored`, the text of `path`, is not a rendering of it."""
+    from skill_evals.reports.stamp import matches
+
     format = {"{": "json", "<": "html"}.get(stored.lstrip()[:1], "markdown")
     live = render(report, format)
     if matches(stored, live, report):

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from skill_evals.core.patterns import lazy
 from skill_evals.routing.words import FILLER_WORDS, STOP_WORDS, is_unspaced
 
 View = Literal["stems", "pairs", "letters"]
 
 _RUN = 5
-_JOINERS = re.compile(r"[-_.]")
-_IS_CAMEL = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
-_HUMP = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
-_LATIN_ACCENT = re.compile("(?<=[A-Za-z])[\u0300-\u036f]+")
+_JOINERS = lazy(r"[-_.]")
+_IS_CAMEL = lazy(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_HUMP = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_LATIN_ACCENT = lazy("(?<=[A-Za-z])[\u0300-\u036f]+")
 
 
 class Word(NamedTuple):

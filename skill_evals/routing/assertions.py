@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.paths import display
-from skill_evals.core.report import Assertion, CaseResult, Mode, TriggerResult
+from skill_evals.core.routing_results import Assertion, CaseResult, Mode, TriggerResult
 from skill_evals.routing.binding import BoundCase, Target
 from skill_evals.routing.lineup import Lineup
 from skill_evals.routing.model import Query, Ranking

@@ -10,12 +10,14 @@ import re
 from collections.abc import Container
 from typing import NamedTuple
 
-_SENTENCE_END = re.compile(
+from skill_evals.core.patterns import lazy
+
+_SENTENCE_END = lazy(
     r"""(?:(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)|(?<=[.!?]["'”’)]))"""
     r"\s+(?![a-z]+[ ,]+(?:or|and)\b)"
     r"|(?<=[。！？])|\n+(?=[A-Z])"
 )
-_REFUSAL = re.compile(
+_REFUSAL = lazy(
     r"\b(?P<verb>(?:do|does|should|must)(?: not|n['’]t)|never|not to) "
     r"(?:be )?(?:use|used|trigger|triggered|invoke|invoked|activate|load|apply)\b"
     r"|\bnot (?:intended |meant |suitable |designed |used )?for\b|\bbut not\b|\bwhen not to use\b"
@@ -26,24 +28,24 @@ _REFUSAL = re.compile(
     re.IGNORECASE,
 )
 # In "when a hook does not trigger", the verb has a subject of its own and turns nothing away.
-_OTHER_SUBJECT = re.compile(r"(?i)\b(?!(?:skill|it|this|you|and|but|so|please) $)[a-z]+ $")
+_OTHER_SUBJECT = lazy(r"(?i)\b(?!(?:skill|it|this|you|and|but|so|please) $)[a-z]+ $")
 # These end their clause, so what they turn away comes before them.
-_REFUSAL_LAST = re.compile(r"[^；;]*?(?:不要使用|不应使用|使用しない|使わない|対象外)[^；;]*")
-_CLAIM_AGAIN = re.compile(
+_REFUSAL_LAST = lazy(r"[^；;]*?(?:不要使用|不应使用|使用しない|使わない|対象外)[^；;]*")
+_CLAIM_AGAIN = lazy(
     r"(?:[;；]|\s[—–-]+)\s*(?:(?:only |instead,? )?use (?:it |this |this skill )?(?:only )?"
     r"(?:when|for|to|if)\b|this skill\b|适用)",
     re.IGNORECASE,
 )
-_POINTER = re.compile(
+_POINTER = lazy(
     r"(?i:\b(?:see|use|prefer|try|load|invoke|defer to|go to)\s+(?:the\s+)?"
     r"|(?:→|->|请用|改用|请使用)\s*)"
     r"(?P<mark>[`/$'\"]*)(?:[\w-]+:)?(?P<name>[a-z0-9]+(?:-[a-z0-9]+)*)[`'\"]?(?![a-z0-9/])"
     r"(?P<then>\s+(?:skill|instead)\b)?(?P<end>\s*(?:[;,)。]|\.(?!\w)|$)|\s+(?:for|when|if|or)\b)?"
 )
-_CONDITION = re.compile(
+_CONDITION = lazy(
     r"(?:^\W*|[,;]\s*(?:but |and )?|\s[—–-]+\s|\()(?:for|if|to|when)\s", re.IGNORECASE
 )
-_CLAIM = re.compile(r"\W*(?:also )?(?:use|triggers?|when the user)\b", re.IGNORECASE)
+_CLAIM = lazy(r"\W*(?:also )?(?:use|triggers?|when the user)\b", re.IGNORECASE)
 _NOT_NAMES = frozenset({"this", "it", "when", "for", "to", "if", "a", "an"})
 _LONGEST_SENTENCE = 4000
 

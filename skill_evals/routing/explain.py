@@ -2,39 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from skill_evals.core.explanation import Expectation, Explanation, Ranked
 from skill_evals.routing.analyzer import analyze
 from skill_evals.routing.lineup import Lineup
-from skill_evals.routing.model import Entry, Query, Ranking
-from skill_evals.routing.words import rejoined, words
+from skill_evals.routing.model import Query, Ranking
+from skill_evals.routing.vocabulary import lacking, telling_words
+from skill_evals.routing.words import words
 
 _VISIBLE = 0.0005  # a share that still shows at three decimals
-_MOST_WORDS = 12
-
-
-def stems_of(entry: Entry) -> list[str]:
-    """The stems of an entry's scored text."""
-    text = (entry.title, *entry.claims) if entry.visible else ()
-    return [stem for part in text for word in words(part) for stem in analyze(word).stems]
-
-
-def telling_words(prompt: str) -> dict[str, tuple[str, ...]]:
-    """The prompt's words, fillers aside, each once and with its stems."""
-    analyzed = {word.casefold(): analyze(word) for word in words(prompt)}
-    return {word: terms.stems for word, terms in analyzed.items() if not terms.is_filler}
-
-
-def lacking(prompt: str, entry: Entry) -> tuple[str, ...]:
-    """The prompt's words that the entry has in no form."""
-    has = set(stems_of(entry))
-    return shown(word for word, stems in telling_words(prompt).items() if has.isdisjoint(stems))
-
-
-def shown(found: Iterable[str]) -> tuple[str, ...]:
-    """A few words for a message, from words in the prompt's order."""
-    return tuple(rejoined(list(found))[:_MOST_WORDS])
 
 
 def lead_words(lineup: Lineup, prompt: str, rival: int, entry: int | None) -> dict[str, float]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from skill_evals.catalog.catalog import Catalog
@@ -13,6 +13,7 @@ from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.core.agents import AGENTS, Agent
+from skill_evals.core.cache import remembered
 from skill_evals.core.findings import FILE_START, Span
 from skill_evals.routing.clauses import split_clauses
 from skill_evals.routing.model import Entry
@@ -31,7 +32,16 @@ class Lineup:
         labelled = sorted(self._labelled(), key=lambda item: item[0])
         names = {name for skill in catalog.skills for name in _names(skill)}
         self.copies = [copies for _, copies in labelled]
-        self.entries = [self._entry(label, copies, names) for label, copies in labelled]
+        listed = [self._listed(label, copies) for label, copies in labelled]
+        texts = [(entry.claims[0], entry.names) for entry in listed]
+        split = remembered(
+            lambda: ("clauses", texts, sorted(names)),
+            lambda: [split_clauses(text, own, names) for text, own in texts],
+        )
+        self.entries = [
+            entry._replace(claims=tuple(claims), refusals=tuple(refusals))
+            for entry, (claims, refusals) in zip(listed, split, strict=True)
+        ]
         self.position = {skill: at for at, copies in enumerate(self.copies) for skill in copies}
         self.router = Router(self.entries)
         self._pools: dict[frozenset[str], frozenset[int]] = {}
@@ -70,6 +80,8 @@ class Lineup:
 
     def is_allowed(self, first: int, second: int) -> bool:
         """Whether the config dismisses this pair."""
+        if not self._settings.allow_overlap:
+            return False
 
         def means(member: str, entry: int) -> bool:
             return any(self._members.means(member, skill) for skill in self.copies[entry])
@@ -100,12 +112,12 @@ class Lineup:
             sorted(copies, key=lambda s: _distance(s, self._facts)) for copies in groups.values()
         ]
 
-    def _entry(self, label: str, copies: list[Skill], others: Container[str]) -> Entry:
+    def _listed(self, label: str, copies: list[Skill]) -> Entry:
+        """The entry with its whole description as one claim."""
         name, description, visible = listing(copies[0], self._facts)
         names = tuple(dict.fromkeys(name for skill in copies for name in _names(skill)))
         groups = tuple(dict.fromkeys(g for skill in copies for g in self.catalog.groups(skill)))
-        claims, refusals = split_clauses(description, names, others)
-        return Entry(label, name, claims, refusals, names, groups, visible)
+        return Entry(label, name, (description,), (), names, groups, visible)
 
 
 def _names(skill: Skill) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
+from skill_evals.core.patterns import lazy
 from skill_evals.routing.model import Entry
 from skill_evals.routing.words import LETTERS, UNSPACED
 
@@ -16,14 +17,12 @@ from skill_evals.routing.words import LETTERS, UNSPACED
 How = Literal["call", "command", "name", "phrase", "word"]
 _STRENGTH: tuple[How, ...] = ("word", "phrase", "name", "command", "call")
 
-_PIECE = re.compile(rf"[{UNSPACED}]|{LETTERS}")
-_BEFORE = re.compile(r"(?P<sigil>(?<![A-Za-z0-9/.~:$])[$/])?(?:(?P<group>[A-Za-z0-9][\w.-]*):)?$")
-_JOINED_BEFORE = re.compile(r"[A-Za-z0-9][-_/.]$|[/.\\]$")
-_JOINED_AFTER = re.compile(r"[-_./][A-Za-z0-9]|/")
-_REFUSED = re.compile(
-    r"(?i)(?:\bnot|n['’]t|\bwithout|\binstead of)\s+(?:(?:use|using|run|the)\s+)*$"
-)
-_AS_SKILL = re.compile(r"(?i)[`'\"]?\s*(?:skill\b|技能|スキル)")
+_PIECE = lazy(rf"[{UNSPACED}]|{LETTERS}")
+_BEFORE = lazy(r"(?P<sigil>(?<![A-Za-z0-9/.~:$])[$/])?(?:(?P<group>[A-Za-z0-9][\w.-]*):)?$")
+_JOINED_BEFORE = lazy(r"[A-Za-z0-9][-_/.]$|[/.\\]$")
+_JOINED_AFTER = lazy(r"[-_./][A-Za-z0-9]|/")
+_REFUSED = lazy(r"(?i)(?:\bnot|n['’]t|\bwithout|\binstead of)\s+(?:(?:use|using|run|the)\s+)*$")
+_AS_SKILL = lazy(r"(?i)[`'\"]?\s*(?:skill\b|技能|スキル)")
 _LOOK_BACK = 100
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.agents import AGENTS
 from skill_evals.core.findings import Finding, Profile, Rule, Span
-from skill_evals.core.report import CaseResult, Mode, TriggerResult
+from skill_evals.core.routing_results import CaseResult, Mode, TriggerResult
 from skill_evals.core.words import code, count, describe_edits, listed, shorten
 from skill_evals.routing import rules
 from skill_evals.routing.assertions import (
@@ -19,7 +19,7 @@ from skill_evals.routing.assertions import (
     Trial,
 )
 from skill_evals.routing.diff import Break, Clash
-from skill_evals.routing.explain import lacking, lead_words
+from skill_evals.routing.explain import lead_words
 from skill_evals.routing.lineup import Lineup
 from skill_evals.routing.model import Ranking
 
@@ -78,7 +78,7 @@ class Messages:
             message += f", and {result.collision_score:.2f} for {code(result.collision_with)}"
         else:
             message += f", under the {TRIGGER_FLOOR:.2f} that it needs"
-        lacks = lacking(result.trigger, self._lineup.entries[self._lineup.position[skill]])
+        lacks = self._lineup.router.lacking(result.trigger, self._lineup.position[skill])
         fix = (
             f"Work {_words(lacks)} into the description" if lacks else "Quote it in the description"
         )
@@ -149,7 +149,7 @@ class Messages:
         entry = self._lineup.entries[at]
         if not entry.visible:
             return f"This agent does not list {code(entry.label)} for its model: make it visible"
-        if lacks := lacking(prompt, entry):
+        if lacks := self._lineup.router.lacking(prompt, at):
             return f"Give {code(entry.label)} words that it lacks, such as {_words(lacks, 'or')}"
         if ranking.winner is None or ranking.winner == at:
             return "Put the prompt in words that say more"

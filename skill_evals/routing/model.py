@@ -55,3 +55,18 @@ class Ranking(NamedTuple):
     def score(self, entry: int | None) -> float:
         """The score of an entry that is near the top or was wanted. No entry scores 0."""
         return 0.0 if entry is None else self.scores[entry]
+
+
+class Likeness(NamedTuple):
+    """Two entries and their cosine.
+
+    `siblings` are each named for a product that the other never mentions, as are aws-deploy and
+    azure-deploy. `refused` is how much of one the other's refusals cover.
+    """
+
+    first: int
+    second: int
+    cosine: float
+    siblings: bool
+    refused: float
+    shared: tuple[str, ...]

@@ -4,19 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from skill_evals.catalog.listing import is_user_only
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.findings import Finding, Profile
-from skill_evals.core.report import Pair
+from skill_evals.core.routing_results import Pair
 from skill_evals.core.words import code, listed
 from skill_evals.routing import rules
 from skill_evals.routing.lineup import Lineup
-from skill_evals.routing.model import Entry
-
-if TYPE_CHECKING:
-    from skill_evals.routing.similarity import Likeness
+from skill_evals.routing.model import Entry, Likeness
 
 # What is left of the cosine when the pair states its boundary, and when each of the two is named
 # for a product that the other never mentions.
@@ -45,13 +41,19 @@ def _pair(lineup: Lineup, likeness: Likeness) -> Pair:
     a, b = (lineup.entries[at] for at in positions)
     bounded = likeness.refused >= REFUSED or _points_to(a, b) or _points_to(b, a)
     score = likeness.cosine * (SIBLINGS if likeness.siblings else 1) * (BOUNDED if bounded else 1)
+    is_close = score >= WARN_AT and not bounded
     # A skill that only the user may start takes no prompt, in the agents that it was written for.
-    chosen_by_model = lineup.agent or not any(is_user_only(lineup.skill(at)) for at in positions)
-    warned = bool(score >= WARN_AT and not bounded and chosen_by_model)
-    return Pair((a.label, b.label), round(score, 4), likeness.shared, bounded, warned)
+    manual = (
+        is_close and not lineup.agent and any(is_user_only(lineup.skill(at)) for at in positions)
+    )
+    return Pair(
+        (a.label, b.label), round(score, 4), likeness.shared, bounded, is_close and not manual
+    )
 
 
 def _points_to(entry: Entry, other: Entry) -> bool:
+    if not entry.refusals:
+        return False
     refusals = " ".join(entry.refusals)
     names = (name for name in other.names if name in refusals and name not in entry.names)
     return any(

@@ -5,22 +5,23 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from skill_evals.core.patterns import lazy
 from skill_evals.routing.model import Entry
 from skill_evals.routing.words import FILLER_WORDS, words
 
-_QUOTED = re.compile(
+_QUOTED = lazy(
     r'"([^"]{2,200})"|“([^”]{2,200})”|「([^」]{2,200})」'
     r"|(?<!\w)['‘](\w(?:[^'’]|(?<=\w)['’](?=\w)){1,200})['’](?!\w)"
 )
-_CUE = re.compile(
+_CUE = lazy(
     r"\b(?:(?:use|invoke|load|activate|apply|trigger)\w*(?: (?:this|it|skill|proactively|only))*"
     r" (?:when|whenever|for|to|if|on|before|after)"
     r"|triggers?(?: include| phrases|(?=:))|when the user)\b:?"
     r"|当|适用于|用于",
     re.IGNORECASE,
 )
-_SEPARATOR = re.compile(r"[;:，；、()]|,(?!\d)|\s[—–-]+\s|\s(?:or|and) (?:when|for|if)\s|时使用")
-_PREAMBLE = re.compile(
+_SEPARATOR = lazy(r"[;:，；、()]|,(?!\d)|\s[—–-]+\s|\s(?:or|and) (?:when|for|if)\s|时使用")
+_PREAMBLE = lazy(
     r"^(?:\W*(?:or|and|also|when|whenever|for|if|e\.g\.|such as|including)\s+)*"
     r"(?:(?:the |a )?(?:users?|you|someone|they)\s+)?"
     r"(?:(?:explicitly )?(?:wants?|needs?|asks?|asked|mentions?|says?|requests?)"

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from skill_evals.core.cache import digest, remembered
+from skill_evals.core.progress import working
 from skill_evals.routing.mentions import How, Mentions
-from skill_evals.routing.model import Entry, Query, Ranking
+from skill_evals.routing.model import Entry, Likeness, Query, Ranking
+from skill_evals.routing.vocabulary import lacking
 
 if TYPE_CHECKING:
     from skill_evals.routing.index import Index, Scores
-    from skill_evals.routing.similarity import Likeness
 
 # Naming a skill closes this share of the gap between its cosine and 1.
 FAVOUR: Mapping[How, float] = {
@@ -48,8 +50,10 @@ class Router:
     @cached_property
     def index(self) -> Index:
         """The TF-IDF vectors."""
+        working("loading the scorer")
         from skill_evals.routing.index import Index
 
+        working("indexing descriptions")
         return Index(self.entries)
 
     @cached_property
@@ -61,22 +65,68 @@ class Router:
         """A ranking for each query. A tie goes to the earlier entry."""
         if not self.entries:
             return [Ranking((), {}, False) for _ in queries]
-        rankings = []
-        for start in range(0, len(queries), _CHUNK):
-            chunk = queries[start : start + _CHUNK]
-            rows = self.index.cosines([query.prompt for query in chunk])
-            rankings += [self._rank(q, row, top) for q, row in zip(chunk, rows, strict=True)]
-        return rankings
+
+        def key() -> object:
+            pools = {
+                pool: digest(sorted(pool)) for pool in {q.pool for q in queries} if pool is not None
+            }
+            return [
+                (q.prompt, q.wanted, None if q.pool is None else pools[q.pool]) for q in queries
+            ]
+
+        found = (
+            self._remembered(lambda: ("rank", top, key()), lambda: self._rank_all(queries, top))
+            if queries
+            else []
+        )
+        return [Ranking(tuple(best), dict(scores), confident) for best, scores, confident in found]
 
     def shares(self, prompt: str, entry: int) -> dict[str, float]:
         """What each of the prompt's words adds to an entry's cosine."""
-        return self.index.shares(prompt, entry)
+        return dict(
+            self._remembered(
+                lambda: ("shares", prompt, entry), lambda: self.index.shares(prompt, entry)
+            )
+        )
+
+    def lacking(self, prompt: str, entry: int) -> tuple[str, ...]:
+        """The prompt's words that an entry has in no form."""
+        return tuple(
+            self._remembered(
+                lambda: ("lacking", prompt, entry), lambda: lacking(prompt, self.entries[entry])
+            )
+        )
 
     def likenesses(self, sets: Sequence[frozenset[str]]) -> list[Likeness]:
         """Each entry with those most like it. `sets` says which are installed together."""
-        from skill_evals.routing.similarity import likenesses
 
-        return likenesses(self.entries, sets)
+        def compute() -> list[Likeness]:
+            working("loading the scorer")
+            from skill_evals.routing.similarity import likenesses
+
+            return likenesses(self.entries, sets)
+
+        found = self._remembered(lambda: ("pairs", list(map(sorted, sets))), compute)
+        return [Likeness._make((*numbers, tuple(shared))) for *numbers, shared in found]
+
+    def _remembered(self, key: Callable[[], object], compute: Callable[[], Any]) -> Any:
+        """A run in which no description or case has changed loads no scorer."""
+        return remembered(lambda: (self._digest, key()), compute)
+
+    @cached_property
+    def _digest(self) -> str:
+        return digest(list(map(tuple, self.entries)))
+
+    def _rank_all(self, queries: Sequence[Query], top: int) -> list[object]:
+        found: list[object] = []
+        for start in range(0, len(queries), _CHUNK):
+            chunk = queries[start : start + _CHUNK]
+            rows = self.index.cosines([query.prompt for query in chunk])
+            working("routing prompts", start, len(queries))
+            for query, row in zip(chunk, rows, strict=True):
+                best, scores, confident = self._rank(query, row, top)
+                found.append((best, list(scores.items()), confident))
+        return found
 
     def named(self, query: Query) -> dict[int, How]:
         """The competing entries that the prompt names. A hidden one can only be called."""

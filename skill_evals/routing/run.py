@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
+from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.errors import UsageError
 from skill_evals.core.findings import Finding, Span
-from skill_evals.core.report import CaseResult, Mode, Move, RoutingResult, TriggerResult
+from skill_evals.core.routing_results import CaseResult, Mode, Move, RoutingResult, TriggerResult
 from skill_evals.documents.text import DocumentError
 from skill_evals.routing.assertions import judge, judge_trigger, trial
 from skill_evals.routing.binding import BoundCase, bind
@@ -21,7 +23,9 @@ from skill_evals.routing.model import Query
 from skill_evals.suites.case import Case
 from skill_evals.suites.loading import read_found_suite, read_named_suite
 from skill_evals.suites.rules import findings_of
-from skill_evals.vcs.comparison import Comparison
+
+if TYPE_CHECKING:
+    from skill_evals.vcs.comparison import Comparison
 
 _MOST_PROBLEMS = 20
 
@@ -84,10 +88,14 @@ def declared_triggers(
 
 @dataclass
 class Routing:
-    """The results so far. `failing` holds the cases of our own fixtures that fail."""
+    """The results so far. `failing` holds the cases of our own fixtures that fail.
+
+    With no `comparison`, edits are those since the catalog `earlier`, if one is given.
+    """
 
     selection: Selection
     comparison: Comparison | None
+    earlier: Catalog | None = None
     cases: list[CaseResult] = field(default_factory=list)
     triggers: list[TriggerResult] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
@@ -102,9 +110,11 @@ class Routing:
 
     def result(self) -> RoutingResult | None:
         """What was checked, or None if there was nothing to check."""
-        if not (self.cases or self.triggers or self.comparison or self.findings):
+        base = (
+            self.comparison.base.name if self.comparison else "the start" if self.earlier else None
+        )
+        if not (self.cases or self.triggers or base or self.findings):
             return None
-        base = self.comparison.base.name if self.comparison else None
         cases, triggers, moves = tuple(self.cases), tuple(self.triggers), tuple(self.moves)
         return RoutingResult(self.mode, cases, triggers, base, self.edited, moves)
 
@@ -141,8 +151,12 @@ class Routing:
             self.findings += messages.clashes(clashes, set(edits.edited) - set(edits.was))
 
     def _edits(self, lineup: Lineup) -> Edits | None:
-        if self.comparison is None or not self.comparison.touches_listing:
+        comparison, settings = self.comparison, self.selection.settings
+        if comparison is None:
+            before = Lineup(self.earlier, settings, lineup.agent) if self.earlier else None
+            return Edits(before, lineup, {}) if before else None
+        if not comparison.touches_listing():
             return None
-        catalog = self.selection.catalog_in(self.comparison.finder)
-        before = Lineup(catalog, self.selection.settings, lineup.agent)
-        return Edits(before, lineup, self.comparison.renamed)
+        catalog = self.selection.catalog_in(comparison.finder)
+        comparison.share_unchanged(catalog)
+        return Edits(Lineup(catalog, settings, lineup.agent), lineup, comparison.renamed)

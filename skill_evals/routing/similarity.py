@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from skill_evals.core.progress import working
 from skill_evals.routing.analyzer import analyze
 from skill_evals.routing.index import Space
-from skill_evals.routing.model import Entry
+from skill_evals.routing.model import Entry, Likeness
 from skill_evals.routing.words import rejoined, words
 
 # Stem pairs are left out: a reworded twin shares none, and skills made from one template share all.
@@ -20,21 +20,6 @@ FLOOR = 0.12
 
 _CHUNK = 256
 _MOST_TERMS = 8
-
-
-class Likeness(NamedTuple):
-    """Two entries and their cosine.
-
-    `siblings` are each named for a product that the other never mentions, as are aws-deploy and
-    azure-deploy. `refused` is how much of one the other's refusals cover.
-    """
-
-    first: int
-    second: int
-    cosine: float
-    siblings: bool
-    refused: float
-    shared: tuple[str, ...]
 
 
 def likenesses(entries: Sequence[Entry], sets: Sequence[frozenset[str]]) -> list[Likeness]:
@@ -110,6 +95,7 @@ def _nearest(
         if own
     }
     for start in range(0, len(sets), _CHUNK):
+        working("comparing descriptions", start, len(sets))
         block = (left[start : start + _CHUNK] @ right).toarray().round(6)
         for at, row in enumerate(block, start):
             row[at] = 0

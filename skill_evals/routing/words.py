@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
+
+from skill_evals.core.patterns import lazy
 
 # Scripts written without spaces between words, and Korean, whose words carry their particles.
 UNSPACED = (
@@ -12,10 +13,10 @@ UNSPACED = (
 # `\w` leaves out combining marks, which Indic scripts write their vowels with.
 LETTERS = rf"(?:[^\W_{UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+"
 
-_TOKEN = re.compile(
+_TOKEN = lazy(
     rf"([{UNSPACED}]+)|(\b[^\W_]/[^\W_]\b|{LETTERS}(?:[-_.]{LETTERS})*(?:\+\+|#)?)(?:['’]\w{{1,2}}\b)?"
 )
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+_UNSPACED = lazy(f"[{UNSPACED}]")
 _LONGEST_WORD = 64
 
 # Function words only. scikit-learn's list also drops words that tell skills apart, such as

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 
 from skill_evals.core.files import write_files
+from skill_evals.core.patterns import lazy
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.json_reader import JsonDocument
@@ -14,7 +14,7 @@ from skill_evals.documents.text import DocumentError, Source, decode
 from skill_evals.suites.case import Case
 
 # The blanks after an object's brace, its first key, and its colon.
-_OPENING = re.compile(r'\{(\s*)"(?:[^"\\]|\\.)*"(\s*:\s*)')
+_OPENING = lazy(r'\{(\s*)"(?:[^"\\]|\\.)*"(\s*:\s*)')
 
 
 def mark_known_hard(cases: Iterable[Case]) -> None:

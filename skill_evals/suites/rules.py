@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.findings import Finding, Profile, Rule, severities
 from skill_evals.documents.text import DocumentError
-from skill_evals.suites.case import Suite
+
+if TYPE_CHECKING:
+    from skill_evals.suites.case import Suite
 
 CASE_INVALID = Rule(
     "case-invalid",

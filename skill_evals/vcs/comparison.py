@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
+from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.discovery import Finder
 from skill_evals.catalog.plugins import Plugin, Plugins
 from skill_evals.catalog.selection import Selection
@@ -18,6 +20,8 @@ from skill_evals.vcs.base import find_base
 from skill_evals.vcs.commit_tree import CommitTree
 from skill_evals.vcs.renames import match_renames
 from skill_evals.vcs.repository import NoBaseError, Repository
+
+_LISTED = (SKILL_FILE.lower(), "openai.yaml", "plugin.json", "marketplace.json")
 
 
 class Comparison:
@@ -77,15 +81,31 @@ class Comparison:
         moved = set(self.renamed.values())
         return [s for s in self._gone if s not in moved and self._selection.covers(s.folder)]
 
-    @property
     def touches_listing(self) -> bool:
-        """Whether any change could alter what agents list. Most changes are to other files."""
-        names = (SKILL_FILE.lower(), "openai.yaml", "plugin.json")
-        linked = any(s.entries[s.file_name] == "link" for s in self._selection.catalog.skills)
-        return any(
-            linked or os.path.basename(path).lower() in names or not os.path.isfile(path)
-            for path in self._paths
-        )
+        """Whether any change could alter what agents list. Most are to bodies and other files."""
+        by_path = {skill.path: skill for skill in self._selection.catalog.skills}
+        if self._paths and any(s.entries[s.file_name] == "link" for s in by_path.values()):
+            return True
+        for path in self._paths:
+            now = by_path.get(path)
+            if now and now.description and (before := self.before(now)):
+                if _head(before) != _head(now):
+                    return True
+            elif os.path.basename(path).lower() in _LISTED or not os.path.isfile(path):
+                return True
+        return False
+
+    def share_unchanged(self, base: Catalog) -> None:
+        """Spare the base's skills a reading where the file on disk is the same."""
+        now = {skill.path: skill for skill in self._selection.catalog.skills}
+        for skill in base.skills:
+            same = now.get(skill.path)
+            if (
+                same
+                and skill.path not in self._paths
+                and self.finder.tree.resolve(skill.path) == skill.path
+            ):
+                skill.take_over(same)
 
     def before(self, skill: Skill) -> Skill | None:
         """The skill in the same folder at the base."""
@@ -136,6 +156,16 @@ class Comparison:
         else:
             return False
         return not finder.leaves_out(folder, self._top(folder))
+
+
+def _head(skill: Skill) -> object:
+    """All of a file that a listing is made from."""
+    text = skill.source.text[: skill.frontmatter.body]
+    return (
+        skill.source.bom,
+        bool(skill.problem),
+        re.sub(r"(?m)^[ \t]*version: *[\w.\"'+-]+", "", text),
+    )
 
 
 def _skill_in(finder: Finder, folder: str) -> Skill | None:

@@ -16,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_base(parser)
     options.add_untracked(parser)
     options.add_cases(parser)
+    parser.add_argument("--watch", action="store_true", help="check again whenever a file is saved")
 
 
 def run(args: Namespace) -> int:

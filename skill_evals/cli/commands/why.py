@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
-from skill_evals.cli import options
+from skill_evals.cli import options, progress
 from skill_evals.cli.output import emit
 from skill_evals.cli.reporting import format_of, style_of
 from skill_evals.core.agents import AGENTS
@@ -41,7 +41,8 @@ def run(args: Namespace) -> int:
         sys.stdin.buffer.read().decode("utf-8", "replace") if args.prompt == "-" else args.prompt
     )
     chosen = {key: getattr(args, key) for key in ("expect", "agent", "in_set", "top", "config")}
-    answer = explain_prompt(prompt, *args.paths, **chosen)
+    with progress.shown():
+        answer = explain_prompt(prompt, *args.paths, **chosen)
     format = format_of(args, explanation.FORMATS)
     emit(explanation.write(answer, format, style_of(args)), args.output, format == "text")
     return 0

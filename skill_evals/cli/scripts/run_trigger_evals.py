@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from skill_evals.cli import options
+from skill_evals.catalog.selection import Selection
+from skill_evals.cli import options, progress
 from skill_evals.cli.output import complain, emit
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.core.report import CaseResult, Mode, TriggerResult
+from skill_evals.core.cache import using
+from skill_evals.core.routing_results import CaseResult, Mode, TriggerResult
 from skill_evals.core.words import code
 from skill_evals.reports.json_report import FORMAT_VERSION, dumps
 from skill_evals.routing.assertions import judge, trial
@@ -35,11 +38,20 @@ def run(argv: Sequence[str]) -> int:
         parser.error("give --cases FILE, --from-triggers, or both")
 
     selection = selection_of(args)
+    with using(selection.cache_folder), progress.shown():
+        sections, notes = _score(selection, args)
+    complain(*notes)
+    output = {"format_version": FORMAT_VERSION, **sections[0]}
+    if len(sections) > 1:
+        output["declared_triggers"] = sections[1]
+    emit(dumps(output, args.pretty))
+    return 1 if any(section["summary"]["failed"] for section in sections) else 0
+
+
+def _score(selection: Selection, args: Namespace) -> tuple[list[dict[str, Any]], list[str]]:
     lineup = Lineup(selection.catalog, selection.settings)
     only = frozenset(lineup.position[s] for s in selection.skills) if args.skills else None
-    for skill in selection.skills:
-        if skill.problem:
-            complain(f"warning: {skill.problem.located(skill.path)}")
+    notes = [f"warning: {s.problem.located(s.path)}" for s in selection.skills if s.problem]
     sections = []
     if args.cases:
         mode: Mode = "threshold" if args.threshold else "ranking"
@@ -52,16 +64,12 @@ def run(argv: Sequence[str]) -> int:
         sections.append(_cases(results, mode))
         for result in results:
             if result.known_hard and result.assertions and result.passed:
-                complain(f"note: case {code(result.id)} is marked `known_hard`, and now passes")
+                notes.append(f"note: case {code(result.id)} is marked `known_hard`, and now passes")
     if args.from_triggers:
         sections.append(
             _triggers([t for *_, t in declared_triggers(lineup, selection.skills, only)])
         )
-    output = {"format_version": FORMAT_VERSION, **sections[0]}
-    if len(sections) > 1:
-        output["declared_triggers"] = sections[1]
-    emit(dumps(output, args.pretty))
-    return 1 if any(section["summary"]["failed"] for section in sections) else 0
+    return sections, notes
 
 
 def _cases(results: Sequence[CaseResult], mode: Mode) -> dict[str, Any]:

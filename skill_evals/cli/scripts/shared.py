@@ -15,6 +15,7 @@ def parser_for(script: str, description: str) -> ArgumentParser:
     parser = ArgumentParser(prog=f"{script}.py", description=description)
     text = "the folder of skills (default: skills/ if it exists, else as `skill-evals` finds them)"
     parser.add_argument("--skills-root", metavar="DIR", help=text)
+    parser.add_argument("--no-cache", action="store_true", help="read and write no cache")
     return parser
 
 
@@ -25,4 +26,5 @@ def selection_of(args: Namespace, **flags: object) -> Selection:
         raise UsageError(f"no such folder: {root}", "Give `--skills-root` a folder of skills.")
     paths = [root] if root else ["skills"] if os.path.isdir("skills") else []
     flags.setdefault("profile", "contract")
+    flags["cache"] = False if args.no_cache else None
     return select(paths, getattr(args, "skills", ()), None, **flags)

@@ -6,14 +6,16 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.cli import options
+from skill_evals.cli import options, progress
 from skill_evals.cli.output import emit, note, wants_colour
 from skill_evals.cli.reporting import stored_report, with_verification
 from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.core.cache import using
 from skill_evals.core.findings import by_severity
 from skill_evals.core.paths import display
 from skill_evals.core.report import Report
@@ -22,6 +24,7 @@ from skill_evals.lint.checklist import Verdict, contract_verdicts, skill_result,
 from skill_evals.lint.context import Context
 from skill_evals.lint.engine import Hit, Outcome, catalog_hits, skill_hits
 from skill_evals.lint.rules import RULES
+from skill_evals.lint.run import lint_batch, unpacked
 from skill_evals.reports import render, terminal
 from skill_evals.reports.json_report import FORMAT_VERSION, dumps, finding_data
 
@@ -44,7 +47,12 @@ def run(argv: Sequence[str]) -> int:
     selection = selection_of(args, profile="strict" if args.strict else "contract")
     settings = selection.settings
     context = Context(settings, selection.found, selection.root)
-    outcomes = [Outcome(skill, settings, _hits(skill, context)) for skill in selection.skills]
+    with using(selection.cache_folder), progress.shown():
+        with closing(
+            lint_batch(selection.skills, lambda s: _hits(s, context), settings.profile)
+        ) as batch:
+            found = zip(selection.skills, batch.results(), strict=True)
+        outcomes = [Outcome(skill, settings, unpacked(hits)) for skill, hits in found]
     rows = [_row(outcome, contract_verdicts(outcome)) for outcome in outcomes]
     results = tuple(map(skill_result, outcomes))
     findings = [

@@ -2,40 +2,40 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.agents import FLAWS
 from skill_evals.core.findings import severities
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import Spot, spots
 from skill_evals.lint.rule import Problem, example, rule
 
 # Higher numbers are replaced too, but only by a call with that many words.
-_ARGUMENT = re.compile(r"\$(?<!\\\$)[0-9](?!\w)")
-_PRICE_AFTER = re.compile(
+_ARGUMENT = lazy(r"\$(?<!\\\$)[0-9](?!\w)")
+_PRICE_AFTER = lazy(
     r"[.,][0-9]|/[a-z]{2,}\b(?!/|\.\w)(?<!/src)|[-–]\$?[0-9]|\+"
     r"| (?:per|each|a (?:day|month|year)|million|billion|fee)\b"
 )
-_PRICE_BEFORE = re.compile(
+_PRICE_BEFORE = lazy(
     r"(?i)(?:\b(?:costs?|charges?|price|fee|pays?|spends?|worth|under|over|only)\W{1,3}|[0-9][-–]|~)$"
 )
-_FOREIGN_CODE = re.compile(
+_FOREIGN_CODE = lazy(
     r"\bawk\b|\bsed\b|(?:\bWHERE|\bVALUES|\bSET|\bLIMIT|\bAND)\b|\$[A-Z]$|\.replace\("
 )
-_SCRIPT = re.compile(
+_SCRIPT = lazy(
     r"(?m)^#!|^\s*(?:function )?[\w-]+ ?\(\) ?\{|^\s*(?:local )?\w+=\"?\$[0-9]"
     r"|case \"\$[0-9]\"|Usage: \$0"
 )
 _SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md"})
 
-_COMMAND = re.compile(r"!(?<!\S!)`(?=[^`])|```!(?=\s)")
+_COMMAND = lazy(r"!(?:(?<!\S!)`(?=[^`])|(?<=```!)(?=\s))")
 _DOCUMENTS = frozenset({"markdown", "md", "yaml", "yml"})
-_PLUGIN_VARIABLE = re.compile(r"\$\{CLAUDE_PLUGIN_(?:ROOT|DATA)\}")
-_SIDE_EFFECT = re.compile(r"(?i:\bultrathink\b)|(?<!\S)@[\w./-]+\.\w+")
-_CLAUDE_SYNTAX = re.compile(
+_PLUGIN_VARIABLE = lazy(r"\$\{CLAUDE_PLUGIN_(?:ROOT|DATA)\}")
+_SIDE_EFFECT = lazy(r"(?i:\bultrathink\b)|(?<!\S)@[\w./-]+\.\w+")
+_CLAUDE_SYNTAX = lazy(
     r"\$ARGUMENTS\b|\$\{CLAUDE_(?:SKILL_DIR|SESSION_ID|PROJECT_DIR|EFFORT)\}|!(?<!\S!)`[^`\n]+`"
 )
 _PLUGIN_BYTES = 8000
@@ -87,7 +87,10 @@ def _is_literal(spot: Spot, takes_arguments: bool) -> bool:
     block = spot.example
     if block is None:
         return _PRICE_BEFORE.search(spot.before) is not None
-    return block.language not in (None, *_SHELLS) or _SCRIPT.search(block.text) is not None
+    return (
+        block.language not in (None, *_SHELLS)
+        or _SCRIPT.search(spot.skill.text_of(block)) is not None
+    )
 
 
 @rule(
@@ -111,11 +114,15 @@ def accidental_command(skill: Skill, context: Context) -> Iterator[Problem]:
 
 def _is_only_shown(spot: Spot) -> bool:
     block = spot.example
-    if spot.text.startswith("`"):  # a fence that runs, unless it stands inside another block
+    if spot.text == "!":  # a fence that runs, unless it stands inside another block
         return block is not None and block.first < spot.span.line
     if block is None:
         return spot.in_span and "`" in spot.after
-    return block.language in (None, *_DOCUMENTS) or "\n---" in block.text or "<" in spot.after
+    return (
+        block.language in (None, *_DOCUMENTS)
+        or "\n---" in spot.skill.text_of(block)
+        or "<" in spot.after
+    )
 
 
 @rule(
@@ -157,7 +164,10 @@ def hidden_side_effect(skill: Skill, context: Context) -> Iterator[Problem]:
     In Claude Code the first asks for deeper reasoning and the second attaches the file, even from
     inside quotes or a code block. This shows only where Claude Code is a target.
     """
-    if "claude-code" in context.targets(skill):
+    text = skill.source.text
+    if (
+        "@" in text or "ltrathink" in text or "LTRATHINK" in text
+    ) and "claude-code" in context.targets(skill):
         found = [
             spot
             for spot in spots(skill, _SIDE_EFFECT)

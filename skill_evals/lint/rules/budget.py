@@ -39,18 +39,22 @@ def listing_budget(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
 
 
 def _groups(context: Context) -> list[tuple[str, list[Skill]]]:
-    groups = defaultdict(list)
+    groups: dict[tuple[str, str], list[Skill]] = defaultdict(list)
     sets = SetFinder(context.catalog, context.settings)
     for skill in context.catalog.skills:
         place = context.placement(skill)
-        shelf = f"the skills in {code(display(place.shelf, context.root) + '/')}"
-        titles = [f"the skills of the plugin {code(place.plugin.name)}" if place.plugin else shelf]
+        keys = [("of the plugin", place.plugin.name) if place.plugin else ("in", place.shelf)]
         if context.settings.sets:
-            names = sorted(sets.of(skill) or context.settings.sets)
-            titles = [f"the skills of the set {code(name)}" for name in names]
-        for title in titles:
-            groups[title].append(skill)
-    return list(groups.items())
+            keys = [
+                ("of the set", name) for name in sorted(sets.of(skill) or context.settings.sets)
+            ]
+        for key in keys:
+            groups[key].append(skill)
+    titled = []
+    for (kind, name), skills in groups.items():
+        shown = f"{display(name, context.root)}/" if kind == "in" else name
+        titled.append((f"the skills {kind} {code(shown)}", skills))
+    return titled
 
 
 def _overrun(

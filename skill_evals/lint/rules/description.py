@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.agents import FLAWS
 from skill_evals.core.findings import severities
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.documents.nodes import Fields, Scalar
 from skill_evals.documents.quoting import quoted, written_value
@@ -27,10 +28,10 @@ TRIGGER_PHRASES = (
     "on-demand via",
     "when asked to",
 )
-_TRIGGER = re.compile(rf"\b(?:{'|'.join(TRIGGER_PHRASES)})\b".replace(" ", r"\s+"), re.IGNORECASE)
+_TRIGGER = lazy(rf"\b(?:{'|'.join(TRIGGER_PHRASES)})\b".replace(" ", r"\s+"), re.IGNORECASE)
 _SHORTEN = "Shorten it, and move the detail to the body."
 LISTING_LENGTH = 1536
-_ESCAPED_PATH = re.compile(r"(?:\b[A-Za-z]:|\w)(\\[abefrv0])|\b[A-Za-z]:(?:\\\\\w+)*(\\[nt])")
+_ESCAPED_PATH = lazy(r"(?:\b[A-Za-z]:|\w)(\\[abefrv0])|\b[A-Za-z]:(?:\\\\\w+)*(\\[nt])")
 
 
 @rule(
@@ -75,7 +76,8 @@ def description_cut(skill: Skill, context: Context) -> Iterator[Problem]:
     deliberate comment is left alone: `# text` after a full stop or after two spaces. A first word
     that starts with `&` is lost too. The same goes for `when_to_use`.
     """
-    for name in ("description", "when_to_use"):
+    head = skill.source.text[: skill.frontmatter.end]
+    for name in ("description", "when_to_use") if "#" in head or "&" in head else ():
         key, node = skill.fields.by_key.get(name, (None, None))
         if not key or not isinstance(node, Scalar) or not node.plain or not node.text:
             continue

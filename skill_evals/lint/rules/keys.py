@@ -9,7 +9,7 @@ from skill_evals.catalog.listing import switch
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.agents import CHOICE_KEYS, FLAWS, KNOWN_KEYS, SPEC_KEYS, SWITCH_KEYS
 from skill_evals.core.findings import severities
-from skill_evals.core.words import code, listed, suggest
+from skill_evals.core.words import code, listed, nearest, suggest
 from skill_evals.documents.nodes import Fields, Node, Scalar
 from skill_evals.documents.quoting import quoted
 from skill_evals.documents.text import Edit
@@ -32,16 +32,14 @@ _BY_LETTERS = {_squeezed(key): key for key in (*KNOWN_KEYS, *_OURS)}
 
 def _meant(key: str) -> str | None:
     """The known key that this differs from in case, joiners, or a letter or two."""
-    from difflib import get_close_matches
-
     letters = _squeezed(key)
     if key in _MEANT or letters in _BY_LETTERS:
         return _MEANT.get(key) or _BY_LETTERS[letters]
     if len(letters) < 6 or key in _WORDS:
         return None
-    near = [k for k in _BY_LETTERS if k[0] == letters[0] and abs(len(k) - len(letters)) < 3]
-    matches = get_close_matches(letters, near, n=1, cutoff=0.85) if near else []
-    return _BY_LETTERS[matches[0]] if matches else None
+    near = [k for k in _BY_LETTERS if k[0] == letters[0] and len(set(k) ^ set(letters)) < 4]
+    match = nearest(letters, near, cutoff=0.85) if near else None
+    return _BY_LETTERS[match] if match else None
 
 
 @rule(

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.findings import severities
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code, suggest
 from skill_evals.documents.text import Edit
 from skill_evals.lint.context import Context
@@ -17,30 +18,30 @@ from skill_evals.lint.references import Reference, unresolved
 from skill_evals.lint.rule import Problem, example, rule
 
 # Words that make a path a sample, an output or someone else's.
-_ONLY_AN_EXAMPLE = re.compile(
+_ONLY_AN_EXAMPLE = lazy(
     r"(?i)\b(?:e\.g\.|for example|for instance|such as|examples?\W*:"
     r"|like\b|would\b|could\b|might\b|optional)"
     r"|例如|比如|示例[:：]|[✅❌]"
 )
-_NOT_THERE_YET = re.compile(
+_NOT_THERE_YET = lazy(
     r"(?i)\b(?:creat|writ|sav|generat|add|put|plac|stor|mov|copy|produc|append|record|emit|scaffold)"
     r"(?:e|es|ed|s|ing|ten)?\b[^.;]{0,60}$|\b(?:project|repo|repository|user)(?:'s|’s)[^.;]{0,30}$|创建|生成|保存|写入"
     r"|\boutputs?(?::| to| in)[^.;]{0,30}$"
 )
-_MAY_BE_ABSENT = re.compile(
+_MAY_BE_ABSENT = lazy(
     r"(?i)\b(?:if|when|unless|where)\b[^.]{0,60}\b(?:exists?|present|available)\b"
 )
-_IF_IT_WERE = re.compile(r"[^.;]{0,80}\b(?:would|could)\b")
-_PLANNED = re.compile(r"(?i)\b(?:planned|deferred|TODO|not yet|coming soon)\b")
+_IF_IT_WERE = lazy(r"[^.;]{0,80}\b(?:would|could)\b")
+_PLANNED = lazy(r"(?i)\b(?:planned|deferred|TODO|not yet|coming soon)\b")
 # The line that introduces a list can make examples of all its items.
-_INTRODUCES_SAMPLES = re.compile(
+_INTRODUCES_SAMPLES = lazy(
     r"(?im)^(?!#).*(?:\b(?:move|create|split|extract|for example|e\.g\.)\b|^\W*example\b.*:).*:\W*$"
 )
-_POINTS = re.compile(
+_POINTS = lazy(
     r"(?i)\b(?:see|read|load|open|refer|consult|check|follow|in|from|use)\b[^.;]{0,40}$|参[见考]|详见"
 )
-_SAMPLE_HEADING = re.compile(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
-_RESOURCE_HEADING = re.compile(r"(?i)resource|reference|asset|script|file")
+_SAMPLE_HEADING = lazy(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
+_RESOURCE_HEADING = lazy(r"(?i)resource|reference|asset|script|file")
 
 # Three rules share one search.
 _unresolved = lru_cache(maxsize=1)(unresolved)
@@ -169,7 +170,8 @@ def _names_its_owner(reference: Reference, context: Context) -> bool:
         return True
     start = max(reference.spot.start - 600, 0)
     nearby = set(re.findall(r"[\w-]+", skill.source.text[start : reference.spot.end + 200]))
-    siblings = sorted(nearby & context.listing(skill, shelf).keys() - {skill.folder_name})
+    on_shelf = context.listing(skill, shelf)
+    siblings = sorted(name for name in nearby if name in on_shelf and name != skill.folder_name)
     return any(skill.tree.exists(os.path.join(shelf, name, reference.path)) for name in siblings)
 
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.agents import FLAWS
 from skill_evals.core.findings import severities
+from skill_evals.core.paths import composed
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
@@ -16,7 +17,7 @@ from skill_evals.lint.rules.values import absent, not_text
 
 MAX_LENGTH = 64
 _PARTICULAR = {agent for effect in FLAWS["odd-name"] for agent in effect.agents}
-_SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
+_SLUG = lazy(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
 def _is_valid(name: str) -> bool:
@@ -136,7 +137,7 @@ def name_folder_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
     node = skill.fields.get("name")
     if not node or not node.text or skill.is_repository:
         return
-    name, folder = (unicodedata.normalize("NFC", text) for text in (node.text, skill.folder_name))
+    name, folder = (composed(text) for text in (node.text, skill.folder_name))
     # name-format already proposes the folder's name.
     is_told = not _is_valid(name) and _is_valid(folder) and context.considered & _PARTICULAR
     if name != folder and not is_told:

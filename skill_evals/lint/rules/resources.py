@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.findings import Span, severities
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import listed
 from skill_evals.lint.anchors import has_section
 from skill_evals.lint.context import Context
@@ -18,7 +18,7 @@ LINES_WITHOUT_REFERENCES = 500
 MOST_LINES = 700
 
 # A file, a hidden file, a glob or a placeholder under one of the folders.
-_PATH = re.compile(rf"(?<![\w-])(?:{'|'.join(FOLDERS)})/(?:\.?\w|[*<{{$])")
+_PATH = lazy(rf"(?<![\w-])(?:{'|'.join(FOLDERS)})/(?:\.?\w|[*<{{$])")
 _MOVE = "Move detail to files under `references/`, and link to them."
 
 

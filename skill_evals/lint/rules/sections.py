@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.core.findings import severities
+from skill_evals.core.patterns import lazy
 from skill_evals.lint.anchors import has_section, lookalike, phrases
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 
 _REQUIRED = severities(contract="error")
 _ADVISED = severities(contract="warning", strict="error")
-_BOUNDARY_WORDS = re.compile(r"\b(?:skip\s+this\s+skill|do\s+not\s+use|not\s+for)\b", re.IGNORECASE)
+_BOUNDARY_WORDS = lazy(r"\b(?:skip\s+this\s+skill|do\s+not\s+use|not\s+for)\b", re.IGNORECASE)
 _BARE = example(body="# PDF forms")
 _OR_REFERENCE = "A skill that is only for look-up can set `skill-type: reference`."
 

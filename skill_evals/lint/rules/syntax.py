@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.agents import FLAWS, TEXT_KEYS
 from skill_evals.core.findings import severities
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.documents.quoting import is_readable, quoted
 from skill_evals.documents.text import Edit
@@ -16,7 +16,7 @@ from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.files import unreadable
 
 _PROSE_KEYS = ("description", "compatibility", *TEXT_KEYS)
-_BLANKS = re.compile(r"---([ \t]+)")
+_BLANKS = lazy(r"---([ \t]+)")
 
 
 @rule(

@@ -1,0 +1,50 @@
+"""A line of progress on a terminal, once a run has taken two seconds."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+DELAY = 2.0
+_INTERVAL = 0.2
+_CLEAR = "\r\x1b[K"
+
+
+@contextmanager
+def shown() -> Iterator[None]:
+    """A timer signal does the drawing, so it goes on through long imports and needs no thread."""
+    if not (sys.stderr and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
+        yield
+        return
+    import signal
+    import threading
+
+    from skill_evals.core.progress import current
+
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+    ):
+        yield
+        return
+    lines = []
+
+    def draw(text: str) -> None:
+        with suppress(OSError):
+            os.write(sys.stderr.fileno(), f"{_CLEAR}{text}".encode())
+
+    def tick(*_: object) -> None:
+        lines.append(current())
+        draw(f"{lines[-1]} ...")
+
+    previous = signal.signal(signal.SIGALRM, tick)
+    signal.setitimer(signal.ITIMER_REAL, DELAY, _INTERVAL)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+        if lines:
+            draw("")
