@@ -13,7 +13,7 @@ from skill_evals.config import Settings, load_settings
 from skill_evals.core.errors import UsageError
 from skill_evals.core.findings import Profile
 from skill_evals.core.report import Report
-from skill_evals.core.words import code, suggest
+from skill_evals.core.words import code, listed, suggest
 
 if TYPE_CHECKING:
     from skill_evals.core.explanation import Explanation
@@ -106,7 +106,11 @@ def explain_prompt(
     pool = lineup.pool(expected)
     if in_set is not None:
         if in_set not in settings.sets:
-            remedy = suggest(in_set, settings.sets, "Define it under `sets` in the config.")
+            remedy = suggest(
+                in_set,
+                settings.sets,
+                f"The config has {listed(list(map(code, settings.sets))) or 'no `sets`'}.",
+            )
             raise UsageError(f"no set is called {code(in_set)}", remedy)
         pool = lineup.pool_of(frozenset([in_set]))
     return explain(lineup, prompt, expected, pool, top)
@@ -130,7 +134,7 @@ def bump_version(
     from skill_evals.releases.bump import bump_all
     from skill_evals.releases.targets import named_targets
 
-    given = [os.fspath(skill) for skill in skills]
+    given = _texts(skills)
     settings = _settings(
         [p for p in given if os.path.exists(p)], config, profile=profile, base=base
     )
@@ -155,10 +159,17 @@ def select(
     **flags: object,
 ) -> Selection:
     """The skills at `paths`, with the settings that apply there."""
-    given = [os.fspath(path) for path in paths]
-    settings = _settings([] if touched else given, config, **flags)
+    given = _texts(paths)
+    settings = _settings(given, config, **flags)
     return Selection(given, settings, [skills] if isinstance(skills, str) else skills, touched)
 
 
 def _settings(paths: Sequence[str], config: Path | None, **flags: object) -> Settings:
     return load_settings(paths, os.fspath(config) if config else None, **flags)
+
+
+def _texts(paths: Sequence[Path]) -> list[str]:
+    try:
+        return [os.fspath(path) for path in paths]
+    except TypeError:
+        raise UsageError("a path is not a string", "Give each as an argument of its own.") from None

@@ -59,6 +59,7 @@ class Job:
     use_policy: bool = True
     use_baseline: bool = True
     write_baseline: bool = False
+    reports: Collection[str] = ()
     earlier: Catalog | None = None
 
 
@@ -171,7 +172,7 @@ class _Run:
         working("asking git")
         job, base = self.job, self.settings.base
         try:
-            return Comparison(self.selection, base, job.untracked)
+            return Comparison(self.selection, base, job.untracked, job.reports)
         except UsageError as error:
             is_first_commit = job.hook and isinstance(error, NoCommitsError)
             if "versions" not in job.parts:

@@ -78,7 +78,7 @@ def start(selection: Selection) -> list[Offer]:
 
     # A new config would hide the settings in pyproject.toml.
     offer(CONFIG_NAME, None if selection.settings.has_file else _CONFIG)
-    cases = None if selection.catalog.case_files or selection.settings.cases else _cases(selection)
+    cases = None if selection.case_files or selection.settings.cases else _cases(selection)
     offer(
         "trigger-cases.json",
         cases,
@@ -139,7 +139,7 @@ def _cases(selection: Selection) -> str | None:
     lineup = Lineup(selection.catalog, selection.settings)
     cases = []
     for at, entry in enumerate(lineup.entries[: _MOST_CASES * 2]):
-        phrases = probes(entry)
+        phrases = [probe.prompt for probe in probes(entry)]
         phrases = phrases[1:] + phrases[:1]  # the opening sentence is the least like a prompt
         rankings = lineup.router.rank([Query(phrase) for phrase in phrases])
         for phrase, ranking in zip(phrases, rankings, strict=True):

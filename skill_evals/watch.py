@@ -50,7 +50,7 @@ def watch(select: Callable[[], Selection], job: check.Job) -> Iterator[Report | 
 def _watched(selection: Selection) -> Iterator[str]:
     """A folder's time moves when a file is added to it, removed, or saved by way of a rename."""
     catalog, settings = selection.catalog, selection.settings
-    yield from (*selection.paths, *catalog.case_files, *settings.cases)
+    yield from (*selection.paths, *selection.case_files, *settings.cases)
     yield from (os.path.join(settings.root, name) for name in _AT_THE_TOP)
     shelves = {os.path.dirname(s.folder) for s in catalog.skills if not s.is_repository}
     for shelf in shelves:  # with the folders that are not skills yet

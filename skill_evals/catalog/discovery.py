@@ -22,6 +22,7 @@ from skill_evals.core.patterns import lazy
 
 _CASE_FILE = lazy(r"(?is)(?:.*trigger.*|evals|(?:eval|train|validation)_queries)\.json")
 _ROUTING_TRUTH = ("_routing", "ground_truth.yaml")
+_USUAL_PLACES = (*sorted(TEST_FOLDERS), ".test/skills/_routing")
 # In these, `skill.md` is a page or a slash command about skills.
 _PROSE_FOLDERS = frozenset({"agents", "commands", "doc", "docs", "prompts", "references", "rules"})
 
@@ -65,6 +66,17 @@ class Finder:
         skill = self._skills[folder]
         return skill if name == SKILL_FILE or _is_meant_as_skill(skill) else None
 
+    def case_files_at(self, folder: str) -> list[str]:
+        """The case files right in a folder, and in the usual places for tests below it."""
+        found = []
+        for place in (folder, *(os.path.join(folder, *name.split("/")) for name in _USUAL_PLACES)):
+            if self.tree.is_folder(place):
+                names = (
+                    name for name, kind in self.tree.entries(place).items() if kind != "folder"
+                )
+                found += [os.path.join(place, name) for name in names if _is_case_file(place, name)]
+        return [path for path in found if not self.excludes.match(path)]
+
     def adopt(self, unchanged: Iterable[Skill]) -> None:
         """Take over what was read of these skills in an earlier run."""
         for earlier in unchanged:
@@ -87,6 +99,12 @@ class Finder:
                 return True
             folder = os.path.dirname(folder)
         return False
+
+
+def _is_case_file(folder: str, name: str) -> bool:
+    if name[-5:].lower() == ".json":
+        return _CASE_FILE.fullmatch(name) is not None
+    return name == _ROUTING_TRUTH[1] and os.path.basename(folder) == _ROUTING_TRUTH[0]
 
 
 def _is_meant_as_skill(skill: Skill) -> bool:
@@ -172,10 +190,8 @@ class _Walk:
             self._queue_folders(place, entries)
 
     def _take_case_files(self, place: _Place, entries: Mapping[str, Kind]) -> None:
-        folder = os.path.basename(place.path)
         for name, kind in entries.items():
-            is_json = name[-5:].lower() == ".json" and _CASE_FILE.fullmatch(name)
-            if kind != "folder" and (is_json or (folder, name) == _ROUTING_TRUTH):
+            if kind != "folder" and _is_case_file(place.path, name):
                 path = os.path.join(place.path, name)
                 if not self._left_out(place, path):
                     self.case_files.append(path)

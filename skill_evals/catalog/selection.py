@@ -82,6 +82,26 @@ class Selection:
         skills |= {skill.tree.resolve(skill.path): skill for skill in self.found.skills}
         return Catalog(skills.values(), {*around.case_files, *self.found.case_files})
 
+    @cached_property
+    def case_files(self) -> list[str]:
+        """Those among the skills, and those of the folders above them, up to the project's top."""
+        above = {
+            f
+            for path in self.folders
+            for f in upwards(os.path.dirname(path))
+            if is_within(f, self.root)
+        }
+        return sorted(
+            {*self.catalog.case_files, *(p for f in above for p in self.finder.case_files_at(f))}
+        )
+
+    @cached_property
+    def project(self) -> Catalog:
+        """Every skill of the project, of which the paths may cover only a part."""
+        if self.is_whole_project:
+            return self.catalog
+        return self.finder.find(self.settings.paths or [self.root])
+
     @property
     def is_partial(self) -> bool:
         """Whether some skills of the catalog are not to be reported on."""
@@ -136,6 +156,11 @@ class Selection:
             if not os.path.lexists(path) and not touched:
                 raise UsageError(f"no such file or folder: {display(path)}", "Check the path.")
         walked = self.finder.find(self.folders)
+        if not walked.skills and len(self.paths) == 1 == len(self.folders):
+            around = self._owner(self.folders[0])  # a folder inside a skill stands for the skill
+            if around and not around.is_repository:
+                self.paths = self.folders = [around.folder]
+                return self.finder.find(self.folders)
         owners = [self._owner(folder) for folder in dict.fromkeys(map(os.path.dirname, files))]
         skills = {
             skill.tree.resolve(skill.path): skill

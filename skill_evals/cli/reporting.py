@@ -39,6 +39,7 @@ def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
     if given.get("diff"):
         return _show_repairs(args)
     job |= {key: given.get(key, False) for key in ("fix", "write_baseline")}
+    job["reports"] = [path for path in (args.output, args.verify_report, args.summary) if path]
     job["use_baseline"] = not args.no_baseline
     job.setdefault("use_base", not given.get("no_base"))
     untracked = not (args.hook or given.get("no_untracked"))

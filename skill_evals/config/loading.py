@@ -115,7 +115,7 @@ def _mentions_us(path: str) -> bool:
 
 def _from_file(file: _File, root: str) -> dict[str, Any]:
     version = file.table.get("format-version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if str(version) != str(FORMAT_VERSION):
         message = f"the config has format {version!r}, and this release reads {FORMAT_VERSION}"
         raise UsageError(f"{file.place('format-version')}: {message}", "Upgrade skill-evals.")
     values = {}

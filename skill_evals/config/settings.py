@@ -108,7 +108,8 @@ def _switch(value: object, folder: str) -> bool:
 def _one_of(value: object, options: Sequence[str]) -> Any:
     if value not in options:
         choose = f"Use {listed([code(name) for name in options], 'or', most=99)}."
-        raise InvalidValueError(suggest(str(value), options, choose), str(value))
+        longer = [option for option in options if option.startswith(f"{value}-")]
+        raise InvalidValueError(suggest(str(value), longer[:1] or options, choose), str(value))
     return value
 
 

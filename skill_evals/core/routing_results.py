@@ -71,11 +71,15 @@ class TriggerResult:
 
 @dataclass(frozen=True)
 class WordEdit:
-    """The words of a prompt that an edit put into a skill's description, and took out of it."""
+    """The words of a prompt that an edit put into a skill's description, and took out of it.
+
+    With `hidden`, the edit took the skill out of the agent's listing.
+    """
 
     skill: str
     added: tuple[str, ...]
     removed: tuple[str, ...]
+    hidden: bool = False
 
 
 @dataclass(frozen=True)

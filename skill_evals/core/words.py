@@ -53,7 +53,8 @@ def describe_edits(edits: Sequence[WordEdit], mark: Callable[[str], str]) -> str
             for verb, found in (("gained", edit.added), ("lost", edit.removed))
             if found
         ]
-        clauses.append(f"{mark(edit.skill)} {', and '.join(changes) or 'changed in other words'}")
+        otherwise = "is no longer listed" if edit.hidden else "changed in other words"
+        clauses.append(f"{mark(edit.skill)} {', and '.join(changes) or otherwise}")
     return "; ".join(clauses) or "The skills around it changed"
 
 

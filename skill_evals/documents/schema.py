@@ -80,6 +80,8 @@ def _word(error: ValidationError) -> tuple[str, str]:
         options = [str(option) for option in wanted]
         choose = f"Use {listed([code(option) for option in options], 'or')}."
         return f"is {shown}", suggest(str(value), options, choose)
+    if error.validator == "const" and value == str(wanted):
+        return "is in quotes", "Remove them."
     if error.validator == "const":
         return f"is {shown}, and this release reads {wanted}", "Upgrade skill-evals."
     if error.validator in ("minItems", "minLength", "pattern"):  # the schemas' one pattern is \S

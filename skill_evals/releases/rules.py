@@ -74,13 +74,14 @@ VERSION_TAKEN = Rule(
     bad="(1.2.1 on this branch, and a different 1.2.1 on main)",
     good="(1.2.2 on this branch, after merging main)",
 )
-RENAMED_AND_LOWERED = Rule(
-    "renamed-and-lowered",
+RENAMED_NOT_BUMPED = Rule(
+    "renamed-not-bumped",
     "versions",
     severities("warning"),
-    """A new skill looks like a deleted one under another name, with a lower version.
+    """A new skill looks like a deleted one with a lower version, or one that was moved and edited.
 
-    A renamed skill counts as new, so any valid version passes. Going backwards is rarely meant.
+    A skill in a new folder counts as new, so any valid version passes. But going backwards is
+    rarely meant, and under its old name an edited skill needs a new version to reach its users.
     """,
     bad="(pdf-forms 2.0.0 becomes form-filler 1.0.0)",
     good="(pdf-forms 2.0.0 becomes form-filler 3.0.0)",
@@ -93,5 +94,5 @@ RULES = (
     VERSION_MISMATCH,
     CHANGELOG_ENTRY_MISSING,
     VERSION_TAKEN,
-    RENAMED_AND_LOWERED,
+    RENAMED_NOT_BUMPED,
 )

@@ -33,9 +33,9 @@ def named_targets(words: Sequence[str], settings: Settings) -> list[Skill | Plug
             found[plugin] = plugin
             continue
         if skill is None and (os.sep in word or "/" in word or word in (".", "..")):
-            raise UsageError(f"no skill is at {word}", "Give a folder that holds a SKILL.md.")
+            raise UsageError(f"no skill is at {code(word)}", "Give a folder that holds a SKILL.md.")
         if skill is None:
-            catalog = catalog or Selection([], settings).found
+            catalog = catalog or Selection([], settings).catalog
             skill, *namesakes = catalog.select([word])
             if namesakes:
                 places = listed([display(s.folder) for s in (skill, *namesakes)], "or")

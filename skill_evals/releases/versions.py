@@ -163,7 +163,7 @@ class _Release:
             message = f"the skill changed, and its version {code(written)} is not SemVer"
             fix = "Write three numbers, such as `1.0.0`."
             yield self._finding(rules.VERSION_UNREADABLE, message, fix)
-        elif self._exact:
+        elif self._exact or _written(self._before):
             was = self._version(self._before)
             proposal = was.bumped("patch").text if was else "1.0.0"
             fix = f"Run {self._bump_command(f'--set {proposal}')}."
@@ -173,12 +173,21 @@ class _Release:
 
     def _as_new(self, now: Version) -> Iterator[Finding]:
         old = self._renamed
-        if old and (was := self._version(old)) and now.precedence < was.precedence:
+        was = self._version(old)
+        if old is None or was is None or now.precedence > was.precedence:
+            return
+        fix = f"If it is the same skill, give it a version above {was}."
+        if now.precedence < was.precedence:
             message = (
                 f"this looks like a rename of {code(old.name)}, and goes from {was} down to {now}"
             )
-            fix = f"If it is the same skill, give it a version above {was}."
-            yield self._finding(rules.RENAMED_AND_LOWERED, message, fix)
+            yield self._finding(rules.RENAMED_NOT_BUMPED, message, fix)
+        elif (
+            old.name == self._skill.name
+            and old.source.text.split() != self._skill.source.text.split()
+        ):
+            message = f"this was moved and edited, and is still {was}"
+            yield self._finding(rules.RENAMED_NOT_BUMPED, message, fix)
 
     def _not_bumped(self, now: Version, was: Version, files: Sequence[str]) -> Finding:
         changed = listed([code(path or "the submodule") for path in files], most=3)

@@ -22,6 +22,7 @@ _MARKS = {"pass": "✓", "warn": "**warn**", "fail": "**fail**", "na": "–"}
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Notes"}
 _OPEN_ROWS = 10  # more than this many are folded away
 _CLOSEST_PAIRS = 10
+_MOST_CASES = 100  # a comment on a pull request may have 65,536 characters
 
 _Row = TypeVar("_Row")
 
@@ -36,7 +37,9 @@ def body(report: Report) -> str:
     word, counts = summary.verdict(report)
     parts = [(part.capitalize(), sentence(text)) for part, text in summary.part_lines(report)]
     blocks = [
-        "# Skill compliance report",
+        "# Skill compliance report"
+        if report.skills is not None
+        else f"# Skill {parts[0][0].lower()}",
         f"**{word}:** {counts}.",
         table(("Check", "Result"), parts),
         *_regressions(report),
@@ -126,8 +129,9 @@ def _routing(routing: RoutingResult) -> Iterator[str]:
         yield from _partly_folded(routing.changes, lambda part: table(header, map(_move, part)))
     if routing.cases:
         cases = sorted(routing.cases, key=lambda case: (case.passed, not summary.is_close(case)))
-        rows = table(("Case", "Prompt", "Goes to", "Result"), map(_case, cases))
-        yield folded(f"All {count(len(cases), 'prompt')}, with scores", rows)
+        rows = table(("Case", "Prompt", "Goes to", "Result"), map(_case, cases[:_MOST_CASES]))
+        shown = "All" if len(cases) <= _MOST_CASES else f"The {_MOST_CASES} least sure of"
+        yield folded(f"{shown} {count(len(cases), 'prompt')}, with scores", rows)
     yield summary.PROXY
 
 

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.paths import is_within
+from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.documents.text import DocumentError
 from skill_evals.suites.case import Case, Mention, Suite
+
+_HAND_OVER = lazy(
+    r"(?i)\b(?:defer|redirect|hands?[ -]off|hand(?:s|ed)? over|delegat|belongs? to)[^.]{0,100}"
+)
 
 
 class Target(NamedTuple):
@@ -56,8 +62,20 @@ def bind(
             trigger, avoid = (
                 tuple(targets[m] for m in side) for side in (case.trigger, case.avoid)
             )
-            cases.append(BoundCase(case, trigger, avoid))
+            cases.append(BoundCase(case, trigger + _handed_on(case, trigger, catalog), avoid))
     return cases, sorted(problems, key=lambda problem: problem.at)
+
+
+def _handed_on(case: Case, trigger: Sequence[Target], catalog: Catalog) -> tuple[Target, ...]:
+    """An eval may test that a skill passes the request to another. Then either may win it."""
+    if not trigger:
+        return ()
+    clauses = " ".join(_HAND_OVER.findall(case.expected_output))
+    names = dict.fromkeys(
+        re.findall(r"([\w-]+)`? skill\b", clauses) + re.findall(r"\w+(?:-\w+)+", clauses)
+    )
+    others = (name for name in names if name != trigger[0].name)
+    return tuple(Target(name, tuple(skills)) for name in others if (skills := catalog.named(name)))
 
 
 def _target(

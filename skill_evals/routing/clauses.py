@@ -22,6 +22,7 @@ _REFUSAL = lazy(
     r"(?:be )?(?:use|used|trigger|triggered|invoke|invoked|activate|load|apply)\b"
     r"|\bnot (?:intended |meant |suitable |designed |used )?for\b|\bbut not\b|\bwhen not to use\b"
     r"|\b(?:out of scope|except (?:for|when))\b"
+    r"|\b(?:this skill|it) (?:does(?: not|n['’]t)|will not|won['’]t|never)\b"
     r"|(?:^|(?<=; ))\W*(?:not\b(?! only| just)|does(?: not|n['’]t)\b|excludes\b"
     r"|(?:skip|avoid)(?: using)?(?: this skill| this| it)?(?::| (?:only )?(?:when|for|if)\b))"
     r"|不适用|不适合|不要用|不用于|不应用于|请勿",
@@ -31,14 +32,17 @@ _REFUSAL = lazy(
 _OTHER_SUBJECT = lazy(r"(?i)\b(?!(?:skill|it|this|you|and|but|so|please) $)[a-z]+ $")
 # These end their clause, so what they turn away comes before them.
 _REFUSAL_LAST = lazy(r"[^；;]*?(?:不要使用|不应使用|使用しない|使わない|対象外)[^；;]*")
+_ELSEWHERE = lazy(
+    r"(?i)[^;]*\b(?:is|are) (?:out of scope|not covered|not handled|not supported)\b[^;]*"
+)
 _CLAIM_AGAIN = lazy(
     r"(?:[;；]|\s[—–-]+)\s*(?:(?:only |instead,? )?use (?:it |this |this skill )?(?:only )?"
     r"(?:when|for|to|if)\b|this skill\b|适用)",
     re.IGNORECASE,
 )
 _POINTER = lazy(
-    r"(?i:\b(?:see|use|prefer|try|load|invoke|defer to|go to)\s+(?:the\s+)?"
-    r"|(?:→|->|请用|改用|请使用)\s*)"
+    r"(?i:\b(?:see|use|prefer|try|load|invoke|defer to|go(?:es)? to|belongs? to|handled by)"
+    r"\s+(?:the\s+)?|(?:→|->|请用|改用|请使用)\s*)"
     r"(?P<mark>[`/$'\"]*)(?:[\w-]+:)?(?P<name>[a-z0-9]+(?:-[a-z0-9]+)*)[`'\"]?(?![a-z0-9/])"
     r"(?P<then>\s+(?:skill|instead)\b)?(?P<end>\s*(?:[;,)。]|\.(?!\w)|$)|\s+(?:for|when|if|or)\b)?"
 )
@@ -73,6 +77,8 @@ def split_clauses(description: str, own: Container[str], others: Container[str])
 
 
 def _refusal(sentence: str) -> tuple[int, int] | None:
+    if not _CLAIM.match(sentence) and (whole := _ELSEWHERE.match(sentence)):
+        return whole.span()
     for match in _REFUSAL.finditer(sentence):
         before = sentence[max(match.start() - 40, 0) : match.start()]
         if match.group("verb") and match.group("verb").islower() and _OTHER_SUBJECT.search(before):

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -11,7 +12,7 @@ from skill_evals.routing.assertions import WINNER_FLOOR, Trial, assertions, tria
 from skill_evals.routing.binding import BoundCase
 from skill_evals.routing.edits import Edits
 from skill_evals.routing.model import Query, Ranking
-from skill_evals.routing.probes import probes
+from skill_evals.routing.probes import Probe, probes
 from skill_evals.routing.vocabulary import stems_of, telling_words
 
 # Two scores are a near-tie when the lower has this share of the higher, or is this close to it.
@@ -21,6 +22,8 @@ CONTEST_RISE, CONTEST_SHARE = 0.25, 0.75
 # A probe is in its owner's very words, which flatters the owner. A rival that has taken on all of
 # those words contests it from a lower level.
 COPIED_SHARE = 0.4
+# A text owns a phrase when it has this share of its words. A prompt of so many words is a phrase.
+OWNED_SHARE, SHORT_PROMPT = 0.6, 4
 
 
 class Clash(NamedTuple):
@@ -31,6 +34,7 @@ class Clash(NamedTuple):
     owner: int
     prompt: str
     added: tuple[str, ...]
+    is_weak: bool = False
 
 
 class Break(NamedTuple):
@@ -67,9 +71,10 @@ def effect(edits: Edits, cases: Sequence[BoundCase], trials: Sequence[Trial], mo
     drawn = _probes(edits, {case.case.prompt.casefold() for case in cases})
     routed = _route(
         edits,
-        [t.query for t in old_trials] + [Query(p, pool=edits.before.pool([o])) for p, o in drawn],
+        [t.query for t in old_trials]
+        + [Query(p.prompt, pool=edits.before.pool([o])) for p, o in drawn],
         [t.query for t in trials]
-        + [Query(p, pool=edits.after.pool([edits.became[o]])) for p, o in drawn],
+        + [Query(p.prompt, pool=edits.after.pool([edits.became[o]])) for p, o in drawn],
     )
     for position, both in enumerate(routed[: len(cases)]):
         passed = all(
@@ -82,22 +87,64 @@ def effect(edits: Edits, cases: Sequence[BoundCase], trials: Sequence[Trial], mo
         # A prompt can be taken only from a skill that it is for, and by one that it is not for.
         right = {entry for _, entries in case.trigger for entry in entries}
         _note(result, edits, both, case.case.id, both.old in right, right)
-    for (_, owner), both in zip(drawn, routed[len(cases) :], strict=True):
+    for (probe, owner), both in zip(drawn, routed[len(cases) :], strict=True):
         if both.then.winner == owner:
+            first = len(result.clashes)
             _note(result, edits, both, None, True, set())
+            result.clashes[first:] = [
+                c._replace(is_weak=probe.is_weak) for c in result.clashes[first:]
+            ]
+    # One weak probe is no evidence. Two of them for the same pair of skills are.
+    weights = Counter(c[1:3] for c in result.clashes for _ in range(1 if c.is_weak else 2))
+    result.clashes = [clash for clash in result.clashes if weights[clash[1:3]] > 1]
     return result
 
 
-def _probes(edits: Edits, known: set[str]) -> list[tuple[str, int]]:
-    """The probes that the edits could touch, each with the base's entry that it is drawn from."""
+def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
+    """The probes that the edits could touch, each with the base's entry that it belongs to."""
     found = []
     for old, new in sorted(edits.became.items()):
-        for prompt in probes(edits.before.entries[old]):
-            stems = (stem for stems in telling_words(prompt).values() for stem in stems)
+        for probe in probes(edits.before.entries[old]):
+            stems = (stem for stems in telling_words(probe.prompt).values() for stem in stems)
             touched = new in edits.edited or not edits.added_stems.isdisjoint(stems)
-            if touched and prompt.casefold() not in known:
-                found.append((prompt, old))
-    return found
+            if touched and probe.prompt.casefold() not in known:
+                found.append((probe, old))
+    return found + _claimed(edits, known | {probe.prompt.casefold() for probe, _ in found})
+
+
+def _claimed(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
+    """Phrases of the edited descriptions that were plainly another skill's at the base."""
+    phrases = [
+        (probe, entry)
+        for entry in sorted(edits.edited)
+        for probe in probes(edits.after.entries[entry])
+        if probe.prompt.casefold() not in known and len(telling_words(probe.prompt)) > 1
+    ]
+    found = []
+    rankings = edits.before.router.rank([Query(probe.prompt) for probe, _ in phrases])
+    for (probe, entry), ranking in zip(phrases, rankings, strict=True):
+        owner = ranking.winner
+        if owner is None or not ranking.confident or edits.became.get(owner, entry) == entry:
+            continue
+        if _coverage(probe.prompt, stems_of(edits.before.entries[owner])) >= OWNED_SHARE:
+            found.append((probe, owner))
+    return list({probe.prompt.casefold(): (probe, owner) for probe, owner in found}.values())
+
+
+def _coverage(prompt: str, stems: Iterable[str]) -> float:
+    """The share of a prompt's words that are among these stems."""
+    has, found = set(stems), telling_words(prompt).values()
+    return sum(not has.isdisjoint(word) for word in found) / max(len(found), 1)
+
+
+def _is_substantial(prompt: str, changed: Sequence[str]) -> bool:
+    """Whether an edit is about the prompt, and does not just share a word or two with it."""
+    found = telling_words(prompt)
+    touched = sum(
+        any(word in piece for piece in changed if not piece.isascii()) or word in changed
+        for word in found
+    )
+    return touched >= 3 or touched >= len(found) * (0.25 if touched > 1 else 0.5) > 0
 
 
 def _route(edits: Edits, then: Sequence[Query], now: Sequence[Query]) -> list[_Routed]:
@@ -141,29 +188,40 @@ def _clashes(edits: Edits, both: _Routed, owner: int) -> Iterator[Clash]:
     prompt, then, now, _ = both
     for rival in now.top:
         gained = edits.words(prompt, rival)
-        if rival == owner or gained is None or not gained.added:
+        if rival == owner or gained is None or not _is_substantial(prompt, gained.added):
             continue
+        entry = edits.after.entries[rival]
+        sentences = (
+            entry._replace(title="", claims=(text,)) for text in (entry.title, *entry.claims)
+        )
+        coverage = max(_coverage(prompt, stems_of(sentence)) for sentence in sentences)
+        if len(telling_words(prompt)) <= SHORT_PROMPT and coverage < OWNED_SHARE:
+            continue  # a short phrase is claimed only by a sentence that has most of it
         if now.score(rival) > now.score(owner) or rival == now.winner:
             yield Clash("taken", rival, owner, prompt, gained.added)
             continue
         share = now.score(rival) / now.score(owner)
         rise = share - then.score(edits.was.get(rival)) / then.score(then.winner)
-        stems, has = telling_words(prompt).values(), set(stems_of(edits.after.entries[rival]))
-        copied = len(stems) > 1 and all(not has.isdisjoint(word) for word in stems)
+        copied = coverage == 1 and len(telling_words(prompt)) > 1
         if rise >= CONTEST_RISE and share >= (COPIED_SHARE if copied else CONTEST_SHARE):
             yield Clash("contested", rival, owner, prompt, gained.added)
 
 
 def _is_chance(edits: Edits, both: _Routed) -> bool:
-    """Whether two skills were all but tied, and an edit to other words tipped them."""
+    """Whether two skills were all but tied, and an edit about something else tipped them."""
     prompt, then, now, old = both
     if old is None or now.winner is None or now.winner not in edits.was:
         return False
-    words = (edits.words(prompt, entry) for entry in (old, now.winner))
-    if any(edit and (edit.added or edit.removed) for edit in words):
+    if not edits.after.entries[old].visible:
         return False
-    was_tied = _is_near_tie(then.score(then.winner), then.score(edits.was[now.winner]))
-    return was_tied and not now.confident
+    if now.confident or not _is_near_tie(
+        then.score(then.winner), then.score(edits.was[now.winner])
+    ):
+        return False
+    words = filter(None, (edits.words(prompt, entry) for entry in (old, now.winner)))
+    changed = [word for edit in words for word in edit.added + edit.removed]
+    still_tied = _is_near_tie(now.score(now.winner), now.score(old))
+    return not changed or (still_tied and not _is_substantial(prompt, changed))
 
 
 def _is_near_tie(high: float, low: float) -> bool:
@@ -174,7 +232,7 @@ def _note_break(result: Effect, edits: Edits, position: int, case: Trial, both: 
     prompt, then, now, old = both
     involved = dict.fromkeys([now.winner, old, now.runner_up, *case.query.wanted])
     words = tuple(filter(None, (edits.words(prompt, entry) for entry in involved)))
-    related = tuple(edit for edit in words if edit.added or edit.removed)
+    related = tuple(edit for edit in words if edit.added or edit.removed or edit.hidden)
     if now.winner != old:
         by_chance = _is_chance(edits, both)
     else:  # the same winner crossed a floor, or the line of confidence

@@ -51,6 +51,8 @@ class Edits:
         """The prompt's words that an entry of today has gained and lost, if it was edited."""
         if entry is None or entry not in self.edited:
             return None
+        if not self.after.entries[entry].visible:
+            return WordEdit(self.after.entries[entry].label, (), (), hidden=True)
         found = telling_words(prompt)
         added, removed = (
             shown(word for word, stems in found.items() if not changed.isdisjoint(stems))

@@ -9,10 +9,11 @@ from functools import cached_property
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.listing import listing
+from skill_evals.catalog.placement import placement
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.core.agents import AGENTS, Agent
+from skill_evals.core.agents import AGENTS, Agent, loses
 from skill_evals.core.cache import remembered
 from skill_evals.core.findings import FILE_START, Span
 from skill_evals.routing.clauses import split_clauses
@@ -115,6 +116,10 @@ class Lineup:
     def _listed(self, label: str, copies: list[Skill]) -> Entry:
         """The entry with its whole description as one claim."""
         name, description, visible = listing(copies[0], self._facts)
+        if self._facts and loses(self._facts, "too-deep"):
+            place = placement(copies[0], self.catalog.plugin(copies[0]), self._settings.root)
+            is_listed = place.plugin and place.plugin.lists(copies[0].folder)
+            visible &= bool(len(place.levels) < 2 or not place.is_loaded_in_place or is_listed)
         names = tuple(dict.fromkeys(name for skill in copies for name in _names(skill)))
         groups = tuple(dict.fromkeys(g for skill in copies for g in self.catalog.groups(skill)))
         return Entry(label, name, (description,), (), names, groups, visible)

@@ -28,6 +28,10 @@ def _words(found: Iterable[str], joiner: str = "and") -> str:
     return listed([code(word, 30) for word in list(found)[:5]], joiner)
 
 
+def _is_a_word(text: str) -> bool:
+    return text.replace("-", "").isalpha() and not text.startswith("http")
+
+
 def _quoted(prompt: str) -> str:
     return f'"{shorten(prompt, 70)}"'
 
@@ -66,7 +70,7 @@ class Messages:
                 rules.CASE_BROKEN, skill, case.path, case.at, message, f"{fix}.", case.id
             )
         rule = rules.PROMPT_MISSED if case.borrowed else rules.CASE_FAILED
-        fix += "." if case.borrowed else ", or mark the case `known_hard`."
+        fix += "." if case.borrowed else ". If words cannot decide it, mark the case `known_hard`."
         return self._finding(rule, skill, case.path, case.at, f"{about} {what}", fix, case.id)
 
     def trigger(self, skill: Skill, at: Span, result: TriggerResult) -> Finding:
@@ -143,14 +147,20 @@ class Messages:
         if result.score < WINNER_FLOOR:
             return f"barely matches any skill ({result.score:.2f}), and should reach {name}"
         what = f"goes to {code(result.winner)} ({result.score:.2f}) instead of {name} ({score:.2f})"
-        return what if result.confident else f"{what}: too close to call"
+        if result.confident:
+            return what
+        third = result.runner_up and code(result.runner_up) != name
+        return f"{what}: too close to call" + (
+            f" against {code(result.runner_up or '')}" if third else ""
+        )
 
     def _to_attract(self, prompt: str, at: int, ranking: Ranking) -> str:
         entry = self._lineup.entries[at]
         if not entry.visible:
             return f"This agent does not list {code(entry.label)} for its model: make it visible"
-        if lacks := self._lineup.router.lacking(prompt, at):
-            return f"Give {code(entry.label)} words that it lacks, such as {_words(lacks, 'or')}"
+        if lacks := [w for w in self._lineup.router.lacking(prompt, at) if _is_a_word(w)]:
+            words = _words(lacks)
+            return f"If this is a job for {code(entry.label)}, say so: it lacks {words}"
         if ranking.winner is None or ranking.winner == at:
             return "Put the prompt in words that say more"
         rival = code(self._lineup.entries[ranking.winner].label)

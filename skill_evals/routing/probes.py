@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from skill_evals.core.patterns import lazy
 from skill_evals.routing.model import Entry
@@ -29,36 +30,48 @@ _PREAMBLE = lazy(
     re.IGNORECASE,
 )
 _MOST = 40
+_LONGEST_CLAUSE = 10  # words
 
 
-def probes(entry: Entry) -> list[str]:
-    """Quoted phrases, the items of "use when" clauses, and the opening sentence."""
+class Probe(NamedTuple):
+    """A prompt. Two words from a list are `weak`: out of their sentence they may mean anything."""
+
+    prompt: str
+    is_weak: bool = False
+
+
+def probes(entry: Entry) -> list[Probe]:
+    """Quoted phrases, "use when" clauses and their items, the opening sentence, and the name."""
     if not entry.visible:
         return []
-    found: dict[str, str] = {}
-    for position, claim in enumerate(entry.claims):
-        for phrase in _phrases(claim, is_opening=position == 0):
-            found.setdefault(phrase.casefold(), phrase)
-    return list(found.values())[:_MOST]
+    found = [
+        p for at, claim in enumerate(entry.claims) for p in _phrases(claim, is_opening=at == 0)
+    ]
+    if _length(name := entry.title.replace("-", " ")) > 1:
+        found.append(Probe(name))
+    return list({probe.prompt.casefold(): probe for probe in found[::-1]}.values())[::-1][:_MOST]
 
 
-def _phrases(claim: str, is_opening: bool) -> Iterator[str]:
+def _phrases(claim: str, is_opening: bool) -> Iterator[Probe]:
     for match in _QUOTED.finditer(claim):
         phrase = _trimmed(match.group(match.lastindex or 0))
         if _length(phrase):
-            yield phrase
+            yield Probe(phrase, _length(phrase) < 2)
     unquoted = _QUOTED.sub(";", claim)
     cue = _CUE.search(unquoted)
     if (
         is_opening
         and _length(opening := _trimmed(unquoted[: cue.start() if cue else None].split(";")[0])) > 1
     ):
-        yield opening
+        yield Probe(opening, _length(opening) < 3)
     if cue:
         for item in _SEPARATOR.split(unquoted[cue.end() :]):
             phrase = _trimmed(_PREAMBLE.sub("", item.strip()))
             if _length(phrase) > 1:
-                yield phrase
+                yield Probe(phrase, _length(phrase) < 3)
+        clause = _trimmed(_PREAMBLE.sub("", unquoted[cue.end() :].strip()))
+        if ";" not in clause and 1 < _length(clause) <= _LONGEST_CLAUSE:
+            yield Probe(clause, _length(clause) < 3)
 
 
 def _trimmed(phrase: str) -> str:

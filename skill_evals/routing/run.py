@@ -59,11 +59,13 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
     selected = set(selection.skills)
     cases: list[BoundCase] = []
     findings: list[Finding] = []
-    for path in catalog.case_files:
+    for path in selection.case_files:
         suite = read_found_suite(selection.finder.tree, path)
         if suite is None:
             continue
         found, problems = bind(suite, catalog)
+        if len(problems) > len(suite.problems):  # a name may be that of a skill outside the paths
+            problems = bind(suite, selection.project)[1]
         cases += found
         holder = catalog.holder(path)
         if not selection.is_partial or holder in selected or holder is None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from skill_evals.suites.case import Case, Mention
@@ -10,7 +11,7 @@ from skill_evals.suites.reader import Item, Reader, entries
 
 def _about_owner(item: Item, prompt: str, should_trigger: bool) -> Case:
     top = item.document.data
-    hint = top.get("skill_name", "") if isinstance(top, dict) else ""
+    hint = (top.get("skill_name") or "") if isinstance(top, dict) else ""
     owner = (Mention(hint, item.document.span(("skill_name",)), is_owner=True),)
     if should_trigger:
         return item.case(prompt, trigger=owner)
@@ -27,7 +28,8 @@ def _from_trigger_evals(item: Item) -> Case:
 
 
 def _from_evals(item: Item) -> Case:
-    return _about_owner(item, item.data["prompt"], item.data.get("should_trigger", True))
+    case = _about_owner(item, item.data["prompt"], item.data.get("should_trigger", True))
+    return replace(case, expected_output=str(item.data.get("expected_output", "")))
 
 
 def _from_routing_truth(item: Item) -> Case:

@@ -36,6 +36,7 @@ class Case:
     type: str = "implicit"
     known_hard: bool = False
     format: Format = "trigger-cases"
+    expected_output: str = ""
 
     @property
     def borrowed(self) -> bool:

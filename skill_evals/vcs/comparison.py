@@ -6,7 +6,7 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from skill_evals.catalog.catalog import Catalog
@@ -27,7 +27,13 @@ _LISTED = (SKILL_FILE.lower(), "openai.yaml", "plugin.json", "marketplace.json")
 class Comparison:
     """The selected skills against the commit where the work left its base. Close it after use."""
 
-    def __init__(self, selection: Selection, base: str | None, untracked: bool = True) -> None:
+    def __init__(
+        self,
+        selection: Selection,
+        base: str | None,
+        untracked: bool = True,
+        reports: Collection[str] = (),
+    ) -> None:
         paths = [os.path.realpath(path) for path in selection.paths]
         if len({checkout_root(path) for path in paths}) > 1:
             message = "the paths are not all in one git repository"
@@ -36,6 +42,7 @@ class Comparison:
         self._repository = Repository(paths[0])
         self.base = find_base(self._repository, base)
         self._paths = self._repository.changed_since(self.base.fork, untracked)
+        self._paths -= set(map(os.path.realpath, reports))  # what this tool writes is no change
 
     def close(self) -> None:
         """End the git processes."""

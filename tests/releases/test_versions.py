@@ -305,3 +305,18 @@ def test_the_number_of_git_processes_does_not_grow(project, tmp_path, monkeypatc
         counts.append((tmp_path / f"trace{size}").read_text().count("built-in: git cat-file"))
         counts[-1] += (tmp_path / f"trace{size}").read_text().count("built-in: git diff")
     assert counts[0] == counts[1] == 4
+
+
+def test_a_dropped_version_and_an_edit_under_cover_of_a_move_are_pointed_out(repo):
+    repo.skill("b", "Second. Use when b.", version=None)
+    repo.git("mv", "skills/a", "a")
+    repo.edit("a/SKILL.md", "Do it.", "Do more.")
+    result = repo.data("versions")
+    assert (result.status, result.rules) == (0, ["renamed-not-bumped", "version-unreadable"])
+
+
+def test_a_report_is_no_change_to_the_skill_that_holds_it(project):
+    project.write("SKILL.md", skill_text("tool"))
+    project.commit()
+    project.run("check", "--output", "report.md")
+    assert project.run("check", "--verify-report", "report.md").status == 0

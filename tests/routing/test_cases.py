@@ -293,3 +293,24 @@ def test_accept_marks_the_failures_and_changes_nothing_else(catalog):
         ]
         assert catalog.read("trigger-cases.json") == text(marked)
         assert (result.status, result.json["routing"]["accepted"]) == (0, 2)
+
+
+@pytest.mark.parametrize("path", ["trigger-cases.json", "tests/trigger-cases.json"])
+def test_a_fixture_above_the_named_folder_is_found(catalog, path):
+    catalog.skill("outside", under="other")
+    catalog.cases(
+        case("a", FORM, ["deploy"]),
+        case("b", "x", ["outside"]),
+        case("c", "x", ["deplyo"]),
+        path=path,
+    )
+    assert catalog.data("check", "skills").rules == ["case-failed", "case-invalid"]
+
+
+def test_an_eval_that_expects_a_hand_over_may_go_to_either_skill(catalog):
+    evals = [
+        {"prompt": FORM, "expected_output": text}
+        for text in ("Should defer to pdf-forms.", "A form.")
+    ]
+    catalog.write("skills/deploy/evals/evals.json", {"evals": evals})
+    assert [c["passed"] for c in catalog.data("route").json["routing"]["cases"]] == [True, False]

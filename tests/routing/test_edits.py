@@ -27,7 +27,12 @@ def test_probes():
         "Use when the user says \"sign here,\" or 'don't submit', wants to file a tax return, or help.",
     )
     entry = Entry("x", "x", claims, (), ("x",), (), True)
-    assert probes(entry) == ["Fill in PDF forms", "sign here", "don't submit", "file a tax return"]
+    assert [probe.prompt for probe in probes(entry)] == [
+        "Fill in PDF forms",
+        "sign here",
+        "don't submit",
+        "file a tax return",
+    ]
 
 
 def test_a_theft_is_seen_with_no_cases(repo):
@@ -44,7 +49,12 @@ def test_a_theft_is_seen_with_no_cases(repo):
     move = next(m for m in result.json["routing"]["changes"] if "visa" in m["prompt"])
     assert (move["before"], move["after"]) == ("pdf-forms", "spreadsheets")
     assert move["edits"] == [
-        {"skill": "spreadsheets", "added": ["visa", "application", "filled"], "removed": []}
+        {
+            "skill": "spreadsheets",
+            "added": ["visa", "application", "filled"],
+            "removed": [],
+            "hidden": False,
+        }
     ]
     assert "| `pdf-forms` | `spreadsheets`" in repo.run("route", "--format", "markdown").out
 
@@ -143,3 +153,24 @@ def test_a_near_tie_flipped_by_an_unrelated_edit_is_no_change(project, edited):
     )
     project.cases(case("c", "paint walls", ["aa"]))
     assert route(project).rules[0] == "case-failed"
+
+
+def test_a_phrase_that_was_plainly_anothers_need_not_be_in_its_very_words(repo):
+    repo.skill("spreadsheets", "Use to scale Kubernetes pods.")
+    assert "`spreadsheets` now takes" in route(repo).findings[0]["message"]
+
+
+def test_one_shared_word_is_no_theft(repo):
+    repo.skill(
+        "spreadsheets", DESCRIPTIONS["spreadsheets"] + " Works for any service. Has a log scale."
+    )
+    assert route(repo).findings == []
+
+
+def test_hiding_a_skill_is_named_as_the_cause(repo):
+    repo.cases(case("pods", "scale the pods", ["deploy"]))
+    repo.skill("deploy", DESCRIPTIONS["deploy"], extra="disable-model-invocation: true")
+    assert (
+        "`deploy` is no longer listed"
+        in route(repo, "--agent", "claude-code").findings[0]["message"]
+    )

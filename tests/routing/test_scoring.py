@@ -135,6 +135,9 @@ def test_a_call_wins_against_any_wording_and_a_price_costs_nothing(catalog):
         "Not for invoices; use when reading files.",
         "Reads files. Skip when handling invoices.",
         "Reads files. Does not handle invoices.",
+        "Reads files. This skill does not write invoices.",
+        "Reads files. All invoices belong to billing.",
+        "Reads files. All invoices are out of scope.",
         "Reads files。不适用于 invoices。",
     ],
 )

@@ -62,6 +62,10 @@ def _score(selection: Selection, args: Namespace) -> tuple[list[dict[str, Any]],
             judge(t, ranking, lineup, mode) for t, ranking in zip(trials, rankings, strict=True)
         ]
         sections.append(_cases(results, mode))
+        if not any(result.assertions for result in results):
+            notes.append(
+                "warning: no case is about the skills of `--skills`, so nothing was tested"
+            )
         for result in results:
             if result.known_hard and result.assertions and result.passed:
                 notes.append(f"note: case {code(result.id)} is marked `known_hard`, and now passes")

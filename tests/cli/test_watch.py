@@ -1,0 +1,65 @@
+"""`check --watch`, and progress on a terminal."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+
+from skill_evals.api import select
+from skill_evals.check import Job
+from skill_evals.watch import watch
+
+
+def test_each_save_gives_a_report_and_a_bad_config_does_not_end_it(project, monkeypatch):
+    from skill_evals.catalog import tree
+
+    project.catalog()
+    reports = watch(lambda: select([], (), None), Job())
+    assert next(reports).findings == ()
+    reads, read_file = [], tree.read_file
+    monkeypatch.setattr(
+        tree, "read_file", lambda path, limit: reads.append(path) or read_file(path, limit)
+    )
+    saved = project.skill("spreadsheets", "Roll back a deployment, roll back a deployment.")
+    assert "prompts-taken" in [finding.rule for finding in next(reports).findings]
+    assert reads == [str(saved)]
+    project.write("skill-evals.toml", "profile = ")
+    assert "invalid TOML" in str(next(reports))
+    project.write("skill-evals.toml", "")
+    project.skill("new")
+    assert next(reports).skill_count == 5
+
+
+def test_the_command_prints_again_and_ends_quietly(project):
+    project.catalog()
+    command = [sys.executable, "-m", "skill_evals", "check", "--watch"]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as running:
+        assert running.stderr.readline().startswith("Watching")
+        project.write("skills/deploy/SKILL.md", "")
+        assert running.stderr.readline().startswith("Watching")
+        running.send_signal(signal.SIGINT)
+        out, err = running.communicate()
+    assert (running.returncode, "Passed" in out, "the file is empty" in out) == (130, True, True)
+    assert "Traceback" not in err
+
+
+def test_progress_shows_on_a_terminal_and_never_in_a_pipe(project):
+    project.catalog()
+    code = "from skill_evals.cli import main, progress; progress.DELAY = 0.01; main(['check', '--no-cache'])"
+    assert project.process("-c", code).err == ""
+    screen, terminal = pty.openpty()
+    env = os.environ | {"TERM": "xterm"}
+    subprocess.run(
+        [sys.executable, "-c", code],
+        stdout=subprocess.DEVNULL,
+        stderr=terminal,
+        env=env,
+        check=True,
+    )
+    shown = os.read(screen, 100_000)
+    os.close(terminal)
+    os.close(screen)
+    assert (b"loading the scorer ..." in shown, shown.endswith(b"\r\x1b[K")) == (True, True)
