@@ -264,7 +264,7 @@ class _Run:
         closest: dict[tuple[str, str], tuple[Pair, Finding | None]] = {}
         for lineup in self._lineups:
             for pair, finding in find_overlaps(
-                lineup, self.selection.skills, self.settings.profile
+                lineup, self.selection.skills, self.settings.profile, self.job.most_pairs
             ):
                 if pair.skills not in closest or pair.score > closest[pair.skills][0].score:
                     closest[pair.skills] = pair, finding

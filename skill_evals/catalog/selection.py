@@ -110,7 +110,9 @@ class Selection:
     @property
     def is_whole_project(self) -> bool:
         """Whether the search took in every skill that the config can speak of."""
-        places = self.settings.paths or [self.settings.root]
+        places = self.settings.paths or [
+            self.settings.root if self.settings.has_file else self.root
+        ]
         return all(any(is_within(place, folder) for folder in self.folders) for place in places)
 
     def covers(self, folder: str) -> bool:

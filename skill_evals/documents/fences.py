@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from skill_evals.core.patterns import lazy
 
-_MARK = lazy(r"```+|~~~+|<!--")
+_MARK = lazy(r"[`~<](?:(?<=`)``+|(?<=~)~~+|(?<=<)!--)")  # a set of first characters searches fast
 _LINE = lazy(r"[^\r\n]*")
 _CONTAINERS = " \t>-+*.)0123456789"
 

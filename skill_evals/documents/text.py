@@ -160,6 +160,8 @@ def decode_anyhow(data: bytes) -> Source:
 
 
 def _sniff(data: bytes) -> tuple[str, bytes]:
+    if data.startswith(b"--"):  # nearly every skill
+        return "utf-8", b""
     for bom, encoding in _MARKS:
         if data.startswith(bom):
             return encoding, bom

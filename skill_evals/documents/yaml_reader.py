@@ -20,6 +20,7 @@ from skill_evals.documents.text import Cause, DocumentError, Source
 from skill_evals.documents.yaml_errors import QUOTE_IT, explain
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NOTHING_TO_KEEP = frozenset({yaml.StreamStartEvent, yaml.StreamEndEvent, yaml.DocumentEndEvent})
 _FORBIDDEN = lazy("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _NOT_TEXT = lazy(
     r"(?P<null>~|null|Null|NULL|)"
@@ -62,7 +63,7 @@ def read_yaml(
         message = f"YAML does not allow the character U+{ord(match.group()):04X}"
         raise builder.error("syntax", message, "Delete it.", start + match.start())
     try:
-        for event in yaml.parse(text, Loader=_LOADER):
+        for event in iter(_LOADER(text).get_event, None):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         # The scanner reads ahead of its events, and from PyYAML 6.0.4 has a limit of its own.
@@ -87,11 +88,8 @@ class _Open:
     merged: Node | None = None
 
 
-class _Sized(NamedTuple):
-    node: Node
-    values: int
-    characters: int
-    depth: int
+# With aliases expanded: values, characters, and levels.
+_Size = tuple[int, int, int]
 
 
 class _Builder:
@@ -103,7 +101,7 @@ class _Builder:
         self.repeats: list[Repeat] = []
         self.last_key: Scalar | None = None
         self._open: list[_Open] = []
-        self._anchors: dict[str, _Sized] = {}
+        self._anchors: dict[str, tuple[Node, _Size]] = {}
         self._values = 0
         self._characters = 0
 
@@ -115,12 +113,14 @@ class _Builder:
         return self.error("limit", message, "Flatten it, or move the data to a file.", at)
 
     def take(self, event: Any) -> None:
+        if type(event) in _NOTHING_TO_KEEP:
+            return
         start, end = self.offset + event.start_mark.index, self.offset + event.end_mark.index
         if isinstance(event, yaml.ScalarEvent):
             kind = self._kind(event, start)
             node = Scalar(self.source, start, end, event.value, kind, not event.style)
             self._grow(1, len(event.value), 0, start)
-            self._add(_Sized(node, 1, len(event.value), 0), event.anchor)
+            self._add(node, (1, len(event.value), 0), event.anchor)
         elif isinstance(event, yaml.CollectionStartEvent):
             shape = Fields if isinstance(event, yaml.MappingStartEvent) else Items
             opened = shape(self.source, start, end)
@@ -159,9 +159,9 @@ class _Builder:
         if name not in self._anchors:
             message = f"{code('*' + name)} is a YAML alias, and no finished value has that anchor"
             raise self.error("syntax", message, QUOTE_IT, start)
-        sized = self._anchors[name]
-        self._grow(sized.values, sized.characters, sized.depth, start)
-        self._add(sized, None)
+        node, size = self._anchors[name]
+        self._grow(*size, start)
+        self._add(node, size, None)
 
     def _close(self, end: int) -> None:
         done = self._open.pop()
@@ -169,7 +169,7 @@ class _Builder:
         if isinstance(done.node, Fields) and done.merged is not None:
             self._merge(done.node, done.merged)
         values, characters = self._values - done.values, self._characters - done.characters
-        self._add(_Sized(done.node, values, characters, done.depth), done.anchor)
+        self._add(done.node, (values, characters, done.depth), done.anchor)
 
     def _merge(self, into: Fields, merged: Node) -> None:
         for other in merged.items if isinstance(merged, Items) else [merged]:
@@ -178,15 +178,15 @@ class _Builder:
                 raise self.error("syntax", message, "Write the keys out.", other.start)
             into.by_key = other.by_key | into.by_key
 
-    def _add(self, sized: _Sized, anchor: str | None) -> None:
-        node = sized.node
+    def _add(self, node: Node, size: _Size, anchor: str | None) -> None:
         if anchor is not None:
-            self._anchors[anchor] = sized
+            self._anchors[anchor] = node, size
         if not self._open:
             self.root = node
             return
         parent = self._open[-1]
-        parent.depth = max(parent.depth, sized.depth + 1)
+        if size[2] >= parent.depth:
+            parent.depth = size[2] + 1
         if isinstance(parent.node, Items):
             parent.node.items.append(node)
         elif parent.key is not None:

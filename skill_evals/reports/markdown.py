@@ -36,10 +36,9 @@ def body(report: Report) -> str:
     """What needs doing comes first, and what is fine is folded away."""
     word, counts = summary.verdict(report)
     parts = [(part.capitalize(), sentence(text)) for part, text in summary.part_lines(report)]
+    title = parts[0][0].lower() if parts and report.skills is None else "compliance"
     blocks = [
-        "# Skill compliance report"
-        if report.skills is not None
-        else f"# Skill {parts[0][0].lower()}",
+        f"# Skill {title} report",
         f"**{word}:** {counts}.",
         table(("Check", "Result"), parts),
         *_regressions(report),

@@ -208,20 +208,18 @@ def _clashes(edits: Edits, both: _Routed, owner: int) -> Iterator[Clash]:
 
 
 def _is_chance(edits: Edits, both: _Routed) -> bool:
-    """Whether two skills were all but tied, and an edit about something else tipped them."""
+    """Whether two skills are all but tied, and an edit about something else tipped them."""
     prompt, then, now, old = both
     if old is None or now.winner is None or now.winner not in edits.was:
         return False
     if not edits.after.entries[old].visible:
         return False
-    if now.confident or not _is_near_tie(
-        then.score(then.winner), then.score(edits.was[now.winner])
-    ):
-        return False
     words = filter(None, (edits.words(prompt, entry) for entry in (old, now.winner)))
     changed = [word for edit in words for word in edit.added + edit.removed]
-    still_tied = _is_near_tie(now.score(now.winner), now.score(old))
-    return not changed or (still_tied and not _is_substantial(prompt, changed))
+    if now.confident or then.confident or (changed and _is_substantial(prompt, changed)):
+        return False
+    was_tied = _is_near_tie(then.score(then.winner), then.score(edits.was[now.winner]))
+    return _is_near_tie(now.score(now.winner), now.score(old)) or (was_tied and not changed)
 
 
 def _is_near_tie(high: float, low: float) -> bool:

@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from skill_evals.core.explanation import Expectation, Explanation, Ranked
 from skill_evals.routing.analyzer import analyze
 from skill_evals.routing.lineup import Lineup
 from skill_evals.routing.model import Query, Ranking
+from skill_evals.routing.router import largest
 from skill_evals.routing.vocabulary import lacking, telling_words
 from skill_evals.routing.words import words
-
-_VISIBLE = 0.0005  # a share that still shows at three decimals
-
-
-def lead_words(lineup: Lineup, prompt: str, rival: int, entry: int | None) -> dict[str, float]:
-    """The words that give `rival` more than they give `entry`, the largest lead first."""
-    theirs = lineup.router.shares(prompt, rival)
-    ours = lineup.router.shares(prompt, entry) if entry is not None else {}
-    return _largest({word: share - ours.get(word, 0.0) for word, share in theirs.items()})
 
 
 def explain(
@@ -40,7 +32,7 @@ def explain(
         adjustment = round(score - sum(shares.values()), 4) + 0.0
         label = lineup.entries[at].label
         rows.append(
-            Ranked(label, rank, round(score, 4), _largest(shares), named.get(at), adjustment)
+            Ranked(label, rank, round(score, 4), largest(shares), named.get(at), adjustment)
         )
     return Explanation(
         prompt=prompt,
@@ -71,10 +63,5 @@ def _expectation(lineup: Lineup, prompt: str, ranking: Ranking, at: int) -> Expe
         lacks=lacks,
         turned_away=tuple(word for word in lacks if not refused.isdisjoint(stems.get(word, ()))),
         rival=lineup.label(rival),
-        rival_words={} if rival is None else lead_words(lineup, prompt, rival, at),
+        rival_words={} if rival is None else lineup.router.lead_words(prompt, rival, at),
     )
-
-
-def _largest(shares: Mapping[str, float]) -> dict[str, float]:
-    ordered = sorted(shares.items(), key=lambda item: (-round(item[1], 6), item[0]))
-    return {word: round(share, 4) for word, share in ordered if share >= _VISIBLE}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.agents import AGENTS
@@ -18,10 +19,11 @@ from skill_evals.routing.assertions import (
     WINNER_FLOOR,
     Trial,
 )
-from skill_evals.routing.diff import Break, Clash
-from skill_evals.routing.explain import lead_words
 from skill_evals.routing.lineup import Lineup
 from skill_evals.routing.model import Ranking
+
+if TYPE_CHECKING:
+    from skill_evals.routing.diff import Break, Clash
 
 
 def _words(found: Iterable[str], joiner: str = "and") -> str:
@@ -138,7 +140,7 @@ class Messages:
             what = f"scores {first.score:.2f} for {name}, which should stay under {limit:.2f}"
         else:
             what = f"should avoid {name}, and no skill scores higher ({first.score:.2f})"
-        culprits = _words(lead_words(self._lineup, prompt, entry, None)) or "its name"
+        culprits = _words(self._lineup.router.lead_words(prompt, entry, None)) or "its name"
         return what, f"Narrow the description of {name}, which matches on {culprits}"
 
     def _not_reached(self, name: str, score: float, result: CaseResult) -> str:
@@ -164,7 +166,7 @@ class Messages:
         if ranking.winner is None or ranking.winner == at:
             return "Put the prompt in words that say more"
         rival = code(self._lineup.entries[ranking.winner].label)
-        leads = _words(lead_words(self._lineup, prompt, ranking.winner, at)) or "its name"
+        leads = _words(self._lineup.router.lead_words(prompt, ranking.winner, at)) or "its name"
         return f"Narrow the description of {rival}, which leads on {leads}"
 
     def _finding(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import insort
 from collections.abc import Iterator, Sequence
 
 from skill_evals.catalog.listing import is_user_only
@@ -23,16 +24,24 @@ WARN_AT = 0.55
 
 
 def find_overlaps(
-    lineup: Lineup, skills: Sequence[Skill], profile: Profile
+    lineup: Lineup, skills: Sequence[Skill], profile: Profile, most: int | None
 ) -> Iterator[tuple[Pair, Finding | None]]:
-    """The pairs that hold one of `skills`, each with a warning if it is close enough for one."""
+    """The pairs that hold one of `skills`, each with a warning if it is close enough for one.
+
+    With `most`, it may stop once it has given that many of the closest, and all that warn.
+    """
     if len(lineup.entries) < 2:
         return
     selected = {lineup.position[skill] for skill in skills}
-    for likeness in lineup.router.likenesses(lineup.sets):
+    scores: list[float] = []
+    for likeness in sorted(lineup.router.likenesses(lineup.sets), key=lambda found: -found.cosine):
+        # No score is above its cosine.
+        if most and len(scores) >= most and likeness.cosine < min(scores[-most] - 0.0001, WARN_AT):
+            return
         a, b = likeness.first, likeness.second
         if {a, b} & selected and not lineup.is_allowed(a, b):
             pair, at = _pair(lineup, likeness), a if a in selected else b
+            insort(scores, pair.score)
             yield pair, _finding(lineup, pair, at, profile) if pair.warned else None
 
 

@@ -41,6 +41,12 @@ def is_clear(scores: Sequence[float], reliance: float) -> bool:
     return round(scores[0], _DECIMALS) >= 0.08 and round(lead, _DECIMALS) >= 0.016
 
 
+def largest(shares: Mapping[str, float]) -> dict[str, float]:
+    """The shares that still show at three decimals, the largest first."""
+    ordered = sorted(shares.items(), key=lambda item: (-round(item[1], 6), item[0]))
+    return {word: round(share, 4) for word, share in ordered if share >= 0.0005}
+
+
 class Router:
     """Scores prompts against entries. The index is built on the first prompt, and only then."""
 
@@ -87,6 +93,13 @@ class Router:
             self._remembered(
                 lambda: ("shares", prompt, entry), lambda: self.index.shares(prompt, entry)
             )
+        )
+
+    def lead_words(self, prompt: str, rival: int, entry: int | None) -> dict[str, float]:
+        """The words that give `rival` more than they give `entry`, the largest lead first."""
+        ours = {} if entry is None else self.shares(prompt, entry)
+        return largest(
+            {w: share - ours.get(w, 0.0) for w, share in self.shares(prompt, rival).items()}
         )
 
     def lacking(self, prompt: str, entry: int) -> tuple[str, ...]:
@@ -162,6 +175,7 @@ class Router:
             scores[entry] if called or named.get(entry) == "command" else cosines[entry]
             for entry in best
         ]
-        confident = bool(best) and is_clear(sure, self.index.reliance(query.prompt, best[0]))
+        could_be = bool(best) and is_clear(sure, 0)  # reliance costs as much as all the rest
+        confident = could_be and is_clear(sure, self.index.reliance(query.prompt, best[0]))
         known = {entry: float(scores[entry]) for entry in (*best, *query.wanted)}
         return Ranking(tuple(best), known, bool(confident))

@@ -15,16 +15,14 @@ from skill_evals.core.routing_results import CaseResult, Mode, Move, RoutingResu
 from skill_evals.documents.text import DocumentError
 from skill_evals.routing.assertions import judge, judge_trigger, trial
 from skill_evals.routing.binding import BoundCase, bind
-from skill_evals.routing.diff import Effect, effect
-from skill_evals.routing.edits import Edits
 from skill_evals.routing.lineup import Lineup
 from skill_evals.routing.messages import Messages
 from skill_evals.routing.model import Query
 from skill_evals.suites.case import Case
-from skill_evals.suites.loading import read_found_suite, read_named_suite
 from skill_evals.suites.rules import findings_of
 
 if TYPE_CHECKING:
+    from skill_evals.routing.edits import Edits
     from skill_evals.vcs.comparison import Comparison
 
 _MOST_PROBLEMS = 20
@@ -36,6 +34,8 @@ def named_cases(
     """The cases of files that were asked for. Any problem in one makes the call unusable."""
     cases = []
     for path in dict.fromkeys(paths):
+        from skill_evals.suites.loading import read_named_suite
+
         found, problems = bind(
             read_named_suite(path, only_ours), selection.catalog, selection.skills
         )
@@ -60,6 +60,8 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
     cases: list[BoundCase] = []
     findings: list[Finding] = []
     for path in selection.case_files:
+        from skill_evals.suites.loading import read_found_suite
+
         suite = read_found_suite(selection.finder.tree, path)
         if suite is None:
             continue
@@ -127,10 +129,14 @@ class Routing:
         selected = {lineup.position[skill] for skill in selection.skills}
         trials = [trial(case, lineup) for case in cases]
         edits = self._edits(lineup)
-        changes = effect(edits, cases, trials, self.mode) if edits else Effect([], [], {})
+        changes = None
+        if edits:
+            from skill_evals.routing.diff import effect
+
+            changes = effect(edits, cases, trials, self.mode)
         rankings = lineup.router.rank([t.query for t in trials])
         for position, (tried, ranking) in enumerate(zip(trials, rankings, strict=True)):
-            broken = changes.broken.get(position)
+            broken = changes.broken.get(position) if changes else None
             about = {*tried.query.wanted, *(ranking.top[:1] if broken else ())}
             if not selection.is_partial or about & selected:
                 result = judge(tried, ranking, lineup, self.mode)
@@ -141,7 +147,7 @@ class Routing:
         for skill, at, verdict in declared_triggers(lineup, selection.skills):
             self.triggers.append(verdict)
             self.findings += [] if verdict.passed else [messages.trigger(skill, at, verdict)]
-        if edits:
+        if edits and changes:
             self.edited = max(self.edited, len(edits.edited) + len(edits.removed))
             whole = not selection.is_partial
             self.moves += [move for move, entries in changes.moves if whole or entries & selected]
@@ -154,11 +160,16 @@ class Routing:
 
     def _edits(self, lineup: Lineup) -> Edits | None:
         comparison, settings = self.comparison, self.selection.settings
-        if comparison is None:
-            before = Lineup(self.earlier, settings, lineup.agent) if self.earlier else None
-            return Edits(before, lineup, {}) if before else None
-        if not comparison.touches_listing():
+        if not (comparison.touches_listing() if comparison else self.earlier):
             return None
-        catalog = self.selection.catalog_in(comparison.finder)
-        comparison.share_unchanged(catalog)
-        return Edits(Lineup(catalog, settings, lineup.agent), lineup, comparison.renamed)
+        from skill_evals.routing.edits import Edits
+
+        catalog = self.selection.catalog_in(comparison.finder) if comparison else self.earlier
+        assert catalog is not None
+        if comparison:
+            comparison.share_unchanged(catalog)
+        return Edits(
+            Lineup(catalog, settings, lineup.agent),
+            lineup,
+            comparison.renamed if comparison else {},
+        )

@@ -7,7 +7,7 @@ import re
 import shlex
 from typing import NamedTuple
 
-from skill_evals.core.checkout import checkout_root
+from skill_evals.core.checkout import checkout_root, git_folder
 from skill_evals.core.errors import UsageError
 from skill_evals.core.words import code, nearest
 from skill_evals.vcs.repository import NoBaseError, NoCommitsError, Repository
@@ -35,15 +35,17 @@ class Base(NamedTuple):
 
 def find_base(repository: Repository, name: str | None) -> Base:
     """Resolve `name`, or with None the pull request's target or the default branch."""
-    if repository.ask("rev-parse", "--verify", "-q", "HEAD") is None:
+    head = repository.ask("rev-parse", "--verify", "-q", "HEAD")
+    if head is None:
         raise NoCommitsError("the repository has no commits", "Commit the skills first.")
     name = name or _pull_request_target(repository) or _default_branch(repository)
     tip = repository.commit(name)
     if tip is None:
         raise UsageError(f"the base {code(name)} is not in this clone", _to_get(repository, name))
     # During a merge, the work already holds what is being merged in.
-    heads = ["HEAD", *filter(None, [repository.commit("MERGE_HEAD")])]
-    fork = repository.ask("merge-base", tip, *heads)
+    is_merging = os.path.exists(os.path.join(git_folder(repository.root), "MERGE_HEAD"))
+    heads = [head, *["MERGE_HEAD"] * is_merging]
+    fork = tip if heads == [tip] else repository.ask("merge-base", tip, *heads)
     if fork is not None:
         return Base(name, tip, fork)
     # Comparing with the tip instead would blame this branch for what the base changed.

@@ -4,61 +4,53 @@ from __future__ import annotations
 
 import errno
 import os
+import re
 from collections.abc import Mapping
 
 from skill_evals.catalog.tree import Kind
 from skill_evals.core.paths import is_within
-from skill_evals.documents.files import broken_link, check_size, no_such_file, not_a_file
+from skill_evals.documents.files import broken_link, no_such_file, not_a_file
 from skill_evals.vcs.repository import Repository
 
-_KINDS: Mapping[str, Kind] = {"040000": "folder", "160000": "folder", "120000": "link"}
+_KINDS: Mapping[bytes, Kind] = {b"40000": "folder", b"160000": "folder", b"120000": "link"}
+_SUBMODULE = b"160000"
 _MOST_LINKS = 40
 
 
 class CommitTree:
-    """The files of a commit, under the paths that they have in the checkout."""
+    """The files of a commit, under the paths that they have in the checkout.
+
+    A folder is read when it is first entered, so a small change costs little in a large catalog.
+    """
 
     def __init__(self, repository: Repository, commit: str) -> None:
         self._repository = repository
         self._root = repository.root
-        self._folders: dict[str, dict[str, Kind]] = {self._root: {".git": "folder"}}
-        self._blobs: dict[str, str] = {}
-        self._links: set[str] = set()
-        for record in repository.records("ls-tree", "-r", "-t", "-z", commit):
-            details, _, name = record.partition("\t")
-            mode, _, blob = details.split()
-            path = os.path.join(self._root, name.replace("/", os.sep))
-            folder, base_name = os.path.split(path)
-            kind = self._folders[folder][base_name] = _KINDS.get(mode, "file")
-            if kind == "folder":
-                self._folders[path] = {}
-            else:
-                self._blobs[path] = blob
-            if kind == "link":
-                self._links.add(path)
+        self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(commit) // 2), re.DOTALL)
+        self._objects: dict[str, tuple[Kind, str]] = {self._root: ("folder", f"{commit}^{{tree}}")}
+        self._folders: dict[str, dict[str, Kind]] = {}
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
-        try:
-            return self._folders[self.resolve(folder)]
-        except KeyError:
-            raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), folder) from None
+        real = self.resolve(folder)
+        if self._kind(real) != "folder":
+            raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), folder)
+        return self._list(real)
 
     def is_folder(self, path: str) -> bool:
-        return self.resolve(path) in self._folders
+        return self._kind(self.resolve(path)) == "folder"
 
     def exists(self, path: str) -> bool:
-        real = self.resolve(path)
-        return real in self._folders or (real in self._blobs and real not in self._links)
+        return self._kind(self.resolve(path)) in ("file", "folder")
 
     def resolve(self, path: str) -> str:
-        if path in self._folders or (path in self._blobs and path not in self._links):
+        if self._kind(path) in ("file", "folder"):
             return path
         drive, rest = os.path.splitdrive(path)
         here, parts, hops = drive + os.sep, rest.split(os.sep)[::-1], 0
         while parts and hops < _MOST_LINKS:
             here = os.path.normpath(os.path.join(here, parts.pop()))
-            if here in self._links:
-                target = os.fsdecode(self._repository.blob(self._blobs[here]))
+            if self._kind(here) == "link":
+                target = os.fsdecode(self._repository.read(self._objects[here][1]))
                 parts += target.split("/")[::-1]
                 here, hops = os.sep if target.startswith("/") else os.path.dirname(here), hops + 1
             elif not is_within(here, self._root):  # above the checkout, links are the disk's
@@ -67,17 +59,41 @@ class CommitTree:
 
     def read(self, path: str, limit: int) -> bytes:
         real = self.resolve(path)
-        if real in self._folders:
+        kind = self._kind(real)
+        if kind == "file":
+            return self._repository.read(self._objects[real][1], limit)
+        if kind == "folder":
             raise not_a_file("a folder")
-        if real in self._links:
-            raise broken_link("loops")
-        if real not in self._blobs:
-            raise broken_link("leads nowhere") if path in self._links else no_such_file()
-        check_size(self._repository.blob_size(self._blobs[real]), limit)
-        return self._repository.blob(self._blobs[real])
+        if self._kind(path) == "link":
+            raise broken_link("loops" if kind else "leads nowhere")
+        raise no_such_file()
 
     def ignored(self, folder: str) -> frozenset[str]:
         return frozenset()
 
     def is_worktree(self, folder: str) -> bool:
         return False
+
+    def _kind(self, path: str) -> Kind | None:
+        """What is at a path that passes through no link."""
+        if path not in self._objects and is_within(path, self._root):
+            parent = os.path.dirname(path)
+            if self._kind(parent) == "folder":
+                self._list(parent)
+        return self._objects[path][0] if path in self._objects else None
+
+    def _list(self, folder: str) -> dict[str, Kind]:
+        if folder not in self._folders:
+            tree = self._objects[folder][1]
+            entries: dict[str, Kind] = {".git": "folder"} if folder == self._root else {}
+            for mode, raw, digest in self._entry.findall(
+                self._repository.read(tree) if tree else b""
+            ):
+                name = os.fsdecode(raw)
+                kind = entries[name] = _KINDS.get(mode, "file")
+                self._objects[os.path.join(folder, name)] = (
+                    kind,
+                    "" if mode == _SUBMODULE else digest.hex(),
+                )
+            self._folders[folder] = entries
+        return self._folders[folder]

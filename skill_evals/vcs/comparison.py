@@ -61,7 +61,11 @@ class Comparison:
         """
         if not self._paths:
             return {}
-        skills = {_key(os.path.realpath(s.folder)): s for s in self._selection.skills}
+        shelves = {
+            shelf: os.path.realpath(shelf)
+            for shelf in {os.path.dirname(s.folder) for s in self._selection.skills}
+        }
+        skills = {_key(_real(s.folder, shelves)): s for s in self._selection.skills}
         files = defaultdict(list)
         for path in sorted(self._paths):
             for folder in upwards(path):
@@ -163,6 +167,14 @@ class Comparison:
         else:
             return False
         return not finder.leaves_out(folder, self._top(folder))
+
+
+def _real(folder: str, shelves: Mapping[str, str]) -> str:
+    """As `os.path.realpath`, given that of the folder above."""
+    shelf, name = os.path.split(folder)
+    return (
+        os.path.realpath(folder) if os.path.islink(folder) else os.path.join(shelves[shelf], name)
+    )
 
 
 def _head(skill: Skill) -> object:

@@ -10,6 +10,7 @@ from skill_evals.core.checkout import GIT_OPTIONS, checkout_root, git_variables
 from skill_evals.core.errors import UsageError
 from skill_evals.core.paths import display
 from skill_evals.core.words import shorten
+from skill_evals.documents.files import check_size
 
 if TYPE_CHECKING:
     from git import Git
@@ -70,17 +71,12 @@ class Repository:
             names += self.records("ls-files", "-z", "--others", "--exclude-standard")
         return {os.path.normpath(os.path.join(self.root, name)) for name in names}
 
-    def blob_size(self, blob: str) -> int:
-        """The size of a stored file, without reading it."""
+    def read(self, name: str, limit: int | None = None) -> bytes:
+        """A stored file or folder. Long-lived processes serve them all. Raises DocumentError."""
         try:
-            return self._git.get_object_header(blob)[2]
-        except (ValueError, OSError):
-            raise self._missing_objects() from None
-
-    def blob(self, blob: str) -> bytes:
-        """A stored file. One long-lived process serves them all."""
-        try:
-            return self._git.get_object_data(blob)[3]
+            if limit is not None:
+                check_size(self._git.get_object_header(name)[2], limit)
+            return self._git.get_object_data(name)[3]
         except (ValueError, OSError):
             raise self._missing_objects() from None
 

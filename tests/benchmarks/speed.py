@@ -61,10 +61,8 @@ class Bench:
         """`ours` and `theirs` are each a command and its folder."""
         rounds = [(self.once(*ours), self.once(*theirs)) for _ in range(runs or self.runs)]
         (a, a_mb), (b, b_mb) = (min(side) for side in zip(*rounds, strict=True))
-        print(
-            f"| {work} | {beside} | **{a / b:.2f}** | {a:.2f} / {b:.2f} | {a_mb:.0f} / {b_mb:.0f} |",
-            flush=True,
-        )
+        figures = f"**{a / b:.2f}** | {a:.2f} / {b:.2f} | {a_mb:.0f} / {b_mb:.0f}"
+        print(f"| {work} | {beside} | {figures} |", flush=True)
 
     def commit(self, folder):
         identity = (
@@ -212,9 +210,7 @@ def scale_rows(bench, descriptions):
         (versions, small),
         1,
     )
-    print(
-        f"\n`versions` started {processes[0]} git processes, and {processes[1]} for a fifth of the skills."
-    )
+    print(f"\n`versions` started {processes[0]} git processes, and {processes[1]} for a fifth.")
 
 
 def main():

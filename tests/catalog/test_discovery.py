@@ -117,9 +117,10 @@ def test_a_folder_that_cannot_be_listed_is_reported(project, monkeypatch):
     ]
 
 
-def test_any_file_of_a_skill_names_it(project):
+def test_any_file_or_folder_of_a_skill_names_it(project):
     project.catalog()
     project.write("skills/deploy/scripts/go.sh", "")
+    assert found(project, "skills/deploy/scripts") == ["skills/deploy"]
     assert found(project, "skills/deploy/scripts/go.sh", "skills/deploy/SKILL.md") == [
         "skills/deploy"
     ]

@@ -320,3 +320,15 @@ def test_a_report_is_no_change_to_the_skill_that_holds_it(project):
     project.commit()
     project.run("check", "--output", "report.md")
     assert project.run("check", "--verify-report", "report.md").status == 0
+
+
+def test_a_base_with_an_oversized_skill_and_a_submodule(project):
+    project.write(A, "x" * 3_000_000)
+    project.skill("b")
+    project.commit()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},skills/module")
+    project.git("commit", "-m", "Submodule")
+    project.skill("a")
+    project.skill("b", "Changed.")
+    assert blamed(project) == [("b", "version-not-bumped")]
+    assert project.run("route").status == 0

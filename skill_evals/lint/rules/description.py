@@ -109,7 +109,12 @@ def description_escape(skill: Skill, context: Context) -> Iterator[Problem]:
     In double quotes, the start of a Windows path can be an escape for a tab or a line end.
     """
     node = skill.fields.get("description")
-    if node and node.raw.startswith('"') and (match := _ESCAPED_PATH.search(node.raw)):
+    if (
+        node
+        and node.raw.startswith('"')
+        and "\\" in node.raw
+        and (match := _ESCAPED_PATH.search(node.raw))
+    ):
         start, end = (node.start + at for at in match.span(match.lastindex or 0))
         escape = skill.source.text[start:end]
         message = f"YAML reads `{escape}` as a control character, so agents see garbled text"

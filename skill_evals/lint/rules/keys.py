@@ -17,6 +17,14 @@ from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import not_text
 
+_TYPED_KEYS = {
+    "argument-hint",
+    "when_to_use",
+    "metadata",
+    "allowed-tools",
+    *SWITCH_KEYS,
+    *CHOICE_KEYS,
+}
 _OURS = ("version", "skill-type", "triggers")
 # `tools` is the key of a subagent. The others are close to a known key, but words of their own.
 _MEANT = {"tools": "allowed-tools"}
@@ -113,7 +121,11 @@ def value_type(skill: Skill, context: Context) -> Iterator[Problem]:
     `effort`, `context` and `shell` take one of a few words.
     """
     for key, node in skill.fields:
-        if not node.is_blank and (problem := _wrong_value(skill, key, node)):
+        if (
+            key.value in _TYPED_KEYS
+            and not node.is_blank
+            and (problem := _wrong_value(skill, key, node))
+        ):
             yield problem._replace(subject=key.value)
     version = skill.version
     if (

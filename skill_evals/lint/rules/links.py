@@ -43,6 +43,8 @@ _POINTS = lazy(
 _SAMPLE_HEADING = lazy(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
 _RESOURCE_HEADING = lazy(r"(?i)resource|reference|asset|script|file")
 
+_TO_SPACES = str.maketrans(dict.fromkeys("`*'\"()[],.:;/", " "))
+
 # Three rules share one search.
 _unresolved = lru_cache(maxsize=1)(unresolved)
 
@@ -169,7 +171,7 @@ def _names_its_owner(reference: Reference, context: Context) -> bool:
     ):
         return True
     start = max(reference.spot.start - 600, 0)
-    nearby = set(re.findall(r"[\w-]+", skill.source.text[start : reference.spot.end + 200]))
+    nearby = set(skill.source.text[start : reference.spot.end + 200].translate(_TO_SPACES).split())
     on_shelf = context.listing(skill, shelf)
     siblings = sorted(name for name in nearby if name in on_shelf and name != skill.folder_name)
     return any(skill.tree.exists(os.path.join(shelf, name, reference.path)) for name in siblings)
