@@ -68,6 +68,18 @@ def case(id, prompt, trigger=(), avoid=(), **more):
     return {"id": id, "prompt": prompt, "expected": expected, **more}
 
 
+def interruptible(*words):
+    """The program, started so that Ctrl-C reaches it even where the test runner ignores that."""
+    code = (
+        "import signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        "from skill_evals.cli import main; sys.exit(main())"
+    )
+    pipe = subprocess.PIPE
+    return subprocess.Popen(
+        [sys.executable, "-c", code, *words], stdout=pipe, stderr=pipe, text=True
+    )
+
+
 class Result(NamedTuple):
     status: int
     out: str

@@ -120,7 +120,5 @@ class Catalog:
 
 def _shelf(skill: Skill) -> str:
     """The plugin or group that a skill is filed under: `ops` for `ops/skills/deploy`."""
-    parent = os.path.dirname(skill.folder)
-    if os.path.basename(parent) == "skills":
-        parent = os.path.dirname(parent)
-    return os.path.basename(parent)
+    *_, above, parent, _own = ["", "", *skill.folder.rsplit(os.sep, 3)]
+    return above if parent == "skills" else parent

@@ -46,7 +46,11 @@ def listing(skill: Skill, agent: Agent | None) -> Listing:
     hidden = (agent.hidden_by == "frontmatter" and is_user_only(skill)) or (
         agent.hidden_by == "openai.yaml" and switch(codex_policy(skill)) is False
     )
-    return Listing(name, " ".join(text.split())[: agent.description_limit], loads and not hidden)
+    return Listing(name, _on_one_line(text)[: agent.description_limit], loads and not hidden)
+
+
+def _on_one_line(text: str) -> str:
+    return text if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def flaws(skill: Skill) -> Iterator[str]:

@@ -19,6 +19,7 @@ MANIFEST = "plugin.json"
 MANIFEST_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin")
 MARKETPLACE = (".claude-plugin", "marketplace.json")
 GEMINI_MANIFEST = "gemini-extension.json"
+_MARKS = frozenset({*MANIFEST_FOLDERS, MANIFEST, GEMINI_MANIFEST, ".git"})
 # A manifest right in the plugin's folder is one of Agent Plugins if its `$schema` starts so.
 _AGENT_PLUGINS = "https://agent-plugins.org/schemas/"
 
@@ -103,8 +104,11 @@ class Plugins:
 
     def above(self, skill: Skill) -> Plugin | None:
         """The plugin that holds the skill, within its repository."""
+        if _MARKS.isdisjoint(skill.entries) and os.path.basename(skill.folder) not in AGENT_FOLDERS:
+            shelf = os.path.dirname(skill.folder)  # the usual case: the skill is no plugin itself
+            return self.at_or_above(shelf) or self._from_marketplace(skill.folder, shelf)
         self._listings.setdefault(skill.folder, skill.entries)
-        return self.at_or_above(skill.folder) or self._from_marketplace(skill.folder)
+        return self.at_or_above(skill.folder) or self._from_marketplace(skill.folder, skill.folder)
 
     def at_or_above(self, folder: str) -> Plugin | None:
         """The nearest plugin with a manifest."""
@@ -173,8 +177,8 @@ class Plugins:
                 )
                 yield path, Record(market.path, market.document, ("plugins", index), entry)
 
-    def _from_marketplace(self, folder: str) -> Plugin | None:
-        for source, entry in self.entries_above(folder):
+    def _from_marketplace(self, folder: str, start: str) -> Plugin | None:
+        for source, entry in self.entries_above(start):
             if is_within(folder, source):
                 listed = list(_listed(entry, source)) or [os.path.join(source, "skills")]
                 if folder == source or any(is_within(folder, path) for path in listed):

@@ -126,11 +126,6 @@ class Skill:
             return None
         return self.outline.example_at(source.span(offset).line)
 
-    def text_of(self, example: Example) -> str:
-        """The lines of a code block, with any fences."""
-        start, end = (self.source.line_span(line) for line in (example.first, example.last))
-        return self.source.text[start.start : end.end]
-
     @cached_property
     def _fences(self) -> tuple[list[Fence], int]:
         return plain_fences(self.source.text, self.frontmatter.body)

@@ -35,6 +35,11 @@ def add_paths(parser: ArgumentParser) -> None:
         "(default: the config's paths, else the working directory)",
     )
     add_config(parser)
+    add_no_cache(parser)
+
+
+def add_no_cache(parser: ArgumentParser) -> None:
+    """`--no-cache`. Every command takes it, so that a wrapper can pass it to any."""
     parser.add_argument("--no-cache", action="store_true", help="read and write no cache")
 
 

@@ -12,6 +12,7 @@ from skill_evals.core.patterns import lazy
 from skill_evals.documents.markdown import Example
 
 _CONTEXT = 300  # characters of the line on either side
+_BLOCK = 3000
 _MOST = 2000
 _TICKS = lazy(r"`+")
 _LINE_END = lazy(r"[\r\n]")
@@ -46,6 +47,15 @@ class Spot:
     def example(self) -> Example | None:
         """The code block or comment that it is in."""
         return self.skill.example_at(self.start)
+
+    @property
+    def block_text(self) -> str:
+        """The part of that block which is near."""
+        if self.example is None:
+            return ""
+        source = self.skill.source
+        first, last = source.line_span(self.example.first), source.line_span(self.example.last)
+        return source.text[max(first.start, self.start - _BLOCK) : min(last.end, self.end + _BLOCK)]
 
     @property
     def in_span(self) -> bool:

@@ -18,12 +18,15 @@ BUNDLES = ("references", "reference", "scripts", "assets", "resources", "example
 _SKILL_VARIABLES = r"\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_DIR\}?|<skill-dir>"
 _VARIABLE = lazy(rf"(?:{_SKILL_VARIABLES}|(\$\{{?CLAUDE_PLUGIN_ROOT\}}?))/")
 _LINK = lazy(
-    r"\]\((?!https?:|#)[ \t]*(<[^<>\n]+>(?=[ )])|(?:[^()\s]|\([^()\s]*\))+)"
-    r"(?:[ \t]+[\"'][^\n]*?)?[ \t]*\)"
+    r"\]\((?!https?:|#)[ \t]*(<[^<>\n]{1,300}>(?=[ )])|(?:[^()\s]|\([^()\s]*\)){1,300})"
+    r"(?:[ \t]+[\"'][^\n]{0,200}?)?[ \t]*\)"
 )
-_DEFINITION = lazy(r"\]:[ \t]+(?!https?:|#)([^\s<>]+\.\w+)(?=[ \t]*(?:[\r\n\"]|\Z))")
-# Each starts with a fixed character, which lets the search skip ahead.
-_AFTER_SLASH = lazy(r"/(?:[\w.+@-]+/)*[\w+@-][\w.+@-]*\.[A-Za-z]\w{0,7}(?![\w/*<{$\[-]|\.\w)")
+_DEFINITION = lazy(r"\]:[ \t]+(?!https?:|#)([^\s<>]{1,300}\.\w+)(?=[ \t]*(?:[\r\n\"]|\Z))")
+# Each starts with a fixed character, which lets the search skip ahead, and is bounded, which keeps
+# the search linear.
+_AFTER_SLASH = lazy(
+    r"/(?:[\w.+@-]{1,80}/){0,9}[\w+@-][\w.+@-]{0,120}\.[A-Za-z]\w{0,7}(?![\w/*<{$\[-]|\.\w)"
+)
 _PATH_START = lazy(
     rf"(?<![\w./\\~$}}>:@-])(?:{_VARIABLE.pattern[:-1]}|(?:\./)?(?:{'|'.join(BUNDLES)}))$"
 )

@@ -23,7 +23,9 @@ SUPPRESSION_INVALID = Rule(
 )
 
 MARK = "skill-evals:"
-_COMMENT = lazy(r"(<!--|#)[ \t]*skill-evals:[ \t]*([\w-]*)(.*?)(?: --(?!>)|-->|$)", re.MULTILINE)
+_COMMENT = lazy(
+    r"(<!--|#)[ \t]*skill-evals:[ \t]*([\w-]*)(.{0,400}?)(?: --(?!>)|-->|$)", re.MULTILINE
+)
 _BLANK = lazy(r"\s*")
 
 

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.support import ROOT, case
+from tests.support import ROOT, case, interruptible
 
 SCRIPTS = ROOT / "scripts"
 PROGRAM = ("-m", "skill_evals")
@@ -81,11 +81,10 @@ def test_a_closed_pipe_ends_quietly_with_the_runs_own_status(project):
 def test_ctrl_c_ends_quietly(project):
     project.catalog()
     os.mkfifo("cases.json")
-    command = [sys.executable, *PROGRAM, "route", "--cases", "cases.json"]
-    running = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    with open("cases.json", "w"):  # returns once the program is waiting to read
+    running = interruptible("route", "--cases", "cases.json")
+    with open("cases.json", "w"):  # returns once the program has opened it too
         running.send_signal(signal.SIGINT)
-        assert (running.communicate(), running.returncode) == ((b"", b""), 130)
+    assert (running.communicate(timeout=120), running.returncode) == (("", ""), 130)
 
 
 def test_a_missing_package_or_git_is_explained(project, monkeypatch):

@@ -9,6 +9,7 @@ import sys
 from skill_evals.api import select
 from skill_evals.check import Job
 from skill_evals.watch import watch
+from tests.support import interruptible
 
 
 def test_each_save_gives_a_report_and_a_bad_config_does_not_end_it(project, monkeypatch):
@@ -33,10 +34,7 @@ def test_each_save_gives_a_report_and_a_bad_config_does_not_end_it(project, monk
 
 def test_the_command_prints_again_and_ends_quietly(project):
     project.catalog()
-    command = [sys.executable, "-m", "skill_evals", "check", "--watch"]
-    with subprocess.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-    ) as running:
+    with interruptible("check", "--watch") as running:
         assert running.stderr.readline().startswith("Watching")
         project.write("skills/deploy/SKILL.md", "")
         assert running.stderr.readline().startswith("Watching")

@@ -94,3 +94,17 @@ def test_paths_that_do_not_resolve(files, body, rule):
 )
 def test_what_is_fine_or_only_an_example(files, body):
     assert rules(files, body) == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "scripts" + "/a" * 100_000,
+        '[a](b "' * 30_000,
+        "```\n$1\n" + " \n" * 100_000,
+        "<!-- skill-evals: x" * 20_000,
+    ],
+    ids=["slashes", "titles", "blank lines", "comments"],
+)
+def test_a_long_run_of_near_misses_finds_no_link_or_argument(project, body):
+    assert set(rules(project, body)) <= {"suppression-invalid"}

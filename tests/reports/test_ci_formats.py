@@ -129,3 +129,7 @@ def test_init_gives_a_passing_set_up_and_never_overwrites(project):
     assert ("Wrote" in again, "id: skill-evals-lint" in again) == (False, True)
     assert {name: project.read(name) for name in mine} == mine
     actionlint(project)
+
+
+def test_init_before_the_first_skill(project):
+    assert project.run("init").out.count("Wrote ") == 3

@@ -27,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_base(parser, optional=False)
     options.add_profile(parser)
     options.add_config(parser)
+    options.add_no_cache(parser)
     parser.add_argument("--format", choices=("text", "json"), default="text")
 
 

@@ -2,23 +2,30 @@
 
 from __future__ import annotations
 
+import os
 from argparse import ArgumentParser, Namespace
 
+from skill_evals.cli import options
 from skill_evals.cli.output import emit
+from skill_evals.core.errors import UsageError
 from skill_evals.core.words import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     text = "the repository (default: the working directory)"
     parser.add_argument("path", nargs="?", metavar="PATH", help=text)
+    options.add_no_cache(parser)
 
 
 def run(args: Namespace) -> int:
     from skill_evals.api import select
     from skill_evals.starter import start
 
+    if args.path and not os.path.isdir(args.path):
+        raise UsageError(f"no such folder: {args.path}", "Check the path.")
+    selection = select([args.path] if args.path else [], (), None, True)  # it may have no skill yet
     lines = []
-    for path, written, note in start(select([args.path] if args.path else [], (), None)):
+    for path, written, note in start(selection):
         lines.append(f"Wrote {path}. {note}" if written else f"Kept {path} as it is. {note}")
     lines.append(
         "\nNext: `skill-evals check`. To fail only on new findings, add `--write-baseline` once."

@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     text = "a rule, or one of the contract's ten checks"
     parser.add_argument("rule", nargs="?", metavar="RULE", help=text)
     parser.add_argument("--profile", choices=PROFILES, help="list only the rules of this profile")
+    options.add_no_cache(parser)
     options.add_output(parser, rule_pages.FORMATS)
 
 

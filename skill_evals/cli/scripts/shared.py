@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from skill_evals.api import select
 from skill_evals.catalog.selection import Selection
+from skill_evals.cli import options
 from skill_evals.core.errors import UsageError
 
 
@@ -15,7 +16,7 @@ def parser_for(script: str, description: str) -> ArgumentParser:
     parser = ArgumentParser(prog=f"{script}.py", description=description)
     text = "the folder of skills (default: skills/ if it exists, else as `skill-evals` finds them)"
     parser.add_argument("--skills-root", metavar="DIR", help=text)
-    parser.add_argument("--no-cache", action="store_true", help="read and write no cache")
+    options.add_no_cache(parser)
     return parser
 
 

@@ -26,7 +26,7 @@ _FOREIGN_CODE = lazy(
     r"\bawk\b|\bsed\b|(?:\bWHERE|\bVALUES|\bSET|\bLIMIT|\bAND)\b|\$[A-Z]$|\.replace\("
 )
 _SCRIPT = lazy(
-    r"(?m)^#!|^\s*(?:function )?[\w-]+ ?\(\) ?\{|^\s*(?:local )?\w+=\"?\$[0-9]"
+    r"(?m)^#!|^[ \t]*(?:function )?[\w-]+ ?\(\) ?\{|^[ \t]*(?:local )?\w+=\"?\$[0-9]"
     r"|case \"\$[0-9]\"|Usage: \$0"
 )
 _SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md"})
@@ -87,10 +87,7 @@ def _is_literal(spot: Spot, takes_arguments: bool) -> bool:
     block = spot.example
     if block is None:
         return _PRICE_BEFORE.search(spot.before) is not None
-    return (
-        block.language not in (None, *_SHELLS)
-        or _SCRIPT.search(spot.skill.text_of(block)) is not None
-    )
+    return block.language not in (None, *_SHELLS) or _SCRIPT.search(spot.block_text) is not None
 
 
 @rule(
@@ -118,11 +115,7 @@ def _is_only_shown(spot: Spot) -> bool:
         return block is not None and block.first < spot.span.line
     if block is None:
         return spot.in_span and "`" in spot.after
-    return (
-        block.language in (None, *_DOCUMENTS)
-        or "\n---" in spot.skill.text_of(block)
-        or "<" in spot.after
-    )
+    return block.language in (None, *_DOCUMENTS) or "\n---" in spot.block_text or "<" in spot.after
 
 
 @rule(

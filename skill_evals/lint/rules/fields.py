@@ -151,10 +151,11 @@ def unknown_key(skill: Skill, context: Context) -> Iterator[Problem]:
     to them.
     """
     known = (*REQUIRED_KEYS, *OPTIONAL_KEYS, *context.settings.extra_keys)
+    unused = set(known).difference(skill.fields.by_key)
     for key, _ in skill.fields:
         if key.value in known:
             continue
-        meant = nearest(key.value, set(known) - set(skill.fields.by_key), cutoff=0.82)
+        meant = nearest(key.value, unused, cutoff=0.82)
         if meant in REQUIRED_KEYS and not (meant == "version" and skill.version):
             continue  # the rule for the missing field points here
         allow = "Move it under `metadata`, or add it to `extra-keys` in the config."
