@@ -20,6 +20,8 @@ def guarded(program: str, action: Callable[[], int]) -> int:
         return action()
     except SystemExit as stop:  # argparse, after --help or a bad flag
         return stop.code if isinstance(stop.code, int) else UNUSABLE
+    except BrokenPipeError:  # from argparse on Python 3.10, in `--help | head`
+        return 0
     except SkillEvalsError as error:
         *first, last = error.message.split("\n")
         complain(*(f"{program}: error: {line}" for line in first))
