@@ -92,9 +92,13 @@ def codex_settings(skill: Skill) -> Node | None:
 
 
 def codex_policy(skill: Skill) -> Node | None:
-    """`policy.allow_implicit_invocation`. Codex ignores a file that it cannot parse."""
+    """The skill's policy. Codex ignores a file that it cannot parse."""
     try:
-        root = codex_settings(skill)
+        return policy_in(codex_settings(skill))
     except DocumentError:
         return None
+
+
+def policy_in(root: Node | None) -> Node | None:
+    """`policy.allow_implicit_invocation` of an `agents/openai.yaml`."""
     return root.get("policy", "allow_implicit_invocation") if isinstance(root, Fields) else None

@@ -13,7 +13,7 @@ from skill_evals.documents import limits
 from skill_evals.documents.fences import Fence, plain_fences
 from skill_evals.documents.frontmatter import Frontmatter, read_frontmatter
 from skill_evals.documents.markdown import Example, Outline, read_outline
-from skill_evals.documents.nodes import Fields, Items, Node
+from skill_evals.documents.nodes import Fields, Items, Node, Scalar
 from skill_evals.documents.text import DocumentError, Source, decode_anyhow, decode_utf8
 
 SKILL_FILE = "SKILL.md"
@@ -64,6 +64,14 @@ class Skill:
         """The `version` field, else `metadata.version`."""
         nodes = (self.fields.get("version"), self.fields.get("metadata", "version"))
         return next((node for node in nodes if node and not node.is_blank), None)
+
+    @property
+    def written_version(self) -> str | None:
+        """The version as its author spelt it, so `1.10` keeps its 0."""
+        node = self.version
+        if node is None:
+            return None
+        return (node.value if isinstance(node, Scalar) else node.raw).strip()
 
     @property
     def skill_type(self) -> str:

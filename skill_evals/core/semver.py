@@ -11,8 +11,8 @@ Step = Literal["major", "minor", "patch"]
 STEPS: tuple[Step, ...] = ("major", "minor", "patch")
 
 _MAX_LENGTH = 256
-_LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
-_SHAPE = lazy(rf"([vV]?)([0-9]+(?:\.[0-9]+){{0,2}})(?:-({_LABELS}))?(?:\+{_LABELS})?")
+LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
+_SHAPE = lazy(rf"([vV]?)([0-9]+(?:\.[0-9]+){{0,2}})(?:-({LABELS}))?(?:\+{LABELS})?")
 
 _Precedence = tuple[tuple[int, ...], bool, tuple[tuple[bool, int, str], ...]]
 

@@ -17,7 +17,6 @@ from skill_evals.core.findings import FILE_START, Span
 from skill_evals.core.paths import display
 from skill_evals.core.semver import STEPS, Version
 from skill_evals.core.words import code, suggest
-from skill_evals.documents.nodes import Scalar
 from skill_evals.documents.text import DocumentError, Source
 from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
 from skill_evals.releases.plugins import kept_changelog, versioned, with_plugin_version
@@ -87,11 +86,8 @@ class _Plan:
     def skill(self, skill: Skill) -> Bump:
         with _about(skill.path):
             _refuse_if_unclear(skill)
-            node = skill.version
-            written = (
-                (node.value.strip() if isinstance(node, Scalar) else node.raw) if node else None
-            )
-            before, after = self._versions(written, node.span if node else FILE_START)
+            at = skill.version.span if skill.version else FILE_START
+            before, after = self._versions(skill.written_version, at)
             self.sources[skill.path] = with_version(skill, after)
         path = os.path.join(skill.folder, CHANGELOG)
         with _about(path):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skill_evals.catalog.tree import Tree
 from skill_evals.core.findings import Span
 from skill_evals.core.patterns import lazy
-from skill_evals.core.semver import Version
+from skill_evals.core.semver import LABELS, Version
 from skill_evals.documents import limits
 from skill_evals.documents.frontmatter import read_frontmatter
 from skill_evals.documents.markdown import read_outline
@@ -17,8 +17,7 @@ from skill_evals.documents.text import Source, decode_anyhow
 
 CHANGELOG = "CHANGELOG.md"
 
-_LABELS = r"[0-9A-Za-z-]+(?:\.[0-9A-Za-z-]+)*"
-_ENTRY = lazy(rf"\[?([vV]?[0-9]+(?:\.[0-9]+)*(?:-{_LABELS})?(?:\+{_LABELS})?)(?!\w)")
+_ENTRY = lazy(rf"\[?([vV]?[0-9]+(?:\.[0-9]+)*(?:-{LABELS})?(?:\+{LABELS})?)(?!\w)")
 _UNRELEASED = lazy(r"\W*unreleased\b", re.IGNORECASE)
 
 

@@ -18,7 +18,6 @@ from skill_evals.core.patterns import lazy
 from skill_evals.core.semver import Version
 from skill_evals.core.version_results import Change, VersionResult, VersionsResult
 from skill_evals.core.words import code, listed
-from skill_evals.documents.nodes import Scalar
 from skill_evals.documents.text import DocumentError
 from skill_evals.releases import rules
 from skill_evals.releases.changelog import CHANGELOG, read_changelog
@@ -102,10 +101,7 @@ def _counts(path: str, profile: Profile) -> bool:
 
 
 def _written(skill: Skill | None) -> str | None:
-    node = skill.version if skill else None
-    if node is None:
-        return None
-    return (node.value if isinstance(node, Scalar) else node.raw).strip()
+    return skill.written_version if skill else None
 
 
 class _Release:

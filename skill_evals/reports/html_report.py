@@ -178,9 +178,7 @@ def _routing(routing: RoutingResult) -> Iterator[str]:
                     summary.case_outcome(c, _code),
                 )
             )
-            for c in sorted(
-                routing.cases, key=lambda case: (case.passed, not summary.is_close(case))
-            )
+            for c in summary.least_sure_first(routing.cases)
         )
         table = _table(("Result", "Case", "Prompt", "Goes to"), cases, "cases")
         yield _folded(f"All {count(len(routing.cases), 'prompt')}, with scores", table)

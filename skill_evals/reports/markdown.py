@@ -127,7 +127,7 @@ def _routing(routing: RoutingResult) -> Iterator[str]:
         header = ("Prompt that moved", "From", "To", "Why")
         yield from _partly_folded(routing.changes, lambda part: table(header, map(_move, part)))
     if routing.cases:
-        cases = sorted(routing.cases, key=lambda case: (case.passed, not summary.is_close(case)))
+        cases = summary.least_sure_first(routing.cases)
         rows = table(("Case", "Prompt", "Goes to", "Result"), map(_case, cases[:_MOST_CASES]))
         shown = "All" if len(cases) <= _MOST_CASES else f"The {_MOST_CASES} least sure of"
         yield folded(f"{shown} {count(len(cases), 'prompt')}, with scores", rows)

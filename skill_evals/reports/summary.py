@@ -103,6 +103,11 @@ def is_close(case: CaseResult) -> bool:
     return case.winner is not None and not case.confident
 
 
+def least_sure_first(cases: Iterable[CaseResult]) -> list[CaseResult]:
+    """Failing cases before passing ones, and among each the close calls first."""
+    return sorted(cases, key=lambda case: (case.passed, not is_close(case)))
+
+
 def case_status(case: CaseResult) -> str:
     """A case's verdict in a word or two."""
     if case.known_hard:

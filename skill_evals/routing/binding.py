@@ -83,18 +83,21 @@ def _target(
 ) -> Target:
     named = catalog.named(mention.name)
     if len(named) > 1:  # a file means the namesake that it is kept with
-        in_plugin = [s for s in named if (p := catalog.plugin(s)) and is_within(path, p.folder)]
+        in_plugin = _shipped_with(path, named, catalog)
         named = [holder] if holder and holder in named else in_plugin or named
     if not mention.is_owner:
         return Target(mention.name, tuple(named))
     if holder and not (holder.is_repository and named):
         named = [holder]
     elif not named and not mention.name:
-        beside = [
-            s for s in catalog.skills if (p := catalog.plugin(s)) and is_within(path, p.folder)
-        ]
+        beside = _shipped_with(path, catalog.skills, catalog)
         named = next((skills for skills in (chosen, beside) if len(skills) == 1), [])
     return Target(named[0].name if named else mention.name, tuple(named))
+
+
+def _shipped_with(path: str, skills: Sequence[Skill], catalog: Catalog) -> list[Skill]:
+    """Those of the skills whose plugin holds this file."""
+    return [s for s in skills if (p := catalog.plugin(s)) and is_within(path, p.folder)]
 
 
 def _no_owner(mention: Mention, catalog: Catalog) -> DocumentError:

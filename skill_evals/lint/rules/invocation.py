@@ -10,6 +10,7 @@ from skill_evals.catalog.listing import (
     codex_policy,
     codex_settings,
     is_user_only,
+    policy_in,
     switch,
 )
 from skill_evals.catalog.skill import Skill
@@ -92,10 +93,10 @@ def openai_yaml_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
     """
     path, effects = os.path.join(skill.folder, OPENAI_YAML), FLAWS["bad-openai-yaml"]
     try:
-        codex_settings(skill)
+        policy = policy_in(codex_settings(skill))
     except DocumentError as error:
         yield Problem(error.message, error.fix, error.at, effects, path=path)
-    policy = codex_policy(skill)
+        return
     if policy and not (isinstance(policy, Scalar) and policy.kind in ("boolean", "null")):
         message = f"`allow_implicit_invocation` is {policy.describe()}"
         yield Problem(

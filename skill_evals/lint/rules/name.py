@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from skill_evals.catalog.listing import MAX_NAME
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.agents import FLAWS
 from skill_evals.core.findings import severities
@@ -15,13 +16,12 @@ from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import absent, not_text
 
-MAX_LENGTH = 64
 _PARTICULAR = {agent for effect in FLAWS["odd-name"] for agent in effect.agents}
 _SLUG = lazy(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
 def _is_valid(name: str) -> bool:
-    return len(name) <= MAX_LENGTH and _SLUG.fullmatch(name) is not None
+    return len(name) <= MAX_NAME and _SLUG.fullmatch(name) is not None
 
 
 def _proposal(skill: Skill) -> str:
@@ -87,11 +87,11 @@ def name_format(skill: Skill, context: Context) -> Iterator[Problem]:
     """
     node = skill.fields.get("name")
     if node and node.text and not _is_valid(node.text):
-        if len(node.text) > MAX_LENGTH:
-            message = f"the name has {len(node.text):,} characters, over the limit of {MAX_LENGTH}"
+        if len(node.text) > MAX_NAME:
+            message = f"the name has {len(node.text):,} characters, over the limit of {MAX_NAME}"
         else:
             message = f"the name {code(node.text)} is not lower-case words joined by hyphens"
-        effects = FLAWS["long-name" if len(node.text) > MAX_LENGTH else "odd-name"]
+        effects = FLAWS["long-name" if len(node.text) > MAX_NAME else "odd-name"]
         yield Problem(message, f"Use a name such as `{_proposal(skill)}`.", node.span, effects)
 
 
