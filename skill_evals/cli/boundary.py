@@ -8,9 +8,10 @@ from collections.abc import Callable
 
 from skill_evals import __version__
 from skill_evals.cli.output import complain, flush
-from skill_evals.core.errors import SkillEvalsError
+from skill_evals.core.errors import ServiceError, SkillEvalsError
 
 UNUSABLE = 2
+COULD_NOT_RUN = 3
 BUG = 70
 
 
@@ -26,7 +27,7 @@ def guarded(program: str, action: Callable[[], int]) -> int:
         *first, last = error.message.split("\n")
         complain(*(f"{program}: error: {line}" for line in first))
         complain(f"{program}: error: {last}. {error.remedy}".rstrip())
-        return UNUSABLE
+        return COULD_NOT_RUN if isinstance(error, ServiceError) else UNUSABLE
     except Exception as error:
         if os.environ.get("SKILL_EVALS_DEBUG"):
             raise

@@ -21,9 +21,12 @@ COMMANDS = {
     "overlap": "list the pairs of skills that compete for the same prompts",
     "rules": "list the rules, or explain one",
     "init": "write a config, starter cases, hooks and a CI workflow, where there are none",
+    "test": "run a skill's cases on a real agent, and catch regressions",
+    "truth": "score a skill's answers against ground truth, on Databricks and in MLflow",
 }
 _EXIT_STATUS = (
-    "Exit status: 0 nothing failed, 1 something failed, 2 the call or its input is unusable."
+    "Exit status: 0 nothing failed, 1 something failed, 2 the call or its input is unusable, "
+    "3 an agent or Databricks could not be used."
 )
 
 

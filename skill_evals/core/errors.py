@@ -17,3 +17,7 @@ class SkillEvalsError(Exception):
 
 class UsageError(SkillEvalsError):
     """The call or its input cannot be used. The command line exits with 2."""
+
+
+class ServiceError(SkillEvalsError):
+    """An agent, a model or a workspace could not be used. The command line exits with 3."""
