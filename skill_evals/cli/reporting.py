@@ -19,6 +19,7 @@ from skill_evals.reports import FORMATS, render
 if TYPE_CHECKING:
     from skill_evals.catalog.selection import Selection
     from skill_evals.check import Job
+    from skill_evals.core.scorecard import Scorecard
     from skill_evals.reports.terminal import Style
 
 _SETTINGS = ("profile", "base", "cases", "threshold", "agents")
@@ -112,6 +113,22 @@ def deliver(report: Report, args: Namespace) -> None:
         from skill_evals.reports.summary import verdict
 
         note(f"{': '.join(verdict(report))}. Wrote {printable(args.output)}\n")
+
+
+def deliver_card(card: Scorecard, args: Namespace) -> int:
+    """The same for the result of `test` or `truth`. It gives the exit status."""
+    from skill_evals.reports import scorecard
+
+    format = format_of(args, FORMATS)
+    emit(scorecard.render(card, format, style_of(args)), args.output, format == "text")
+    if getattr(args, "summary", None):
+        from skill_evals.core.files import append_output
+
+        page = scorecard.render(card, "markdown")
+        append_output(args.summary, page.encode("utf-8", "backslashreplace"))
+    if args.output not in (None, "-"):
+        complain(f"{card.verdict}: {card.headline}. Wrote {args.output}")
+    return card.exit_status
 
 
 def format_of(args: Namespace, formats: Sequence[str]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_evals.core.findings import Finding
 from skill_evals.core.report import Report
 from skill_evals.core.words import printable
 from skill_evals.reports.summary import from_root, verdict
@@ -11,12 +12,15 @@ _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
 
 def write(report: Report) -> str:
     """A line a finding, with paths from the repository, and then the counts."""
-    lines = [
-        f"::{_COMMANDS[f.severity]} file={_property(from_root(report, f.path))},line={f.line},"
-        f"col={f.column},title={_property(f.rule)}::{_data(f.message)}%0A{_data(f.fix)}"
-        for f in report.findings
-    ]
+    lines = [annotation(f, from_root(report, f.path)) for f in report.findings]
     return "\n".join([*lines, f"{': '.join(verdict(report))}."]) + "\n"
+
+
+def annotation(finding: Finding, path: str) -> str:
+    """One finding's line."""
+    place = f"file={_property(path)},line={finding.line},col={finding.column}"
+    text = "\n".join(filter(None, (finding.message, finding.fix)))
+    return f"::{_COMMANDS[finding.severity]} {place},title={_property(finding.rule)}::{_data(text)}"
 
 
 def _data(text: str) -> str:

@@ -38,6 +38,11 @@ def write(report: Report) -> str:
         _test(
             root, "catalog", f"{first.rule} {first.subject}".strip(), first.path, [first, *others]
         )
+    return document(root)
+
+
+def document(root: Element) -> str:
+    """The suites as a file, each with its counts."""
     for element in (root, *root):
         element.attrib |= {name: str(len(list(element.iter(tag)))) for name, tag in _COUNTS.items()}
     indent(root)

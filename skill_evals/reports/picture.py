@@ -7,10 +7,10 @@ its size does not grow with the catalog, and every name can be read.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from html import escape
 
 from skill_evals.core.routing_results import Pair
-from skill_evals.core.words import printable, shorten
+from skill_evals.core.words import shorten
+from skill_evals.reports import tags
 from skill_evals.reports.summary import pair_note
 
 MOST_PAIRS = 40
@@ -43,7 +43,9 @@ def draw(group: Sequence[Pair]) -> str:
         reach = min(14 + (bottom - top) * 0.35, _ARCS - 26)
         kind = "warned" if pair.warned else "bounded" if pair.bounded else "near"
         words = ", ".join(pair.shared_terms)
-        title = _text(f"{' and '.join(pair.skills)}: {pair.score:.2f} {pair_note(pair)} ({words})")
+        title = tags.text(
+            f"{' and '.join(pair.skills)}: {pair.score:.2f} {pair_note(pair)} ({words})"
+        )
         shapes.append(
             f'<g class="{kind}"><title>{title}</title>'
             f'<path d="M{_ARCS} {top}A{reach:.0f} {(bottom - top) // 2} 0 0 0 {_ARCS} {bottom}" '
@@ -52,13 +54,13 @@ def draw(group: Sequence[Pair]) -> str:
     for name in names:
         shapes.append(
             f'<circle cx="{_ARCS}" cy="{y[name]}" r="4"/>'
-            f'<text x="{_ARCS + 10}" y="{y[name] + 4}"><title>{_text(name)}</title>'
-            f"{_text(shorten(name, _NAME_LENGTH))}</text>"
+            f'<text x="{_ARCS + 10}" y="{y[name] + 4}"><title>{tags.text(name)}</title>'
+            f"{tags.text(shorten(name, _NAME_LENGTH))}</text>"
         )
     closest = max(group, key=lambda pair: pair.score)
-    caption = f"<b>{closest.score:.2f}</b> {_text(', '.join(closest.shared_terms[:5]))}"
+    caption = f"<b>{closest.score:.2f}</b> {tags.text(', '.join(closest.shared_terms[:5]))}"
     box = f'viewBox="0 0 {_WIDTH} {_ROW * len(names) + 4}" role="img"'
-    label = _text(f"Overlap among {', '.join(names)}")
+    label = tags.text(f"Overlap among {', '.join(names)}")
     svg = f'<svg {box} aria-label="{label}">{"".join(shapes)}</svg>'
     return f"<figure>{svg}<figcaption>{caption}</figcaption></figure>"
 
@@ -73,7 +75,3 @@ def _in_order(group: Sequence[Pair]) -> list[str]:
         placed, new = pair.skills if pair.skills[0] in names else pair.skills[::-1]
         names.insert(0 if placed == names[0] else names.index(placed) + 1, new)
     return names
-
-
-def _text(text: str) -> str:
-    return escape(printable(text))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
 from skill_evals import __version__
-from skill_evals.core.findings import Rule
+from skill_evals.core.findings import Finding, Rule
 from skill_evals.core.report import Report
 from skill_evals.core.words import printable
 from skill_evals.reports.json_report import dumps
@@ -19,10 +20,15 @@ _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 def write(report: Report) -> str:
     """Paths start from the repository, which is what such services expect."""
+    placed = [(finding, from_root(report, finding.path)) for finding in report.findings]
+    return document(placed, list(map(_rule, report.rules)))
+
+
+def document(findings: Sequence[tuple[Finding, str]], rules: Sequence[object]) -> str:
+    """A log of findings, each with its path."""
     results = []
     seen: Counter[str] = Counter()
-    for finding in report.findings:
-        path = from_root(report, finding.path)
+    for finding, path in findings:
         identity = f"{finding.rule}\0{path}\0{finding.subject}"
         seen[identity] += 1
         digest = hashlib.sha256(identity.encode("utf-8", "backslashreplace")).hexdigest()[:16]
@@ -37,7 +43,7 @@ def write(report: Report) -> str:
             {
                 "ruleId": finding.rule,
                 "level": _LEVELS[finding.severity],
-                "message": _message(f"{finding.message}. {finding.fix}"),
+                "message": _message(f"{finding.message}. {finding.fix}".rstrip()),
                 "locations": [{"physicalLocation": place}],
                 "partialFingerprints": {"skillEvals/v1": f"{digest}:{seen[identity]}"},
             }
@@ -45,7 +51,7 @@ def write(report: Report) -> str:
     driver = {
         "name": "skill-evals",
         "version": __version__,
-        "rules": list(map(_rule, report.rules)),
+        "rules": rules,
     }
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
