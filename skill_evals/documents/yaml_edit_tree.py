@@ -1,0 +1,55 @@
+"""Where each value of a YAML text is written. An alias is a place of its own here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import yaml
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+@dataclass
+class Place:
+    """A value's text. It ends with its last character, before any comment or blank line."""
+
+    kind: Literal["scalar", "alias", "list", "mapping"]
+    start: int
+    end: int
+    flow: bool = False
+    name: str = ""
+    children: list[Place] = field(default_factory=list)
+
+    def entry(self, key: str | int) -> tuple[Place, Place] | None:
+        """The key and value of a mapping, or an item of a list twice."""
+        if self.kind == "list" and isinstance(key, int) and key < len(self.children):
+            return self.children[key], self.children[key]
+        if self.kind == "mapping":
+            pairs = zip(self.children[::2], self.children[1::2], strict=True)
+            return next((pair for pair in pairs if pair[0].name == key), None)
+        return None
+
+
+def places(text: str) -> Place | None:
+    """The top value of a text that is known to be valid, or None if it has none."""
+    top = Place("list", 0, 0)
+    open_ = [top]
+    event: Any
+    for event in iter(_LOADER(text).get_event, None):
+        start, end = event.start_mark.index, event.end_mark.index
+        if isinstance(event, yaml.ScalarEvent):
+            end = start + len(text[start:end].rstrip(" \t\r\n"))
+            open_[-1].children.append(Place("scalar", start, end, name=event.value))
+        elif isinstance(event, yaml.AliasEvent):
+            open_[-1].children.append(Place("alias", start, end))
+        elif isinstance(event, yaml.CollectionStartEvent):
+            is_list = isinstance(event, yaml.SequenceStartEvent)
+            place = Place("list" if is_list else "mapping", start, end, bool(event.flow_style))
+            open_[-1].children.append(place)
+            open_.append(place)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            place = open_.pop()
+            place.end = end if place.flow else place.children[-1].end
+    root = next(iter(top.children), None)
+    return root if root and root.end > root.start else None
