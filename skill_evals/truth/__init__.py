@@ -1,0 +1,90 @@
+"""Ground truth for a skill's answers. `__all__` is the public API: see `docs/ground-truth.md`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_evals.truth.candidates import (
+        Candidate,
+        Decision,
+        review_candidates_file,
+        save_candidates,
+    )
+    from skill_evals.truth.commands import (
+        baseline,
+        evaluate_routing,
+        evaluate_skill,
+        generate_candidate,
+        init,
+        interactive,
+        mlflow_eval,
+        promote_approved,
+        regression,
+        run,
+        scorers,
+        scorers_update,
+        sync,
+    )
+    from skill_evals.truth.context import CLIContext
+    from skill_evals.truth.direct import (
+        execute_code_blocks_on_databricks,
+        execute_python_on_databricks,
+        execute_sql_on_databricks,
+        setup_fixtures,
+        teardown_fixtures,
+    )
+    from skill_evals.truth.executor import (
+        DatabricksExecutionConfig,
+        Executor,
+        PythonRequest,
+        SqlRequest,
+    )
+    from skill_evals.truth.fixture_config import FileMapping, TableDefinition, TestFixtureConfig
+    from skill_evals.truth.results import Evaluation, Execution
+
+__all__ = [
+    "CLIContext",
+    "Candidate",
+    "DatabricksExecutionConfig",
+    "Decision",
+    "Evaluation",
+    "Execution",
+    "Executor",
+    "FileMapping",
+    "PythonRequest",
+    "SqlRequest",
+    "TableDefinition",
+    "TestFixtureConfig",
+    "baseline",
+    "evaluate_routing",
+    "evaluate_skill",
+    "execute_code_blocks_on_databricks",
+    "execute_python_on_databricks",
+    "execute_sql_on_databricks",
+    "generate_candidate",
+    "init",
+    "interactive",
+    "mlflow_eval",
+    "promote_approved",
+    "regression",
+    "review_candidates_file",
+    "run",
+    "save_candidates",
+    "scorers",
+    "scorers_update",
+    "setup_fixtures",
+    "sync",
+    "teardown_fixtures",
+]
+
+_HOMES = ("results", "fixture_config", "executor", "context", "candidates", "direct", "commands")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for home in _HOMES if name in __all__ else ():
+            if hasattr(module := import_module(f"{__name__}.{home}"), name):
+                return getattr(module, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

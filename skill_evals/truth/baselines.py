@@ -1,0 +1,208 @@
+"""Saving a run, and naming what has got worse since. Other tools' baselines are read too."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, NamedTuple
+
+from skill_evals.core.errors import UsageError
+from skill_evals.core.paths import display
+from skill_evals.core.words import code, listed
+from skill_evals.documents import yaml_edit
+from skill_evals.documents.text import Source
+from skill_evals.truth import names
+from skill_evals.truth.layout import Place
+from skill_evals.truth.results import CaseResult, Evaluation
+from skill_evals.truth.storage import FORMAT_VERSION, StoredFile, locked, now
+
+_TOLERANCE = 0.005  # other tools round their scores
+_SAVE_ONE = "Save one with the subcommand `baseline`."
+_LISTS = ("test_results", "routing_results")
+
+
+class Change(NamedTuple):
+    """One metric of one case, before and now."""
+
+    id: str
+    metric: str
+    before: float
+    after: float
+
+
+class SavedBaseline(NamedTuple):
+    """A run, and where it was saved, if it was."""
+
+    evaluation: Evaluation
+    path: str | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A run beside its baseline. Only what both of them measured is compared.
+
+    `added` cases are new. `unchecked` cases had a verdict and have none now, or are gone.
+    `broken` names the gates and rates that held then and do not now.
+    """
+
+    evaluation: Evaluation
+    path: str
+    regressions: tuple[Change, ...]
+    improvements: tuple[Change, ...]
+    added: tuple[str, ...]
+    unchecked: tuple[str, ...]
+    broken: tuple[str, ...]
+    compared: int
+    pass_rate_before: float | None
+    warnings: tuple[str, ...]
+
+    @property
+    def regressed(self) -> list[str]:
+        """The ids of the cases that got worse."""
+        return list(dict.fromkeys(change.id for change in self.regressions))
+
+    @property
+    def passed(self) -> bool:
+        """Whether something was compared, nothing broke down, and nothing got worse."""
+        is_worse = self.regressions or self.broken
+        return bool(self.compared) and not (is_worse or self.evaluation.errors)
+
+
+def pass_rate(evaluation: Evaluation) -> float:
+    """Of the cases that have a verdict."""
+    passed = evaluation.count("pass")
+    return round(passed / max(passed + evaluation.count("fail"), 1), 4)
+
+
+def open_baseline(place: Place, to_compare: bool) -> StoredFile:
+    """The file, read before any work is done."""
+    path = place.existing().file("baseline")
+    if to_compare and not os.path.lexists(path):
+        raise UsageError(f"there is no baseline at {display(path)}", _SAVE_ONE)
+    file = StoredFile(path, "baseline")
+    # A new baseline replaces the results, so only a file that is no baseline of ours stops it.
+    file.refuse([f for f in file.faults if to_compare or f.path[:1] in ((), ("format_version",))])
+    if to_compare and not _earlier(file, "test_results") and _rate(file) is None:
+        message = f"{display(path)} has neither results for its cases nor a `pass_rate`"
+        raise UsageError(message, _SAVE_ONE)
+    return file
+
+
+def save_baseline(place: Place, evaluation: Evaluation) -> str:
+    """Write the run over the earlier one. Keys that are not ours stay."""
+    created = now()
+    values = {
+        "format_version": FORMAT_VERSION,
+        "run_id": created.translate(str.maketrans("T", "_", "-:Z")),
+        "created_at": created,
+        "skill_name": evaluation.skill,
+        "mode": evaluation.mode,
+        "answers": evaluation.agent or "replay",
+        "metrics": {
+            "pass_rate": pass_rate(evaluation),
+            "total_tests": len(evaluation.cases),
+            "passed_tests": evaluation.count("pass"),
+            "failed_tests": evaluation.count("fail"),
+            **evaluation.metrics,
+        },
+        "gates": {g.name: g.status == "pass" for g in evaluation.gates if g.status != "skip"},
+        "test_results": [_entry(case, evaluation.mode) for case in evaluation.cases],
+        "routing_results": [_entry(case, "local") for case in evaluation.routing],
+    }
+    with locked(place.folder):
+        file = open_baseline(place, to_compare=False)
+        old = (file.data or {}).get("metrics")
+        if isinstance(old, dict):
+            theirs = {key: value for key, value in old.items() if key not in names.METRICS}
+            values["metrics"] = {**theirs, **values["metrics"]}  # type: ignore[dict-item]
+
+        def put(source: Source, key: str) -> Source:
+            return yaml_edit.put(source, [key], values[key])
+
+        file.rewrite(lambda source: reduce(put, values, source))
+    return file.path
+
+
+def compare(evaluation: Evaluation, file: StoredFile) -> Comparison:
+    """What changed since the baseline."""
+    changes: list[Change] = []
+    added: list[str] = []
+    unchecked: list[str] = []
+    lost: dict[str, None] = {}
+    compared = 0
+    for key, cases in zip(_LISTS, (evaluation.cases, evaluation.routing), strict=True):
+        earlier, by_id = _earlier(file, key), {case.id: case for case in cases}
+        added += [case.id for case in cases if earlier and case.id not in earlier]
+        for name, entry in earlier.items():
+            pairs = list(_pairs(entry, by_id[name])) if name in by_id else []
+            unchecked += [] if pairs else [name]
+            compared += bool(pairs)
+            changes += [Change(name, *pair) for pair in pairs]
+            measured = {metric for metric, *_ in pairs}
+            lost |= {m: None for m in entry.get("scores") or () if pairs and m not in measured}
+    held, rate = file.data.get("gates") or {}, _rate(file)
+    broken = [g.name for g in evaluation.gates if g.status == "fail" and held.get(g.name) is True]
+    if not _earlier(file, "test_results") and rate is not None and evaluation.checked:
+        compared = evaluation.count("pass") + evaluation.count("fail")
+        broken += ["pass_rate"] * (pass_rate(evaluation) < rate - _TOLERANCE)
+    return Comparison(
+        evaluation,
+        file.path,
+        tuple(c for c in changes if c.after < c.before - _TOLERANCE),
+        tuple(c for c in changes if c.after > c.before + _TOLERANCE),
+        tuple(added),
+        tuple(unchecked),
+        tuple(broken),
+        compared,
+        rate,
+        tuple(_differences(evaluation, file.data, [m for m in lost if m in names.METRICS])),
+    )
+
+
+def _entry(case: CaseResult, mode: str) -> dict[str, object]:
+    scores = {name: round(s.value, 4) for name, s in case.scores.items() if s.value is not None}
+    return {"id": case.id, "passed": case.passed, "execution_mode": mode, "scores": scores}
+
+
+def _rate(file: StoredFile) -> float | None:
+    rate: float | None = ((file.data or {}).get("metrics") or {}).get("pass_rate")
+    return rate
+
+
+def _earlier(file: StoredFile, key: str) -> dict[str, Mapping[str, Any]]:
+    """The entries that have a result."""
+    return {
+        file.text(entry["id"], key, index, "id"): entry
+        for index, entry in enumerate((file.data or {}).get(key) or ())
+        if entry.get("scores") or entry.get("passed") is not None
+    }
+
+
+def _pairs(entry: Mapping[str, Any], case: CaseResult) -> Iterator[tuple[str, float, float]]:
+    """Each metric that was measured then and now."""
+    now_ = {
+        n: s.value for n, s in case.scores.items() if s.value is not None and s.status != "error"
+    }
+    if before := entry.get("scores"):
+        for name, value in now_.items():
+            if before.get(name) is not None:
+                yield name, float(before[name]), round(value, 4)
+    elif case.passed is not None:
+        # A bare `passed` is from a tool that tried the code and read no expectations.
+        ran = ["execution_success"] * (entry.get("execution_mode") == "databricks")
+        tried = [now_.get(name, 1.0) for name in ("syntax_valid", "routing_accuracy", *ran)]
+        yield "passed", float(entry["passed"]), min(tried)
+
+
+def _differences(
+    evaluation: Evaluation, data: Mapping[str, Any], lost: Sequence[str]
+) -> Iterator[str]:
+    now_ = {"mode": evaluation.mode, "answers": evaluation.agent or "replay"}
+    for key, value in now_.items():
+        if data.get(key, value) != value:
+            yield f"The baseline has the {key} {code(str(data[key]))}, and this run {code(value)}."
+    if lost:
+        shown = listed([code(name) for name in lost])
+        yield f"For some cases the baseline has {shown}, which this run did not measure."

@@ -1,0 +1,1 @@
+"""The results as Scorecards, which every output format can render."""

@@ -1,0 +1,80 @@
+"""Running code and setting up fixtures by themselves, for callers with a flow of their own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from threading import Event
+
+from skill_evals.core.errors import UsageError
+from skill_evals.truth.blocks import Block, read_blocks, read_code
+from skill_evals.truth.context import CLIContext, Session
+from skill_evals.truth.executor import DatabricksExecutionConfig, Executor
+from skill_evals.truth.fixture_config import TestFixtureConfig, require_sound
+from skill_evals.truth.layout import locate
+from skill_evals.truth.results import Execution
+from skill_evals.truth.scopes import Fixture, Keeper
+from skill_evals.truth.workers import side_by_side
+
+_CONFIG = DatabricksExecutionConfig()
+
+
+def execute_code_blocks_on_databricks(
+    response: str, config: DatabricksExecutionConfig = _CONFIG, executor: Executor | None = None
+) -> list[Execution]:
+    """A result for each block of code in a Markdown answer."""
+    return _execute(read_blocks(response), config, executor)
+
+
+def execute_python_on_databricks(
+    code: str, config: DatabricksExecutionConfig = _CONFIG, executor: Executor | None = None
+) -> Execution:
+    """The result of some Python, which may be in notebook form."""
+    return _outcome(_execute(read_code(code, "python"), config, executor))
+
+
+def execute_sql_on_databricks(
+    code: str, config: DatabricksExecutionConfig = _CONFIG, executor: Executor | None = None
+) -> Execution:
+    """The result of the last statement, or of the first that fails."""
+    return _outcome(_execute(read_code(code, "sql"), config, executor))
+
+
+def setup_fixtures(config: TestFixtureConfig, ctx: CLIContext | None = None) -> Fixture:
+    """Make a schema with all that `config` describes. If that fails, nothing is left."""
+    ctx = ctx or CLIContext()
+    place = locate("fixtures", ctx.root)
+    require_sound(config, place)
+    if ctx.mode not in (None, "databricks"):
+        raise UsageError("fixtures need a workspace", "Leave the mode out.")
+    keeper = Keeper(ctx.executor_for_real(), ctx.config, Event(), place.root)
+    fixture = keeper.plan(config)
+    try:
+        side_by_side(keeper.set_up, [fixture], 1, keeper.stop, "setting up fixtures")
+    except BaseException:
+        teardown_fixtures(fixture)
+        raise
+    return fixture
+
+
+def teardown_fixtures(fixture: Fixture) -> list[str]:
+    """Remove what `setup_fixtures` made. The result has a sentence for whatever was left."""
+    keeper: Keeper = fixture.keeper
+    return keeper.tear_down(fixture) + keeper.close()
+
+
+def _execute(
+    blocks: Sequence[Block], config: DatabricksExecutionConfig, executor: Executor | None
+) -> list[Execution]:
+    session = Session(CLIContext(mode="databricks", config=config, executor=executor), os.getcwd())
+    [attempt] = side_by_side(
+        lambda b: session.execute(b, None), [blocks], 1, session.stop, "running"
+    )
+    if attempt.failure:
+        raise attempt.failure
+    return list(attempt.results.values())
+
+
+def _outcome(results: Sequence[Execution]) -> Execution:
+    last = results[-1] if results else Execution("skip", error="there is no code")
+    return min((*[r for r in results if not r.success], last), key=lambda r: r.status != "fail")

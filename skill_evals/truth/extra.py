@@ -1,0 +1,28 @@
+"""The packages of the `truth` extra, which the rest of skill-evals does without."""
+
+from __future__ import annotations
+
+from importlib.util import find_spec
+
+from skill_evals.core.errors import UsageError
+from skill_evals.core.words import code, listed
+
+SCORING = ("sqlglot", "regex")
+WORKSPACE = ("databricks.sdk",)
+TRACKING = ("mlflow", "pandas", "sqlalchemy", "alembic")
+
+
+def require(*modules: str) -> None:
+    """Say what to install, before any work is done. None of the modules is imported."""
+    if missing := [code(name) for name in modules if not _is_installed(name)]:
+        raise UsageError(
+            f"this needs the `truth` extra, and Python lacks {listed(missing)}",
+            'Run `pip install ".[truth]"` in the clone of skill-evals.',
+        )
+
+
+def _is_installed(name: str) -> bool:
+    try:
+        return find_spec(name) is not None
+    except ModuleNotFoundError:  # the parent package
+        return False

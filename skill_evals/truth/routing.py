@@ -1,0 +1,83 @@
+"""The routing cases of `.test/skills/_routing`, put to the router."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, NamedTuple
+
+from skill_evals.core.paths import display
+from skill_evals.core.words import code, listed
+from skill_evals.truth import names
+from skill_evals.truth.layout import ROUTING, Place
+from skill_evals.truth.results import CaseResult, Score
+
+if TYPE_CHECKING:
+    from skill_evals.routing.assertions import Trial
+    from skill_evals.routing.lineup import Lineup
+    from skill_evals.routing.model import Ranking
+
+
+class Routed(NamedTuple):
+    """The cases, and why there are none."""
+
+    cases: tuple[CaseResult, ...] = ()
+    reason: str = ""
+
+
+def route(place: Place) -> Routed:
+    """Every case for `_routing`. For a skill, those that expect it or that it wrongly wins."""
+    path, is_all = Place(place.root, ROUTING).file("ground_truth"), place.name == ROUTING
+    if not is_all and not os.path.exists(path):
+        return Routed(reason=f"there is no {display(path, place.root)}")
+    selection = place.selection
+    if selection is None or not (is_all or selection.catalog.named(place.name)):
+        return Routed(reason="routing needs the skills themselves, which are not in this project")
+    from skill_evals.routing.assertions import trial
+    from skill_evals.routing.lineup import Lineup
+    from skill_evals.suites.binding import bind
+    from skill_evals.suites.loading import read_named_suite
+
+    suite = read_named_suite(path)
+    bound, problems = bind(suite, selection.catalog)
+    lineup = Lineup(selection.catalog, selection.settings)
+    own = {lineup.position[skill] for skill in selection.catalog.named(place.name)}
+    trials = [trial(case, lineup) for case in bound]
+    cases = []
+    for tried, ranking in zip(trials, lineup.router.rank([t.query for t in trials]), strict=True):
+        result = _result(tried, ranking, lineup, is_all)
+        if is_all or own & {*tried.query.wanted} or (not result.passed and ranking.winner in own):
+            cases.append(result)
+    for problem in suite.problems:
+        scores = {
+            names.CASE: Score.broken(f"{problem.located(path)}. {problem.fix}", bad_input=True)
+        }
+        cases.append(CaseResult(f"line {problem.at.line}", "", path, problem.at.line, scores))
+    # The rest name a skill that is not in this project, so nothing can be said of them.
+    unknown = {p.at: f"{p.message}. {p.fix}" for p in problems if p not in suite.problems}
+    for case in suite.cases:
+        reasons = [unknown[mention.at] for mention in case.trigger if mention.at in unknown]
+        if reasons and (is_all or place.name in (mention.name for mention in case.trigger)):
+            scores = {names.CASE: Score.unchecked(*reasons)}
+            cases.append(CaseResult(case.id, case.prompt, path, case.at.line, scores))
+    cases.sort(key=lambda case: case.line)
+    return Routed(tuple(cases), "no routing case expects this skill")
+
+
+def _result(tried: Trial, ranking: Ranking, lineup: Lineup, in_full: bool) -> CaseResult:
+    from skill_evals.routing.assertions import judge
+
+    verdict, case = judge(tried, ranking, lineup, "ranking"), tried.case
+    expected = listed([code(name) for name, _ in tried.trigger], "or") or "no skill"
+    winner = (
+        f"{code(verdict.winner)} wins with {verdict.score:.2f}" if verdict.winner else "none wins"
+    )
+    fault = f"{expected} should have this prompt, and {winner}"
+    scores = {"routing_accuracy": Score.of([] if verdict.passed else [fault])}
+    # These two only inform: `routing_accuracy` decides the case.
+    if in_full and ranking.confident:
+        scores["routing_precision"] = Score("skip", float(ranking.winner in tried.query.wanted))
+    if in_full and tried.trigger:
+        first = set(ranking.top[: len(tried.trigger)])
+        found = sum(not first.isdisjoint(entries) for _, entries in tried.trigger)
+        scores["routing_recall"] = Score("skip", found / len(tried.trigger))
+    return CaseResult(case.id, case.prompt, case.path, case.at.line, scores)

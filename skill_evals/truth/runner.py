@@ -1,0 +1,172 @@
+"""The one path of every run: get the answer, execute it, score it, and apply the gates."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from skill_evals.core.errors import SkillEvalsError, UsageError
+from skill_evals.core.progress import working
+from skill_evals.core.words import code, count
+from skill_evals.truth import extra, names
+from skill_evals.truth.blocks import read_blocks
+from skill_evals.truth.cases import Case, choose, load_cases
+from skill_evals.truth.context import FELL_BACK, Attempt, CLIContext, Session
+from skill_evals.truth.execution import execution_score
+from skill_evals.truth.gates import gates_of, metrics_of
+from skill_evals.truth.judging import NO_JUDGE, Answer, check_trace, judge_answer
+from skill_evals.truth.layout import ROUTING, Place
+from skill_evals.truth.manifest import Manifest, load_manifest
+from skill_evals.truth.models import Models
+from skill_evals.truth.results import CaseResult, Evaluation, Score
+from skill_evals.truth.routing import Routed, route
+from skill_evals.truth.scoring import score_answer
+from skill_evals.truth.workers import side_by_side
+
+_NO_EXECUTION = {"local": "local mode runs no code", "dry_run": "a dry run runs no code"}
+
+
+def evaluate(
+    place: Place, context: CLIContext, ids: Sequence[str] = (), tags: Sequence[str] = ()
+) -> Evaluation:
+    """Score a skill's cases, or with `_routing` the routing cases."""
+    manifest = load_manifest(place)
+    if place.name == ROUTING:
+        return _evaluate_routing(place, context, manifest, bool(ids or tags))
+    extra.require(*extra.SCORING)
+    cases = choose(load_cases(place), ids, tags)
+    runner = Runner(place, context, manifest)
+    results = runner.run(cases)
+    working("routing")
+    routed = Routed(reason="only some cases were chosen") if ids or tags else route(place)
+    session = runner.session
+    reasons = {
+        "routing_accuracy": routed.reason,
+        "execution_success": _NO_EXECUTION.get(session.mode, "no case has code that can be run"),
+        **dict.fromkeys(("safety", "guidelines", "default_guidelines"), NO_JUDGE),
+        names.TRACE: "a replay has no transcript",
+    }
+    for name in ("pattern_adherence", "no_hallucinated_apis", "expected_facts", *names.SYNTAX):
+        reasons |= {} if manifest.uses(name) else {name: "its scorer is off in the manifest"}
+    warnings = [*runner.warnings, *(w for case in cases for w in case.warnings)]
+    return Evaluation(
+        place.name,
+        session.mode,
+        runner.models.agent,
+        tuple(results),
+        routed.cases,
+        metrics_of([*results, *routed.cases]),
+        gates_of([*results, *routed.cases], manifest.gates, reasons),
+        tuple(warnings),
+        session.fell_back,
+        place.root,
+        manifest.path,
+    )
+
+
+def _evaluate_routing(
+    place: Place, context: CLIContext, manifest: Manifest, is_filtered: bool
+) -> Evaluation:
+    if is_filtered or context.agent:
+        remedy = "Leave out `--case`, `--tag` and `--agent`."
+        raise UsageError(f"{code(ROUTING)} is run whole, by the router", remedy)
+    routed = route(place)
+    if place.selection is None:
+        raise UsageError(routed.reason, "Give the project's top with `--root`.")
+    minimums = {name: value for name, value in manifest.gates.items() if name.startswith("routing")}
+    return Evaluation(
+        ROUTING,
+        "local",
+        None,
+        routed.cases,
+        (),
+        metrics_of(routed.cases),
+        gates_of(routed.cases, minimums, {}),
+        manifest.warnings,
+        root=place.root,
+        manifest=manifest.path,
+    )
+
+
+class Runner:
+    """Fails at once if the workspace, the agent or the judge cannot be used."""
+
+    def __init__(self, place: Place, context: CLIContext, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self.models = Models(place, context, manifest)
+        self.session = Session(context, place.root)
+        self._workers = context.workers
+        self._unscored: list[str] = []
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the user must know beside the scores."""
+        unscored = [
+            f"{count(number, 'block')} had no syntax check, since {code(name)} is off."
+            for name, number in sorted(Counter(self._unscored).items())
+        ]
+        loud = [FELL_BACK] * self.session.fell_back + self.session.left_behind
+        return [*loud, *self.models.warnings, *self.manifest.warnings, *unscored]
+
+    def run(self, cases: Sequence[Case]) -> list[CaseResult]:
+        """A result for each case, whatever becomes of the others."""
+        session = self.session
+        is_remote = session.mode == "databricks" or self.models.agent or self.models.judge
+        try:
+            workers = self._workers if is_remote else 1
+            return side_by_side(self._case, cases, workers, session.stop, "running cases")
+        except KeyboardInterrupt as interrupt:
+            session.close()
+            interrupt.args = tuple(session.left_behind)  # there will be no report to say so
+            raise
+        finally:
+            session.close()
+
+    def _case(self, case: Case) -> CaseResult:
+        def without_scores(score: Score) -> CaseResult:
+            return CaseResult(case.id, case.prompt, case.path, case.line, {names.CASE: score})
+
+        if case.problems:
+            return without_scores(Score.broken(*case.problems, bad_input=True))
+        try:
+            fresh = self.models.answer(case.prompt, self.session.stop)
+        except SkillEvalsError as error:
+            return without_scores(Score.broken(str(error)))
+        text = fresh.text if fresh else case.response
+        if text is None:
+            return without_scores(Score.unchecked("it has no stored answer, so it needs `--agent`"))
+        return self._scored(case, text, fresh)
+
+    def _scored(self, case: Case, text: str, fresh: Answer | None) -> CaseResult:
+        manifest, blocks = self.manifest, read_blocks(text)
+        attempt = self.session.execute(blocks, case.fixtures)
+        ran = [block for block, done in attempt.results.items() if done.success]
+        scores = score_answer(text, blocks, case.expectations, manifest, ran)
+        scores["execution_success"] = self._execution(attempt)
+        if fresh:
+            scores[names.TRACE] = check_trace(fresh, {**manifest.trace, **case.expectations.trace})
+        if not self.session.stop.is_set():
+            scores |= judge_answer(
+                self.models.judge, case.prompt, text, case.expectations, manifest
+            )
+        wanted = (f"{b.language}_syntax" for b in blocks if b.language in ("python", "sql"))
+        self._unscored.extend([name for name in wanted if not manifest.uses(name)])
+        return CaseResult(
+            case.id,
+            case.prompt,
+            case.path,
+            case.line,
+            scores,
+            text,
+            tuple(attempt.results.values()),
+            tuple(attempt.sent),
+            tuple(attempt.notes),
+        )
+
+    def _execution(self, attempt: Attempt) -> Score:
+        if attempt.failure:
+            is_ours = isinstance(attempt.failure, UsageError)
+            return Score.broken(str(attempt.failure), bad_input=is_ours)
+        if self.session.mode != "databricks":
+            return Score.unchecked()
+        return execution_score(list(attempt.results.values()))

@@ -1,0 +1,201 @@
+"""Logging a run to MLflow: its metrics, and a row for each case with each score.
+
+The scores are ours. MLflow's own means would leave out a scorer that crashed.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import logging
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from skill_evals import __version__
+from skill_evals.core.errors import ServiceError, SkillEvalsError
+from skill_evals.core.files import write_output
+from skill_evals.core.progress import working
+from skill_evals.core.secrets import Redactor, secrets_in
+from skill_evals.core.words import shorten
+from skill_evals.truth import extra
+from skill_evals.truth.baselines import pass_rate
+from skill_evals.truth.results import CaseResult, Evaluation
+
+_FORCED = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",  # by default it is downloaded
+    "MLFLOW_GENAI_EVAL_MAX_WORKERS": "1",  # with more, SQLite loses rows and says nothing
+    "MLFLOW_GENAI_EVAL_MAX_SCORER_WORKERS": "1",
+}
+# MLflow would try a dead server for minutes.
+_UNLESS_SET = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "20",
+}
+
+
+@dataclass(frozen=True)
+class LoggedRun:
+    """An evaluation, and where it is in MLflow. `rows` were read back from there."""
+
+    evaluation: Evaluation
+    run_id: str
+    experiment_id: str
+    experiment_name: str
+    tracking_uri: str
+    rows: int
+    url: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        """Whether the evaluation passed."""
+        return self.evaluation.passed
+
+
+class Tracker:
+    """Opens the store at once, so that no paid run ends with nowhere to go."""
+
+    def __init__(self, root: str, profile: str | None) -> None:
+        extra.require(*extra.TRACKING)
+        self._uri = os.environ.get("MLFLOW_TRACKING_URI", "")
+        self._name = os.environ.get("MLFLOW_EXPERIMENT_NAME", "")
+        self._redactor = Redactor(secrets_in(os.environ))
+        self._site, artifacts = "", None
+        if not self._uri:
+            folder = os.path.join(root, ".test", "mlflow")
+            write_output(os.path.join(folder, ".gitignore"), b"*\n")
+            self._uri = f"sqlite:///{Path(folder, 'mlflow.db').as_posix()}"
+            artifacts = Path(folder, "artifacts").as_uri()
+        elif self._uri.partition(":")[0] == "databricks":
+            self._meet_workspace(self._uri.partition("://")[2] or profile)
+        with self._mlflow("open") as mlflow:
+            client = mlflow.MlflowClient()
+            if not self._name and (given := os.environ.get("MLFLOW_EXPERIMENT_ID")):
+                self._name = client.get_experiment(given).name
+            self._name = self._name or "skill-evals"
+            found = client.get_experiment_by_name(self._name)
+            if found and found.lifecycle_stage != "active":
+                remedy = "Restore it, or set MLFLOW_EXPERIMENT_NAME to another."
+                raise ServiceError(f"the MLflow experiment {self._name} is deleted", remedy)
+            self._id = (
+                found.experiment_id if found else client.create_experiment(self._name, artifacts)
+            )
+
+    def _meet_workspace(self, profile: str | None) -> None:
+        from skill_evals.truth.workspace.connection import Connection
+
+        connection = Connection(profile)
+        self._uri = f"databricks://{profile}" if profile else self._uri
+        self._redactor, self._site = connection.redactor, f"https://{connection.host}/ml"
+        if not os.environ.get("MLFLOW_EXPERIMENT_ID"):
+            self._name = self._name or f"/Users/{connection.user}/skill-evals"
+
+    def log(self, evaluation: Evaluation) -> LoggedRun:
+        """Raises ServiceError if the store did not keep every row."""
+        with self._mlflow("write to") as mlflow:
+            nested = mlflow.active_run() is not None
+            mlflow.set_experiment(experiment_id=self._id)
+            with mlflow.start_run(run_name=evaluation.skill, nested=nested) as run:
+                run_id = run.info.run_id
+                _write(mlflow, evaluation)
+                kept = _kept(mlflow, self._id, run_id, evaluation)
+                if kept != len(evaluation.cases):
+                    message = f"MLflow kept {kept} of {len(evaluation.cases)} rows in run {run_id}"
+                    raise ServiceError(message, "That run is marked as failed. Log it again.")
+        site = self._site or (f"{self._shown.rstrip('/')}/#" * self._uri.startswith("http"))
+        url = f"{site}/experiments/{self._id}/runs/{run_id}" if site else None
+        return LoggedRun(evaluation, run_id, self._id, self._name, self._shown, kept, url)
+
+    @property
+    def _shown(self) -> str:
+        """The address with no password."""
+        login = urlsplit(self._uri).netloc.rpartition("@")[0]
+        return self._uri.replace(f"{login}@", "", 1) if login else self._uri
+
+    @contextmanager
+    def _mlflow(self, purpose: str) -> Iterator[Any]:
+        """MLflow, silent and pointed at our store. It keeps its settings in the environment."""
+        working("logging to MLflow")
+        saved, level = _own_variables(), logging.root.manager.disable
+        os.environ.update({**_UNLESS_SET, **saved, **_FORCED})
+        os.environ.pop("MLFLOW_RUN_ID", None)  # it would add to that run
+        logging.disable(logging.CRITICAL)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                mlflow: Any = import_module("mlflow")
+                before = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
+                mlflow.set_tracking_uri(self._uri)
+                try:
+                    yield mlflow
+                finally:
+                    mlflow.set_tracking_uri(before)
+        except SkillEvalsError:
+            raise
+        except Exception as error:
+            cause = self._redactor.text(str(error).replace(self._uri, self._shown))
+            message = f"cannot {purpose} MLflow at {self._shown}: {shorten(cause, 300).rstrip('.')}"
+            raise ServiceError(message, "Check MLFLOW_TRACKING_URI.") from None
+        finally:
+            logging.disable(level)
+            for name in _own_variables():
+                del os.environ[name]
+            os.environ.update(saved)
+
+
+def _own_variables() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name.startswith("MLFLOW_")}
+
+
+def _write(mlflow: Any, evaluation: Evaluation) -> None:
+    from mlflow.entities import Feedback
+    from mlflow.genai import evaluate, scorer
+
+    by_row = dict(enumerate(evaluation.cases))
+
+    def skill_evals(inputs: dict[str, Any]) -> list[Feedback]:
+        return [
+            Feedback(
+                name=name, value=score.value, rationale="\n".join((score.status, *score.details))
+            )
+            for name, score in by_row[inputs["row"]].scores.items()
+            if score.value is not None
+        ]
+
+    answers = evaluation.agent or "replay"
+    mlflow.log_params({"skill": evaluation.skill, "mode": evaluation.mode, "answers": answers})
+    mlflow.set_tags({"skill_evals.version": __version__, "passed": str(evaluation.passed).lower()})
+    mlflow.set_tags({f"gate.{gate.name}": gate.status for gate in evaluation.gates})
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        evaluate([_row(*entry) for entry in by_row.items()], [scorer(skill_evals)])
+    counts = {f"cases_{s}": evaluation.count(s) for s in ("pass", "fail", "error", "skip")}
+    means = {f"{name}/mean": value for name, value in evaluation.metrics.items()}
+    mlflow.log_metrics({**means, **counts, "pass_rate": pass_rate(evaluation)})
+
+
+def _row(index: int, case: CaseResult) -> dict[str, object]:
+    return {
+        "inputs": {"row": index, "id": case.id, "prompt": case.prompt},
+        "outputs": {"response": case.response or "", "status": case.status},
+    }
+
+
+def _kept(mlflow: Any, experiment: str, run_id: str, evaluation: Evaluation) -> int:
+    """How many cases the store has, with all their scores."""
+    mlflow.flush_trace_async_logging()
+    whole = set()
+    for trace in mlflow.search_traces(locations=[experiment], run_id=run_id, return_type="list"):
+        row = json.loads(trace.data.request)["row"]
+        scores = evaluation.cases[row].scores
+        wanted = {name for name, score in scores.items() if score.value is not None}
+        if wanted <= {assessment.name for assessment in trace.info.assessments}:
+            whole.add(row)
+    return len(whole)
