@@ -74,7 +74,7 @@ class Finder:
                 names = (
                     name for name, kind in self.tree.entries(place).items() if kind != "folder"
                 )
-                found += [os.path.join(place, name) for name in names if _is_case_file(place, name)]
+                found += [os.path.join(place, name) for name in names if is_case_file(place, name)]
         return [path for path in found if not self.excludes.match(path)]
 
     def adopt(self, unchanged: Iterable[Skill]) -> None:
@@ -101,7 +101,8 @@ class Finder:
         return False
 
 
-def _is_case_file(folder: str, name: str) -> bool:
+def is_case_file(folder: str, name: str) -> bool:
+    """Whether the name suggests a file of cases."""
     if name[-5:].lower() == ".json":
         return _CASE_FILE.fullmatch(name) is not None
     return name == _ROUTING_TRUTH[1] and os.path.basename(folder) == _ROUTING_TRUTH[0]
@@ -191,7 +192,7 @@ class _Walk:
 
     def _take_case_files(self, place: _Place, entries: Mapping[str, Kind]) -> None:
         for name, kind in entries.items():
-            if kind != "folder" and _is_case_file(place.path, name):
+            if kind != "folder" and is_case_file(place.path, name):
                 path = os.path.join(place.path, name)
                 if not self._left_out(place, path):
                     self.case_files.append(path)

@@ -56,7 +56,7 @@ def load_settings(
         flag = flags.get(name)
         if flag not in (None, (), []):
             values[name] = _value(key, flag, os.getcwd(), f"--{key}".replace("agents", "agent"))
-        elif text := os.environ.get(variable, "").strip():
+        elif key != "test" and (text := os.environ.get(variable, "").strip()):
             parts = [part.strip() for part in text.split(",") if part.strip()]
             values[name] = _value(key, parts if key in LISTS else text, os.getcwd(), variable)
     if file:

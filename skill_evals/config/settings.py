@@ -51,6 +51,7 @@ class Settings:
     overrides: tuple[Override, ...] = ()
     baseline: str | None = None
     cache: bool = True
+    test: Mapping[str, Any] = field(default_factory=dict)
     locate: Callable[[str], str] = field(default=lambda word: "the config", compare=False)
 
 
@@ -179,6 +180,11 @@ def _path(value: object, folder: str) -> str:
     return _paths(_text(value, folder), folder)[0]
 
 
+def _test(value: object, folder: str) -> Mapping[str, object]:
+    """Only `test` reads this table, so it is checked there: see `behavior.settings`."""
+    return _table(value, None, '{ platforms = ["codex"] }')
+
+
 # By the key in the config file.
 READERS: Mapping[str, Reader] = {
     "paths": _paths,
@@ -198,5 +204,6 @@ READERS: Mapping[str, Reader] = {
     "overrides": _overrides,
     "baseline": _path,
     "cache": _switch,
+    "test": _test,
 }
 LISTS = frozenset({"paths", "exclude", "cases", "extra-keys", "agents"})

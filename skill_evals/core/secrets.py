@@ -22,7 +22,7 @@ _Data = TypeVar("_Data")
 
 def is_secret_name(name: str) -> bool:
     """Whether a variable or a setting of this name usually holds a secret."""
-    return bool(_SECRET_NAME.search(name))
+    return name != "env_key" and bool(_SECRET_NAME.search(name))  # that one holds a name
 
 
 def secrets_in(data: object, name: str = "") -> list[str]:

@@ -89,6 +89,14 @@ def _parse(source: Source, start: int) -> Outline:
     return Outline(tuple(headings), numbered, tuple(examples))
 
 
+def markup_in(text: str) -> set[str]:
+    """The kinds of token in a text, such as `fence`, `table_open` or `strong_open`."""
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt("commonmark").enable("table").parse(text)
+    return {inner.type for token in tokens for inner in (token, *(token.children or ()))}
+
+
 def _plain(content: str, env: dict[str, Any]) -> str:
     if _MARKUP.search(content):
         parser = _parser()

@@ -25,6 +25,9 @@ _TYPES = {
     "object": "an object",
     "string": "a string",
 }
+_BOUNDS = {"minimum": "at least", "maximum": "at most", "exclusiveMinimum": "more than"}
+# The schemas' one pattern is \S.
+_NOT_EMPTY = ("minItems", "minLength", "minProperties", "pattern")
 
 
 class Violation(NamedTuple):
@@ -44,10 +47,24 @@ def violations(data: object, schema: str) -> Iterator[Violation]:
 def _validate(data: object, schema: str) -> Iterator[Violation]:
     seen = set()
     for error in _validator(schema).iter_errors(data):
-        violation = Violation(tuple(error.absolute_path), *_word(error))
-        if violation not in seen:
-            seen.add(violation)
-            yield violation
+        for violation in _violations(error):
+            if violation not in seen:
+                seen.add(violation)
+                yield violation
+
+
+def _violations(error: ValidationError) -> Iterator[Violation]:
+    path: tuple[Key, ...] = tuple(error.absolute_path)
+    if error.validator != "additionalProperties":
+        yield Violation(path, *_word(error))
+        return
+    schema: Any = error.schema
+    keys: Any = error.instance
+    known = [key for key in schema["properties"] if not key.startswith("$")]
+    listing = f"The keys here are {listed([code(key) for key in known], most=99)}."
+    for key in keys:
+        if key not in schema["properties"]:
+            yield Violation((*path, key), "is not a known key", suggest(key, known, listing))
 
 
 def json_path(path: tuple[Key, ...]) -> str:
@@ -57,11 +74,17 @@ def json_path(path: tuple[Key, ...]) -> str:
 
 
 @cache
+def schema_of(name: str) -> Any:
+    """The content of `schemas/<name>.schema.json`."""
+    with open(os.path.join(_FOLDER, f"{name}.schema.json"), encoding="utf-8") as file:
+        return json.load(file)
+
+
+@cache
 def _validator(schema: str) -> Draft202012Validator:
     from jsonschema import Draft202012Validator
 
-    with open(os.path.join(_FOLDER, f"{schema}.schema.json"), encoding="utf-8") as file:
-        return Draft202012Validator(json.load(file))
+    return Draft202012Validator(schema_of(schema))
 
 
 def _word(error: ValidationError) -> tuple[str, str]:
@@ -72,7 +95,9 @@ def _word(error: ValidationError) -> tuple[str, str]:
         typo = nearest(missing[0], set(value) - set(wanted), cutoff=0.75)
         fix = f"Rename {code(typo)} to {code(missing[0])}." if typo else "Add it."
         return f"has no {listed([code(key) for key in missing], 'or')}", fix
-    shown = code(json.dumps(value, ensure_ascii=False), 40)
+    shown = code(json.dumps(value, ensure_ascii=False, default=repr), 40)
+    if bound := _BOUNDS.get(str(error.validator)):
+        return f"is {shown}", f"Make it {bound} {wanted}."
     if error.validator == "type":
         names = [_TYPES[name] for name in ([wanted] if isinstance(wanted, str) else wanted)]
         return f"is {shown}", f"Make it {listed(names, 'or')}."
@@ -84,6 +109,6 @@ def _word(error: ValidationError) -> tuple[str, str]:
         return "is in quotes", "Remove them."
     if error.validator == "const":
         return f"is {shown}, and this release reads {wanted}", "Upgrade skill-evals."
-    if error.validator in ("minItems", "minLength", "pattern"):  # the schemas' one pattern is \S
+    if error.validator in _NOT_EMPTY:
         return "is empty", "Fill it in, or remove it."
     return f"is invalid: {error.message}", "See `references/contracts.md` for the format."

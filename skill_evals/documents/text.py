@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -25,6 +26,7 @@ _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
 )
 _FEW = 16
+_MOST_PROBLEMS = 20
 _SAVE_AS_UTF8 = "Save the file as UTF-8."
 
 
@@ -45,6 +47,15 @@ class DocumentError(Exception):
     def fatal(self, path: str) -> UsageError:
         """This error for a file that the run cannot do without."""
         return UsageError(self.located(path), self.fix)
+
+
+def unusable(problems: Sequence[tuple[str, DocumentError]]) -> UsageError:
+    """One error for the problems of files that the run cannot do without, each with its path."""
+    *first, (path, last) = problems[:_MOST_PROBLEMS]
+    lines = [f"{problem.located(file)}. {problem.fix}" for file, problem in first]
+    more = len(problems) - _MOST_PROBLEMS
+    remedy = f"{last.fix} There are {more:,} more problems." if more > 0 else last.fix
+    return UsageError("\n".join([*lines, last.located(path)]), remedy)
 
 
 class Edit(NamedTuple):

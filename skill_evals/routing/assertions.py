@@ -8,9 +8,9 @@ from typing import NamedTuple
 from skill_evals.catalog.skill import Skill
 from skill_evals.core.paths import display
 from skill_evals.core.routing_results import Assertion, CaseResult, Mode, TriggerResult
-from skill_evals.routing.binding import BoundCase, Target
 from skill_evals.routing.lineup import Lineup
 from skill_evals.routing.model import Query, Ranking
+from skill_evals.suites.binding import BoundCase, Target
 from skill_evals.suites.case import Case
 
 WINNER_FLOOR = 0.05

@@ -9,23 +9,20 @@ from typing import TYPE_CHECKING
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.errors import UsageError
 from skill_evals.core.findings import Finding, Span
 from skill_evals.core.routing_results import CaseResult, Mode, Move, RoutingResult, TriggerResult
-from skill_evals.documents.text import DocumentError
+from skill_evals.documents.text import unusable
 from skill_evals.routing.assertions import judge, judge_trigger, trial
-from skill_evals.routing.binding import BoundCase, bind
 from skill_evals.routing.lineup import Lineup
 from skill_evals.routing.messages import Messages
 from skill_evals.routing.model import Query
+from skill_evals.suites.binding import BoundCase, bind
 from skill_evals.suites.case import Case
 from skill_evals.suites.rules import findings_of
 
 if TYPE_CHECKING:
     from skill_evals.routing.edits import Edits
     from skill_evals.vcs.comparison import Comparison
-
-_MOST_PROBLEMS = 20
 
 
 def named_cases(
@@ -40,17 +37,9 @@ def named_cases(
             read_named_suite(path, only_ours), selection.catalog, selection.skills
         )
         if problems:
-            raise _unusable(path, problems)
+            raise unusable([(path, problem) for problem in problems])
         cases += found
     return cases
-
-
-def _unusable(path: str, problems: Sequence[DocumentError]) -> UsageError:
-    *first, last = problems[:_MOST_PROBLEMS]
-    lines = [f"{problem.located(path)}. {problem.fix}" for problem in first]
-    more = len(problems) - _MOST_PROBLEMS
-    remedy = f"{last.fix} The file has {more:,} more problems." if more > 0 else last.fix
-    return UsageError("\n".join([*lines, last.located(path)]), remedy)
 
 
 def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from skill_evals.core.findings import Span
 from skill_evals.documents.text import DocumentError
+
+if TYPE_CHECKING:
+    from skill_evals.suites.reader import Item
 
 Format = Literal["trigger-cases", "trigger-set", "evals", "trigger-evals", "routing-truth"]
 
@@ -25,7 +28,7 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """One of `trigger` should take the prompt, and none of `avoid`."""
+    """One of `trigger` should take the prompt, and none of `avoid`. `item` is all that was written."""
 
     id: str
     prompt: str
@@ -37,6 +40,7 @@ class Case:
     known_hard: bool = False
     format: Format = "trigger-cases"
     expected_output: str = ""
+    item: Item | None = field(default=None, compare=False, repr=False)
 
     @property
     def borrowed(self) -> bool:

@@ -22,7 +22,7 @@ _BORROWED_NAMES = ("evals.json", "_queries.json", "ground_truth.yaml")
 def read_named_suite(path: str, only_ours: bool = False) -> Suite:
     """A file that must be a case file, in any format or only in ours."""
     try:
-        document = _parse(read_named_file(path, limits.DATA_BYTES), path)
+        document = parse(read_named_file(path, limits.DATA_BYTES), path)
     except DocumentError as error:
         return Suite(path, problems=(error,))
     readers = (reader for reader in _READERS if not only_ours and reader.recognises(document.data))
@@ -36,7 +36,7 @@ def read_found_suite(tree: Tree, path: str) -> Suite | None:
     data = b""
     try:
         data = tree.read(path, limits.DATA_BYTES)
-        document = _parse(data, path)
+        document = parse(data, path)
     except DocumentError as error:
         text = decode_anyhow(data).text
         if name.endswith(_BORROWED_NAMES) or '"should_trigger"' in text:
@@ -51,6 +51,7 @@ def read_found_suite(tree: Tree, path: str) -> Suite | None:
     return None
 
 
-def _parse(data: bytes, path: str) -> Document:
+def parse(data: bytes, path: str) -> Document:
+    """JSON or YAML, as the name says. Raises DocumentError."""
     source = decode(data)
     return YamlData(source) if path.lower().endswith((".yaml", ".yml")) else JsonDocument(source)

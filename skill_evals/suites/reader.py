@@ -36,7 +36,12 @@ class Item(NamedTuple):
         """The entry as a Case. One with no id goes by its position."""
         name = str(self.data.get("id", f"#{int(self.path[-1]) + 1}"))
         at = self.document.span(self.path)
-        return Case(name, prompt, self.file, at, format=self.format, **fields)
+        return Case(name, prompt, self.file, at, format=self.format, item=self, **fields)
+
+    def problem(self, violation: Violation) -> DocumentError:
+        """A fault at a path within the entry."""
+        path = (*self.path, *violation.path)
+        return problem_at(self.document, violation._replace(path=path), self.data)
 
     def mentions(self, *keys: str) -> tuple[Mention, ...]:
         """The skill names in the list under these keys."""
@@ -82,15 +87,20 @@ class Reader:
         return document.data[self.cases_at[0]] if self.cases_at else document.data
 
     def _problem(self, document: Document, violation: Violation) -> DocumentError:
-        path, message, fix = violation
-        message, depth = f"{json_path(path)} {message}", len(self.cases_at)
+        path, depth, entry = violation.path, len(self.cases_at), None
         if not path:
-            fix = f"The file has the form `{self.shape}`."
+            violation = violation._replace(fix=f"The file has the form `{self.shape}`.")
         elif len(path) > depth and path[:depth] == self.cases_at:
             entry = self._entries(document)[path[depth]]
-            if isinstance(entry, dict) and isinstance(entry.get("id"), (str, int)):
-                message = f"case {code(str(entry['id']))}: {message}"
-        return DocumentError("syntax", message, fix, document.span(path))
+        return problem_at(document, violation, entry)
+
+
+def problem_at(document: Document, violation: Violation, entry: object = None) -> DocumentError:
+    """A violation with its place in the file, and the id of the `entry` that it is in."""
+    message = f"{json_path(violation.path)} {violation.message}"
+    if isinstance(entry, dict) and isinstance(entry.get("id"), (str, int)):
+        message = f"case {code(str(entry['id']))}: {message}"
+    return DocumentError("syntax", message, violation.fix, document.span(violation.path))
 
 
 def entries(data: Any, key: str | None) -> list[dict[str, Any]]:

@@ -1,0 +1,1 @@
+"""Mocks, through each agent's own hook."""

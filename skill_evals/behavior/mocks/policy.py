@@ -1,0 +1,64 @@
+"""What becomes of each tool call: the run's mocks, and then its limits."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from skill_evals.behavior.transcript import ToolCall
+from skill_evals.suites.mocks import Mock
+
+SHELL_IS_OFF = "The shell is switched off in this test, so the command did not run."
+
+
+class Decision(NamedTuple):
+    """Block a call with the message `deny`, or replace fields of its input, or neither."""
+
+    deny: str = ""
+    changes: Mapping[str, Any] | None = None
+
+
+class Policy:
+    """The first mock that matches and has an action decides. Stubs' texts are kept in `folder`."""
+
+    def __init__(self, mocks: Sequence[Mock], has_shell: bool, folder: str) -> None:
+        self._mocks, self._has_shell, self._folder = mocks, has_shell, folder
+        self._uses: Counter[int] = Counter()
+        self._stubbed: dict[int, str] = {}
+
+    def decide(self, call: ToolCall) -> Decision:
+        """Decide, and note on the call what was done."""
+        for rule, mock in enumerate(self._mocks):
+            if mock.action != "allow" and mock.matches(call.tool, call.native, call.input):
+                if mock.action == "rewrite" and "command" not in mock.rewrite and self._bars(call):
+                    break
+                call.action, call.mock, call.rule = mock.action, mock.name, rule
+                if mock.action == "stub":
+                    return Decision(changes={"command": self._stub(call, mock, rule)})
+                return Decision(mock.message, mock.rewrite or None)
+        call.refused = self._bars(call)
+        return Decision(SHELL_IS_OFF if call.refused else "")
+
+    def was_honoured(self, call: ToolCall, output: str, failed: bool) -> bool:
+        """Whether a call's result is the one that its mock should have given."""
+        if call.action == "deny":
+            return failed
+        # Agents cut long output, and strip colours and the like.
+        words = self._stubbed.get(id(call), "").split()
+        return all(word in output for word in words[:5] if word.isprintable() and len(word) < 80)
+
+    def _bars(self, call: ToolCall) -> bool:
+        return call.tool == "bash" and not self._has_shell
+
+    def _stub(self, call: ToolCall, mock: Mock, rule: int) -> str:
+        """The text goes through a file, so no shell ever reads it."""
+        output, exit_code = mock.responses[min(self._uses[rule], len(mock.responses) - 1)]
+        self._uses[rule] += 1
+        self._stubbed[id(call)] = output
+        path = os.path.join(self._folder, f"output-{len(self._stubbed)}")
+        with open(path, "wb") as file:
+            file.write(output.encode("utf-8", "replace"))
+        return f"cat {shlex.quote(path)}" + f"; exit {exit_code}" * bool(exit_code)

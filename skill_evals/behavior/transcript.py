@@ -1,0 +1,149 @@
+"""What happened in a run, in one form for every agent."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from skill_evals.suites.mocks import Action
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Usage:
+    """None is unknown, which is not zero. Input counts cached tokens too."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+    def __add__(self, other: Usage) -> Usage:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return Usage(*(a if b is None else b if a is None else round(a + b, 8) for a, b in pairs))
+
+    @property
+    def tokens(self) -> int | None:
+        """Input and output together."""
+        return None if self.input_tokens is None else self.input_tokens + (self.output_tokens or 0)
+
+
+@dataclass
+class Message:
+    """What the user or the agent said."""
+
+    role: Literal["user", "assistant"]
+    text: str
+
+
+@dataclass
+class ToolCall:
+    """`tool` is the common name of what the agent calls `native`, and `input` is the model's own.
+
+    `action` is what the `mock` at position `rule` did. A `refused` call was outside the run's
+    limits and did not run. `skills` are those that the call loaded.
+    """
+
+    tool: str
+    native: str
+    input: dict[str, Any]
+    output: str | None = None
+    failed: bool = False
+    refused: bool = False
+    action: Action = "allow"
+    mock: str | None = None
+    rule: int | None = None
+    skills: list[str] = field(default_factory=list)
+
+
+Step = Message | ToolCall
+
+
+@dataclass
+class Transcript:
+    """`skills` has those that were loaded, in order. `stopped` says why the run was cut short.
+
+    With `sees_tools` false, the program told nothing of its tool calls.
+    """
+
+    agent: str
+    model: str = ""
+    steps: list[Step] = field(default_factory=list)
+    skills: list[str] = field(default_factory=list)
+    usage: Usage = Usage()
+    seconds: float = 0.0
+    stopped: str = ""
+    sees_tools: bool = True
+
+    @property
+    def calls(self) -> list[ToolCall]:
+        """The tool calls, attempts included."""
+        return [step for step in self.steps if isinstance(step, ToolCall)]
+
+    @property
+    def turns(self) -> list[tuple[str, list[Step]]]:
+        """Each message of the user, with all that the agent did about it."""
+        found: list[tuple[str, list[Step]]] = []
+        for step in self.steps:
+            if isinstance(step, Message) and step.role == "user":
+                found.append((step.text, []))
+            elif found:
+                found[-1][1].append(step)
+        return found
+
+    @property
+    def answer(self) -> str:
+        """The last thing that the agent said to the last message."""
+        steps = self.turns[-1][1] if self.turns else []
+        return next((s.text for s in reversed(steps) if isinstance(s, Message)), "")
+
+    @property
+    def dialogue(self) -> list[Message]:
+        """The conversation as the user saw it: one answer a turn, and no tool calls."""
+        return [
+            message
+            for said, steps in self.turns
+            for message in (
+                Message("user", said),
+                Message("assistant", "\n\n".join(s.text for s in steps if isinstance(s, Message))),
+            )
+        ]
+
+    def to_data(self) -> dict[str, Any]:
+        """The content of `transcript.json`."""
+        return {"format_version": FORMAT_VERSION, **asdict(self)}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Transcript:
+        """The reverse. Raises KeyError or TypeError on anything else."""
+        fields = {key: value for key, value in data.items() if key != "format_version"}
+        fields["steps"] = [Message(**s) if "role" in s else ToolCall(**s) for s in data["steps"]]
+        fields["usage"] = Usage(**data["usage"])
+        return cls(**fields)
+
+    def to_markdown(self) -> str:
+        """The content of `transcript.md`. All that was said stands in code fences."""
+        blocks = ["# Transcript"]
+        for step in self.steps:
+            if isinstance(step, Message):
+                title = "Eval Prompt" if len(blocks) == 1 else step.role.capitalize()
+                blocks += [f"## {title}", _fenced(step.text)]
+                continue
+            marks = [step.action] * (step.action != "allow") + ["refused"] * step.refused
+            marks += ["failed"] * (step.failed and not marks)
+            name = re.sub(r"[^\w.-]", "-", step.tool)
+            blocks += [f"## Tool: `{name}`{''.join(f', {mark}' for mark in marks)}"]
+            blocks += [_fenced(json.dumps(step.input, indent=2, ensure_ascii=False))]
+            blocks += [_fenced(step.output)] if step.output else []
+        facts = {"agent": self.agent, "model": self.model, "skills loaded": ", ".join(self.skills)}
+        lines = [f"{key}: {value or 'none'}" for key, value in facts.items()]
+        lines += [f"stopped early: {self.stopped}"] * bool(self.stopped)
+        return "\n\n".join([*blocks, "## Run", _fenced("\n".join(lines))]) + "\n"
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"

@@ -1,0 +1,105 @@
+"""The options of commands that run an agent or a judge, and the settings that they make."""
+
+from __future__ import annotations
+
+import signal
+import threading
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from skill_evals.cli.options import names, positive
+
+if TYPE_CHECKING:
+    from skill_evals.behavior.settings import RunSettings
+    from skill_evals.config import Settings
+
+# By the name of the setting: the flag, and where argparse puts it.
+_FLAGS = {
+    "platforms": ("--agent", "agents"),
+    "models": ("--model", "models"),
+    "allow": ("--allow", "allow"),
+    "env": ("--env", "env"),
+    "judge_model": ("--judge-model", "judge_model"),
+    "timeout_secs": ("--timeout", "agent_timeout"),
+    "max_agent_turns": ("--max-turns", "max_turns"),
+    "max_cost_usd": ("--max-cost", "max_cost"),
+    "max_tokens": ("--max-tokens", "max_tokens"),
+    "jobs": ("--jobs", "jobs"),
+}
+
+
+def amount(text: str) -> float:
+    """A number above 0."""
+    try:
+        if 0 < float(text) < float("inf"):
+            return float(text)
+    except ValueError:
+        pass
+    raise ArgumentTypeError("give a number above 0")
+
+
+def add_agent(parser: ArgumentParser, timeout_flag: str = "--timeout") -> None:
+    """The agent, the judge and their limits. A command with a `--timeout` of its own renames it.
+
+    `args.agents` and `args.judge` are None unless given. `--jobs` is the command's to add.
+    """
+    add = parser.add_argument_group("agent and judge").add_argument
+    text = "claude-code, codex, gemini, opencode or command, or AGENT/MODEL; repeatable"
+    add("--agent", dest="agents", type=names, action="extend", metavar="NAME", help=text)
+    text = "the model; repeatable (default: the agent's own)"
+    add("--model", dest="models", action="append", metavar="NAME", help=text)
+    text = "a program that takes a prompt, on standard input or as {prompt}, and prints an answer"
+    add("--command", dest="agent_command", metavar="LINE", help=text)
+    text = "tools beyond files and skills: shell, web, agents"
+    add("--allow", type=names, action="extend", metavar="a,b", help=text)
+    text = "pass these variables to the agent"
+    add("--env", type=names, action="extend", metavar="A,B", help=text)
+    add("--judge", metavar="NAME", help="an agent, or the API of anthropic or openai")
+    add("--judge-model", metavar="NAME", help="the judge's model")
+    text = "any setting of skilltest.yaml, such as judge.base_url=URL; repeatable"
+    add("--set", dest="assignments", action="append", default=[], metavar="KEY=VALUE", help=text)
+    add = parser.add_argument_group("limits").add_argument
+    text = "for one answer of an agent (default: 300)"
+    add(timeout_flag, dest="agent_timeout", type=amount, metavar="SECONDS", help=text)
+    text = "rounds of tool calls for one answer (default: 30)"
+    add("--max-turns", type=positive, metavar="N", help=text)
+    add("--max-cost", type=amount, metavar="USD", help="start nothing more once this is spent")
+    add("--max-tokens", type=positive, metavar="N", help="the same, for agents that tell no cost")
+
+
+def run_settings(
+    args: Namespace, project: Settings | None = None, file: str | None = None
+) -> RunSettings:
+    """The user's settings, under `--set` and then the flags."""
+    from skill_evals.behavior import settings
+
+    layers = [settings.assignment(text) for text in args.assignments]
+    if args.agent_command is not None:
+        words = settings.split_command(args.agent_command, "--command")
+        data = {"command": words, "platforms": ["command"]}
+        layers.append(settings.Layer(data, lambda path: "--command"))
+    layers += [
+        settings.given(flag, {key: getattr(args, name, None)})
+        for key, (flag, name) in _FLAGS.items()
+    ]
+    layers.append(settings.judge_layer(args.judge, "--judge"))
+    return settings.load_run_settings(*layers, project=project, file=file)
+
+
+@contextmanager
+def ending_on_signals() -> Iterator[None]:
+    """Take a CI runner's SIGTERM, or a closed terminal, as Ctrl-C, so that no agent is left."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    heeded = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
+    for number in heeded:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in heeded:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,0 +1,37 @@
+"""One name for each kind of tool, whatever an agent or a case file calls it."""
+
+from __future__ import annotations
+
+import re
+
+_SPELLINGS = {
+    "bash": "shell sh terminal command run_shell_command exec_command shell_command "
+    "command_execution execute_command run_command powershell",
+    "read": "read_file read_many_files view view_image",
+    "write": "write_file create_file",
+    "edit": "replace multiedit edit_file str_replace apply_patch patch file_change notebookedit",
+    "glob": "ls list list_directory list_dir find_files",
+    "grep": "grep_search search_file_content search",
+    "skill": "activate_skill",
+    "web_fetch": "fetch",
+    "web_search": "google_web_search",
+    "agent": "task invoke_agent spawn_agent",
+    "todo": "todowrite write_todos update_plan todo_list",
+}
+NAMES = tuple(_SPELLINGS)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+_BY_SPELLING = {
+    _bare(spelling): name
+    for name, spellings in _SPELLINGS.items()
+    for spelling in (name, *spellings.split())
+}
+
+
+def tool_name(spelling: str) -> str:
+    """The common name. An unknown tool keeps its own, in lower case."""
+    return _BY_SPELLING.get(_bare(spelling), spelling.strip().lower())

@@ -1,0 +1,88 @@
+"""The input files of a case. None may come from outside the skill, or land outside the run."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from skill_evals.core.agents import AGENT_FOLDERS
+from skill_evals.core.paths import display, is_within
+from skill_evals.core.words import code
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_file
+from skill_evals.documents.text import DocumentError
+from skill_evals.suites.scenario import InputFile
+
+FIXTURES = "tests/fixtures"
+_MOST_BYTES = 64 * limits.MIB
+# An agent takes settings, hooks or more skills from these.
+_RESERVED = (AGENT_FOLDERS - {".github"}) | {".git", ".mcp.json", "opencode.json", "opencode.jsonc"}
+
+
+class InputError(Exception):
+    """What is wrong with an entry of `files`, to follow its name, and what to do."""
+
+
+def read_input(entry: Any, skill: str, beside: str) -> list[InputFile]:
+    """A file, a folder, or `{path, content}`. It keeps the path that the case gives it.
+
+    The path starts from the skill, from the folder `beside` the case file, or from its fixtures.
+    """
+    path = _relative(entry["path"] if isinstance(entry, dict) else entry)
+    if isinstance(entry, dict) and "content" in entry:
+        return [InputFile(path, entry["content"].encode("utf-8", "replace"))]
+    starts = (skill, beside, os.path.join(skill, FIXTURES))
+    sources = (os.path.join(start, path) for start in starts)
+    source = next(filter(os.path.lexists, sources), None)
+    if source is None:
+        fix = f"Put it in {display(skill)}, or mend the path."
+        raise InputError(f"is {code(path)}, which does not exist", fix)
+    bounds = [os.path.realpath(folder) for folder in (skill, beside)]
+    return list(_files(source, path, bounds, ()))
+
+
+def named_fixtures(prompt: str, skill: str) -> list[str]:
+    """The fixtures that a prompt names without listing them, by the path that it uses."""
+    words = dict.fromkeys(word.rstrip(".") for word in re.findall(r"[\w./-]+\.\w+", prompt))
+    folder = os.path.join(skill, FIXTURES)
+    return [
+        word
+        for word in (words if os.path.isdir(folder) else ())
+        if not word.startswith(("/", "."))
+        and ".." not in word
+        and os.path.isfile(os.path.join(folder, word.removeprefix(f"{FIXTURES}/")))
+    ]
+
+
+def _relative(written: str) -> str:
+    path = posixpath.normpath(written.replace("\\", "/"))
+    if re.match(r"/|~/|[A-Za-z]:|\.\.(/|$)|\.$", path) or "\0" in path:
+        fix = "Keep input files in the skill's folder, and give their paths from there."
+        raise InputError(f"is {code(written)}, which is not a path within the skill", fix)
+    if path.split("/")[0].lower() in _RESERVED:
+        fix = "Move it into a folder of another name."
+        raise InputError(f"is {code(written)}, which would change the agent's settings", fix)
+    return path
+
+
+def _files(
+    source: str, path: str, bounds: Sequence[str], above: Sequence[str]
+) -> Iterator[InputFile]:
+    real = os.path.realpath(source)
+    if not any(is_within(real, bound) for bound in bounds):
+        fix = "Put the file itself there."
+        raise InputError(f"has a link that leaves the skill: {code(path)}", fix)
+    try:
+        if not os.path.isdir(real):
+            yield InputFile(path, read_file(real, _MOST_BYTES))
+        elif real not in above:
+            for name in sorted(os.listdir(real)):
+                below = os.path.join(real, name), f"{path}/{name}"
+                yield from _files(*below, bounds, (*above, real))
+    except DocumentError as error:
+        raise InputError(f"cannot be used: {code(path)}: {error.message}", error.fix) from None
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", "Check its permissions.") from None

@@ -1,0 +1,144 @@
+"""Mocks as case files and settings declare them: which calls each takes, and what it does."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from skill_evals.core.errors import UsageError
+from skill_evals.core.tools import tool_name
+from skill_evals.core.words import code
+from skill_evals.documents.json_reader import Key
+from skill_evals.documents.schema import Violation
+
+Action = Literal["allow", "stub", "deny", "rewrite"]
+Predicate = Callable[[str], bool]
+ACTIONS: tuple[Action, ...] = ("stub", "deny", "rewrite")
+_PATTERN_SECONDS = 5
+
+
+class Response(NamedTuple):
+    """What a stubbed command prints, and how it exits."""
+
+    output: str
+    exit_code: int = 0
+
+
+@dataclass(frozen=True)
+class Mock:
+    """A call must meet every condition. A mock whose action is `allow` only watches.
+
+    `text` holds conditions on the whole call, and `fields` on one field of its input each.
+    """
+
+    name: str
+    tool: str | None = None
+    text: tuple[Predicate, ...] = ()
+    fields: Mapping[str, Predicate] = field(default_factory=dict)
+    action: Action = "allow"
+    responses: tuple[Response, ...] = ()
+    message: str = ""
+    rewrite: Mapping[str, Any] = field(default_factory=dict)
+
+    def matches(self, tool: str, native: str, arguments: Mapping[str, Any]) -> bool:
+        """`tool` is the common name of what the agent calls `native`."""
+        if self.tool not in (None, tool, tool_name(native)):
+            return False
+        if self.action == "stub" and tool != "bash":
+            return False
+        # JSON hides quotes and line ends behind backslashes, so each value is tried as it is too.
+        texts = [as_text({"tool_name": native, "tool_input": arguments})]
+        texts += [value for value in arguments.values() if isinstance(value, str)]
+        return all(any(map(holds, texts)) for holds in self.text) and meets(arguments, self.fields)
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A predicate that a file can state. All of its parts must hold."""
+
+    equals: str | None = None
+    contains: str | None = None
+    pattern: str | None = None
+
+    def __call__(self, text: str) -> bool:
+        if self.equals not in (None, text) or (self.contains or "") not in text:
+            return False
+        if self.pattern is None:
+            return True
+        import regex
+
+        try:
+            return regex.search(self.pattern, text, timeout=_PATTERN_SECONDS) is not None
+        except TimeoutError:
+            message = f"the pattern {code(self.pattern)} takes over {_PATTERN_SECONDS} s on a call"
+            raise UsageError(message, "Remove its nested repeats.") from None
+
+
+def as_text(value: object) -> str:
+    """A string as it is, and anything else as compact JSON."""
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+
+
+def meets(arguments: object, fields: Mapping[str, Predicate]) -> bool:
+    """Whether a call's input has each of these fields, with a value that its predicate takes."""
+    given = arguments if isinstance(arguments, Mapping) else {}
+    return all(key in given and holds(as_text(given[key])) for key, holds in fields.items())
+
+
+def conditions(data: Mapping[str, Any] | None) -> dict[str, Predicate]:
+    """The predicates of `input` or `where`."""
+    return {
+        key: Condition(**value) if isinstance(value, dict) else Condition(equals=value)
+        for key, value in (data or {}).items()
+    }
+
+
+def read_mock(data: Mapping[str, Any], position: int | str) -> Mock:
+    """A declaration that has passed the schema and `mock_faults`."""
+    match, stub, deny = data["match"], data.get("stub"), data.get("deny", "")
+    action: Action = next((action for action in ACTIONS if action in data), "allow")
+    answers = stub if isinstance(stub, list) else [] if stub is None else [stub]
+    return Mock(
+        data.get("name") or f"{'spy' if action == 'allow' else 'mock'}_{position}",
+        tool_name(match["tool"]) if "tool" in match else None,
+        tuple(Condition(**{key: match[key]}) for key in ("contains", "pattern") if key in match),
+        conditions(match.get("input")),
+        action,
+        tuple(Response(**a) if isinstance(a, dict) else Response(a) for a in answers),
+        deny["message"] if isinstance(deny, dict) else deny,
+        data.get("rewrite", {}),
+    )
+
+
+def mock_faults(mocks: Sequence[Mapping[str, Any]]) -> Iterator[Violation]:
+    """What the schema cannot see in the list under `mocks`."""
+    names = set()
+    for position, data in enumerate(mocks):
+        path, match = ("mocks", position), data["match"]
+        if len(actions := [code(action) for action in ACTIONS if action in data]) > 1:
+            yield Violation(path, f"has both {' and '.join(actions[:2])}", "Keep one of them.")
+        if "stub" in data and tool_name(match.get("tool", "bash")) != "bash":
+            fix = "Only a shell command can be stubbed. Use `rewrite` or `deny`."
+            yield Violation((*path, "match", "tool"), f"is {code(match['tool'])}", fix)
+        if data.get("name") in names:
+            yield Violation((*path, "name"), "repeats that of an earlier mock", "Rename one.")
+        names |= {data["name"]} if "name" in data else set()
+        yield from pattern_faults({"match": match}, path)
+        yield from pattern_faults(match.get("input"), (*path, "match", "input"))
+
+
+def pattern_faults(table: Mapping[str, Any] | None, path: tuple[Key, ...]) -> Iterator[Violation]:
+    """Each `pattern` among the table's values that does not compile."""
+    for key, value in (table or {}).items():
+        if isinstance(value, dict) and "pattern" in value:
+            import regex
+
+            try:
+                regex.compile(value["pattern"])
+            except regex.error as error:
+                message = f"is not a regular expression: {error}"
+                yield Violation((*path, key, "pattern"), message, "Mend it, or use `contains`.")

@@ -1,0 +1,137 @@
+"""Case files in skilltest's form: one YAML file a case, with `skill`, `input` and `evals`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from skill_evals.core.words import code, suggest
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_named_file
+from skill_evals.documents.schema import Violation, violations
+from skill_evals.documents.text import DocumentError, decode, unusable
+from skill_evals.documents.yaml_data import YamlData
+from skill_evals.suites.mocks import conditions, mock_faults, pattern_faults, read_mock
+from skill_evals.suites.reader import problem_at
+from skill_evals.suites.scenario import (
+    Called,
+    Check,
+    Comparator,
+    Criterion,
+    Persona,
+    Scale,
+    Scenario,
+)
+
+SUFFIXES = (".skilltest.yaml", ".skilltest.yml")
+COMPARATORS: Mapping[str, Comparator] = {
+    ">=": "gte",
+    ">": "gt",
+    "<=": "lte",
+    "<": "lt",
+    "gte": "gte",
+    "gt": "gt",
+    "lte": "lte",
+    "lt": "lt",
+}
+
+
+def case_files_in(folder: str) -> list[str]:
+    """Each YAML file right in the folder but the settings, and each `*.skilltest.yaml` below."""
+    found = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = sorted(f for f in folders if f[0] != "." and f != "node_modules")
+        endings = (".yaml", ".yml") if place == folder else SUFFIXES
+        found += [
+            os.path.join(place, name)
+            for name in sorted(names)
+            if name.endswith(endings) and name != "skilltest.yaml" and name[0] != "."
+        ]
+    return found
+
+
+def read_case_file(path: str, shared_mocks: Sequence[str] = ()) -> tuple[str, Scenario]:
+    """The folder of the skill, and the case. Its evals may also name `shared_mocks`."""
+    try:
+        document = YamlData(decode(read_named_file(path, limits.DATA_BYTES)))
+    except DocumentError as error:
+        raise error.fatal(path) from None
+    data, start = without_nulls(document.data), os.path.dirname(path)
+    if found := faults(data, start, shared_mocks):
+        problems = sorted((problem_at(document, fault) for fault in found), key=lambda p: p.at)
+        raise unusable([(path, problem) for problem in problems])
+    name = data.get("name") or os.path.splitext(os.path.basename(path))[0]
+    return skill_folder(data, start), scenario_of(data, name, path, document.span().line)
+
+
+def without_nulls(data: Any) -> Any:
+    """A key that is left empty counts as absent. What `rewrite` sets stays as it is."""
+    if isinstance(data, dict):
+        kept = ((key, value) for key, value in data.items() if value is not None)
+        return {key: value if key == "rewrite" else without_nulls(value) for key, value in kept}
+    return list(map(without_nulls, data)) if isinstance(data, (list, tuple)) else data
+
+
+def skill_folder(data: Mapping[str, Any], start: str) -> str:
+    """Where `skill` leads from the folder `start`."""
+    path = os.path.abspath(os.path.join(start, data["skill"].replace("\\", "/")))
+    return os.path.dirname(path) if os.path.isfile(path) else path
+
+
+def faults(data: Any, start: str, shared_mocks: Sequence[str] = ()) -> list[Violation]:
+    """All that is wrong with a case, from a file or from code."""
+    if found := list(violations(data, "skilltest-case")):
+        return found
+    found += mock_faults(data.get("mocks", ()))
+    if not os.path.isfile(os.path.join(skill_folder(data, start), "SKILL.md")):
+        message = f"is {code(data['skill'])}, where there is no SKILL.md"
+        found.append(Violation(("skill",), message, f"Give the skill's folder, from {start}."))
+    mocks = [read_mock(mock, at).name for at, mock in enumerate(data.get("mocks", ()))]
+    for position, entry in enumerate(data["evals"]):
+        found += _eval_faults(entry, ("evals", position), [*shared_mocks, *mocks])
+    return found
+
+
+def _eval_faults(
+    entry: Mapping[str, Any], path: tuple[str, int], mocks: Sequence[str]
+) -> Iterator[Violation]:
+    if "mock" in entry and entry["mock"] not in mocks:
+        fix = suggest(entry["mock"], mocks, "Give one of `mocks` that `name`.")
+        yield Violation((*path, "mock"), f"is {code(entry['mock'])}, which names no mock", fix)
+    yield from pattern_faults(entry.get("where"), (*path, "where"))
+    if entry["type"] != "numeric":
+        return
+    if not entry["min"] < entry["max"]:
+        yield Violation((*path, "max"), "is not above `min`", "Give the scale a range.")
+    elif not entry["min"] <= entry["threshold"] <= entry["max"]:
+        yield Violation((*path, "threshold"), "is off the scale", "Keep it from `min` to `max`.")
+
+
+def scenario_of(data: Mapping[str, Any], name: str, path: str = "", line: int = 1) -> Scenario:
+    """A case that has no faults."""
+    return Scenario(
+        name,
+        data["input"],
+        tuple(map(_check, data["evals"])),
+        "skilltest",
+        path,
+        line,
+        tags=tuple(data.get("tags", ())),
+        invoked=True,
+        user=Persona(**data["user"]) if "user" in data else None,
+        mocks=tuple(read_mock(mock, at) for at, mock in enumerate(data.get("mocks", ()))),
+        spy=data.get("spy", False),
+    )
+
+
+def _check(entry: Mapping[str, Any]) -> Check:
+    kind, name = entry["type"], entry.get("name")
+    if kind == "boolean":
+        return Criterion(entry["criterion"], entry.get("expected", True), name=name)
+    if kind == "numeric":
+        comparator = COMPARATORS[entry.get("comparator", ">=")]
+        scale = Scale(entry["min"], entry["max"], entry["threshold"], comparator)
+        return Criterion(entry["criterion"], scale=scale, name=name)
+    where, label = conditions(entry.get("where")), name or f"{kind}: {entry['mock']}"
+    return Called(entry["mock"], entry.get("times"), kind == "not_called", where, label)
