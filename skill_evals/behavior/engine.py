@@ -42,7 +42,7 @@ class Run:
     outputs: Mapping[str, bytes] = field(default_factory=dict)
     grades: list[Grade] | None = None
     fault: FaultError | None = None
-    judging: Usage = Usage()
+    judging: Usage = field(default_factory=Usage)
 
     @property
     def passed(self) -> bool:

@@ -11,6 +11,8 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+import psutil
+
 from skill_evals.behavior.faults import FaultError
 from skill_evals.core.words import code
 
@@ -37,6 +39,7 @@ class Process:
         self._mark = os.urandom(16).hex()
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         self._pending = b""
+        self._known: list[psutil.Process] = []
         self.at_end = False
         with tempfile.TemporaryFile() as given:
             given.write(text.encode("utf-8", "replace"))
@@ -98,6 +101,7 @@ class Process:
 
     def interrupt(self) -> list[str]:
         """Ask it to stop, and give its last words."""
+        self._known += self._members()  # once it has gone, nothing leads to its children
         self._child.send_signal(signal.SIGINT)
         lines, deadline = [], time.monotonic() + _GRACE
         while self.status is None and time.monotonic() < deadline:
@@ -106,26 +110,28 @@ class Process:
         return lines + self.lines(last=True)
 
     def end(self) -> None:
-        """Kill it, its descendants, its session, and whatever else carries its mark."""
-        import psutil
-
+        """Kill it and all that it started."""
         for _ in range(20):  # again, for what was forked meanwhile
-            ours = []
-            with suppress(psutil.Error):
-                if self._child.returncode is None:
-                    leader = psutil.Process(self._child.pid)
-                    ours = [leader, *leader.children(recursive=True)]
-            for pid in psutil.pids():
-                with suppress(psutil.Error, OSError):
-                    process = psutil.Process(pid)
-                    in_session = os.getsid(pid) == self._child.pid
-                    if in_session or process.environ().get(_MARK) == self._mark:
-                        ours += [process] * (process.status() != psutil.STATUS_ZOMBIE)
-            for process in ours:
-                with suppress(psutil.Error):
-                    process.kill()
+            ours, self._known = self._known + self._members(), []
+            # All stop first: an agent that saw its hook die would run the real command.
+            for number in (signal.SIGSTOP, signal.SIGKILL):
+                for process in ours:
+                    with suppress(psutil.Error):
+                        process.send_signal(number)
             self._child.kill()
             self._child.wait()
             if not ours:
                 return
             time.sleep(0.01)
+
+    def _members(self) -> list[psutil.Process]:
+        """Its session and whatever carries its mark, with their descendants."""
+        found: dict[psutil.Process, None] = {}
+        for pid in psutil.pids():
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                if process in found or process.status() == psutil.STATUS_ZOMBIE:
+                    continue
+                if os.getsid(pid) == self._child.pid or process.environ().get(_MARK) == self._mark:
+                    found |= dict.fromkeys([process, *process.children(recursive=True)])
+        return list(found)

@@ -154,6 +154,7 @@ def _check_agent(name: str, command: Sequence[str], origin: str) -> None:
 
 
 def _file(named: str | None, cwd: str) -> Iterator[Layer]:
+    named = named or os.environ.get("SKILLTEST_CONFIG")
     path = os.path.abspath(os.path.join(cwd, named or FILE_NAME))
     if not named and not os.path.lexists(path):
         return
@@ -237,10 +238,8 @@ def _merged(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]
 
 
 def _origin(layers: Sequence[Layer], path: tuple[Key, ...]) -> str:
-    for depth in (2, 1):
-        for layer in reversed(layers):
-            inner = layer.data.get(str(path[0]))
-            is_table = depth == 2 and len(path) > 1 and isinstance(inner, dict)
-            if (is_table and path[1] in (inner or ())) or (depth == 1 and inner is not None):
-                return layer.origin(path)
-    return "the settings"
+    """The last source that gave this key of a table, else the last that gave the setting."""
+    giving = [layer for layer in layers if layer.data.get(str(path[0])) is not None]
+    tables = [layer for layer in giving if isinstance(layer.data[str(path[0])], dict)]
+    exact = [layer for layer in tables if set(path[1:2]) & layer.data[str(path[0])].keys()]
+    return (exact or giving)[-1].origin(path) if giving else "the settings"

@@ -47,6 +47,23 @@ def write_output(path: str, data: bytes) -> None:
     write_files({path: data})
 
 
+def write_new_file(path: str, data: bytes) -> None:
+    """Write a file whole, making its folder. One that exists by then is never replaced."""
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        draft = _draft(path, data)
+        try:
+            os.link(draft, path)
+        except OSError:  # taken, or a file system with no links
+            open(path, "xb").close()
+            os.replace(draft, path)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
 def append_output(path: str, data: bytes) -> None:
     """Add a report to a file that others write to as well."""
     try:

@@ -55,11 +55,12 @@ def _is_routing_truth(data: Any) -> bool:
     return any(isinstance(e, dict) and "expected_skills" in e for e in expectations)
 
 
+EVALS = Reader("evals", '{"evals": [...]}', ("evals",), _is_evals, _from_evals)
 # Three formats share the name evals.json, so content decides, in this order.
 BORROWED = (
     Reader("trigger-set", '[{"query": ...}]', (), _is_trigger_set, _from_trigger_set),
     Reader("trigger-evals", '{"evals": [...]}', ("evals",), _is_trigger_evals, _from_trigger_evals),
-    Reader("evals", '{"evals": [...]}', ("evals",), _is_evals, _from_evals),
+    EVALS,
     Reader(
         "routing-truth",
         "test_cases: [...]",

@@ -28,7 +28,7 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """One of `trigger` should take the prompt, and none of `avoid`. `item` is all that was written."""
+    """One of `trigger` should take the prompt, and none of `avoid`. `item` is its entry."""
 
     id: str
     prompt: str

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from skill_evals.core.paths import display
 from skill_evals.core.words import code, suggest
 from skill_evals.documents import limits
-from skill_evals.documents.files import read_named_file
+from skill_evals.documents.files import read_file, read_named_file
 from skill_evals.documents.schema import Violation, violations
-from skill_evals.documents.text import DocumentError, decode, unusable
+from skill_evals.documents.text import DocumentError, decode, decode_anyhow
 from skill_evals.documents.yaml_data import YamlData
 from skill_evals.suites.mocks import conditions, mock_faults, pattern_faults, read_mock
 from skill_evals.suites.reader import problem_at
@@ -37,12 +39,12 @@ COMPARATORS: Mapping[str, Comparator] = {
 }
 
 
-def case_files_in(folder: str) -> list[str]:
-    """Each YAML file right in the folder but the settings, and each `*.skilltest.yaml` below."""
+def case_files_in(folder: str, top_too: bool = True) -> list[str]:
+    """Each `*.skilltest.yaml` below a folder, and with `top_too`, any YAML file right in it."""
     found = []
     for place, folders, names in os.walk(folder):
         folders[:] = sorted(f for f in folders if f[0] != "." and f != "node_modules")
-        endings = (".yaml", ".yml") if place == folder else SUFFIXES
+        endings = (".yaml", ".yml") if top_too and place == folder else SUFFIXES
         found += [
             os.path.join(place, name)
             for name in sorted(names)
@@ -51,18 +53,29 @@ def case_files_in(folder: str) -> list[str]:
     return found
 
 
-def read_case_file(path: str, shared_mocks: Sequence[str] = ()) -> tuple[str, Scenario]:
-    """The folder of the skill, and the case. Its evals may also name `shared_mocks`."""
+def is_case_file(path: str) -> bool:
+    """Whether a file is named as a case, or is YAML with a case's keys."""
+    try:
+        is_yaml = path.lower().endswith((".yaml", ".yml")) and os.path.isfile(path)
+        text = decode_anyhow(read_file(path, limits.DATA_BYTES)).text if is_yaml else ""
+    except DocumentError:
+        text = ""
+    return path.endswith(SUFFIXES) or bool(re.search(r"(?m)^\W?(skill|input)\W?:", text))
+
+
+def read_case_file(
+    path: str, shared_mocks: Sequence[str] = ()
+) -> tuple[tuple[str, Scenario] | None, list[DocumentError]]:
+    """The skill's folder with the case, or its problems. Evals may also name `shared_mocks`."""
     try:
         document = YamlData(decode(read_named_file(path, limits.DATA_BYTES)))
     except DocumentError as error:
-        raise error.fatal(path) from None
+        return None, [error]
     data, start = without_nulls(document.data), os.path.dirname(path)
     if found := faults(data, start, shared_mocks):
-        problems = sorted((problem_at(document, fault) for fault in found), key=lambda p: p.at)
-        raise unusable([(path, problem) for problem in problems])
+        return None, sorted((problem_at(document, fault) for fault in found), key=lambda p: p.at)
     name = data.get("name") or os.path.splitext(os.path.basename(path))[0]
-    return skill_folder(data, start), scenario_of(data, name, path, document.span().line)
+    return (skill_folder(data, start), scenario_of(data, name, path, document.span().line)), []
 
 
 def without_nulls(data: Any) -> Any:
@@ -86,7 +99,8 @@ def faults(data: Any, start: str, shared_mocks: Sequence[str] = ()) -> list[Viol
     found += mock_faults(data.get("mocks", ()))
     if not os.path.isfile(os.path.join(skill_folder(data, start), "SKILL.md")):
         message = f"is {code(data['skill'])}, where there is no SKILL.md"
-        found.append(Violation(("skill",), message, f"Give the skill's folder, from {start}."))
+        fix = f"Give the skill's folder, from {code(display(os.path.abspath(start)), 999)}."
+        found.append(Violation(("skill",), message, fix))
     mocks = [read_mock(mock, at).name for at, mock in enumerate(data.get("mocks", ()))]
     for position, entry in enumerate(data["evals"]):
         found += _eval_faults(entry, ("evals", position), [*shared_mocks, *mocks])

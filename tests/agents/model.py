@@ -87,12 +87,7 @@ class Request:
     def _kind(item):
         parts = item.get("parts") or item.get("content")
         parts = [part for part in parts if isinstance(part, dict)] if type(parts) is list else []
-        marks = {
-            item.get("type"),
-            *item,
-            *(p.get("type") for p in parts),
-            *sum(map(list, parts), []),
-        }
+        marks = {word for part in (item, *parts) for word in (part.get("type"), *part)}
         if marks & {"function_call", "custom_tool_call", "tool_calls", "tool_use", "functionCall"}:
             return "call"
         results = {"function_call_output", "custom_tool_call_output", "tool_result"}

@@ -52,7 +52,7 @@ class ClaudeCode(Program):
         extra = [tool for key in self.setup.allow for tool in _MORE_TOOLS.get(key, ())]
         self._tools = [*_TOOLS, *extra] if self.setup.tools else []
         rules = {"allow": ["Skill", "Edit(./**)", *extra], "ask": []}
-        # When watched, only our hook grants the shell: if the hook is skipped, commands are not run.
+        # When watched, only our hook grants the shell, so a skipped hook runs no command.
         if not self.setup.watched:  # `ask` beats what a skill's `allowed-tools` grants
             rules["allow" if self.has_shell else "ask"].append("Bash")
         settings = self._log_in() | {

@@ -13,6 +13,7 @@ from typing import Any
 from skill_evals.behavior.agents.program import Json, Program
 from skill_evals.behavior.mocks.policy import Decision
 from skill_evals.behavior.transcript import ToolCall, Usage
+from skill_evals.core.secrets import secrets_in
 
 _PLUGIN = Path(__file__).parent.parent / "mocks" / "plugin.js"
 _LOG_IN = ("provider", "model", "enabled_providers", "disabled_providers")

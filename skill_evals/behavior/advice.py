@@ -1,0 +1,64 @@
+"""What a suite lacks. Advice never fails a run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from skill_evals.behavior.targets import Target
+from skill_evals.catalog.listing import is_user_only
+from skill_evals.core.tools import NAMES, tool_name
+from skill_evals.core.words import code, count, listed, suggest
+from skill_evals.suites.scenario import Criterion, Flow, Loads, Scenario
+
+
+def advice(target: Target) -> Iterator[str]:
+    """A sentence for each gap."""
+    cases = target.scenarios
+    if not cases:
+        yield "It has no cases. `--generate` drafts some."
+        return
+    yield from _on_triggers(target)
+    if not any("edge" in f"{case.id} {case.name} {case.tags}".lower() for case in cases):
+        yield "No case is tagged `edge-case`. Try empty, very long, vague and foreign input."
+    drafts = [
+        c for c in cases if c.format == "evals" and c.checks == (Criterion(c.purpose.strip()),)
+    ]
+    if drafts:
+        yield f"Add expectations to {_ids(drafts)}: only `expected_output` is judged."
+    if target.type.type == "discipline" and not any(case.run_baseline for case in cases):
+        yield "No case has `run_baseline`, so none shows that the skill makes a difference."
+    uses = Counter(
+        (case.prompt, case.checks, case.files) for case in cases if case.format != "skilltest"
+    )
+    twins = [c for c in cases if c.format != "skilltest" and uses[c.prompt, c.checks, c.files] > 1]
+    if twins:
+        yield f"The same test is paid for twice in {_ids(twins)}."
+    flows = [check for case in cases for check in case.checks if isinstance(check, Flow)]
+    tools = {tool_name(tool.partition("(")[0]) for flow in flows for tool in flow.tools}
+    for tool in sorted(tools - set(NAMES)):
+        known = f"They have {listed([code(name) for name in NAMES], most=99)}."
+        yield f"No agent under test has a tool {code(tool)}. {suggest(tool, NAMES, known)}"
+
+
+def _on_triggers(target: Target) -> Iterator[str]:
+    name = target.skill.name
+    sides = Counter(
+        check.expected
+        for case in target.scenarios
+        for check in case.checks
+        if isinstance(check, Loads) and name in check.skills
+    )
+    if is_user_only(target.skill):
+        if sides[True]:
+            yield "It has `disable-model-invocation`, so Claude Code fails its positive cases."
+        return
+    if sides[True] < 2:
+        has = count(sides[True], "positive trigger case")
+        yield f"It has {has}. Write at least 2 with `should_trigger` true."
+    if not sides[False]:
+        yield "It has no negative trigger case. Write a near miss with `should_trigger` false."
+
+
+def _ids(cases: Sequence[Scenario]) -> str:
+    return f"case{'s' * (len(cases) > 1)} {listed([code(str(case.id)) for case in cases])}"

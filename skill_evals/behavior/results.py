@@ -1,0 +1,175 @@
+"""What the runs of a skill add up to: rates, flaky cases, and regressions."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import NamedTuple
+
+from skill_evals.behavior.engine import Run
+from skill_evals.behavior.faults import FaultError
+from skill_evals.behavior.plan import Arm, Plan, Planned
+from skill_evals.behavior.terms import Agent
+from skill_evals.behavior.transcript import Usage
+from skill_evals.behavior.workspace import RunFolder
+from skill_evals.core.scorecard import Status
+
+_Z = 1.959964
+
+
+def interval(passes: int, runs: int) -> tuple[float, float]:
+    """Wilson's 95% interval, which stays honest at 0 of 3 and at 3 of 3."""
+    centre = (passes + _Z**2 / 2) / (runs + _Z**2)
+    spread = _Z * math.sqrt(passes * (runs - passes) / runs + _Z**2 / 4) / (runs + _Z**2)
+    return round(max(centre - spread, 0), 4), round(min(centre + spread, 1), 4)
+
+
+class Expectation(NamedTuple):
+    """One expectation over all runs. The evidence is that of a failing run, if there is one."""
+
+    text: str
+    passed: bool
+    passes: int
+    runs: int
+    evidence: str
+
+
+class Regression(NamedTuple):
+    """An expectation that fails now, and passed in the run or at the git base `since`."""
+
+    case: str | int
+    expectation: str
+    evidence: str
+    since: str
+
+
+class Comparison(NamedTuple):
+    """The skill beside another arm, as means over the cases and expectations that both have."""
+
+    arm: Arm
+    cases: int
+    pass_rate: tuple[float, float]
+    tokens: tuple[float, float] | None
+    seconds: tuple[float, float]
+
+
+@dataclass(eq=False)
+class CaseResult:
+    """The runs of one case in each arm."""
+
+    case: Planned
+    runs: dict[Arm, list[Run]]
+    min_rate: float
+
+    @property
+    def fault(self) -> FaultError | None:
+        """Why some run has no verdict."""
+        return next((run.fault for runs in self.runs.values() for run in runs if run.fault), None)
+
+    @property
+    def graded(self) -> list[Run]:
+        """The runs with the skill that have a verdict."""
+        return [run for run in self.runs["with_skill"] if run.grades is not None]
+
+    @property
+    def passes(self) -> int:
+        """How many of those met every expectation."""
+        return sum(run.passed for run in self.graded)
+
+    @property
+    def is_flaky(self) -> bool:
+        """Whether its runs disagree."""
+        return 0 < self.passes < len(self.graded)
+
+    @property
+    def status(self) -> Status:
+        """A fault in any run leaves the case with no verdict."""
+        if self.fault:
+            return "error"
+        return "pass" if all(found.passed for found in self.expectations()) else "fail"
+
+    def expectations(self, arm: Arm = "with_skill", quiet_too: bool = False) -> list[Expectation]:
+        """Nothing for a case that has a fault. Quiet ones are left out while they hold."""
+        runs = [] if self.fault else [run.grades or [] for run in self.runs.get(arm, ())]
+        found = []
+        for text in dict.fromkeys(grade.text for grades in runs for grade in grades):
+            # Two evals may share a name. Then it holds where both do.
+            sames = ([g for g in grades if g.text == text] for grades in runs)
+            each = [min(same, key=lambda grade: grade.passed) for same in sames if same]
+            passes, worst = sum(g.passed for g in each), min(each, key=lambda g: g.passed)
+            if quiet_too or not (worst.quiet and worst.passed):
+                passed = passes / len(each) >= self.min_rate
+                found.append(Expectation(text, passed, passes, len(each), worst.evidence))
+        return found
+
+
+@dataclass(eq=False)
+class Batch:
+    """One skill on one agent and model.
+
+    `earlier_rate` is the pass rate that the same expectations had before, if any had a verdict.
+    """
+
+    plan: Plan
+    agent: Agent
+    workspace: str
+    folder: RunFolder
+    cases: list[CaseResult] = field(default_factory=list)
+    regressions: list[Regression] = field(default_factory=list)
+    earlier_rate: float | None = None
+    is_recorded: bool = False
+
+    @property
+    def runs(self) -> Iterable[Run]:
+        """Every run of every arm."""
+        return (run for case in self.cases for runs in case.runs.values() for run in runs)
+
+    @property
+    def model(self) -> str:
+        """What the agent says that it used, which for an alias or a default may change."""
+        named = (run.transcript.model for run in self.runs if run.transcript)
+        return next(filter(None, named), self.agent.model)
+
+    @property
+    def usage(self) -> Usage:
+        """All that it cost, judging included."""
+        return sum((run.usage for run in self.runs), Usage())
+
+    @cached_property
+    def expectations(self) -> list[Expectation]:
+        """Those of all cases that have a verdict."""
+        return [found for case in self.cases for found in case.expectations()]
+
+    @property
+    def comparisons(self) -> list[Comparison]:
+        """With the skill at the base, and with no skill."""
+        arms: tuple[Arm, ...] = ("old_skill", "without_skill")
+        found = ((arm, [c for c in self.cases if arm in c.runs and not c.fault]) for arm in arms)
+        return [_compare(cases, arm) for arm, cases in found if cases]
+
+
+def _compare(cases: Sequence[CaseResult], arm: Arm) -> Comparison:
+    rates: list[tuple[float, float]] = []
+    for case in cases:
+        theirs = {found.text: found for found in case.expectations(arm)}
+        shared = [
+            (found, theirs[found.text]) for found in case.expectations() if found.text in theirs
+        ]
+        rates += [(ours.passes / ours.runs, other.passes / other.runs) for ours, other in shared]
+    ours, theirs_ = (
+        [run.transcript for case in cases for run in case.runs[side] if run.transcript]
+        for side in ("with_skill", arm)
+    )
+    tokens = [
+        [t.usage.tokens for t in side if t.usage.tokens is not None] for side in (ours, theirs_)
+    ]
+    return Comparison(
+        arm,
+        len(cases),
+        (fmean(rate for rate, _ in rates), fmean(rate for _, rate in rates)),
+        (fmean(tokens[0]), fmean(tokens[1])) if all(tokens) else None,
+        (fmean(t.seconds for t in ours), fmean(t.seconds for t in theirs_)),
+    )

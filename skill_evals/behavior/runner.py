@@ -1,0 +1,222 @@
+"""Making the planned runs, storing each as it ends, and reusing those that are stored."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from skill_evals.behavior import history
+from skill_evals.behavior.engine import Engine, Run, settled
+from skill_evals.behavior.faults import FaultError
+from skill_evals.behavior.plan import Arm, Options, Plan, Planned
+from skill_evals.behavior.results import Batch, CaseResult
+from skill_evals.behavior.skill_types import BREAKS_WITHOUT, baseline_grade
+from skill_evals.behavior.terms import Agent
+from skill_evals.behavior.workspace import RunFolder, load_run, save_grades, workspace_of
+from skill_evals.core.errors import UsageError
+from skill_evals.core.paths import display
+from skill_evals.core.words import code
+from skill_evals.suites.scenario import Criterion
+
+
+@dataclass(eq=False)
+class Job:
+    """One numbered run of a case, in each of its arms. `runs` starts with those that are stored."""
+
+    batch: Batch
+    case: Planned
+    number: int
+    runs: dict[Arm, Run]
+
+    def place(self, arm: Arm) -> str:
+        """Where it is stored."""
+        return self.batch.folder.place(self.case, arm, self.number)
+
+    def is_open(self, arm: Arm) -> bool:
+        """Whether that run is still to be made or graded."""
+        run = self.runs.get(arm)
+        return run is None or (run.grades is None and not run.fault)
+
+
+class Workload(NamedTuple):
+    """How many runs of an agent, and gradings by the judge, are to be made. `kept` are stored."""
+
+    runs: int
+    judgings: int
+    kept: int
+
+
+# Told of a run when it starts, with None, and when it has ended.
+Progress = Callable[[Job, Arm, Run | None], None]
+
+
+class Runner:
+    """Everything that can be refused is refused on making one, before anything is spent."""
+
+    def __init__(self, plans: Sequence[Plan], engine: Engine, options: Options) -> None:
+        self._engine, self._options = engine, options
+        self.batches: list[Batch] = []
+        self._jobs: list[Job] = []
+        try:
+            for plan in plans:
+                for agent in engine.settings.agents:
+                    self._add(plan, agent)
+        except BaseException:
+            self._tidy()
+            raise
+
+    @property
+    def workload(self) -> Workload:
+        """What `run` will do."""
+        runs = judgings = kept = 0
+        for job in self._jobs:
+            for arm in job.case.arms:
+                run, checks = job.runs.get(arm), job.case.for_arm(arm).checks
+                runs, kept = runs + (run is None), kept + bool(run and not run.fault)
+                judgings += job.is_open(arm) and any(
+                    isinstance(check, Criterion) for check in checks
+                )
+        return Workload(runs, judgings, kept)
+
+    @property
+    def steps(self) -> int:
+        """How many runs are still to be made or graded."""
+        return sum(job.is_open(arm) for job in self._jobs for arm in job.case.arms)
+
+    def run(self, progress: Progress) -> list[Batch]:
+        """After Ctrl-C, the runs that had ended are stored, and the history is unchanged."""
+        options = self._options
+        try:
+            self._engine.each(lambda job: self._do(job, progress), self._jobs)
+            results: dict[tuple[Batch, Planned], CaseResult] = {}
+            for job in self._jobs:
+                if (job.batch, job.case) not in results:
+                    results[job.batch, job.case] = CaseResult(job.case, {}, options.min_rate)
+                    job.batch.cases.append(results[job.batch, job.case])
+                for arm, run in job.runs.items():
+                    results[job.batch, job.case].runs.setdefault(arm, []).append(run)
+            for batch in self.batches:
+                is_whole = not any(case.fault for case in batch.cases)
+                # Grading a part again must not shrink the record of the whole.
+                covers = {case.case.key for case in batch.cases} >= set(
+                    batch.folder.manifest["cases"]
+                )
+                keep = not options.regrade or (is_whole and covers)
+                history.record(batch, options.note, options.base, keep)
+                batch.folder.save_manifest(
+                    finished=(is_whole and covers) or batch.folder.manifest["finished"]
+                )
+        finally:
+            self._tidy()
+        return self.batches
+
+    def _tidy(self) -> None:
+        for batch in self.batches:
+            batch.folder.discard_if_empty()
+
+    def _add(self, plan: Plan, agent: Agent) -> None:
+        target, options = plan.target, self._options
+        workspace = workspace_of(target.skill, target.label, options.workspace)
+        history.read_history(workspace)
+        terms = {"agent": history.identity(agent), "model": agent.model}
+        keys = [case.key for case in plan.cases]
+        folder = self._stored(workspace, terms, keys) or RunFolder.create(
+            workspace,
+            {
+                **terms,
+                "skill_version": target.version,
+                "runs": options.runs,
+                "cases": keys,
+                "finished": False,
+            },
+        )
+        batch = Batch(plan, agent, workspace, folder)
+        self.batches.append(batch)
+        runs = folder.manifest["runs"] if options.regrade else options.runs
+        for case in plan.cases:
+            for number in range(1, runs + 1):
+                job = Job(batch, case, number, {})
+                stored = {arm: self._reuse(job, arm) for arm in case.arms}
+                job.runs |= {arm: run for arm, run in stored.items() if run}
+                self._jobs.append(job)
+
+    def _stored(self, workspace: str, terms: dict[str, str], keys: list[str]) -> RunFolder | None:
+        options = self._options
+        if not (options.resume or options.regrade):
+            return None
+        for folder in RunFolder.stored(workspace):
+            manifest = folder.manifest
+            is_like = terms.items() <= manifest.items() and set(keys) & set(
+                manifest.get("cases", ())
+            )
+            if is_like and options.stored in (None, folder.name):
+                return folder
+        if options.regrade or options.stored:
+            what = code(options.stored) if options.stored else "run"
+            message = f"{display(workspace)} has no {what} of these cases on {terms['agent']}"
+            raise UsageError(message, "Give the agent, model and options that it was made with.")
+        return None
+
+    def _reuse(self, job: Job, arm: Arm) -> Run | None:
+        options, scenario = self._options, job.case.for_arm(arm)
+        if not (options.resume or options.regrade):
+            return None
+        run = load_run(
+            job.place(arm), job.case.key, None if options.regrade else self._digest(job, arm)
+        )
+        if (
+            run
+            and run.transcript
+            and run.transcript.stopped
+            and not settled(scenario, run.transcript)
+        ):
+            run = None  # it was cut short, and the case now asks for more
+        if run:
+            graded = [g.text for g in run.grades or () if not g.quiet and g.text != BREAKS_WITHOUT]
+            if options.regrade or graded != [check.label for check in scenario.checks]:
+                run.grades = None
+        elif options.regrade:
+            message = f"{job.batch.folder.name} holds no whole run of this case as it is now"
+            return Run(fault=FaultError("other", message, "Run it with `--resume`."))
+        return run
+
+    def _digest(self, job: Job, arm: Arm) -> str:
+        skill = job.batch.plan.subject(arm)
+        return skill.digest if skill else ""
+
+    def _do(self, job: Job, progress: Progress) -> None:
+        for arm in filter(job.is_open, job.case.arms):
+            progress(job, arm, None)
+            run = job.runs[arm] = job.runs.get(arm) or self._perform(job, arm)
+            if not run.fault:
+                self._grade(job, arm, run)
+            progress(job, arm, run)
+
+    def _perform(self, job: Job, arm: Arm) -> Run:
+        batch, case, skill = job.batch, job.case, job.batch.plan.subject(arm)
+        scenario = case.for_arm(arm)
+        skills = [*case.others, skill] if skill else case.others
+        run = self._engine.perform(
+            scenario, batch.agent, skills, skill if scenario.invoked else None
+        )
+        if run.transcript:
+            # skill-creator sorts the ids, so they must be of one type.
+            are_numbers = all(isinstance(c.scenario.id, int) for c in batch.plan.cases)
+            eval_id = scenario.id if are_numbers else str(scenario.id)
+            batch.folder.save_run(job.place(arm), run, case, self._digest(job, arm), eval_id)
+        return run
+
+    def _grade(self, job: Job, arm: Arm, run: Run) -> None:
+        scenario, skill = job.case.for_arm(arm), job.batch.plan.subject(arm)
+        unaided = (
+            job.runs.get("without_skill") if job.case.needs_breach and arm == "with_skill" else None
+        )
+        if unaided and unaided.fault:
+            run.fault = unaided.fault
+            return
+        invoked = skill.name if skill and scenario.invoked else None
+        self._engine.grade(run, scenario, job.batch.agent, invoked)
+        if run.grades is not None:
+            run.grades += [baseline_grade(unaided.grades or [])] if unaided else []
+            save_grades(job.place(arm), run)

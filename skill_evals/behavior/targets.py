@@ -1,0 +1,235 @@
+"""The skills to test, each with its cases. All are read and validated before anything runs."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from skill_evals.behavior.finding import find_skills, selection_at
+from skill_evals.behavior.skill_types import Detected, detect
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.skill import Skill
+from skill_evals.config import load_settings
+from skill_evals.core.checkout import checkout_root
+from skill_evals.core.errors import UsageError
+from skill_evals.core.paths import is_within
+from skill_evals.core.words import code, listed, suggest
+from skill_evals.documents.text import DocumentError
+from skill_evals.suites import skilltest
+from skill_evals.suites.binding import BoundCase, bind
+from skill_evals.suites.case import Suite
+from skill_evals.suites.evals import to_scenario
+from skill_evals.suites.loading import read_found_suite, read_named_suite
+from skill_evals.suites.scenario import Loads, Scenario, SkillType
+
+
+@dataclass(eq=False)
+class Target:
+    """`bound` has what the router needs of a case, by the case's id."""
+
+    skill: Skill
+    selection: Selection
+    scenarios: list[Scenario] = field(default_factory=list)
+    bound: dict[str | int, BoundCase] = field(default_factory=dict)
+    forced_type: SkillType | None = None
+
+    @property
+    def label(self) -> str:
+        """What reports call the skill."""
+        return self.selection.catalog.label(self.skill)
+
+    @property
+    def type(self) -> Detected:
+        """`--type`, else what the suite declares, else what the skill's text suggests."""
+        declared = next((s.declared_type for s in self.scenarios if s.declared_type), None)
+        if self.forced_type or declared:
+            reason = "`--type` says so" if self.forced_type else "its suite says so"
+            return Detected(self.forced_type or declared or "task", reason)
+        return detect(self.skill, self.selection.catalog)
+
+    @property
+    def version(self) -> str:
+        """`plugin@version`, or the skill's own name and version."""
+        plugin = self.selection.catalog.plugin(self.skill)
+        shipped = next((r.version for r in plugin.records if r.version), None) if plugin else None
+        if plugin and shipped:
+            return f"{plugin.name}@{shipped}"
+        return f"{self.skill.name}@{self.skill.written_version or 'unversioned'}"
+
+    def add(self, scenario: Scenario, bound: BoundCase | None = None) -> None:
+        """Two files may both count from 1, so an id that is taken gains its file's place."""
+        taken = {str(other.id) for other in self.scenarios}
+        folder, file = scenario.path.split(os.sep)[-2:]
+        stem = folder if file == "evals.json" else file.partition(".")[0]
+        names = [
+            f"{stem}-{scenario.id}",
+            *(f"{stem}-{scenario.id}-{n + 2}" for n in range(len(taken))),
+        ]
+        name = next(name for name in (scenario.id, *names) if str(name) not in taken)
+        self.scenarios.append(replace(scenario, id=name))
+        if bound:
+            self.bound[name] = bound
+
+
+class Loader:
+    """Gathers `targets`, and `problems` with the path of each. Evals may name `shared_mocks`."""
+
+    def __init__(self, config: str | None = None, shared_mocks: Sequence[str] = ()) -> None:
+        self.problems: list[tuple[str, DocumentError]] = []
+        self._config, self._shared_mocks = config, shared_mocks
+        self._targets: dict[str, Target] = {}
+        self._seen: set[object] = set()
+
+    @property
+    def targets(self) -> list[Target]:
+        """In the order in which they were named."""
+        return list(self._targets.values())
+
+    def load(self, words: Sequence[str]) -> None:
+        """Each word is a skill, a folder of skills or of cases, or a file of cases."""
+        files = [word for word in words if word.lower().endswith((".json", ".yaml", ".yml"))]
+        named: list[Target] = []
+        for word in (word for word in words if word not in files):
+            cases = _case_folder(word, self._config)
+            files += cases
+            if not cases:
+                selection, skills = find_skills(word, self._config)
+                named += [self._target(skill, selection) for skill in skills]
+        # Files that are named beside one skill are about it, and take the place of its own.
+        if not (files and len(named) == 1):
+            self._load_own(named)
+        for file in map(os.path.abspath, files):
+            self._load_file(file, named)
+
+    def _target(self, skill: Skill, selection: Selection) -> Target:
+        return self._targets.setdefault(os.path.realpath(skill.folder), Target(skill, selection))
+
+    def _load_own(self, targets: Sequence[Target]) -> None:
+        for selection in dict.fromkeys(target.selection for target in targets):
+            chosen = [target.skill for target in targets if target.selection is selection]
+            for path in selection.case_files:
+                holder = selection.catalog.holder(path)
+                if holder and holder not in chosen and not holder.is_repository:
+                    continue
+                if suite := read_found_suite(selection.finder.tree, path):
+                    self._take(suite, selection, chosen, is_theirs=holder in chosen)
+        for target in targets:
+            for path in skilltest.case_files_in(target.skill.folder, top_too=False):
+                self._load_skilltest(path, only=target.skill)
+
+    def _load_file(self, path: str, named: Sequence[Target]) -> None:
+        if skilltest.is_case_file(path):
+            self._load_skilltest(path)
+            return
+        suite = read_named_suite(path)
+        if named:
+            self._take(suite, named[0].selection, [t.skill for t in named], True, is_named=True)
+            return
+        if not suite.cases and suite.problems:
+            self.problems += [(path, problem) for problem in suite.problems]
+            return
+        selection = selection_at([path], self._config)
+        if not selection.skills or selection.skills[0].is_repository:
+            top = checkout_root(path) or (
+                None if is_within(path, os.getcwd()) else os.path.dirname(path)
+            )
+            selection = Selection(
+                [top or os.curdir], load_settings([top or os.curdir], self._config)
+            )
+        self._take(suite, selection, selection.catalog.skills, True, is_named=True)
+
+    def _load_skilltest(self, path: str, only: Skill | None = None) -> None:
+        if path in self._seen:
+            return
+        case, problems = skilltest.read_case_file(path, self._shared_mocks)
+        self.problems += [(path, problem) for problem in problems]
+        if case and (only is None or os.path.samefile(case[0], only.folder)):
+            self._seen.add(path)
+            selection, skills = find_skills(os.path.join(case[0], "SKILL.md"), self._config)
+            self._target(skills[0], selection).add(case[1])
+
+    def _take(
+        self,
+        suite: Suite,
+        selection: Selection,
+        chosen: Sequence[Skill],
+        is_theirs: bool,
+        is_named: bool = False,
+    ) -> None:
+        """A file that is not `theirs` counts only where it speaks of a chosen skill."""
+        cases, problems = bind(suite, selection.catalog, chosen if is_named else ())
+        ours = [(case, owner) for case in cases if (owner := _owner(case, chosen))]
+        for bound, owner in ours:
+            if (suite.path, bound.case.at) not in self._seen:
+                self._seen.add((suite.path, bound.case.at))
+                scenario, faults = to_scenario(bound.case, owner.folder, list(choice_of(bound)))
+                problems += faults
+                if scenario:
+                    self._target(owner, selection).add(scenario, bound)
+        problems += _repeated_ids(suite)
+        if is_theirs or ours or not selection.is_partial:
+            distinct = {(problem.at, problem.message): problem for problem in problems}
+            self.problems += [(suite.path, distinct[key]) for key in sorted(distinct)]
+
+
+def _case_folder(word: str, config: str | None) -> list[str]:
+    """The skilltest cases of a folder that is no skill. Its other YAML files are passed over."""
+    if not os.path.isdir(word) or os.path.exists(os.path.join(word, "SKILL.md")):
+        return []
+    if selection_at([word], config).skills:
+        return []
+    return [path for path in skilltest.case_files_in(word) if skilltest.is_case_file(path)]
+
+
+def _owner(case: BoundCase, chosen: Sequence[Skill]) -> Skill | None:
+    sides = case.trigger[:1] if case.case.borrowed and case.trigger else case.trigger + case.avoid
+    return next((skill for side in sides for skill in side.skills if skill in chosen), None)
+
+
+def choice_of(case: BoundCase) -> Iterator[Loads]:
+    """What a case says of triggering."""
+    for side, expected in ((case.trigger, True), (case.avoid, False)):
+        if names := dict.fromkeys(skill.name for target in side for skill in target.skills):
+            yield Loads(tuple(names), expected)
+
+
+def _repeated_ids(suite: Suite) -> Iterator[DocumentError]:
+    uses: Counter[str] = Counter()
+    for case in suite.cases:
+        uses[case.id] += 1
+        if uses[case.id] > 1:
+            message = f"case {code(case.id)}: an earlier case has this id"
+            yield DocumentError("syntax", message, "Give each its own.", case.at)
+
+
+def narrow(targets: Sequence[Target], tags: Sequence[str], ids: Sequence[str]) -> None:
+    """Keep the cases that have any of these tags, and any of these ids."""
+    scenarios = [scenario for target in targets for scenario in target.scenarios]
+    known = {
+        "tag": {tag for scenario in scenarios for tag in scenario.tags},
+        "id": {str(scenario.id) for scenario in scenarios},
+    }
+    for noun, wanted in (("tag", tags), ("id", ids)):
+        for word in sorted(set(wanted) - known[noun]) if scenarios else ():
+            others = listed([code(name) for name in sorted(known[noun])], most=12)
+            remedy = f"They have {others}." if others else "They have no tags."
+            raise UsageError(
+                f"no case has the {noun} {code(word)}", suggest(word, known[noun], remedy, 0.8)
+            )
+    for target in targets:
+        target.scenarios = [
+            scenario
+            for scenario in target.scenarios
+            if (not tags or set(tags) & set(scenario.tags)) and (not ids or str(scenario.id) in ids)
+        ]
+
+
+def shard(targets: Sequence[Target], index: int, total: int) -> None:
+    """Keep every `total`th case, counted across skills, starting with number `index`."""
+    position = 0
+    for target in sorted(targets, key=lambda target: target.label):
+        everything = target.scenarios
+        target.scenarios = everything[(index - 1 - position) % total :: total]
+        position += len(everything)

@@ -1,0 +1,219 @@
+"""The files of a run, laid out as test-skill and skill-creator read them.
+
+    <skill>-test-workspace/run-<time>/eval-<id>/<arm>/run-<n>/
+
+`references/test-files.md` describes each file.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime, timezone
+from typing import Any
+
+from skill_evals.behavior.engine import Run
+from skill_evals.behavior.finding import is_installed
+from skill_evals.behavior.graders.checks import Grade
+from skill_evals.behavior.plan import Arm, Planned
+from skill_evals.behavior.transcript import Transcript, Usage
+from skill_evals.catalog.skill import Skill
+from skill_evals.core.errors import UsageError
+from skill_evals.core.files import write_output
+from skill_evals.core.paths import display
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_file
+from skill_evals.documents.text import DocumentError, decode
+
+FORMAT_VERSION = 1
+SUFFIX = "-test-workspace"
+_ANSWER = "final-answer.md"
+_MOST_BYTES = 1024 * limits.MIB
+
+
+def workspace_of(skill: Skill, label: str, parent: str | None) -> str:
+    """Beside the skill, unless a `parent` is given or the skill is an installed one."""
+    if parent or is_installed(skill):
+        return os.path.join(os.path.abspath(parent or os.curdir), safe_name(label) + SUFFIX)
+    return skill.folder + SUFFIX
+
+
+def safe_name(text: str) -> str:
+    """A user's id as a folder's name, on any file system. Different ids stay different."""
+    name = re.sub(r"[^\w.-]+", "-", text)[:60]
+    if name == text.lower() == text:
+        return name
+    return f"{name}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:6]}"
+
+
+def save_json(path: str, data: object) -> None:
+    """Write a file of ours, atomically."""
+    text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+    write_output(path, text.encode("utf-8", "backslashreplace"))
+
+
+def load_json(path: str) -> dict[str, Any] | None:
+    """A stored object, or None if there is no such file."""
+    if not os.path.lexists(path):
+        return None
+    try:
+        data = json.loads(decode(read_file(path, _MOST_BYTES)).text)
+    except DocumentError as error:
+        raise error.fatal(path) from None
+    except json.JSONDecodeError as error:
+        raise damaged(
+            f"{path}:{error.lineno}:{error.colno}", f"invalid JSON: {error.msg}"
+        ) from None
+    if not isinstance(data, dict):
+        raise damaged(path, "this is not a JSON object")
+    if (version := data.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
+        message = f"{display(path)} has format {version!r}, and this release reads {FORMAT_VERSION}"
+        raise UsageError(message, "Upgrade skill-evals.")
+    return data
+
+
+def damaged(place: str, fault: str) -> UsageError:
+    """The error for a stored file that cannot be used."""
+    return UsageError(f"{display(place)}: {fault}", "Mend the file, or move it away.")
+
+
+class RunFolder:
+    """The runs of one skill on one agent and model. `manifest` is the content of `run.json`."""
+
+    def __init__(self, path: str, manifest: dict[str, Any]) -> None:
+        self.path, self.manifest, self.name = path, manifest, os.path.basename(path)
+
+    @classmethod
+    def create(cls, workspace: str, manifest: Mapping[str, Any]) -> RunFolder:
+        """A new folder, named for the time. Shards that start together each get their own."""
+        now = datetime.now(timezone.utc)
+        stem = os.path.join(workspace, f"run-{now:%Y-%m-%dT%H-%M-%S}")
+        for number in range(1, 10_000):
+            path = f"{stem}-{number}" if number > 1 else stem
+            try:
+                os.makedirs(workspace, exist_ok=True)
+                os.mkdir(path)
+                break
+            except OSError as error:
+                if not os.path.isdir(path):
+                    message = f"cannot make {display(path)}: {error.strerror}"
+                    raise UsageError(message, "Name another place with `--workspace`.") from None
+        started = now.isoformat().replace("+00:00", "Z")
+        folder = cls(path, {"format_version": FORMAT_VERSION, "started": started, **manifest})
+        folder.save_manifest()
+        return folder
+
+    @classmethod
+    def stored(cls, workspace: str) -> list[RunFolder]:
+        """Those that we wrote, the latest first."""
+        names = os.listdir(workspace) if os.path.isdir(workspace) else []
+        paths = [os.path.join(workspace, name) for name in names if name.startswith("run-")]
+        found = [cls(p, data) for p in paths if (data := load_json(os.path.join(p, "run.json")))]
+        return sorted(found, key=lambda folder: str(folder.manifest.get("started")), reverse=True)
+
+    def save_manifest(self, **changes: object) -> None:
+        """Write `run.json`."""
+        self.manifest |= changes
+        save_json(os.path.join(self.path, "run.json"), self.manifest)
+
+    def discard_if_empty(self) -> None:
+        """A run in which no agent started leaves nothing."""
+        if os.listdir(self.path) == ["run.json"]:
+            shutil.rmtree(self.path)
+            if not os.listdir(workspace := os.path.dirname(self.path)):
+                os.rmdir(workspace)
+
+    def place(self, case: Planned, arm: Arm, number: int) -> str:
+        """The folder of one run."""
+        return os.path.join(
+            self.path, f"eval-{safe_name(str(case.scenario.id))}", arm, f"run-{number}"
+        )
+
+    def save_run(self, place: str, run: Run, case: Planned, skill: str, eval_id: str | int) -> None:
+        """`state.json` comes last, so a run that has one is whole. `skill` is a digest."""
+        transcript, scenario = run.transcript, case.scenario
+        assert transcript is not None
+        shutil.rmtree(place, ignore_errors=True)  # what an interrupted attempt left
+        os.makedirs(os.path.join(place, "outputs"))
+        labels = [check.label for check in scenario.checks]
+        about = {"eval_id": eval_id, "eval_name": scenario.name or str(scenario.id)}
+        about |= {"prompt": scenario.prompt}
+        arm = os.path.dirname(place)
+        for folder in (arm, os.path.dirname(arm)):  # its viewer and its aggregator look in one each
+            save_json(os.path.join(folder, "eval_metadata.json"), {**about, "assertions": labels})
+        answer = (
+            {_ANSWER: transcript.answer.encode("utf-8", "replace")} if transcript.answer else {}
+        )
+        for name, data in {**answer, **run.outputs}.items():
+            write_output(os.path.join(place, "outputs", name), data)
+        markdown = transcript.to_markdown().encode("utf-8", "backslashreplace")
+        write_output(os.path.join(place, "transcript.md"), markdown)
+        save_json(os.path.join(place, "transcript.json"), transcript.to_data())
+        timing = {"total_tokens": transcript.usage.tokens or 0}
+        timing["duration_ms"] = round(transcript.seconds * 1000)
+        timing_path = os.path.join(place, "timing.json")
+        save_json(timing_path, {**timing, "total_duration_seconds": transcript.seconds})
+        fault = run.fault and {"kind": run.fault.kind, "message": run.fault.message}
+        state = {"case": case.key, "skill": skill, "outputs": list(run.outputs), "fault": fault}
+        save_json(os.path.join(place, "state.json"), {"format_version": FORMAT_VERSION, **state})
+
+
+def save_grades(place: str, run: Run) -> None:
+    """Write `grading.json`."""
+    assert run.transcript is not None
+    grades, calls = run.grades or [], run.transcript.calls
+    shown = [found for found in grades if not (found.quiet and found.passed)]
+    passed = sum(found.passed for found in shown)
+    data = {
+        "format_version": FORMAT_VERSION,
+        "expectations": [
+            {"text": g.text, "passed": g.passed, "evidence": g.evidence} for g in shown
+        ],
+        "summary": tally(passed, len(shown)),
+        "execution_metrics": {
+            "tool_calls": Counter(call.tool for call in calls),
+            "total_tool_calls": len(calls),
+            "errors_encountered": sum(call.failed for call in calls),
+        },
+        "preconditions": [found.text for found in grades if found.quiet],
+        "judge_usage": vars(run.judging),
+    }
+    save_json(os.path.join(place, "grading.json"), data)
+
+
+def tally(passed: int, total: int) -> dict[str, float]:
+    """The four numbers that each of these files has."""
+    rate = round(passed / total, 4) if total else 0.0
+    return {"pass_rate": rate, "passed": passed, "failed": total - passed, "total": total}
+
+
+def load_run(place: str, key: str, skill: str | None) -> Run | None:
+    """A stored run that went to its end, of this case and, if given, this digest of the skill."""
+    state = load_json(os.path.join(place, "state.json"))
+    try:
+        if (
+            not state
+            or state["fault"]
+            or state["case"] != key
+            or skill not in (None, state["skill"])
+        ):
+            return None
+        transcript = Transcript.from_data(load_json(os.path.join(place, "transcript.json")) or {})
+        folder = os.path.realpath(os.path.join(place, "outputs"))
+        paths = {name: os.path.realpath(os.path.join(folder, name)) for name in state["outputs"]}
+        kept = {name: path for name, path in paths.items() if path.startswith(folder + os.sep)}
+        run = Run(transcript, {name: read_file(path, _MOST_BYTES) for name, path in kept.items()})
+        if grading := load_json(os.path.join(place, "grading.json")):
+            quiet = grading["preconditions"]
+            shown = [Grade(e["text"], e["passed"], e["evidence"]) for e in grading["expectations"]]
+            met = [Grade(text, True, "") for text in quiet if all(g.text != text for g in shown)]
+            run.grades = [found._replace(quiet=found.text in quiet) for found in shown + met]
+            run.judging = Usage(**grading["judge_usage"])
+    except (KeyError, TypeError, DocumentError):
+        raise damaged(place, "a file of this stored run is missing or changed") from None
+    return run

@@ -1,0 +1,64 @@
+"""`scripts/behavioral_evals.py`: ask an agent which skill each declared trigger would load."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from skill_evals.cli import agent_options, options
+from skill_evals.cli.output import complain, emit
+from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.core.errors import UsageError
+from skill_evals.core.words import count, printable
+from skill_evals.reports.json_report import dumps
+
+_SWITCHES = ("SKILL_EVALS_BEHAVIORAL", "DOJO_BEHAVIORAL_EVALS")
+_COMMANDS = ("SKILL_EVALS_BEHAVIORAL_AGENT", "DOJO_BEHAVIORAL_AGENT")
+
+
+def run(argv: Sequence[str]) -> int:
+    """Parse the arguments, and run the script if it was asked to spend money."""
+    parser = parser_for("behavioral_evals", "Ask a real agent which skill each trigger loads.")
+    options.add_skills(parser, "ask about these skills' triggers only; all are still shown")
+    add = parser.add_argument
+    add("--json", action="store_true", help="print JSON")
+    add("--run", action="store_true", help=f"spend the money; or set {_SWITCHES[0]}=1")
+    add("--command", metavar="LINE", help="takes the prompt on standard input (default: claude -p)")
+    add("--jobs", type=options.positive, default=4, metavar="N", help="questions at a time")
+    add("--timeout", type=agent_options.amount, default=120, metavar="SECONDS", help="for each")
+    args = parser.parse_args(argv)
+    if not args.run and all(os.environ.get(name) != "1" for name in _SWITCHES):
+        complain(
+            f"Skipped: this runs a paid agent. Add --run, or set {' or '.join(_SWITCHES)} to 1."
+        )
+        return 0
+    from skill_evals.behavior.declared import ask_each, declared_triggers
+    from skill_evals.behavior.engine import Engine
+    from skill_evals.behavior.settings import RunSettings, split_command
+    from skill_evals.behavior.terms import Agent
+
+    selection = selection_of(args)
+    if not (triggers := declared_triggers(selection)):
+        raise UsageError("no skill declares `triggers:`", "List some phrases under that key.")
+    line = args.command or next(filter(None, map(os.environ.get, _COMMANDS)), "")
+    words = tuple(split_command(line, "the agent command"))
+    # The default is run as `test` runs it: with no tools, and none of the user's own skills.
+    agent = Agent("command", command=words) if words else Agent("claude-code")
+    complain(f"Asking {words[0] if words else 'claude -p'} {count(len(triggers), 'question')}.")
+    engine = Engine(RunSettings((agent,), jobs=args.jobs, timeout_secs=args.timeout))
+    with agent_options.ending_on_signals():
+        results = ask_each(selection, triggers, engine)
+    passed = sum(result.passed for result in results)
+    summary = {"cases": len(results), "passed": passed, "failed": len(results) - passed}
+    if args.json:
+        rows = [{**result._asdict(), "passed": result.passed} for result in results]
+        emit(dumps({"summary": summary, "results": rows}))
+    else:
+        lines = ["Summary: " + " ".join(f"{key}={number}" for key, number in summary.items())]
+        lines += [
+            f'- {r.skill}: "{r.trigger}" went to {r.chosen or "no skill"}'
+            for r in results
+            if not r.passed
+        ]
+        emit("".join(f"{printable(line)}\n" for line in lines), for_people=True)
+    return 0 if passed == len(results) else 1
