@@ -163,7 +163,14 @@ def compare(evaluation: Evaluation, file: StoredFile) -> Comparison:
 
 def _entry(case: CaseResult, mode: str) -> dict[str, object]:
     scores = {name: round(s.value, 4) for name, s in case.scores.items() if s.value is not None}
-    return {"id": case.id, "passed": case.passed, "execution_mode": mode, "scores": scores}
+    blocks = {"code_blocks": len(case.executions)} if case.executions else {}
+    return {
+        "id": case.id,
+        "passed": case.passed,
+        "execution_mode": mode,
+        **blocks,
+        "scores": scores,
+    }
 
 
 def _rate(file: StoredFile) -> float | None:
@@ -185,6 +192,8 @@ def _pairs(entry: Mapping[str, Any], case: CaseResult) -> Iterator[tuple[str, fl
     now_ = {
         n: s.value for n, s in case.scores.items() if s.value is not None and s.status != "error"
     }
+    if entry.get("code_blocks") and case.response is not None and not case.executions:
+        yield "has_code", 1.0, 0.0  # which would otherwise only leave its checks undone
     if before := entry.get("scores"):
         for name, value in now_.items():
             if before.get(name) is not None:

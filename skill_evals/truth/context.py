@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from skill_evals.core.errors import ServiceError, SkillEvalsError, UsageError
 from skill_evals.core.words import code, listed
@@ -21,6 +22,9 @@ from skill_evals.truth.fixture_config import TestFixtureConfig
 from skill_evals.truth.results import MODES, Mode
 from skill_evals.truth.scopes import Keeper
 from skill_evals.truth.workspace import settings
+
+if TYPE_CHECKING:
+    from skill_evals.behavior.settings import RunSettings
 
 FELL_BACK = (
     "No Databricks workspace is set up, so this fell back to local mode and NO CODE WAS RUN. "
@@ -44,14 +48,20 @@ class CLIContext:
     model: str | None = None
     judge: str | None = None
     judge_model: str | None = None
-    workers: int = 4
+    jobs: int = 4
 
     def __post_init__(self) -> None:
         if self.mode is not None and self.mode not in MODES:
             modes = listed([code(mode) for mode in MODES], "or")
             raise UsageError(f"there is no mode {code(str(self.mode))}", f"Use {modes}.")
-        if self.workers < 1:
-            raise UsageError("`workers` is below 1", "Give a whole number from 1.")
+        if self.jobs < 1:
+            raise UsageError("`jobs` is below 1", "Give a whole number from 1.")
+
+    def run_settings(self) -> RunSettings:
+        """The user's settings for agents, under these choices."""
+        from skill_evals.behavior.service import settings_for
+
+        return settings_for(self.agent, self.model, self.judge, self.judge_model)
 
     def executor_for_real(self) -> Executor:
         """The caller's executor, or a connection to the workspace."""
@@ -80,10 +90,10 @@ class Attempt:
 class Session:
     """Runs answers in the context's mode. Threads share it."""
 
-    def __init__(self, context: CLIContext, root: str) -> None:
+    def __init__(self, context: CLIContext, root: str, stop: threading.Event) -> None:
         self.fell_back = context.falls_back
         self.mode: Mode = context.mode or ("local" if self.fell_back else "databricks")
-        self.stop = threading.Event()
+        self.stop = stop
         self.left_behind: list[str] = []
         self._config, self._root = context.config, root
         self._outage: UnavailableError | None = None

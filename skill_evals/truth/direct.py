@@ -66,7 +66,8 @@ def teardown_fixtures(fixture: Fixture) -> list[str]:
 def _execute(
     blocks: Sequence[Block], config: DatabricksExecutionConfig, executor: Executor | None
 ) -> list[Execution]:
-    session = Session(CLIContext(mode="databricks", config=config, executor=executor), os.getcwd())
+    context = CLIContext(mode="databricks", config=config, executor=executor)
+    session = Session(context, os.getcwd(), Event())
     [attempt] = side_by_side(
         lambda b: session.execute(b, None), [blocks], 1, session.stop, "running"
     )

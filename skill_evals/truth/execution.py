@@ -42,7 +42,7 @@ def unrunnable(blocks: Sequence[Block], catalog: str | None) -> Results:
 
 def run_blocks(blocks: Sequence[Block], fixture: Fixture, keeper: Keeper) -> Results:
     """A result for each block of code, in order. Raises ServiceError."""
-    left_out = unrunnable(blocks, fixture.catalog)
+    left_out = unrunnable(blocks, fixture.config.catalog if fixture.config else fixture.catalog)
     to_run = [block for block in blocks if block.is_code and block not in left_out]
     results = dict(left_out)
     for block, done in _Sequence(fixture, keeper).run(to_run):

@@ -24,6 +24,7 @@ _SQL_IN_A_STRING = lazy(
     r"|\s*(?-i:[A-Z]{3,}\s+[A-Z]{2,})\b"
 )
 _SENTENCE = lazy(r"\S\s+\S")
+_OUTSIDE_BRACES = lazy(r"(\{[^{}]*\})|[^{]+")
 _NOT_A_LINE_END = lazy(r"[^\n]")
 
 
@@ -95,8 +96,12 @@ def _code_in(match: re.Match[str]) -> str:
     text, mark = match.group("body") or match.group("line") or "", match.group("long") or ""
     if _SQL_IN_A_STRING.match(text):
         return _sql_without_prose(text) + ";" * bool(mark)
-    is_prose = match.group("comment") or mark or _SENTENCE.search(text)
-    return _blank(match.group()) if is_prose else match.group()
+    if not (match.group("comment") or mark or _SENTENCE.search(text)):
+        return match.group()
+    prefix = match.string[max(match.start() - 2, 0) : match.start()].lower()
+    if prefix.rstrip("r").endswith("f") and not match.group("comment"):
+        return _OUTSIDE_BRACES.sub(lambda part: part[1] or _blank(part[0]), match.group())
+    return _blank(match.group())
 
 
 def _sql_without_prose(text: str) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from threading import Event
 
 from skill_evals.core.errors import SkillEvalsError, UsageError
 from skill_evals.core.progress import working
@@ -14,13 +15,14 @@ from skill_evals.truth.cases import Case, choose, load_cases
 from skill_evals.truth.context import FELL_BACK, Attempt, CLIContext, Session
 from skill_evals.truth.execution import execution_score
 from skill_evals.truth.gates import gates_of, metrics_of
-from skill_evals.truth.judging import NO_JUDGE, Answer, check_trace, judge_answer
+from skill_evals.truth.judging import NO_JUDGE, judge_answer
 from skill_evals.truth.layout import ROUTING, Place
 from skill_evals.truth.manifest import Manifest, load_manifest
 from skill_evals.truth.models import Models
 from skill_evals.truth.results import CaseResult, Evaluation, Score
 from skill_evals.truth.routing import Routed, route
 from skill_evals.truth.scoring import score_answer
+from skill_evals.truth.traces import Answer, check_trace
 from skill_evals.truth.workers import side_by_side
 
 _NO_EXECUTION = {"local": "local mode runs no code", "dry_run": "a dry run runs no code"}
@@ -93,9 +95,10 @@ class Runner:
 
     def __init__(self, place: Place, context: CLIContext, manifest: Manifest) -> None:
         self.manifest = manifest
-        self.models = Models(place, context, manifest)
-        self.session = Session(context, place.root)
-        self._workers = context.workers
+        stop = Event()
+        self.models = Models(place, context, manifest, stop)
+        self.session = Session(context, place.root, stop)
+        self._workers = context.jobs
         self._unscored: list[str] = []
 
     @property
@@ -129,7 +132,7 @@ class Runner:
         if case.problems:
             return without_scores(Score.broken(*case.problems, bad_input=True))
         try:
-            fresh = self.models.answer(case.prompt, self.session.stop)
+            fresh = self.models.answer(case.prompt)
         except SkillEvalsError as error:
             return without_scores(Score.broken(str(error)))
         text = fresh.text if fresh else case.response

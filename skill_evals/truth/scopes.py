@@ -7,7 +7,6 @@ catalog is known for ours by its comment.
 from __future__ import annotations
 
 import os
-import re
 import threading
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,6 +25,7 @@ from skill_evals.truth.executor import (
     StoppedError,
 )
 from skill_evals.truth.fixture_config import TestFixtureConfig
+from skill_evals.truth.renaming import renamed
 from skill_evals.truth.results import Execution
 from skill_evals.truth.sql_text import quote, split
 
@@ -58,20 +58,9 @@ class Fixture:
         """Code with the real names, wherever it plainly means the fixtures' catalog and schema."""
         if self.config is None:
             return text
-        catalog, schema = re.escape(self.config.catalog), re.escape(self.config.schema)
         objects = [self.config.volume, *(table.name for table in self.config.tables)]
-        known = "|".join(map(re.escape, objects))
-        start, end = r"(?<![\w.`-])`?", r"(?![\w-])"
-        places = (
-            rf"({start}{catalog}`?\.`?|/Volumes/{catalog}/){schema}{end}",
-            rf"({start}){schema}(?=`?\.`?(?:{known}){end})",
-            rf"(\b(?:USE|SCHEMA|DATABASE|EXISTS|(?:TABLES|VOLUMES) +IN)\s+`?){schema}"
-            r"(?=`?\s*(?:[;\"']|$))",
-            rf"(\b\w*(?:schema|database|db)\w*[\"']?\s*[=:,(]\s*[\"']){schema}(?=[\"'])",
-        )
-        for pattern in places:
-            text = re.sub(pattern, lambda m: f"{m[1]}{self.schema}", text, flags=re.I | re.M)
-        return text
+        real = (self.catalog or self.config.catalog, self.schema or self.config.schema)
+        return renamed(text, (self.config.catalog, self.config.schema), real, objects)
 
 
 class Keeper:
@@ -98,7 +87,7 @@ class Keeper:
         """Choose the names. Nothing exists until `set_up`."""
         if config is None and self.config.schema:
             return Fixture(self.config.catalog, self.config.schema)
-        catalog = config.catalog if config else self.config.catalog
+        catalog = self.config.catalog or (config.catalog if config else None)
         stem = config.schema[:200] if config else "skill_evals"
         return Fixture(catalog, f"{stem}_{self._suffix()}", config, keeper=self)
 
@@ -110,11 +99,9 @@ class Keeper:
         files = [
             (f.volume_path, self._read(f.local_path)) for f in (config.files if config else ())
         ]
-        if config:
+        if config and not self.config.catalog:
             self._ensure_catalog(config.catalog, config.warehouse_id)
-        remedy = (
-            "Name a catalog in which you may create schemas, in `fixtures` or with `--catalog`."
-        )
+        remedy = "Name a catalog in which you may create schemas, with `--catalog`."
         fixture.is_ours = True  # the statement may run even if its reply is lost
         created = self._sql(f"CREATE SCHEMA IF NOT EXISTS {name}", fixture.warehouse_id)
         fixture.is_ours = created.success
@@ -174,7 +161,7 @@ class Keeper:
         return left
 
     def _ensure_catalog(self, catalog: str, warehouse: str | None) -> None:
-        remedy = "Name one that exists, under `fixtures`."
+        remedy = "Name one that exists, with `--catalog`."
         with self._lock:
             if catalog.lower() not in self._catalogs:
                 shown = _must(self._sql("SHOW CATALOGS", warehouse), "list the catalogs", "")
@@ -190,7 +177,7 @@ class Keeper:
             cause = self._sql(statement, warehouse, tidying=True).error
         except ServiceError as error:
             cause = error.message
-        return [f"{name} is left in the workspace: {shorten(cause, 300)}"] if cause else []
+        return [f"{name} may be left in the workspace: {shorten(cause, 300)}"] if cause else []
 
     def _sql(self, statement: str, warehouse: str | None, tidying: bool = False) -> Execution:
         if self.stop.is_set() and not tidying:

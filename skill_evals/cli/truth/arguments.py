@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from collections.abc import Callable
 
-from skill_evals.cli import options
+from skill_evals.cli import agent_options, options
 from skill_evals.core.errors import UsageError
 from skill_evals.core.words import code, listed, suggest
 from skill_evals.reports import FORMATS
@@ -49,6 +49,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         group = parser.add_argument_group(f"{title} ({', '.join(users)})")
         add(group)
         owners += [(a.dest, a.option_strings[-1], a.default, users) for a in group._group_actions]
+    known = len(parser._actions)
+    agent_options.add_agent(parser, timeout_flag="--agent-timeout")
+    owners += [(a.dest, a.option_strings[-1], a.default, _RUNNING) for a in parser._actions[known:]]
     parser.set_defaults(owners=owners)
 
 
@@ -66,6 +69,10 @@ def subcommand(args: Namespace) -> str:
         if name not in users and getattr(args, dest) != default:
             remedy = f"It is for {listed(list(map(code, users)))}."
             raise UsageError(f"{code(name)} takes no {code(flag)}", remedy)
+    if args.judge_model and not args.judge:
+        raise UsageError("`--judge-model` is given, but no judge", "Give `--judge` too.")
+    if args.models and not (args.agents or args.agent_command or args.judge):
+        raise UsageError("`--model` is given, but no agent", "Give `--agent` too.")
     return name
 
 
@@ -85,19 +92,14 @@ def _workspace(group: _ArgumentGroup) -> None:
 def _execution(group: _ArgumentGroup) -> None:
     text = "run Python on this cluster (default: serverless)"
     group.add_argument("--cluster", metavar="ID", help=text)
-    text = "the catalog for cases with no fixtures (default: the workspace's)"
+    text = "an existing catalog to work in (default: that of the fixtures, or the workspace's)"
     group.add_argument("--catalog", metavar="NAME", help=text)
-    text = "run those in this schema, and leave what they make (default: a scratch schema each)"
+    text = "run cases with no fixtures here, and leave what they make (default: scratch schemas)"
     group.add_argument("--schema", metavar="NAME", help=text)
     text = "the version of the serverless environment (default: 4)"
     group.add_argument("--environment-version", metavar="N", help=text)
     text = "cases to run at once (default: 4)"
-    group.add_argument("--workers", type=options.positive, metavar="N", help=text)
-
-
-def _models(group: _ArgumentGroup) -> None:
-    group.add_argument("--agent", metavar="NAME")
-    group.add_argument("--judge", metavar="NAME")
+    group.add_argument("--jobs", type=options.positive, metavar="N", help=text)
 
 
 def _choice(group: _ArgumentGroup) -> None:
@@ -147,7 +149,6 @@ def _sync(group: _ArgumentGroup) -> None:
 _GROUPS: tuple[tuple[str, tuple[str, ...], Callable[[_ArgumentGroup], None]], ...] = (
     ("the workspace", (*_RUNNING, "sync"), _workspace),
     ("running code", _RUNNING, _execution),
-    ("fresh answers and judges", _RUNNING, _models),
     ("choosing cases", ("run", "mlflow"), _choice),
     ("a new answer", ("add",), _answer),
     ("what it is held to", ("add", "review"), _expectations),

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import getpass
-import signal
 import sys
-import threading
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from skill_evals.cli import progress
+from skill_evals.cli import agent_options, progress
 from skill_evals.cli.boundary import UNUSABLE
 from skill_evals.cli.output import complain
 from skill_evals.cli.reporting import deliver_card
@@ -30,6 +28,9 @@ from skill_evals.truth.fixture_config import load_fixtures
 from skill_evals.truth.generation import expectations_of
 from skill_evals.truth.layout import Place, locate
 from skill_evals.truth.results import Evaluation
+
+if TYPE_CHECKING:
+    from skill_evals.behavior.settings import RunSettings
 
 # A Scorecard, and the run behind it if there was one.
 Result = tuple[Scorecard, Evaluation | None]
@@ -63,28 +64,27 @@ def _context(args: Namespace) -> CLIContext:
         timeout=args.timeout,
         environment_version=args.environment_version,
     )
-    return CLIContext(
+
+    class FromFlags(CLIContext):
+        def run_settings(self) -> RunSettings:
+            return agent_options.run_settings(args)
+
+    return FromFlags(
         config=DatabricksExecutionConfig(**config),
-        **given(root=args.root, mode=args.mode, workers=args.workers),
-        agent=args.agent,
-        judge=args.judge,
+        agent=next(iter(args.agents or ()), "command" if args.agent_command else None),
+        **given(root=args.root, mode=args.mode, jobs=args.jobs, judge=args.judge),
     )
 
 
 @contextmanager
 def _at_work() -> Iterator[None]:
-    """Show progress. SIGTERM, with which CI ends a job, cancels remote work as Ctrl-C does."""
-    is_main = threading.current_thread() is threading.main_thread()
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler) if is_main else None
+    """Show progress, and after an interrupt say what could not be cleaned up."""
     try:
-        with progress.shown():
+        with agent_options.ending_on_signals(), progress.shown():
             yield
     except KeyboardInterrupt as interrupt:
         complain(*(f"skill-evals: warning: {left}" for left in interrupt.args))
         raise
-    finally:
-        if previous is not None:
-            signal.signal(signal.SIGTERM, previous)
 
 
 def _run(args: Namespace, context: CLIContext, place: Place) -> Result:

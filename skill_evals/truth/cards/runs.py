@@ -190,15 +190,17 @@ def _tally(case: CaseResult) -> str:
 
 
 def _details(cases: Iterable[CaseResult], *statuses: Status) -> list[str]:
-    found = (
-        (case, findings(case, *statuses) + list(case.notes) * ("skip" in statuses))
-        for case in cases
-    )
-    return [
-        "\n".join([f"{case.id} ({display(case.path)}:{case.line})", *lines])
-        for case, lines in found
-        if lines
-    ]
+    """An item for each case. Cases with the same thing to say, as after an outage, share one."""
+    alike: dict[tuple[str, ...], list[CaseResult]] = {}
+    for case in cases:
+        if lines := (*findings(case, *statuses), *case.notes * ("skip" in statuses)):
+            alike.setdefault(lines, []).append(case)
+    return ["\n".join([_named(group), *lines]) for lines, group in alike.items()]
+
+
+def _named(cases: Sequence[CaseResult]) -> str:
+    place = f" ({display(cases[0].path)}:{cases[0].line})" * (len(cases) == 1)
+    return listed([case.id for case in cases], most=len(cases)) + place
 
 
 def _row(gate: Gate) -> Sequence[str]:

@@ -1,0 +1,75 @@
+"""A child process of the scripted workspace: it runs a notebook or a command as Databricks would.
+
+The arguments are the file to run and the folder that stands for `/Volumes`. `spark` asks the
+parent over the standard streams, a line of JSON each way, and the last line is the outcome.
+"""
+
+import builtins
+import contextlib
+import io
+import json
+import sys
+from types import SimpleNamespace
+
+path, volumes = sys.argv[1:]
+parent, real_open = sys.stdout, builtins.open
+
+
+def tell(**message):
+    parent.write(json.dumps(message) + "\n")
+    parent.flush()
+
+
+class Frame:
+    def __init__(self, rows, columns=""):
+        self.rows, self.columns, self.write = rows, columns, self
+
+    def take(self, number):
+        return self.rows[:number]
+
+    def count(self):
+        return len(self.rows)
+
+    def saveAsTable(self, name):  # noqa: N802
+        sql(f"CREATE TABLE {name} ({self.columns})")
+        sql(f"INSERT INTO {name} VALUES {', '.join(map(repr, self.rows))}")
+
+
+def sql(text):
+    tell(sql=text)
+    reply = json.loads(sys.stdin.readline())
+    if "error" in reply:
+        raise type("AnalysisException", (Exception,), {})(reply["error"])
+    return Frame(reply["rows"])
+
+
+class NotebookExit(Exception):  # noqa: N818
+    pass
+
+
+def leave(value):
+    raise NotebookExit(value)
+
+
+def open_in_volumes(file, *arguments, **options):
+    is_volume = str(file).startswith("/Volumes/")
+    return real_open(volumes + file[8:] if is_volume else file, *arguments, **options)
+
+
+builtins.open = open_in_volumes
+names = {
+    "__name__": "__main__",
+    "spark": SimpleNamespace(
+        sql=sql, table=lambda name: sql(f"SELECT * FROM {name}"), createDataFrame=Frame
+    ),
+    "dbutils": SimpleNamespace(notebook=SimpleNamespace(exit=leave), library=None, fs="files"),
+}
+printed = io.StringIO()
+try:
+    with contextlib.redirect_stdout(printed), real_open(path) as source:
+        exec(source.read(), names)
+    tell(printed=printed.getvalue())
+except NotebookExit as stop:
+    tell(exit=str(stop))
+except BaseException as error:
+    tell(error=f"{type(error).__name__}: {error}")

@@ -1,0 +1,105 @@
+"""Saving a baseline, and what counts as a regression."""
+
+import pytest
+
+from tests.truth.support import BASELINE, case, python, sql
+
+A, B = case("a", sql("SELECT 1")), case("b", "x y", expected_facts=["x", "y", "z"])
+
+
+def test_the_case_is_named_even_if_the_rate_is_the_same(tree):
+    tree.truth(A, B)
+    assert tree.local("baseline").status == tree.local("regression").status == 0
+    tree.truth(case("a", sql("SELECT (")), case("b", "x y z", expected_facts=["x", "y", "z"]))
+    result = tree.local("regression")
+    found = result.json["regression"]
+    assert (result.status, found["regressed"], found["pass_rate"]) == (
+        1,
+        ["a"],
+        found["pass_rate_before"],
+    )
+    assert [change["id"] for change in found["improvements"]] == ["b"]
+    assert tree.do("regression", "--mode", "local").out.startswith(
+        "FAIL: demo: 1 case regressed: a "
+    )
+
+
+def test_a_failing_case_can_get_worse(tree):
+    tree.truth(B)
+    tree.local("baseline")
+    tree.truth(B | {"outputs": {"response": "x"}})
+    assert tree.local("regression").json["regression"]["regressions"] == [
+        {"id": "b", "metric": "expected_facts", "before": 0.6667, "after": 0.3333}
+    ]
+
+
+def test_an_answer_that_loses_its_code_has_regressed(tree):
+    tree.truth(A)
+    tree.local("baseline")
+    tree.truth(case("a", "I cannot help with that."))
+    result = tree.local("regression")
+    assert (result.status, result.json["regression"]["regressed"]) == (1, ["a"])
+
+
+def test_new_and_missing_cases_are_listed(tree):
+    tree.truth(A, B)
+    tree.local("baseline")
+    tree.truth(A, case("c", python("1")))
+    result = tree.local("regression")
+    assert (result.status, *map(result.json["regression"].get, ("added", "unchecked"))) == (
+        0,
+        ["c"],
+        ["b"],
+    )
+    tree.truth(A, case("c", python("def")))
+    result = tree.local("regression")
+    assert (result.status, result.json["regression"]["broken"]) == (1, ["syntax_valid"])
+    tree.truth(case("c", python("1")))
+    assert tree.local("regression").status == 2
+
+
+def test_only_what_both_runs_measured_is_compared(online, workspace):
+    online.truth(case("a", sql("SELECT * FROM absent")))
+    online.local("baseline")
+    result = online.json("regression")
+    assert result.status == 0
+    assert "The baseline has the mode `local`" in result.json["regression"]["warnings"][0]
+    workspace.house.sql("CREATE TABLE absent (a INT)")
+    online.json("baseline", "--schema", "default")
+    saved = online.read(BASELINE)
+    assert online.json("regression").json["regression"]["regressed"] == ["a"]
+    assert "`execution_success`, which this run did not measure" in online.local("regression").out
+    workspace.fail("absent", 403, times=2)
+    assert (online.json("regression").status, online.json("baseline").status) == (3, 3)
+    assert online.read(BASELINE) == saved
+
+
+def test_a_baseline_that_read_no_expectations_is_not_held_to_them(tree):
+    results = (
+        "test_results:\n- {id: a, passed: true}\n- {id: b, passed: true, execution_mode: local}\n"
+    )
+    tree.write(BASELINE, f"# Mine.\nowner: me\nmetrics:\n  pass_rate: 1.0\n  speed: 3\n{results}")
+    tree.truth(case("a", python("def")), B)
+    assert tree.local("regression").json["regression"]["regressed"] == ["a"]
+    tree.local("baseline")
+    assert tree.read(BASELINE).startswith(
+        "# Mine.\nowner: me\nmetrics:\n  pass_rate: 0.0\n  speed: 3\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "message"),
+    [
+        (None, 2, "there is no baseline"),
+        ("metrics: {deployed: 1.0}", 2, "has neither results"),
+        ("metrics: {pass_rate: high}", 2, "metrics.pass_rate is"),
+        ("metrics: {pass_rate: 1.0}", 1, "pass_rate fell short"),
+        ("metrics: {pass_rate: 0.5}", 0, "nothing got worse"),
+    ],
+)
+def test_a_baseline_with_no_cases(tree, text, status, message):
+    tree.truth(A, B)
+    if text:
+        tree.write(BASELINE, text)
+    result = tree.do("regression", "--mode", "local")
+    assert (result.status, message in result.out + result.err) == (status, True)

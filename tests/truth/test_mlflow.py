@@ -1,0 +1,99 @@
+"""Real MLflow on SQLite, and the sample from start to end."""
+
+import json
+import os
+
+import pytest
+
+from skill_evals import truth
+from tests.truth.support import case, sql
+
+
+def stored(logged):
+    import mlflow
+
+    client = mlflow.MlflowClient(logged["tracking_uri"])
+    traces = client.search_traces(locations=[logged["experiment_id"]], run_id=logged["run_id"])
+    return client.get_run(logged["run_id"]), {json.loads(t.data.request)["id"]: t for t in traces}
+
+
+@pytest.fixture(autouse=True)
+def _no_telemetry(_nobody, monkeypatch):
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")  # for the test's own reading
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    """One database for the tests that can share it: making one takes seconds."""
+    return f"sqlite:///{tmp_path_factory.mktemp('mlflow')}/store.db"
+
+
+def test_the_sample_from_init_to_an_mlflow_run(tree):
+    def do(*words):
+        return tree.data("truth", "table-history", *words, "--mode", "local")
+
+    tree.sample()
+    assert do("init").status == 0
+    added = do(
+        "add", "--prompt", "Undo the last write", "--response-file", "answers/restore.md"
+    ).json
+    do("review", "--approve", added["id"])
+    assert do("promote").json["promoted"] == [added["id"]]
+    assert do("baseline").status == do("regression").status == 0
+    tree.edit(
+        ".test/skills/table-history/ground_truth.yaml",
+        "RESTORE TABLE orders TO",
+        "SELECT * FROM orders",
+    )
+    assert do("regression").json["regression"]["regressed"] == [added["id"]]
+    before, result = dict(os.environ), do("mlflow")
+    assert (result.status, result.err, dict(os.environ)) == (1, "", before)
+    run, traces = stored(result.json["mlflow"])
+    assert run.info.status == "FINISHED"
+    assert {
+        f"{n}/mean": v for n, v in result.json["metrics"].items()
+    }.items() < run.data.metrics.items()
+    assert (run.data.params["answers"], run.data.tags["gate.pattern_adherence"]) == (
+        "replay",
+        "fail",
+    )
+    [score] = [a for a in traces[added["id"]].info.assessments if a.name == "pattern_adherence"]
+    assert (score.value < 1, "RESTORE" in score.rationale) == (True, True)
+    assert sorted(os.listdir(tree.root)) == [".test", "answers", "data", "skills"]
+
+
+def test_every_row_is_kept_where_the_variables_point(tree, store, monkeypatch):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
+    monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "mine")
+    cases = [case(f"c{n}", sql("SELECT 1"), expected_patterns=[r"\(a\\|select"]) for n in range(22)]
+    tree.truth(
+        *cases, case("bad", "a", expected_patterns=["("]), {"inputs": {"prompt": "Unanswered"}}
+    )
+    result = tree.local("mlflow")
+    run, traces = stored(result.json["mlflow"])
+    assert (result.status, len(traces), result.json["mlflow"]["experiment_name"]) == (2, 24, "mine")
+    assert run.data.metrics["pattern_adherence/mean"] == round(22 / 23, 4)
+    assert not (tree.root / ".test/mlflow").exists()
+
+
+def test_a_lost_row_is_noticed(tree, store, monkeypatch):
+    import mlflow.genai
+
+    evaluate = mlflow.genai.evaluate
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
+    tree.truth(case("a", sql("SELECT 1")), case("b", sql("SELECT 2")))
+    assert truth.evaluate_skill("demo", truth.CLIContext(mode="local")).rows == 2
+    monkeypatch.setattr(mlflow.genai, "evaluate", lambda rows, scorers: evaluate(rows[1:], scorers))
+    result = tree.local("mlflow")
+    assert (result.status, "MLflow kept 1 of 2 rows" in result.err) == (3, True)
+
+
+@pytest.mark.parametrize("uri", ["http://me:a-long-password@127.0.0.1:{}", "databricks"])
+def test_a_store_that_cannot_be_used_is_exit_3_before_any_work(online, workspace, monkeypatch, uri):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", uri.format(workspace.server_port))
+    workspace.fail("mlflow", 403, times=99)
+    online.truth(case("a", sql("SELECT 1")))
+    result = online.do("mlflow")
+    assert (result.status, "cannot open MLflow" in result.err, workspace.sql) == (3, True, [])
+    assert "a-long-password" not in result.err
+    assert "dummy-token" not in result.err

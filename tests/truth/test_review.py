@@ -1,0 +1,244 @@
+"""Generate, review and promote, and the edits of a manifest."""
+
+import io
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from skill_evals import truth
+from tests.truth.support import CANDIDATES, CASES, MANIFEST, python, sql
+
+SKILL = "\n# Demo\n\n## Reading\nUse SELECT.\n\n## Totals\n\n```sql\nSELECT sum(amount) FROM ledger\n```\n"
+
+
+class Keyboard(io.StringIO):
+    def isatty(self):
+        return True
+
+
+def add(tree, response, *words, prompt="Do it."):
+    return tree.json("add", "--prompt", prompt, "--response", response, *words)
+
+
+def waiting(tree, *prompts):
+    tree.do("init")
+    return [add(tree, sql("SELECT 1"), "--mode", "local", prompt=p).json["id"] for p in prompts]
+
+
+def ids(tree, path, key):
+    return [entry["id"] for entry in tree.yaml(path)[key]]
+
+
+def test_init_overwrites_nothing(tree):
+    tree.write(MANIFEST, "# mine\n")
+    assert tree.json("init").json["kept"] == [MANIFEST]
+    assert (tree.read(MANIFEST), tree.json("init").json["written"]) == ("# mine\n", [])
+
+
+def test_an_answer_whose_code_all_ran_is_approved(online, workspace):
+    online.do("init")
+    online.write("fixtures.yaml", "tables:\n- {name: t, ddl: CREATE TABLE t (a INT)}\n")
+    answer = sql("SELECT a FROM t GROUP BY a") + "```text\nno rows\n```"
+    result = add(online, answer, "--fixtures", "fixtures.yaml")
+    [saved] = online.yaml(CASES)["test_cases"]
+    assert (result.status, saved["outputs"]) == (0, {"response": answer, "execution_success": True})
+    assert saved["metadata"]["execution_verified"]["mode"] == "databricks"
+    assert [p["pattern"] for p in saved["expectations"]["expected_patterns"]] == [r"GROUP\s+BY"]
+    assert online.json().json["metrics"]["execution_success"] == 1
+    assert add(online, answer, "--fixtures", "fixtures.yaml").json["id"] == saved["id"]
+    assert (ids(online, CASES, "test_cases"), ids(online, CANDIDATES, "candidates")) == (
+        [saved["id"]],
+        [],
+    )
+
+
+def test_any_other_becomes_a_candidate(online, workspace):
+    online.do("init")
+    tried = [
+        add(online, "No code."),
+        add(online, sql("SELECT 1") + "```bash\nls\n```"),
+        add(online, sql("SELECT 1"), "--hold"),
+        add(online, sql("SELECT 2"), "--mode", "local"),
+        add(online, sql("SELECT 3"), "--fact", "absent"),
+        add(online, python("1 / 0"), "--trust"),
+    ]
+    assert [result.status for result in tried] == [0, 0, 0, 0, 1, 1]
+    assert ids(online, CANDIDATES, "candidates") == [result.json["id"] for result in tried]
+    before = online.read(CANDIDATES)
+    workspace.fail("SELECT 4", 403)
+    assert add(online, sql("SELECT 4")).status == 3
+    assert add(online, sql("SELECT 5"), "--mode", "dry_run").json["path"] is None
+    assert (online.read(CANDIDATES), ids(online, CASES, "test_cases")) == (before, [])
+
+
+def test_a_diagnosis_points_into_the_skill(online, workspace):
+    file = online.skill("demo", body=SKILL)
+    online.do("init")
+    diagnosis = add(online, sql("SELECT sum(amount)\nFROM ledger")).json["diagnosis"]
+    [place] = diagnosis["relevant_sections"]
+    assert (place["file"], place["section"]) == ("skills/demo/SKILL.md", "Totals")
+    assert file.read_text().split("\n")[place["line"] - 1] == place["excerpt"]
+    assert "`fixtures`" in diagnosis["suggested_action"]
+
+
+def test_review_by_flags_and_promotion_keep_comments_and_unknown_keys(tree):
+    first, second, third = waiting(tree, "One", "Two", "Three")
+    truths = "# Top\nowner: me  # side\ntest_cases:\n- id: old\n  odd: 1\n  inputs: {prompt: a}\n"
+    tree.write(CASES, truths + "# End\nlast: 1\n")
+    tree.edit(CANDIDATES, "    prompt: One\n", "    prompt: One\n    ticket: T-1\n")
+    tree.edit(CANDIDATES, "    prompt: Two\n", "    prompt: Two  # hm\n")
+    assert tree.json("review", "--approve", first, "--reject", "absent").status == 2
+    assert tree.json("promote").json["promoted"] == []
+    tree.json("review", "--approve", first, "--reject", second, "--fact", "SELECT", "--note", "1.0")
+    assert tree.json("promote").json["promoted"] == [first]
+    assert tree.read(CASES).startswith(truths)
+    assert tree.read(CASES).endswith("# End\nlast: 1\n")
+    saved = tree.yaml(CASES)["test_cases"][1]
+    assert saved["expectations"] == {"expected_facts": ["SELECT"]}
+    assert {"ticket": "T-1", "approved_by": "tester", "review_notes": "1.0"}.items() < saved[
+        "metadata"
+    ].items()
+    assert [(c["id"], c["status"]) for c in tree.json("review").json["candidates"]] == [
+        (second, "rejected"),
+        (third, "pending"),
+    ]
+    assert "prompt: Two  # hm\n" in tree.read(CANDIDATES)
+
+
+def test_add_and_review_at_a_terminal(tree, monkeypatch):
+    waiting(tree, "One\x1b[2J", "Two", "Three", "Four")
+    monkeypatch.setattr("sys.stdin", Keyboard(f"Five\n{sql('SELECT 5')}"))
+    assert tree.json("add", "--mode", "local").json["result"]["response"] == sql("SELECT 5")
+    monkeypatch.setattr("sys.stdin", Keyboard("what\na\nSELECT\n\nFine\nr\nWrong\ns\nq\n"))
+    result = tree.json("review")
+    found = result.json["candidates"]
+    assert [c["status"] for c in found] == ["approved", "rejected", "pending", "pending", "pending"]
+    assert (found[0]["expectations"], found[1]["review_notes"]) == (
+        {"expected_facts": ["SELECT"]},
+        "Wrong",
+    )
+    assert ("\x1b" in result.err, "Prompt: Four" in result.err, "Five" in result.err) == (
+        False,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize("writes", [0, 1])
+def test_an_interrupted_promotion_loses_and_doubles_nothing(tree, monkeypatch, writes):
+    names = waiting(tree, "One", "Two")
+    tree.json("review", "--approve", names[0], "--approve", names[1])
+    done, replace = [], os.replace
+
+    def replace_until_interrupted(*paths):
+        if len(done) == writes:
+            raise KeyboardInterrupt
+        done.append(replace(*paths))
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace_until_interrupted)
+        assert tree.do("promote").status == 130
+    assert (ids(tree, CANDIDATES, "candidates"), ids(tree, CASES, "test_cases")) == (
+        names,
+        names * writes,
+    )
+    assert tree.json("promote").json["promoted"] == names
+    assert (ids(tree, CANDIDATES, "candidates"), ids(tree, CASES, "test_cases")) == ([], names)
+
+
+def test_candidates_of_another_tool_may_share_an_id(tree):
+    entry = "- {{id: grp_1, status: approved, prompt: {}, response: r}}\n"
+    tree.write(CANDIDATES, "candidates:\n" + entry.format("a") + "- broken\n" + entry.format("b"))
+    result = tree.json("promote")
+    assert (result.status, len(set(ids(tree, CASES, "test_cases")))) == (2, 2)
+    assert tree.yaml(CANDIDATES) == {"candidates": ["broken"]}
+
+
+def test_the_pipeline_in_python_with_several_writers(tree):
+    tree.do("init")
+    local = truth.CLIContext(mode="local")
+    made = [
+        truth.generate_candidate("demo", f"P{n}", python("df.explain()"), local) for n in range(8)
+    ]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda candidate: truth.save_candidates([candidate], CANDIDATES), made * 2))
+    decided = truth.review_candidates_file(
+        CANDIDATES,
+        lambda candidate: truth.Decision("approved") if candidate.prompt < "P3" else None,
+    )
+    assert (
+        sorted(truth.promote_approved(CANDIDATES, CASES))
+        == sorted(decided)
+        == sorted(c.id for c in made[:3])
+    )
+    assert len(ids(tree, CANDIDATES, "candidates")) == 5
+    assert truth.run("demo", local).metrics["pattern_adherence"] == 1
+
+
+def test_scorers_update_changes_only_its_lines(tree):
+    before = (
+        "# Top\nscorers:\n  enabled:\n    - python_syntax  # ours\n    - sql_syntax\n    - typo\n"
+        "  # Judges\n  llm_scorers: [Safety]\n  default_guidelines:\n    - Use: this\nodd: 1\n"
+    )
+    tree.write(MANIFEST, before)
+    flags = [
+        "--remove-scorer",
+        "sql_syntax",
+        "--remove-scorer",
+        "typo",
+        "--add-scorer",
+        "Guidelines",
+    ]
+    tree.json(
+        "scorers",
+        "update",
+        *flags,
+        "--add-guideline",
+        "Must: #1",
+        "--remove-guideline",
+        "Use: this",
+    )
+    assert tree.read(MANIFEST) == (
+        "# Top\nscorers:\n  enabled:\n    - python_syntax  # ours\n  # Judges\n"
+        "  llm_scorers: [Safety, Guidelines]\n  default_guidelines:\n    - 'Must: #1'\nodd: 1\n"
+    )
+    after = tree.read(MANIFEST)
+    assert (
+        tree.json(
+            "scorers", "update", "--add-guideline", "Must: #1", "--add-scorer", "safety"
+        ).status
+        == 0
+    )
+    assert (
+        tree.json("scorers", "update", "--remove-scorer", "Safety", "--add-scorer", "nope").status
+        == 2
+    )
+    assert tree.read(MANIFEST) == after
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        None,
+        "scorers:\n",
+        "evaluation:\n  scorers:\n    tier1: [python_syntax]\n    tier2: [sql_syntax]\n    tier3: [Safety]\n",
+        "scorers:\n- sql_syntax\n- {name: layout, guidelines: Tidy.}\ndefault_guidelines: |\n  Old.\n",
+    ],
+)
+def test_every_form_of_manifest_can_be_updated(tree, text):
+    tree.write(MANIFEST if text else CASES, text or "")
+    before = tree.json("scorers").json
+    flags = [
+        "--remove-scorer",
+        "sql_syntax",
+        "--add-scorer",
+        "yaml_syntax",
+        "--add-guideline",
+        "New.",
+    ]
+    after = tree.json("scorers", "update", *flags).json
+    assert set(after["enabled"]) == set(before["enabled"]) ^ {"sql_syntax", "yaml_syntax"}
+    assert {"python_syntax", "yaml_syntax"} <= set(after["enabled"])
+    assert after["llm_scorers"] == before["llm_scorers"]
+    assert set(after["default_guidelines"]) == {*before["default_guidelines"], "New."}
