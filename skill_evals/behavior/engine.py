@@ -167,7 +167,7 @@ class Engine:
         try:
             for _ in range(min(self.settings.jobs, len(items))):
                 done = threading.Event()  # an interrupted `Thread.join` cannot be repeated
-                threading.Thread(target=worker, args=(done,)).start()
+                threading.Thread(target=worker, args=(done,), daemon=True).start()
                 workers.append(done)
             for done in workers:
                 done.wait()

@@ -17,6 +17,7 @@ class Event(NamedTuple):
 
     call: ToolCall
     has_result: bool
+    model: str
     turn: int
     position: int
 
@@ -64,7 +65,7 @@ class Recorder:
             self.transcript.steps.append(call)
             self._places[id(call)] = self._turn, self.calls_this_turn
             self.calls_this_turn += 1
-            self._listener(Event(call, False, *self._places[id(call)]))
+            self._listener(Event(call, False, self.transcript.model, *self._places[id(call)]))
         return self._by_id[call_id]
 
     def returned(self, call: ToolCall, output: str, failed: bool) -> None:
@@ -72,7 +73,7 @@ class Recorder:
         if call.output is None:
             call.output, call.failed = output, failed
             call.skills = [self.loaded(name) for name in self._loaded_by(call, output)]
-            self._listener(Event(call, True, *self._places[id(call)]))
+            self._listener(Event(call, True, self.transcript.model, *self._places[id(call)]))
 
     def loaded(self, spelling: str) -> str:
         """A skill has reached the model. It is recorded, and returned, under its folder's name."""

@@ -1,0 +1,100 @@
+"""From a TestCase, a file or a folder to the cases that the engine runs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import is_dataclass, replace
+from typing import Any, NamedTuple
+
+from skill_evals.behavior.bundle import Bundle
+from skill_evals.behavior.service import find_skill
+from skill_evals.core.errors import UsageError
+from skill_evals.core.findings import Span
+from skill_evals.core.paths import display
+from skill_evals.core.words import code, shorten
+from skill_evals.documents.schema import json_path
+from skill_evals.documents.text import DocumentError, unusable
+from skill_evals.sdk.case import MockRefEval, TestCase
+from skill_evals.sdk.matchers import predicates
+from skill_evals.sdk.mocks import ToolSpy, declared
+from skill_evals.suites import skilltest
+from skill_evals.suites.mocks import Mock
+from skill_evals.suites.scenario import Called, Scenario
+
+
+class Loaded(NamedTuple):
+    """A case with its skill. `spies` has the case's own mock objects."""
+
+    scenario: Scenario
+    folder: str
+    skill: Bundle
+    spies: Mapping[ToolSpy, Mock]
+
+
+def load_cases(
+    case: object, cwd: str, shared: Sequence[Mock], given: Mapping[ToolSpy, Mock]
+) -> list[Loaded]:
+    """`shared` are the mocks of the settings and of the call, and `given` the latter's objects."""
+    names = [mock.name for mock in shared]
+    if isinstance(case, TestCase):
+        return [_from_code(case, cwd, names, given)]
+    if not isinstance(case, (str, os.PathLike)):
+        remedy = "Give a TestCase, or the path of a file or folder."
+        raise UsageError(f"the case is {code(repr(case))}", remedy)
+    path = os.path.abspath(os.path.join(cwd, case))
+    paths = skilltest.case_files_in(path) if os.path.isdir(path) else [path]
+    if not paths:
+        raise UsageError(f"{display(path)} holds no case file", "Add a `*.skilltest.yaml`.")
+    read = {file: skilltest.read_case_file(file, names) for file in paths}
+    if problems := [(file, problem) for file, (_, found) in read.items() for problem in found]:
+        raise unusable(problems)
+    cases = [found for found, _ in read.values() if found]
+    skills = {folder: _skill(folder) for folder in {folder for folder, _ in cases}}
+    return [Loaded(scenario, folder, skills[folder], {}) for folder, scenario in cases]
+
+
+def _skill(folder: str) -> Bundle:
+    return find_skill(os.path.join(folder, "SKILL.md")).bundle
+
+
+def _from_code(
+    case: TestCase, cwd: str, shared: Sequence[str], given: Mapping[ToolSpy, Mock]
+) -> Loaded:
+    file, line = case._origin
+    own = {spy: declared(spy, at) for at, spy in enumerate(case.mocks) if spy not in given}
+    names = [*shared, *(mock.name for mock in own.values())]
+
+    def fail(message: str, fix: str) -> UsageError:
+        return DocumentError("syntax", message, fix, Span(0, 0, line, 1)).fatal(file)
+
+    def plain(entry: Any) -> Any:
+        if not isinstance(entry, MockRefEval):
+            return vars(entry) if is_dataclass(entry) else entry
+        mock = entry.mock
+        if isinstance(mock, ToolSpy):
+            if mock not in own and mock not in given:
+                raise fail(
+                    f"`{entry.type}` is given a mock that is not in `mocks`", "Add it there."
+                )
+            mock = {**given, **own}[mock].name
+        return vars(entry) | {"mock": mock, "where": None}
+
+    for name in {name for name in names if names.count(name) > 1}:
+        raise fail(f"two mocks are called {code(name)}", "Rename one.")
+    skill = os.fspath(case.skill) if isinstance(case.skill, os.PathLike) else case.skill
+    evals = list(map(plain, case.evals)) if isinstance(case.evals, (list, tuple)) else case.evals
+    fields = {"skill": skill, "input": case.input, "name": case.name, "spy": case.spy}
+    data = skilltest.without_nulls({**fields, "user": plain(case.user), "evals": evals})
+    for path, message, fix in skilltest.faults(data, cwd, names):
+        raise fail(f"{json_path(path)} {message}", fix)
+    scenario = skilltest.scenario_of(data, case.name or shorten(case.input, 40), file, line)
+    checks = [
+        replace(check, where=predicates(entry.where))
+        if isinstance(check, Called) and isinstance(entry, MockRefEval)
+        else check
+        for check, entry in zip(scenario.checks, case.evals, strict=True)
+    ]
+    folder = skilltest.skill_folder(data, cwd)
+    scenario = replace(scenario, checks=tuple(checks), mocks=tuple(own.values()))
+    return Loaded(scenario, folder, _skill(folder), own)

@@ -1,0 +1,69 @@
+"""Conditions on a field of a tool call."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+
+from skill_evals.sdk.errors import SkilltestUsageError
+from skill_evals.suites.mocks import Condition, Predicate, as_text
+
+
+class Matcher:
+    """Made by `contains`, `matching` or `anything`."""
+
+    def __init__(self, check: Callable[[str], bool], description: str) -> None:
+        self._check, self.description = check, description
+
+    def matches(self, value: str) -> bool:
+        """Whether a field with this text meets it."""
+        return self._check(value)
+
+    def __repr__(self) -> str:
+        return self.description
+
+
+def contains(needle: str) -> Matcher:
+    """The field holds this text."""
+    if not needle or not isinstance(needle, str):
+        raise SkilltestUsageError(f"`contains` is {needle!r}", "Give it some text.")
+    return Matcher(Condition(contains=needle), f"contains({needle!r})")
+
+
+def matching(pattern: str | re.Pattern[str]) -> Matcher:
+    """A regular expression is found in the field."""
+    try:
+        compiled = re.compile(pattern)
+    except (re.error, TypeError) as error:
+        raise SkilltestUsageError(
+            f"the pattern {pattern!r} is invalid: {error}", "Mend it."
+        ) from None
+    if not compiled.pattern:
+        raise SkilltestUsageError("an empty pattern matches everything", "Use `anything()`.")
+    flags = "".join(letter for letter in "aimsx" if compiled.flags & getattr(re, letter.upper()))
+    text = f"(?{flags})" * bool(flags) + compiled.pattern
+    return Matcher(Condition(pattern=text), f"matching({compiled.pattern!r})")
+
+
+def anything() -> Matcher:
+    """The field is there."""
+    return Matcher(lambda text: True, "anything()")
+
+
+def predicates(where: Mapping[str, object] | None) -> dict[str, Predicate]:
+    """Each value is a matcher, a function of the field's text, or what the field equals."""
+    return {key: _predicate(value) for key, value in (where or {}).items()}
+
+
+def _predicate(value: object) -> Predicate:
+    if isinstance(value, re.Pattern):
+        value = matching(value)
+    if isinstance(value, Matcher):
+        return value.matches
+    if callable(value):
+        return lambda text: bool(value(text))
+    if isinstance(value, dict) and value and set(value) <= set(Condition.__dataclass_fields__):
+        if "pattern" in value:
+            matching(value["pattern"])
+        return Condition(**value)
+    return Condition(equals=as_text(value))

@@ -1,0 +1,81 @@
+"""The three entry points. `bin` is accepted for skilltest's sake: there is no binary to find."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from skill_evals.api import lint_skills
+from skill_evals.behavior.finding import selection_at
+from skill_evals.sdk.case import TestCase
+from skill_evals.sdk.config import Config, ConfigOverrides
+from skill_evals.sdk.errors import as_sdk_errors
+from skill_evals.sdk.mocks import ToolSpy
+from skill_evals.sdk.models import Report, ValidationFinding, ValidationReport
+from skill_evals.sdk.session import Path, Session
+from skill_evals.sdk.stream import SkillStream
+
+ENV_BIN = "SKILLTEST_BIN"
+ENV_PROVIDER = "SKILLTEST_PROVIDER"
+
+
+def run_skill(
+    case: TestCase | Path,
+    *,
+    bin: Path | None = None,
+    provider: str | Sequence[str] | None = None,
+    platforms: Sequence[str] = (),
+    models: Sequence[str] = (),
+    judge_model: str | None = None,
+    max_turns: int | None = None,
+    config: Path | None = None,
+    config_overrides: ConfigOverrides | Config | None = None,
+    cwd: Path | None = None,
+    mocks: Sequence[ToolSpy] = (),
+) -> Report:
+    """Run a case, a YAML file or a folder of them on every pair of `platforms` and `models`.
+
+    A failed eval is in the report. Bad input raises SkilltestUsageError, and an agent or judge
+    that gives no verdict raises a SkilltestProviderError. `mocks` come before all others.
+    """
+    settings = (provider, platforms, models, judge_model, max_turns, config, config_overrides)
+    return Session(case, *settings, cwd, mocks).run()
+
+
+def stream_skill(
+    case: TestCase | Path,
+    *,
+    bin: Path | None = None,
+    provider: str | Sequence[str] | None = None,
+    platforms: Sequence[str] = (),
+    models: Sequence[str] = (),
+    judge_model: str | None = None,
+    max_turns: int | None = None,
+    config: Path | None = None,
+    config_overrides: ConfigOverrides | Config | None = None,
+    cwd: Path | None = None,
+    mocks: Sequence[ToolSpy] = (),
+) -> SkillStream:
+    """As `run_skill`, with each tool event as it happens. A call runs only after its event."""
+    settings = (provider, platforms, models, judge_model, max_turns, config, config_overrides)
+    return SkillStream(Session(case, *settings, cwd, mocks))
+
+
+def validate_skill(
+    path: Path, *, bin: Path | None = None, cwd: Path | None = None
+) -> ValidationReport:
+    """The errors that `skill-evals lint` finds in a skill, or in a folder of skills."""
+    place = os.path.abspath(os.path.join(cwd or os.curdir, path))
+    with as_sdk_errors():
+        if os.path.isdir(place) and not selection_at([place]).skills:
+            findings = [ValidationFinding(skill=os.fspath(path), message="there is no SKILL.md")]
+        else:
+            findings = [
+                ValidationFinding(
+                    skill=os.path.dirname(found.path) or os.curdir,
+                    message=f"{found.location}: {found.message}. {found.fix}",
+                )
+                for found in lint_skills(place).findings
+                if found.severity == "error"
+            ]
+    return ValidationReport(valid=not findings, findings=findings)

@@ -1,0 +1,128 @@
+"""One call of `run_skill` or `stream_skill`: its settings, its cases, and their runs."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from skill_evals.behavior import settings as layers
+from skill_evals.behavior.agents import ADAPTERS
+from skill_evals.behavior.engine import Engine, Run
+from skill_evals.behavior.graders.checks import calls_of
+from skill_evals.behavior.recorder import Event
+from skill_evals.behavior.terms import Agent
+from skill_evals.behavior.transcript import ToolCall as Made
+from skill_evals.core.errors import UsageError
+from skill_evals.sdk import results
+from skill_evals.sdk.case import TestCase
+from skill_evals.sdk.config import Config, ConfigOverrides
+from skill_evals.sdk.errors import as_sdk_errors, provider_error
+from skill_evals.sdk.loading import Loaded, load_cases
+from skill_evals.sdk.mocks import ToolCall, ToolSpy, bind, declared
+from skill_evals.sdk.models import Report, StreamEvent
+from skill_evals.suites.mocks import Mock
+
+Path = str | os.PathLike[str]
+# Cases of this form are written for an agent that has a shell.
+_DEFAULTS = {"allow": ["shell"]}
+
+
+@dataclass(frozen=True)
+class Session:
+    """The arguments of the call."""
+
+    case: TestCase | Path
+    provider: str | Sequence[str] | None = None
+    platforms: Sequence[str] = ()
+    models: Sequence[str] = ()
+    judge_model: str | None = None
+    max_turns: int | None = None
+    config: Path | None = None
+    config_overrides: ConfigOverrides | Config | None = None
+    cwd: Path | None = None
+    mocks: Sequence[ToolSpy] = ()
+
+    def prepare(self) -> tuple[layers.RunSettings, list[Loaded], dict[ToolSpy, Mock]]:
+        """Read and check everything. Nothing is started, and nothing is spent."""
+        with as_sdk_errors():
+            cwd = os.path.abspath(self.cwd or os.curdir)
+            given = {spy: declared(spy, f"given_{at}") for at, spy in enumerate(self.mocks)}
+            settings = self._settings(cwd)
+            settings = replace(settings, mocks=(*given.values(), *settings.mocks))
+            return settings, load_cases(self.case, cwd, settings.mocks, given), given
+
+    def run(
+        self,
+        cancel: threading.Event | None = None,
+        tell: Callable[[StreamEvent], None] | None = None,
+    ) -> Report:
+        """The first fault ends every agent, and is raised."""
+        for spy in (*self.mocks, *getattr(self.case, "mocks", ())):
+            if isinstance(spy, ToolSpy):
+                bind(spy, None)  # what an earlier run left must not pass for this one's
+        settings, cases, given = self.prepare()
+        with as_sdk_errors():
+            engine = Engine(settings, cancel)
+            pairs = [(case, agent) for case in cases for agent in settings.agents]
+            setups = [engine.setup(case.scenario, agent, ()) for case, agent in pairs]
+            for setup in setups:
+                kind = ADAPTERS[setup.agent.name]
+                if objection := kind.objection(setup):
+                    remedy = "Run this case on another agent, or change its mocks."
+                    raise UsageError(f"{kind.title} {objection}", remedy)
+            runs = engine.each(lambda pair: _run(engine, *pair, tell), pairs)
+            _bind({**given, **cases[0].spies}, runs)
+        each = zip(pairs, runs, setups, strict=True)
+        made = [results.case_run(case, run, setup.watched) for (case, _), run, setup in each]
+        return results.report(len(cases), made, engine.spent)
+
+    def _settings(self, cwd: str) -> layers.RunSettings:
+        overrides = self.config_overrides
+        data = (
+            overrides.model_dump(exclude_unset=True) if isinstance(overrides, Config) else overrides
+        )
+        if not isinstance(data or {}, Mapping):
+            raise UsageError("`config_overrides` is not a dict", "Give each setting by its name.")
+        plain = {k: list(v) if isinstance(v, tuple) else v for k, v in dict(data or {}).items()}
+        later = [layers.Layer(plain, lambda path: "config_overrides")]
+        later += [layers.provider_layer(self.provider, "provider")] if self.provider else []
+        for name in ("platforms", "models", "judge_model", "max_turns"):
+            value = getattr(self, name)
+            value = [value] if isinstance(value, str) and name in ("platforms", "models") else value
+            later.append(layers.given("an argument", {name: value}))
+        file = os.fspath(self.config) if self.config else None
+        return layers.load_run_settings(*later, file=file, cwd=cwd, defaults=_DEFAULTS)
+
+
+def _run(
+    engine: Engine, case: Loaded, agent: Agent, tell: Callable[[StreamEvent], None] | None
+) -> Run:
+    scenario, platform = case.scenario, agent.platform or agent.name
+
+    def listener(event: Event) -> None:
+        if tell:
+            made = results.tool_event(event.call, event.has_result, event.position)
+            about = {"case": str(scenario.id), "platform": platform, "model": event.model}
+            tell(StreamEvent(**about, turn=event.turn, event=made))
+
+    run = engine.perform(scenario, agent, [case.skill], case.skill, listener)
+    if not run.fault:
+        engine.grade(run, scenario, agent, case.skill.name)
+    if run.fault:
+        raise provider_error(run.fault, f"{scenario.id} on {agent.label}")
+    return run
+
+
+def _bind(spies: Mapping[ToolSpy, Mock], runs: Sequence[Run]) -> None:
+    def seen(pick: Callable[[Sequence[Made]], Sequence[Made]]) -> list[ToolCall]:
+        return [
+            ToolCall(**results.mock_call(call).model_dump(), platform=t.agent, model=t.model)
+            for t in filter(None, (run.transcript for run in runs))
+            for call in pick(t.calls)
+        ]
+
+    for spy, mock in spies.items():
+        bind(spy, seen(partial(calls_of, mock)), seen(list))
