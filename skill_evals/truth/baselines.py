@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, NamedTuple
 
 from skill_evals.core.errors import UsageError
@@ -92,37 +91,44 @@ def open_baseline(place: Place, to_compare: bool) -> StoredFile:
 
 def save_baseline(place: Place, evaluation: Evaluation) -> str:
     """Write the run over the earlier one. Keys that are not ours stay."""
-    created = now()
-    values = {
-        "format_version": FORMAT_VERSION,
-        "run_id": created.translate(str.maketrans("T", "_", "-:Z")),
-        "created_at": created,
-        "skill_name": evaluation.skill,
-        "mode": evaluation.mode,
-        "answers": evaluation.agent or "replay",
-        "metrics": {
-            "pass_rate": pass_rate(evaluation),
-            "total_tests": len(evaluation.cases),
-            "passed_tests": evaluation.count("pass"),
-            "failed_tests": evaluation.count("fail"),
-            **evaluation.metrics,
-        },
-        "gates": {g.name: g.status == "pass" for g in evaluation.gates if g.status != "skip"},
-        "test_results": [_entry(case, evaluation.mode) for case in evaluation.cases],
-        "routing_results": [_entry(case, "local") for case in evaluation.routing],
-    }
     with locked(place.folder):
         file = open_baseline(place, to_compare=False)
-        old = (file.data or {}).get("metrics")
-        if isinstance(old, dict):
-            theirs = {key: value for key, value in old.items() if key not in names.METRICS}
-            values["metrics"] = {**theirs, **values["metrics"]}  # type: ignore[dict-item]
 
-        def put(source: Source, key: str) -> Source:
-            return yaml_edit.put(source, [key], values[key])
+        def edit(source: Source) -> Source:
+            for path, value in _values(evaluation, file.data or {}):
+                source = yaml_edit.put(source, path, value)
+            return source
 
-        file.rewrite(lambda source: reduce(put, values, source))
+        file.rewrite(edit)
     return file.path
+
+
+def _values(evaluation: Evaluation, old: Mapping[str, Any]) -> Iterator[tuple[list[str], object]]:
+    created = now()
+    yield ["format_version"], FORMAT_VERSION
+    yield ["run_id"], created.translate(str.maketrans("T", "_", "-:Z"))
+    yield ["created_at"], created
+    yield ["skill_name"], evaluation.skill
+    yield ["mode"], evaluation.mode
+    yield ["answers"], evaluation.agent or "replay"
+    metrics = {
+        "pass_rate": pass_rate(evaluation),
+        "total_tests": len(evaluation.cases),
+        "passed_tests": evaluation.count("pass"),
+        "failed_tests": evaluation.count("fail"),
+        **evaluation.metrics,
+    }
+    if isinstance(old.get("metrics"), dict):  # a key at a time, for the comments between them
+        stale = dict.fromkeys(name for name in old["metrics"] if name in names.METRICS)
+        yield from ((["metrics", name], value) for name, value in {**stale, **metrics}.items())
+    else:
+        yield ["metrics"], metrics
+    yield ["gates"], {g.name: g.status == "pass" for g in evaluation.gates if g.status != "skip"}
+    for key, cases in zip(_LISTS, (evaluation.cases, evaluation.routing), strict=True):
+        entries = old[key] if isinstance(old.get(key), list) else []
+        earlier = {str(entry.get("id")): entry for entry in entries if isinstance(entry, dict)}
+        mode = evaluation.mode if key == "test_results" else "local"
+        yield [key], [earlier.get(case.id, {}) | _entry(case, mode) for case in cases]
 
 
 def compare(evaluation: Evaluation, file: StoredFile) -> Comparison:
@@ -138,7 +144,7 @@ def compare(evaluation: Evaluation, file: StoredFile) -> Comparison:
         for name, entry in earlier.items():
             pairs = list(_pairs(entry, by_id[name])) if name in by_id else []
             unchecked += [] if pairs else [name]
-            compared += bool(pairs)
+            compared += bool(pairs) and key == "test_results"
             changes += [Change(name, *pair) for pair in pairs]
             measured = {metric for metric, *_ in pairs}
             lost |= {m: None for m in entry.get("scores") or () if pairs and m not in measured}
@@ -163,14 +169,8 @@ def compare(evaluation: Evaluation, file: StoredFile) -> Comparison:
 
 def _entry(case: CaseResult, mode: str) -> dict[str, object]:
     scores = {name: round(s.value, 4) for name, s in case.scores.items() if s.value is not None}
-    blocks = {"code_blocks": len(case.executions)} if case.executions else {}
-    return {
-        "id": case.id,
-        "passed": case.passed,
-        "execution_mode": mode,
-        **blocks,
-        "scores": scores,
-    }
+    facts = {"passed": case.passed, "execution_mode": mode, "code_blocks": len(case.executions)}
+    return {"id": case.id, **facts, "scores": scores}
 
 
 def _rate(file: StoredFile) -> float | None:
@@ -198,11 +198,22 @@ def _pairs(entry: Mapping[str, Any], case: CaseResult) -> Iterator[tuple[str, fl
         for name, value in now_.items():
             if before.get(name) is not None:
                 yield name, float(before[name]), round(value, 4)
+            elif value < 1 and _had_no_fault(entry, name):
+                yield name, 1.0, round(value, 4)
     elif case.passed is not None:
         # A bare `passed` is from a tool that tried the code and read no expectations.
         ran = ["execution_success"] * (entry.get("execution_mode") == "databricks")
         tried = [now_.get(name, 1.0) for name in ("syntax_valid", "routing_accuracy", *ran)]
         yield "passed", float(entry["passed"]), min(tried)
+
+
+def _had_no_fault(entry: Mapping[str, Any], metric: str) -> bool:
+    """Whether our run would have measured this, had there been anything to find."""
+    if "code_blocks" not in entry:  # another tool's
+        return False
+    if metric == "execution_success":
+        return entry.get("execution_mode") == "databricks"
+    return metric != names.TRACE and not names.is_judge(metric)
 
 
 def _differences(

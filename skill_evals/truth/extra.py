@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from skill_evals.core.errors import UsageError
 from skill_evals.core.words import code, listed
 
-SCORING = ("sqlglot", "regex")
+SCORING = ("sqlglot",)
 WORKSPACE = ("databricks.sdk",)
 TRACKING = ("mlflow", "pandas", "sqlalchemy", "alembic")
 

@@ -43,7 +43,6 @@ def expectations_of(
         raise UsageError("facts, patterns and guidelines are lists", "Put the text in one.")
     if not all(text.strip() for text in (*facts, *patterns, *guidelines)):
         raise UsageError("a fact, pattern or guideline is empty", "Fill it in, or leave it out.")
-    extra.require(*extra.SCORING if patterns else ())
     for fault in pattern_faults([Pattern(pattern) for pattern in patterns]):
         raise UsageError(fault, "Correct it.")
     given: dict[str, Sequence[object]] = {

@@ -25,7 +25,7 @@ class Routed(NamedTuple):
 
 
 def route(place: Place) -> Routed:
-    """Every case for `_routing`. For a skill, those that expect it or that it wrongly wins."""
+    """Every case for `_routing`. For a skill, those that expect it or that it steals."""
     path, is_all = Place(place.root, ROUTING).file("ground_truth"), place.name == ROUTING
     if not is_all and not os.path.exists(path):
         return Routed(reason=f"there is no {display(path, place.root)}")
@@ -45,7 +45,8 @@ def route(place: Place) -> Routed:
     cases = []
     for tried, ranking in zip(trials, lineup.router.rank([t.query for t in trials]), strict=True):
         result = _result(tried, ranking, lineup, is_all)
-        if is_all or own & {*tried.query.wanted} or (not result.passed and ranking.winner in own):
+        is_stolen = not result.passed and ranking.confident and ranking.winner in own
+        if is_all or is_stolen or not own.isdisjoint(tried.query.wanted):
             cases.append(result)
     for problem in suite.problems:
         scores = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code, nearest, shorten
@@ -149,7 +149,6 @@ _GAP = lazy(r", [,)]|\( ,|\bSELECT ,|(?:,|^SELECT|(?:GROUP|ORDER) BY)$")
 _GAP_IN_A_QUERY = lazy(r"(?:,|\bSELECT) FROM (?!FROM\b|AS\b)[\w']")
 _TOKEN_DUMP = lazy(r"<Token token_type: [\w.]+, text: (.*?), line: .*?>|<class '[\w.]*?(\w+)'>")
 _MOST_TOKENS = 50_000
-_MOST_LEVELS = 30
 
 
 def check_sql(text: str) -> list[Check]:
@@ -179,9 +178,8 @@ def _check(statement: Statement) -> Check:
         words[0] in _QUERIES and _GAP_IN_A_QUERY.search(statement.shape)
     ):
         return Check("fail", "a list lacks an item", line)
-    depth = max(accumulate((word == "(") - (word == ")") for word in words))
-    if len(words) > _MOST_TOKENS or depth > _MOST_LEVELS:
-        return Check("skip", "it is too long or too deep to parse", line)
+    if len(words) > _MOST_TOKENS:
+        return Check("skip", "it is too long to parse", line)
     parsed = _parse(statement, "databricks")
     if parsed.status != "fail":
         return parsed
@@ -216,6 +214,8 @@ def _parse(statement: Statement, dialect: str) -> Check:
             tree = parse_one(statement.text, read=dialect)
     except ParseError as error:
         first = error.errors[0] if error.errors else {}
+        if "recursion depth" in str(first.get("description")):
+            return Check("skip", "it is nested too deeply to parse", statement.line)
         cause = _TOKEN_DUMP.sub(
             lambda match: code(match.group(1) or match.group(2)),
             first.get("description") or "it cannot be parsed",

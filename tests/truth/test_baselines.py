@@ -33,6 +33,13 @@ def test_a_failing_case_can_get_worse(tree):
     ]
 
 
+def test_a_fault_where_there_was_nothing_to_check_is_a_regression(tree):
+    tree.truth(case("a", sql("WHERE a > 1")))
+    tree.local("baseline")
+    tree.truth(case("a", sql("WHERE (a > 1")))
+    assert tree.local("regression").json["regression"]["regressed"] == ["a"]
+
+
 def test_an_answer_that_loses_its_code_has_regressed(tree):
     tree.truth(A)
     tree.local("baseline")
@@ -75,16 +82,17 @@ def test_only_what_both_runs_measured_is_compared(online, workspace):
 
 
 def test_a_baseline_that_read_no_expectations_is_not_held_to_them(tree):
-    results = (
-        "test_results:\n- {id: a, passed: true}\n- {id: b, passed: true, execution_mode: local}\n"
+    results = "test_results:\n- {id: a, passed: true, note: x}\n- {id: b, passed: true, execution_mode: local}\n"
+    tree.write(
+        BASELINE, f"# Mine.\nowner: me\nmetrics:\n  pass_rate: 1.0\n  # Why\n  speed: 3\n{results}"
     )
-    tree.write(BASELINE, f"# Mine.\nowner: me\nmetrics:\n  pass_rate: 1.0\n  speed: 3\n{results}")
     tree.truth(case("a", python("def")), B)
     assert tree.local("regression").json["regression"]["regressed"] == ["a"]
     tree.local("baseline")
     assert tree.read(BASELINE).startswith(
-        "# Mine.\nowner: me\nmetrics:\n  pass_rate: 0.0\n  speed: 3\n"
+        "# Mine.\nowner: me\nmetrics:\n  pass_rate: 0.0\n  # Why\n  speed: 3\n"
     )
+    assert tree.yaml(BASELINE)["test_results"][0]["note"] == "x"
 
 
 @pytest.mark.parametrize(

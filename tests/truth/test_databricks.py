@@ -198,6 +198,15 @@ def test_a_run_that_breaks_down_fails_no_case(online, workspace):
     assert workspace.notebooks == {}
 
 
+def test_a_workspace_that_goes_away_is_not_waited_for_twice(online, workspace):
+    workspace.fail("runs/get|runs/cancel|workspace/delete|DROP SCHEMA", 503, times=10_000)
+    online.truth(case("a", python("1")), case("b", python("2")))
+    result = online.do("--jobs", "1")
+    assert (result.status, len(workspace.runs), len(workspace.sent("/runs/cancel"))) == (3, 1, 1)
+    assert "may still be running" in result.out
+    assert "may be left in the workspace" in result.out
+
+
 def test_after_an_outage_no_other_case_tries(online, workspace):
     workspace.fail("CREATE SCHEMA", 401, times=99)
     online.truth(*(case(name, sql("SELECT 1")) for name in "abc"))

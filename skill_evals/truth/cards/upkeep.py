@@ -73,6 +73,8 @@ def add_card(skill: str, trial: Trial) -> Scorecard:
     candidate, result = trial.candidate, trial.result
     passed, path = sum(done.success for done in result.executions), trial.path
     blocks = f"{passed} of {count(len(result.executions), 'code block')} ran"
+    if all(done.status == "skip" for done in result.executions):
+        blocks = "no code was run"
     lead = []
     if path is None:
         headline = "this is a dry run, so nothing was sent or saved"

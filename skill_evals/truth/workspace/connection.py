@@ -140,7 +140,10 @@ class Connection:
 
     def _cancel(self, is_over: Callable[[], bool], cancel: Callable[[], object]) -> None:
         """A cancel takes a while, and until then the work may write to what we will drop."""
-        self.repeat("cancel the work, which may still be running", cancel)
+        try:
+            self.repeat("cancel the work", cancel)
+        except ServiceError as error:
+            raise type(error)(error.message, "The work may still be running there.") from None
         with suppress(ServiceError):
             for poll in range(_CANCEL_POLLS):
                 if self.repeat("follow the work", is_over):
@@ -154,6 +157,7 @@ class Connection:
         from databricks.sdk.errors import PermissionDenied, Unauthenticated
 
         cause = error.__cause__ if isinstance(error, TimeoutError) and error.__cause__ else error
+        self._transport.is_down |= cause is not error
         # The SDK adds its settings to a message, and the whole exchange if the reply is not JSON.
         text = str(cause).partition(". Config: ")[0].partition(" This is likely a bug")[0]
         text = shorten(self.redactor.text(text), 300).rstrip(".")

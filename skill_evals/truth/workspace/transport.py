@@ -11,8 +11,10 @@ from requests import PreparedRequest, RequestException, Response
 from requests.adapters import HTTPAdapter
 
 from skill_evals.core.errors import ServiceError
+from skill_evals.truth.executor import UnavailableError
 
 LONGEST_PAUSE = 5.0
+_STILL_DOWN = "the workspace does not answer"
 _DISCOVERY = "/.well-known/databricks-config"
 
 
@@ -26,12 +28,14 @@ class Impatient(RealClock):
 class Transport(HTTPAdapter):
     """The SDK sends a request again when its connection drops, so a statement would run twice.
 
-    While a thread has `once.active` set, its request fails instead.
+    While a thread has `once.active` set, its request fails instead. Once the workspace `is_down`,
+    each request gets one try, so that cleaning up does not wait out the retries again and again.
     """
 
     def __init__(self) -> None:
         super().__init__(pool_maxsize=64)
         self.once = threading.local()
+        self.is_down = False
 
     def send(self, request: PreparedRequest, *args: Any, **kwargs: Any) -> Response:
         is_optional = (request.url or "").endswith(_DISCOVERY)
@@ -39,13 +43,17 @@ class Transport(HTTPAdapter):
             response = super().send(request, *args, **kwargs)
         except RequestException as error:
             if is_optional:  # the SDK does without it, but only after all its retries
-                raise ServiceError("no discovery") from None
+                raise UnavailableError(_STILL_DOWN) from None
             if getattr(self.once, "active", False) and not _was_never_sent(error):
                 message = "the connection was lost, so the code may or may not have run"
                 raise ServiceError(message, "It was not sent again. Repeat the run.") from None
+            if self.is_down:
+                raise UnavailableError(_STILL_DOWN) from None
             raise
-        if is_optional and response.status_code in (429, 503):
-            raise ServiceError("no discovery")
+        if response.status_code not in (429, 503):
+            self.is_down = False
+        elif is_optional or self.is_down:
+            raise UnavailableError(_STILL_DOWN)
         return response
 
 
