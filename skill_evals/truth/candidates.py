@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from skill_evals.core.errors import UsageError
 from skill_evals.core.words import code, listed, suggest
@@ -21,21 +21,9 @@ ReviewStatus = Literal["pending", "approved", "rejected"]
 
 # These are put elsewhere in a case, or tell of one run. All else goes into its metadata.
 _NOT_METADATA = frozenset(
-    [
-        "id",
-        "skill_name",
-        "status",
-        "prompt",
-        "response",
-        "expectations",
-        "fixtures",
-        "metadata",
-        "execution_success",
-        "code_blocks_found",
-        "code_blocks_passed",
-        "execution_details",
-        "diagnosis",
-    ]
+    """id skill_name status prompt response expectations fixtures metadata execution_success
+    code_blocks_found code_blocks_passed execution_details diagnosis
+    """.split()  # noqa: SIM905
 )
 _RENAMED = {"reviewer": "approved_by", "reviewed_at": "approved_at"}
 
@@ -89,6 +77,14 @@ class Listing(NamedTuple):
     candidates: list[Candidate]
     problems: list[str]
 
+    def require(self, name: str) -> None:
+        """Raise UsageError unless a candidate has this id. It may be one that cannot be read."""
+        known = [candidate.id for candidate in self.candidates]
+        if name not in known:
+            otherwise = f"The file has {listed([code(other) for other in known]) or 'none'}."
+            lines = [*self.problems, f"no candidate has the id {code(name)}"]
+            raise UsageError("\n".join(lines), suggest(name, known, otherwise, 0.9))
+
 
 def load_candidates(path: FilePath) -> Listing:
     """A file that is missing has none."""
@@ -112,12 +108,13 @@ def save_candidates(candidates: Iterable[Candidate], path: FilePath) -> None:
 
 def decide(path: FilePath, name: str, decision: Decision) -> None:
     """Record a review."""
+    if decision.status not in get_args(ReviewStatus):
+        raise UsageError(f"there is no status {code(decision.status)}", "Use approved or rejected.")
     with locked(_folder(path)):
+        load_candidates(path).require(name)
         file = _open(path)
         sound = [(at, d) for at, (d, faults) in enumerate(file.entries("candidates")) if not faults]
         matches = [(at, data) for at, data in sound if str(data["id"]) == name]
-        if not matches:
-            raise no_such_candidate(name, [str(data["id"]) for _, data in sound])
         # Other tools give two candidates of one second the same id.
         index, _ = min(matches, key=lambda match: match[1].get("status", "pending") != "pending")
         at = ("candidates", index)
@@ -132,12 +129,6 @@ def decide(path: FilePath, name: str, decision: Decision) -> None:
             return source
 
         file.rewrite(edit)
-
-
-def no_such_candidate(name: str, known: Sequence[str]) -> UsageError:
-    """The error for an id that the file lacks."""
-    otherwise = f"The file has {listed([code(other) for other in known]) or 'none'}."
-    return UsageError(f"no candidate has the id {code(name)}", suggest(name, known, otherwise, 0.9))
 
 
 def review_candidates_file(

@@ -96,7 +96,7 @@ class Session:
         self.stop = stop
         self.left_behind: list[str] = []
         self._config, self._root = context.config, root
-        self._outage: UnavailableError | None = None
+        self.outage: UnavailableError | None = None
         self._keeper = None
         if self.mode == "databricks":
             self._keeper = Keeper(context.executor_for_real(), context.config, self.stop, root)
@@ -129,8 +129,8 @@ class Session:
     def _attempt(
         self, keeper: Keeper, blocks: Sequence[Block], fixtures: TestFixtureConfig | None
     ) -> Attempt:
-        attempt = Attempt(not_run(blocks, "the run broke down first"), self._outage)
-        if self._outage:
+        attempt = Attempt(not_run(blocks, "the run broke down first"), self.outage)
+        if self.outage:
             return attempt
         fixture = keeper.plan(fixtures)
         try:
@@ -138,7 +138,7 @@ class Session:
             attempt.results = run_blocks(blocks, fixture, keeper)
         except SkillEvalsError as error:
             attempt.failure = error
-            self._outage = error if isinstance(error, UnavailableError) else self._outage
+            self.outage = error if isinstance(error, UnavailableError) else self.outage
         except Exception as error:  # an executor of the caller's may raise anything
             attempt.failure = ServiceError(f"the executor crashed: {type(error).__name__}: {error}")
         finally:

@@ -49,7 +49,7 @@ DEFAULT_FORBIDDEN = (
     Forbidden(
         "PARTITION BY",
         # Of a table only: a window has it between parentheses, and PostgreSQL names a method.
-        r"(?i)\bCREATE\b(?:[^;()]|(\((?:[^()]|(?1))*+\)))*?"
+        r"(?i)\bCREATE\s+(?:\w+\s+){0,4}?(?:TABLE|VIEW)\b(?:[^;()]|(\((?:[^()]|(?1))*+\)))*?"
         r"\K\bPARTITION\s+BY\b(?!\s+(?:RANGE|LIST|HASH)\b)",
         "a table takes `CLUSTER BY` or `PARTITIONED BY`",
     ),
@@ -95,7 +95,7 @@ def _without_prose(block: Block) -> str:
 def _code_in(match: re.Match[str]) -> str:
     text, mark = match.group("body") or match.group("line") or "", match.group("long") or ""
     if _SQL_IN_A_STRING.match(text):
-        return _sql_without_prose(text) + ";" * bool(mark)
+        return _sql_without_prose(text) + ";"
     if not (match.group("comment") or mark or _SENTENCE.search(text)):
         return match.group()
     prefix = match.string[max(match.start() - 2, 0) : match.start()].lower()

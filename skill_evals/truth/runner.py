@@ -38,10 +38,9 @@ def evaluate(
     extra.require(*extra.SCORING)
     cases = choose(load_cases(place), ids, tags)
     runner = Runner(place, context, manifest)
-    results = runner.run(cases)
     working("routing")
     routed = Routed(reason="only some cases were chosen") if ids or tags else route(place)
-    session = runner.session
+    results, session = runner.run(cases), runner.session
     reasons = {
         "routing_accuracy": routed.reason,
         "execution_success": _NO_EXECUTION.get(session.mode, "no case has code that can be run"),
@@ -131,6 +130,8 @@ class Runner:
 
         if case.problems:
             return without_scores(Score.broken(*case.problems, bad_input=True))
+        if self.session.outage and self.models.agent:  # an answer now would be paid for in vain
+            return without_scores(Score.broken(str(self.session.outage)))
         try:
             fresh = self.models.answer(case.prompt)
         except SkillEvalsError as error:

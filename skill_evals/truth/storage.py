@@ -44,6 +44,8 @@ class StoredFile:
             raise error.fatal(path) from None
         self.data: Any = self.document.data
         _read_switches(self.data)
+        if schema == "candidates":
+            _read_statuses(self.data)
         self.faults = [] if self.data is None else list(violations(self.data, f"truth-{schema}"))
 
     def entries(self, key: str) -> list[tuple[Any, list[Violation]]]:
@@ -127,6 +129,14 @@ def _read_switches(data: object) -> None:
         data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
     ):
         _read_switches(value)
+
+
+def _read_statuses(data: object) -> None:
+    """A reviewer may type `Approved` into the file."""
+    entries = data.get("candidates") if isinstance(data, dict) else None
+    for entry in entries if isinstance(entries, list) else ():
+        if isinstance(entry, dict) and isinstance(entry.get("status"), str):
+            entry["status"] = entry["status"].strip().lower()
 
 
 @contextmanager

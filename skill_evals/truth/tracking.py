@@ -27,6 +27,7 @@ from skill_evals.core.words import shorten
 from skill_evals.truth import extra
 from skill_evals.truth.baselines import pass_rate
 from skill_evals.truth.results import CaseResult, Evaluation
+from skill_evals.truth.workspace.connection import Connection, innermost
 
 _FORCED = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
@@ -90,8 +91,6 @@ class Tracker:
             )
 
     def _meet_workspace(self, profile: str | None) -> None:
-        from skill_evals.truth.workspace.connection import Connection
-
         connection = Connection(profile)
         self._uri = f"databricks://{profile}" if profile else self._uri
         self._redactor, self._site = connection.redactor, f"https://{connection.host}/ml"
@@ -141,7 +140,8 @@ class Tracker:
         except SkillEvalsError:
             raise
         except Exception as error:
-            cause = self._redactor.text(str(error).replace(self._uri, self._shown))
+            said = innermost(error) if isinstance(error.__context__, OSError) else str(error)
+            cause = self._redactor.text(said.replace(self._uri, self._shown))
             message = f"cannot {purpose} MLflow at {self._shown}: {shorten(cause, 300).rstrip('.')}"
             raise ServiceError(message, "Check MLFLOW_TRACKING_URI.") from None
         finally:

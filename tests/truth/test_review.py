@@ -148,11 +148,12 @@ def test_an_interrupted_promotion_loses_and_doubles_nothing(tree, monkeypatch, w
 
 
 def test_candidates_of_another_tool_may_share_an_id(tree):
-    entry = "- {{id: grp_1, status: approved, prompt: {}, response: r}}\n"
+    entry = "- {{id: grp_1, status: Approved, prompt: {}, response: r}}\n"
     tree.write(CANDIDATES, "candidates:\n" + entry.format("a") + "- broken\n" + entry.format("b"))
     result = tree.json("promote")
     assert (result.status, len(set(ids(tree, CASES, "test_cases")))) == (2, 2)
     assert tree.yaml(CANDIDATES) == {"candidates": ["broken"]}
+    assert f"{CANDIDATES}:2: candidates[0] is" in tree.do("review", "--approve", "x").err
 
 
 def test_the_pipeline_in_python_with_several_writers(tree):

@@ -87,6 +87,7 @@ def test_data_blocks(tree, language, code, status):
         (sql("CREATE TABLE t AS SELECT rank() OVER (PARTITION BY a ORDER BY f(b)) FROM s"), "pass"),
         (sql("-- not PARTITION BY\nCREATE TABLE t (a INT) COMMENT 'no PARTITION BY'"), "pass"),
         (sql("CREATE TABLE t (a INT) PARTITION BY RANGE (a)"), "pass"),
+        (python('w.tables.create(t)\nwindow = "PARTITION BY a"'), "pass"),
         ("Only words about dlt.read.", "skip"),
     ],
 )

@@ -187,10 +187,9 @@ def _review(args: Namespace, context: CLIContext, place: Place) -> Result:
     expectations = expectations_of(args.fact, args.pattern, args.guideline)
     if (expectations and not args.approve) or (args.note and not wanted):
         raise UsageError("no candidate is named", "Give `--approve ID` too.")
-    known = [candidate.id for candidate in candidates.load_candidates(path).candidates]
+    listing = candidates.load_candidates(path)
     for name in wanted:
-        if name not in known:
-            raise candidates.no_such_candidate(name, known)
+        listing.require(name)
         if name in args.approve and name in args.reject:
             raise UsageError(f"{code(name)} is both approved and rejected", "Choose one.")
     for name, status in wanted.items():

@@ -168,13 +168,14 @@ class Connection:
             message = f"{self.host} refuses to {purpose}: {text}".replace("to sign in", "you", 1)
             return kind(message, "Check the token or profile, and its permissions.")
         if isinstance(cause, OSError) and not isinstance(cause, (DatabricksError, ValueError)):
-            message = f"cannot reach {self.host}: {_innermost(cause)}"
+            message = f"cannot reach {self.host}: {innermost(cause)}"
             return UnavailableError(self.redactor.text(message), "Check the host and the network.")
         kind = ServiceError if cause is error else UnavailableError
-        return kind(f"cannot {purpose} ({self.host}): {text or type(cause).__name__}")
+        return kind(f"cannot {purpose} ({self.host}): {type(cause).__name__}: {text}".rstrip(": "))
 
 
-def _innermost(error: BaseException) -> str:
+def innermost(error: BaseException) -> str:
+    """The first cause of a failure to connect, which each library wraps in words of its own."""
     while inner := error.__cause__ or error.__context__:
         error = inner
     return shorten(getattr(error, "strerror", None) or str(error), 200).rstrip(".")

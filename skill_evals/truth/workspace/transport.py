@@ -15,6 +15,7 @@ from skill_evals.truth.executor import UnavailableError
 
 LONGEST_PAUSE = 5.0
 _STILL_DOWN = "the workspace does not answer"
+_DISCOVERY_SECONDS = 3
 _DISCOVERY = "/.well-known/databricks-config"
 
 
@@ -39,6 +40,7 @@ class Transport(HTTPAdapter):
 
     def send(self, request: PreparedRequest, *args: Any, **kwargs: Any) -> Response:
         is_optional = (request.url or "").endswith(_DISCOVERY)
+        kwargs |= {"timeout": _DISCOVERY_SECONDS} if is_optional else {}
         try:
             response = super().send(request, *args, **kwargs)
         except RequestException as error:
