@@ -13,7 +13,7 @@ if TYPE_CHECKING:
         find_overlap,
         lint_skills,
     )
-    from skill_evals.core.errors import SkillEvalsError, UsageError
+    from skill_evals.core.errors import ServiceError, SkillEvalsError, UsageError
     from skill_evals.core.explanation import Explanation
     from skill_evals.core.findings import Finding
     from skill_evals.core.report import Report
@@ -27,6 +27,7 @@ __all__ = [
     "Explanation",
     "Finding",
     "Report",
+    "ServiceError",
     "SkillEvalsError",
     "UsageError",
     "bump_version",
@@ -44,6 +45,7 @@ _HOMES = {
     "Explanation": "core.explanation",
     "Finding": "core.findings",
     "Report": "core.report",
+    "ServiceError": "core.errors",
     "SkillEvalsError": "core.errors",
     "UsageError": "core.errors",
     "render": "reports",

@@ -6,7 +6,16 @@ import pytest
 from tests.agents.fixtures import bare_lab, lab  # noqa: F401
 from tests.support import ROOT, Project
 
-_OUTSIDE = ("GIT_", "GITHUB_", "SKILL_EVALS_", "CI_MERGE", "PRE_COMMIT", "NO_COLOR", "FORCE_COLOR")
+_OUTSIDE = (
+    "GIT_",
+    "GITHUB_",
+    "SKILL_EVALS_",
+    "SKILLTEST_",
+    "CI_MERGE",
+    "PRE_COMMIT",
+    "NO_COLOR",
+    "FORCE_COLOR",
+)
 
 
 @pytest.fixture(autouse=True)

@@ -97,16 +97,11 @@ class Runner:
                 for arm, run in job.runs.items():
                     results[job.batch, job.case].runs.setdefault(arm, []).append(run)
             for batch in self.batches:
-                is_whole = not any(case.fault for case in batch.cases)
-                # Grading a part again must not shrink the record of the whole.
-                covers = {case.case.key for case in batch.cases} >= set(
-                    batch.folder.manifest["cases"]
-                )
-                keep = not options.regrade or (is_whole and covers)
-                history.record(batch, options.note, options.base, keep)
-                batch.folder.save_manifest(
-                    finished=(is_whole and covers) or batch.folder.manifest["finished"]
-                )
+                # Going over a part of a stored run must not shrink the record of the whole.
+                keys = {case.case.key for case in batch.cases}
+                is_part = keys < set(batch.folder.manifest["cases"])
+                has_gaps = options.regrade and any(case.fault for case in batch.cases)
+                history.record(batch, options.note, options.base, keep=not (is_part or has_gaps))
         finally:
             self._tidy()
         return self.batches
@@ -121,21 +116,18 @@ class Runner:
         history.read_history(workspace)
         terms = {"agent": history.identity(agent), "model": agent.model}
         keys = [case.key for case in plan.cases]
-        folder = self._stored(workspace, terms, keys) or RunFolder.create(
-            workspace,
-            {
-                **terms,
-                "skill_version": target.version,
-                "runs": options.runs,
-                "cases": keys,
-                "finished": False,
-            },
+        # One folder holds the runs of one state of the skill, so resuming replaces no evidence.
+        same_skill = {} if options.regrade else {"skill": plan.skill.digest}
+        about = {"skill": plan.skill.digest, "skill_version": target.version, "cases": keys}
+        folder = self._stored(workspace, terms | same_skill, keys) or RunFolder.create(
+            workspace, {**terms, **about, "runs": options.runs}
         )
+        if options.resume and options.runs > folder.manifest["runs"]:
+            folder.save_manifest(runs=options.runs)
         batch = Batch(plan, agent, workspace, folder)
         self.batches.append(batch)
-        runs = folder.manifest["runs"] if options.regrade else options.runs
         for case in plan.cases:
-            for number in range(1, runs + 1):
+            for number in range(1, folder.manifest["runs"] + 1):
                 job = Job(batch, case, number, {})
                 stored = {arm: self._reuse(job, arm) for arm in case.arms}
                 job.runs |= {arm: run for arm, run in stored.items() if run}

@@ -114,6 +114,10 @@ class RunFolder:
         names = os.listdir(workspace) if os.path.isdir(workspace) else []
         paths = [os.path.join(workspace, name) for name in names if name.startswith("run-")]
         found = [cls(p, data) for p in paths if (data := load_json(os.path.join(p, "run.json")))]
+        for folder in found:
+            kinds = {"started": str, "skill_version": str, "runs": int, "cases": list}
+            if not all(isinstance(folder.manifest.get(key), kinds[key]) for key in kinds):
+                raise damaged(os.path.join(folder.path, "run.json"), "a key is missing or changed")
         return sorted(found, key=lambda folder: str(folder.manifest.get("started")), reverse=True)
 
     def save_manifest(self, **changes: object) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import Agent, loses
+from skill_evals.core.agents import CODEX_KEYS, Agent, loses
 from skill_evals.documents import limits
 from skill_evals.documents.nodes import Fields, Node, Scalar
 from skill_evals.documents.text import DocumentError, decode
@@ -61,8 +61,8 @@ def flaws(skill: Skill) -> Iterator[str]:
         yield "long-name" if skill.declared_name else "no-name"
     if not skill.description:
         yield "no-description"
-    if skill.frontmatter.repeats:
-        yield "repeated-key"
+    for first, _ in skill.frontmatter.repeats:
+        yield "repeated-codex-key" if first.value in CODEX_KEYS else "repeated-key"
     if skill.problem and skill.problem.cause == "no-frontmatter":
         yield "no-frontmatter"
 

@@ -109,6 +109,7 @@ AGENT_FOLDERS = frozenset(folder for agent in _AGENTS for folder in agent.folder
 USUAL = frozenset({"claude-code", "codex", "gemini", "opencode", "copilot", "cursor"})
 
 SPEC_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+CODEX_KEYS = ("name", "description", "metadata")  # all that Codex reads
 SWITCH_KEYS = ("disable-model-invocation", "user-invocable", "background")
 CHOICE_KEYS: Mapping[str, tuple[str, ...]] = {
     "effort": ("low", "medium", "high", "xhigh", "max"),
@@ -155,8 +156,8 @@ _REFUSED = _lost("claude-ai spec", "refuse it")
 FLAWS: Mapping[str, tuple[Effect, ...]] = {
     # The file
     "bom": (_lost("codex"), _REFUSED),
-    "blank-after-opening": (_lost("gemini"),),
-    "blank-after-closing": (_garbled("gemini", "load an empty body"),),
+    "blank-after-opening": (_advice("gemini", "skip the skill in older versions"),),
+    "blank-after-closing": (_advice("gemini", "load an empty body in older versions"),),
     "linked-file": (_lost("codex"),),
     "too-deep": (_lost("claude-code gemini", "not find it"),),
     "beyond-codex": (_lost("codex", "not find it"),),
@@ -167,9 +168,15 @@ FLAWS: Mapping[str, tuple[Effect, ...]] = {
         _garbled("claude-code", "list a line of the body"),
         _REFUSED,
     ),
-    "repeated-key": (_lost("codex opencode"), _REFUSED),
-    "conflicting-key": (
+    "repeated-codex-key": (_lost("codex opencode"), _REFUSED),
+    "conflicting-codex-key": (
         _lost("codex opencode"),
+        _garbled("claude-code gemini", "drop the first value"),
+        _REFUSED,
+    ),
+    "repeated-key": (_lost("opencode"), _REFUSED),
+    "conflicting-key": (
+        _lost("opencode"),
         _garbled("claude-code gemini", "drop the first value"),
         _REFUSED,
     ),

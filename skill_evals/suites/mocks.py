@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from skill_evals.core.errors import UsageError
+from skill_evals.core.matching import PatternError, compiled, starts
 from skill_evals.core.tools import tool_name
 from skill_evals.core.words import code
 from skill_evals.documents.json_reader import Key
@@ -16,7 +17,6 @@ from skill_evals.documents.schema import Violation
 Action = Literal["allow", "stub", "deny", "rewrite"]
 Predicate = Callable[[str], bool]
 ACTIONS: tuple[Action, ...] = ("stub", "deny", "rewrite")
-_PATTERN_SECONDS = 5
 
 
 class Response(NamedTuple):
@@ -67,13 +67,10 @@ class Condition:
             return False
         if self.pattern is None:
             return True
-        import regex
-
         try:
-            return regex.search(self.pattern, text, timeout=_PATTERN_SECONDS) is not None
-        except TimeoutError:
-            message = f"the pattern {code(self.pattern)} takes over {_PATTERN_SECONDS} s on a call"
-            raise UsageError(message, "Remove its nested repeats.") from None
+            return bool(starts(self.pattern, text, ignore_case=False))
+        except PatternError as error:
+            raise UsageError(f"the pattern {code(self.pattern)} {error}") from None
 
 
 def as_text(value: object) -> str:
@@ -135,10 +132,7 @@ def pattern_faults(table: Mapping[str, Any] | None, path: tuple[Key, ...]) -> It
     """Each `pattern` among the table's values that does not compile."""
     for key, value in (table or {}).items():
         if isinstance(value, dict) and "pattern" in value:
-            import regex
-
             try:
-                regex.compile(value["pattern"])
-            except regex.error as error:
-                message = f"is not a regular expression: {error}"
-                yield Violation((*path, key, "pattern"), message, "Mend it, or use `contains`.")
+                compiled(value["pattern"], False)
+            except PatternError as error:
+                yield Violation((*path, key, "pattern"), str(error), "Mend it, or use `contains`.")

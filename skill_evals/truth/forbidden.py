@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skill_evals.core.matching import PatternError, starts
 from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
 from skill_evals.truth import sql_text
 from skill_evals.truth.blocks import Block
-from skill_evals.truth.matching import PatternError, starts
 from skill_evals.truth.results import Score
 
 _COMMENT_OR_STRING = lazy(

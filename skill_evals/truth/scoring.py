@@ -6,6 +6,7 @@ import json
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 
+from skill_evals.core.matching import PatternError, compiled, starts
 from skill_evals.core.paths import composed
 from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code, count
@@ -16,7 +17,6 @@ from skill_evals.truth.blocks import Block
 from skill_evals.truth.cases import Expectations, Pattern
 from skill_evals.truth.forbidden import check_forbidden
 from skill_evals.truth.manifest import Manifest
-from skill_evals.truth.matching import PatternError, compiled, starts
 from skill_evals.truth.python_syntax import check_python
 from skill_evals.truth.results import Check, Score
 from skill_evals.truth.sql_syntax import check_sql

@@ -51,7 +51,7 @@ def test_one_agents_loss_is_a_warning_unless_it_is_a_target(project):
             "warning",
             {"claude-code": "error"},
         ),
-        (example() + " \nBody", "warning", {"gemini": "warning", "codex": None}),
+        (example() + " \nBody", None, {"gemini": "warning", "codex": None}),
     ],
 )
 def test_severity_by_agent(project, text, usual, named):

@@ -134,7 +134,7 @@ def test_facts_ignore_case_and_wrapping(tree):
     ],
 )
 def test_a_bad_pattern_is_named_and_hides_no_other_case(tree, monkeypatch, pattern, cause):
-    monkeypatch.setattr("skill_evals.truth.matching.SECONDS", 0.2)
+    monkeypatch.setattr("skill_evals.core.matching.SECONDS", 0.2)
     tree.truth(
         case("bad", "a" * 200 + "!", expected_patterns=[pattern]), case("good", sql("SELECT 1"))
     )

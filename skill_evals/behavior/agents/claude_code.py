@@ -60,6 +60,7 @@ class ClaudeCode(Program):
             "disableSkillShellExecution": not self.has_shell or self.setup.watched,
             "enabledPlugins": {"cc-plugin-plugin-authoring@builtin": False},
             "permissions": rules,
+            "env": self.shell_variables(),
             "hooks": self.hooks("UserPromptExpansion"),
         }
         self._settings = self.put_json("settings.json", settings)

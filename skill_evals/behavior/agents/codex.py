@@ -64,7 +64,7 @@ class Codex(Program):
         self._started = 0
         allow = self.setup.allow
         features = dict.fromkeys(_NO_FEATURES, False)
-        features |= {"shell_tool": self.setup.tools, "multi_agent": "agents" in allow}
+        features |= {"shell_tool": self.setup.tools}
         config = self._log_in() | {
             "approval_policy": "never",
             "web_search": "live" if "web" in allow else "disabled",
@@ -72,7 +72,9 @@ class Codex(Program):
             "allow_login_shell": False,
             **{key: {"enabled": False} for key in ("analytics", "feedback")},
             "skills": {"bundled": {"enabled": False}},
+            "agents": {"enabled": "agents" in allow},
             "features": features,
+            "shell_environment_policy": {"set": self.shell_variables()},
             "sandbox_workspace_write": {
                 "exclude_slash_tmp": True,
                 "network_access": "web" in allow,
@@ -182,8 +184,8 @@ class Codex(Program):
                     with suppress(ValueError, LookupError, TypeError):
                         payload = json.loads(line)["payload"]
                         transcript.model = transcript.model or payload.get("model") or ""
-                        if payload["type"] == "token_count" and not self.has_answered:
-                            transcript.usage = _usage(payload["info"]["total_token_usage"])
+                        if "thread_token_usage" in payload and not self.has_answered:
+                            transcript.usage = _usage(payload["thread_token_usage"])
                         elif payload["role"] == "user":
                             self._note_skill(payload["content"][0]["text"])
 

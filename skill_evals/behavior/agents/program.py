@@ -50,7 +50,7 @@ class Program(Adapter):
         self.env |= {"HOME": sandbox.home, "TMPDIR": sandbox.scratch, "NO_COLOR": "1"}
         self.gate = Gate(sandbox.control)
         self.has_shell = setup.tools and ("shell" in setup.allow or self.always_has_shell)
-        self.policy = Policy(setup.mocks, self.has_shell, sandbox.control)
+        self.policy = Policy(setup.mocks, self.has_shell, sandbox)
         self.hook_has_run = self.has_answered = self.only_probing = False
         self.failure: tuple[str, object] | None = None
         self.last_retry: tuple[str, object] | None = None
@@ -114,6 +114,9 @@ class Program(Adapter):
         prompt = self.invocation(invoke, text) if invoke else text if text.strip() else "\u200b"
         self.has_answered, self.failure, self.last_retry, self.rounds = False, None, None, 0
 
+        self.hook_has_run = False
+        self.gate.forget()
+
         def check() -> None:
             if self.gate.is_broken:
                 raise self.unhooked("our hook failed, and blocked a call")
@@ -169,6 +172,8 @@ class Program(Adapter):
             lines = [line for line in stderr.splitlines() if not line.startswith(("WARN", " "))]
             ending = f"exited with {status}" if status else "ended without an answer"
             raise self.fault(f"it {ending}. {' '.join(lines[-3:])}")
+        if self.setup.watched and not self.hook_has_run:  # Codex shows no call that was blocked
+            raise self.unhooked("it skipped our hook")
 
     def timed_out(self) -> FaultError:
         return self.fault(*self.last_retry) if self.last_retry else super().timed_out()
@@ -217,7 +222,7 @@ class Program(Adapter):
     def returned(self, call: ToolCall, output: str, failed: bool, ran: bool = True) -> None:
         """A call's result, which must agree with what was decided for it."""
         if self.setup.watched and ran and id(call) not in self.decided:
-            raise self.unhooked(f"it ran {code(call.tool)} without asking our hook")
+            raise self.unhooked(f"it skipped our hook for {code(call.tool)}")
         if call.output is not None and call.action == "allow":
             return
         if ran and not self.policy.was_honoured(call, output, failed):
@@ -226,6 +231,10 @@ class Program(Adapter):
         if not ran and call.action in ("stub", "rewrite"):
             raise self.unhooked(f"it refused the mock {code(str(call.mock))}: {shorten(output)}")
         self.log.returned(call, output, failed)
+
+    def shell_variables(self) -> dict[str, str]:
+        """For the commands that the agent runs, but not for the agent itself."""
+        return self.gate.shell_lock() if self.setup.watched else {}
 
     def unhooked(self, what: str) -> FaultError:
         """The fault of a run whose mocks cannot be trusted."""

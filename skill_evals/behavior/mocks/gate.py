@@ -20,7 +20,8 @@ class Gate:
     """A socket file in `folder`."""
 
     def __init__(self, folder: str) -> None:
-        self._path, self._mark = (os.path.join(folder, name) for name in ("gate", "broken"))
+        paths = (os.path.join(folder, name) for name in ("gate", "broken", "heard"))
+        self._folder, (self._path, self._mark, self._heard) = folder, paths
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.bind(self._path)
         self._socket.listen(128)
@@ -38,6 +39,23 @@ class Gate:
     def is_broken(self) -> bool:
         """Whether a hook has failed, and so blocked a call that nobody saw."""
         return os.path.exists(self._mark)
+
+    def shell_lock(self) -> dict[str, str]:
+        """Variables under which bash and zsh run nothing until the hook has been heard from.
+
+        This stops a command even where the agent skips its hooks.
+        """
+        path = os.path.join(self._folder, ".zshenv")
+        with open(path, "w", encoding="utf-8") as file:
+            blocked = "echo Blocked: the hook was skipped. >&2; exit 126"
+            file.write(f"[ -e {shlex.quote(self._heard)} ] || {{ {blocked}; }}\n")
+        # A top-level bash whose input is a socket takes itself for ssh's, and skips BASH_ENV.
+        return {"BASH_ENV": path, "SHLVL": "1", "ZDOTDIR": self._folder}
+
+    def forget(self) -> None:
+        """Lock the shells again, for a new start of the program."""
+        with suppress(FileNotFoundError):
+            os.unlink(self._heard)
 
     def fileno(self) -> int:
         """To wait on."""
@@ -57,6 +75,7 @@ class Gate:
         except (OSError, ValueError):
             event = None  # with no reply, the hook blocks the call and leaves its mark
         if isinstance(event, dict):
+            open(self._heard, "w").close()
             reply = json.dumps(decide(event)).encode() + b"\n"
             with suppress(OSError):
                 caller.sendall(reply)

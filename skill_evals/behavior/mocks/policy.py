@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from skill_evals.behavior.sandbox import Sandbox
 from skill_evals.behavior.transcript import ToolCall
+from skill_evals.core.paths import is_within
 from skill_evals.suites.mocks import Mock
 
 SHELL_IS_OFF = "The shell is switched off in this test, so the command did not run."
+OUT_OF_BOUNDS = "This test allows no file outside the working folder."
+_PATH_KEYS = ("file_path", "path", "dir_path", "notebook_path")
 
 
 class Decision(NamedTuple):
@@ -22,10 +27,10 @@ class Decision(NamedTuple):
 
 
 class Policy:
-    """The first mock that matches and has an action decides. Stubs' texts are kept in `folder`."""
+    """The first mock that matches and has an action decides."""
 
-    def __init__(self, mocks: Sequence[Mock], has_shell: bool, folder: str) -> None:
-        self._mocks, self._has_shell, self._folder = mocks, has_shell, folder
+    def __init__(self, mocks: Sequence[Mock], has_shell: bool, sandbox: Sandbox) -> None:
+        self._mocks, self._has_shell, self._sandbox = mocks, has_shell, sandbox
         self._uses: Counter[int] = Counter()
         self._stubbed: dict[int, str] = {}
 
@@ -39,8 +44,9 @@ class Policy:
                 if mock.action == "stub":
                     return Decision(changes={"command": self._stub(call, mock, rule)})
                 return Decision(mock.message, mock.rewrite or None)
-        call.refused = self._bars(call)
-        return Decision(SHELL_IS_OFF if call.refused else "")
+        refusal = SHELL_IS_OFF if self._bars(call) else OUT_OF_BOUNDS * self._strays(call)
+        call.refused = bool(refusal)
+        return Decision(refusal)
 
     def was_honoured(self, call: ToolCall, output: str, failed: bool) -> bool:
         """Whether a call's result is the one that its mock should have given."""
@@ -53,12 +59,27 @@ class Policy:
     def _bars(self, call: ToolCall) -> bool:
         return call.tool == "bash" and not self._has_shell
 
+    def _strays(self, call: ToolCall) -> bool:
+        """A skill's `allowed-tools` can widen an agent's own rules for files, but not this one."""
+        sandbox = self._sandbox
+        bounds = {
+            **dict.fromkeys(
+                ("read", "glob", "grep"), (sandbox.top,)
+            ),  # long results are kept there
+            **dict.fromkeys(("write", "edit"), (sandbox.work, sandbox.scratch)),
+        }.get(call.tool)
+        written = [str(call.input[key]) for key in _PATH_KEYS if call.input.get(key)]
+        written += [str(call.input.get("pattern"))] * (call.tool == "glob")
+        starts = (re.sub(r"^~(?=/|$)", sandbox.home, path).replace("\0", "") for path in written)
+        paths = [os.path.realpath(os.path.join(sandbox.work, path)) for path in starts]
+        return bounds is not None and not all(any(is_within(p, b) for b in bounds) for p in paths)
+
     def _stub(self, call: ToolCall, mock: Mock, rule: int) -> str:
         """The text goes through a file, so no shell ever reads it."""
         output, exit_code = mock.responses[min(self._uses[rule], len(mock.responses) - 1)]
         self._uses[rule] += 1
         self._stubbed[id(call)] = output
-        path = os.path.join(self._folder, f"output-{len(self._stubbed)}")
+        path = os.path.join(self._sandbox.control, f"output-{len(self._stubbed)}")
         with open(path, "wb") as file:
             file.write(output.encode("utf-8", "replace"))
         return f"cat {shlex.quote(path)}" + f"; exit {exit_code}" * bool(exit_code)

@@ -10,7 +10,7 @@ from skill_evals.cli.output import complain, emit
 from skill_evals.cli.scripts.shared import parser_for, selection_of
 from skill_evals.core.errors import UsageError
 from skill_evals.core.words import count, printable
-from skill_evals.reports.json_report import dumps
+from skill_evals.reports.json_report import FORMAT_VERSION, dumps
 
 _SWITCHES = ("SKILL_EVALS_BEHAVIORAL", "DOJO_BEHAVIORAL_EVALS")
 _COMMANDS = ("SKILL_EVALS_BEHAVIORAL_AGENT", "DOJO_BEHAVIORAL_AGENT")
@@ -52,7 +52,7 @@ def run(argv: Sequence[str]) -> int:
     summary = {"cases": len(results), "passed": passed, "failed": len(results) - passed}
     if args.json:
         rows = [{**result._asdict(), "passed": result.passed} for result in results]
-        emit(dumps({"summary": summary, "results": rows}))
+        emit(dumps({"format_version": FORMAT_VERSION, "summary": summary, "results": rows}))
     else:
         lines = ["Summary: " + " ".join(f"{key}={number}" for key, number in summary.items())]
         lines += [

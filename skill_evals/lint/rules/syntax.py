@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import FLAWS, TEXT_KEYS
+from skill_evals.core.agents import CODEX_KEYS, FLAWS, TEXT_KEYS
 from skill_evals.core.findings import severities
 from skill_evals.core.patterns import lazy
 from skill_evals.core.words import code
@@ -80,7 +80,8 @@ def frontmatter_syntax(skill: Skill, context: Context) -> Iterator[Problem]:
 def delimiter_blanks(skill: Skill, context: Context) -> Iterator[Problem]:
     """A space or tab follows one of the two `---` lines.
 
-    Gemini CLI then skips the skill or, after the closing line, loads it with an empty body.
+    Older versions of Gemini CLI then skip the skill or, after the closing line, load it with an
+    empty body. Version 0.72.0 takes both.
     """
     found = [m for at in (0, skill.frontmatter.end) if (m := _BLANKS.match(skill.source.text, at))]
     if found:
@@ -109,5 +110,6 @@ def duplicate_key(skill: Skill, context: Context) -> Iterator[Problem]:
             f"{code(first.value)} is set twice, on lines {first.span.line} and {second.span.line}"
         )
         values = {skill.source.line(key.span.line).strip() for key in (first, second)}
-        effects = FLAWS["repeated-key" if len(values) == 1 else "conflicting-key"]
+        kind = "repeated" if len(values) == 1 else "conflicting"
+        effects = FLAWS[f"{kind}-codex-key" if first.value in CODEX_KEYS else f"{kind}-key"]
         yield Problem(message, "Keep one of the two.", second.span, effects, first.value)

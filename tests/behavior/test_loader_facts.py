@@ -1,0 +1,116 @@
+"""What lint and routing say that each agent lists, held against what its model is really sent."""
+
+import os
+
+from skill_evals.behavior.bundle import Bundle
+from skill_evals.behavior.conversation import Conversation
+from skill_evals.behavior.finding import selection_at
+from skill_evals.behavior.terms import Agent, Setup
+from skill_evals.catalog.listing import listing
+from skill_evals.core.agents import AGENTS, FLAWS, loses
+from tests.agents.fixtures import ALL, BOTH
+
+
+def text(
+    name="name: {0}\n",
+    description="description: Mark {0} start{1} end {0}.\n",
+    more="",
+    start="---\n",
+    middle="",
+):
+    return f"{start}{name}{description}{more}---\nBody of {{0}}.\n".replace("{1}", middle)
+
+
+# By the flaw's name in `core.agents`: the file, and where it lies in the skill's folder.
+FLAWED = {
+    "bom": (text(start="\ufeff---\n"), "SKILL.md"),
+    "blank-after-opening": (text(start="--- \n"), "SKILL.md"),
+    "no-frontmatter": (text(start="\n---\n"), "SKILL.md"),
+    "too-deep": (text(), "inner/SKILL.md"),
+    "repeated-key": (text(more="license: MIT\nlicense: MIT\n"), "SKILL.md"),
+    "repeated-codex-key": (text(more="name: {0}\n"), "SKILL.md"),
+    "text-lost": (text(middle=" #"), "SKILL.md"),
+    "foreign-key": (text(more="colour: blue\n"), "SKILL.md"),
+    "hint-not-text": (text(more="argument-hint: [a]\n"), "SKILL.md"),
+    "metadata-not-mapping": (text(more="metadata: words\n"), "SKILL.md"),
+    "no-name": (text(name=""), "SKILL.md"),
+    "long-name": (text(name=f"name: {'n' * 65}\n"), "SKILL.md"),
+    "odd-name": (text(name="name: Odd_Name\n"), "SKILL.md"),
+    "no-description": (text(description=""), "SKILL.md"),
+    "long-description": (text(middle=" filler" * 160), "SKILL.md"),
+    "angle-bracket": (text(middle=" a > b"), "SKILL.md"),
+}
+SOUND = {
+    "plain": text(),
+    "crlf": text().replace("\n", "\r\n"),
+    "folded": text(description="description: >\n  Mark {0} start\n  end {0}.\n"),
+    "other-folder": text(name="name: other-name\n"),
+    "user-only": text(more="disable-model-invocation: true\n"),
+    "when": text(more="when_to_use: On rainy days\n"),
+    "very-long": text(middle=" filler" * 290),
+}
+
+
+def shown(lab, agent, files):
+    """All that the model is sent when these files are on the agent's shelf."""
+    skills = [
+        Bundle(name, name, "", {path: content.format(name).encode()})
+        for name, (content, path) in files.items()
+    ]
+    with Conversation(Setup(Agent(agent), skills)) as talk:
+        talk.say("Hello")
+    return lab.model.requests[-1].text
+
+
+@ALL
+def test_each_flaw_has_the_effect_that_lint_reports(lab, agent):
+    sent = shown(
+        lab,
+        agent,
+        FLAWED | {"lower-case": (text(), "skill.md"), "colon": (text(middle=": a"), "SKILL.md")},
+    )
+
+    def real(flaw):
+        if f"Mark {flaw} start" in sent:
+            return "whole" if f"end {flaw}." in sent else "garbled"
+        return "garbled" if f"- {flaw}" in sent else "lost"
+
+    def claimed(flaw):
+        harms = {effect.harm for effect in FLAWS[flaw] if agent in effect.agents}
+        return (
+            "lost" if loses(AGENTS[agent], flaw) else "garbled" if "garbled" in harms else "whole"
+        )
+
+    assert {flaw: real(flaw) for flaw in FLAWED} == {flaw: claimed(flaw) for flaw in FLAWED}
+    assert (real("lower-case"), real("colon")) == ("lost", "whole")
+
+
+@ALL
+def test_routing_scores_the_text_that_is_listed(lab, agent):
+    sent = shown(lab, agent, {name: (content, "SKILL.md") for name, content in SOUND.items()})
+    for name, content in SOUND.items():
+        lab.write(f"skills/{name}/SKILL.md", content.format(name))
+    for skill in selection_at([os.curdir]).skills:
+        name, description, visible = listing(skill, AGENTS[agent])
+        assert (f"Mark {skill.name} " in sent) == visible, skill.name
+        if visible:
+            assert (name in sent, description[:-5] in sent) == (True, True), skill.name
+            assert (f"end {skill.name}." in sent) == (f"end {skill.name}." in description), (
+                skill.name
+            )
+    assert ("On rainy days" in sent) == AGENTS[agent].appends_when_to_use
+
+
+@BOTH
+def test_the_listing_is_cut_at_the_budget(lab, agent):
+    facts, length = AGENTS[agent], 300
+    fitting = facts.budget // (9 + length + facts.overhead)
+    content = text(description=f"description: {'x' * (length - 4)} END\n")
+
+    def whole(skills):
+        return shown(
+            lab, agent, {f"skill-{n:03}": (content, "SKILL.md") for n in range(skills)}
+        ).count("x END")
+
+    assert whole(fitting - 3) == fitting - 3
+    assert whole(fitting + 3) < fitting + 3
