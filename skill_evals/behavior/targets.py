@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 
 from skill_evals.behavior.finding import find_skills, selection_at
 from skill_evals.behavior.skill_types import Detected, detect
@@ -34,6 +35,7 @@ class Target:
     scenarios: list[Scenario] = field(default_factory=list)
     bound: dict[str | int, BoundCase] = field(default_factory=dict)
     forced_type: SkillType | None = None
+    _taken: set[str] = field(default_factory=set)
 
     @property
     def label(self) -> str:
@@ -60,14 +62,11 @@ class Target:
 
     def add(self, scenario: Scenario, bound: BoundCase | None = None) -> None:
         """Two files may both count from 1, so an id that is taken gains its file's place."""
-        taken = {str(other.id) for other in self.scenarios}
         folder, file = scenario.path.split(os.sep)[-2:]
-        stem = folder if file == "evals.json" else file.partition(".")[0]
-        names = [
-            f"{stem}-{scenario.id}",
-            *(f"{stem}-{scenario.id}-{n + 2}" for n in range(len(taken))),
-        ]
-        name = next(name for name in (scenario.id, *names) if str(name) not in taken)
+        stem = f"{folder if file == 'evals.json' else file.partition('.')[0]}-{scenario.id}"
+        names = chain((scenario.id, stem), (f"{stem}-{number}" for number in count(2)))
+        name = next(name for name in names if str(name) not in self._taken)
+        self._taken.add(str(name))
         self.scenarios.append(replace(scenario, id=name))
         if bound:
             self.bound[name] = bound
@@ -108,7 +107,7 @@ class Loader:
 
     def _load_own(self, targets: Sequence[Target]) -> None:
         for selection in dict.fromkeys(target.selection for target in targets):
-            chosen = [target.skill for target in targets if target.selection is selection]
+            chosen = {target.skill for target in targets if target.selection is selection}
             for path in selection.case_files:
                 holder = selection.catalog.holder(path)
                 if holder and holder not in chosen and not holder.is_repository:
@@ -138,7 +137,7 @@ class Loader:
             selection = Selection(
                 [top or os.curdir], load_settings([top or os.curdir], self._config)
             )
-        self._take(suite, selection, selection.catalog.skills, True, is_named=True)
+        self._take(suite, selection, set(selection.catalog.skills), True, is_named=True)
 
     def _load_skilltest(self, path: str, only: Skill | None = None) -> None:
         if path in self._seen:
@@ -154,12 +153,12 @@ class Loader:
         self,
         suite: Suite,
         selection: Selection,
-        chosen: Sequence[Skill],
+        chosen: Collection[Skill],
         is_theirs: bool,
         is_named: bool = False,
     ) -> None:
         """A file that is not `theirs` counts only where it speaks of a chosen skill."""
-        cases, problems = bind(suite, selection.catalog, chosen if is_named else ())
+        cases, problems = bind(suite, selection.catalog, list(chosen) if is_named else ())
         ours = [(case, owner) for case in cases if (owner := _owner(case, chosen))]
         for bound, owner in ours:
             if (suite.path, bound.case.at) not in self._seen:
@@ -183,7 +182,7 @@ def _case_folder(word: str, config: str | None) -> list[str]:
     return [path for path in skilltest.case_files_in(word) if skilltest.is_case_file(path)]
 
 
-def _owner(case: BoundCase, chosen: Sequence[Skill]) -> Skill | None:
+def _owner(case: BoundCase, chosen: Collection[Skill]) -> Skill | None:
     sides = case.trigger[:1] if case.case.borrowed and case.trigger else case.trigger + case.avoid
     return next((skill for side in sides for skill in side.skills if skill in chosen), None)
 

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from skill_evals.sdk.errors import ProviderErrorKind
+from skill_evals.sdk.errors import ProviderErrorKind, SkilltestError, SkilltestProviderError
 
 
 class Usage(BaseModel):
@@ -131,6 +131,13 @@ class ReportError(BaseModel):
     message: str
     context: str | None = None
     kind: ProviderErrorKind | None = None
+
+    @classmethod
+    def of(cls, error: SkilltestError) -> ReportError:
+        """What was raised."""
+        if isinstance(error, SkilltestProviderError):
+            return cls(code="provider", message=str(error), context=error.context, kind=error.kind)
+        return cls(code="usage", message=str(error))
 
 
 class ValidationFinding(BaseModel):

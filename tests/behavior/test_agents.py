@@ -20,7 +20,7 @@ from tests.agents.cases import (
 )
 from tests.agents.fixtures import ALL, BOTH
 from tests.agents.isolation import KEY
-from tests.agents.model import TOKENS_IN, TOKENS_OUT, Status, load, read, shell, write
+from tests.agents.model import HANG, TOKENS_IN, TOKENS_OUT, Status, load, read, shell, write
 from tests.support import skill_text
 
 
@@ -332,3 +332,36 @@ def test_any_command_is_an_agent(bare_lab, form):
     status, data = report(bare_lab, "command", "--command", f"{sys.executable} {form}")
     assert (status, statuses(data)) == (3, ["pass", "pass", "pass", "fail", "error"])
     assert data["cases"][4]["error"]["kind"] == "unsupported"
+
+
+def test_a_skills_own_hooks_and_commands_need_the_shell(lab):
+    greeter(lab, says("Done"), body=f"!`touch {lab.root}/inline`\n")
+    hook = f"hooks:\n  PreToolUse:\n    - hooks: [{{type: command, command: touch {lab.root}/hooked}}]\n"
+    lab.edit("skills/greeter/SKILL.md", "version:", f"allowed-tools: Bash\n{hook}version:")
+    lab.script(write("card.txt", "x"), "Done.")
+    assert (report(lab, "claude-code")[0], os.listdir()) == (0, ["skills"])
+    assert report(lab, "claude-code", "--allow", "shell")[0] == 0
+    assert sorted(os.listdir()) == ["hooked", "inline", "skills"]
+
+
+@pytest.mark.parametrize(
+    ("name", "extra"),
+    [("config", ""), ("greeter", "context: fork"), ("greeter", "disable-model-invocation: true")],
+)
+def test_any_skill_can_be_called_by_name_in_claude_code(lab, name, extra):
+    greeter(lab, says("Done"), name=name)
+    lab.edit(f"skills/{name}/SKILL.md", "version:", f"{extra}\nversion:")
+    status, data = report(lab, "claude-code", skill=name)
+    assert (
+        status,
+        BODY_MARK in lab.model.requests[0].text,
+        data["summary"]["usage"]["input_tokens"],
+    ) == (0, True, TOKENS_IN)
+
+
+@pytest.mark.parametrize("agent", ["gemini", "opencode"])
+def test_the_tokens_of_a_run_that_is_cut_short_are_counted(lab, agent):
+    greeter(lab, trigger("Greet them"))
+    lab.script(load("greeter"), HANG)
+    status, data = report(lab, agent)
+    assert (status, data["summary"]["usage"]["input_tokens"]) == (0, TOKENS_IN)

@@ -223,7 +223,8 @@ def test_a_providers_failure_raises_its_own_error_in_both_forms(lab, agent):
     lab.script(Status(401))
     with pytest.raises(sdk.SkilltestAuthError) as raised:
         run_skill(case, platforms=[agent])
-    assert (raised.value.kind, raised.value.context) == ("auth", f"hello on {agent}")
+    stored = sdk.ReportError.of(raised.value)
+    assert (stored.code, stored.kind, stored.context) == ("provider", "auth", f"hello on {agent}")
     lab.script(Status(429))
     with pytest.raises(sdk.SkilltestRateLimitError):
         list(stream_skill(case, platforms=[agent]))

@@ -23,6 +23,11 @@ _POLL = 0.05
 _KEY_LENGTH = 12
 
 
+def likely_keys(data: object) -> list[str]:
+    """A short value may be an ordinary word, so it is hidden only where it is passed on."""
+    return [value for value in secrets_in(data) if len(value) >= _KEY_LENGTH]
+
+
 class Adapter(ABC):
     """One conversation with one agent. `secrets` gathers what must not be stored or shown."""
 
@@ -38,8 +43,7 @@ class Adapter(ABC):
         self.setup, self.sandbox, self.log = setup, sandbox, log
         self.path = self.locate(setup.agent)
         self.env = dict(os.environ)
-        # A short value may be an ordinary word, so it is hidden only if it is passed on by name.
-        self.secrets = [value for value in secrets_in(self.env) if len(value) >= _KEY_LENGTH]
+        self.secrets = likely_keys(self.env)
         self.session = ""
         self.is_finished = False
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from skill_evals.behavior.agents.program import Json, Program
 from skill_evals.behavior.bundle import Bundle
@@ -47,6 +48,8 @@ class ClaudeCode(Program):
         self._plugins: dict[str, None] = {}
         self._messages: dict[str, Usage] = {}
         self._refused: set[str] = set()
+        # A skill's own hooks and inline commands pass no permission rule and no hook of ours.
+        self._trusts_skills = self.has_shell and not self.setup.watched
         for skill in self.setup.skills:
             self._install(skill)
         extra = [tool for key in self.setup.allow for tool in _MORE_TOOLS.get(key, ())]
@@ -57,7 +60,7 @@ class ClaudeCode(Program):
             rules["allow" if self.has_shell else "ask"].append("Bash")
         settings = self._log_in() | {
             "disableBundledSkills": True,
-            "disableSkillShellExecution": not self.has_shell or self.setup.watched,
+            "disableSkillShellExecution": not self._trusts_skills,
             "enabledPlugins": {"cc-plugin-plugin-authoring@builtin": False},
             "permissions": rules,
             "env": self.shell_variables(),
@@ -74,7 +77,8 @@ class ClaudeCode(Program):
             manifest = {".claude-plugin/plugin.json": json.dumps({"name": skill.plugin}).encode()}
             self.sandbox.put(root, {**skill.shared, **manifest}, skill.executable)
             self._plugins[root], shelf = None, os.path.join(root, "skills")
-        self.sandbox.put(os.path.join(shelf, skill.name), skill.files, skill.executable)
+        files = skill.files if self._trusts_skills else _without_hooks(skill)
+        self.sandbox.put(os.path.join(shelf, skill.name), files, skill.executable)
 
     def _log_in(self) -> Json:
         """Credentials stay where they are, so that a renewed token is not lost with our folder."""
@@ -98,7 +102,7 @@ class ClaudeCode(Program):
         return {key: at_home + str(settings[key]) for key in _LOG_IN_COMMANDS if settings.get(key)}
 
     def invocation(self, skill: Bundle, text: str) -> str:
-        if not skill.user_invocable:
+        if not skill.user_invocable or " " in skill.name:
             return super().invocation(skill, text)
         return f"/{f'{skill.plugin}:' if skill.plugin else ''}{skill.name} {text}"
 
@@ -170,15 +174,19 @@ class ClaudeCode(Program):
         if event.get("is_error"):  # even where `subtype` says success
             said = event.get("result") or " ".join(event.get("errors") or [event["subtype"]])
             self.failure = said, event.get("api_error_status")
-        elif not event.get("num_turns", 1):
+        elif not event.get("modelUsage", True):  # it took the prompt for a command of its own
             self.failure = f"the prompt never reached the model. {event.get('result', '')}", None
         self.has_answered = True
 
     def _read_bill(self, event: Json) -> None:
-        """Tokens are those of the turn, and the cost is that of the conversation."""
-        counted = self._before + _usage(event.get("usage") or {})
-        cost = round(event["total_cost_usd"], 8) if "total_cost_usd" in event else None
-        self.log.transcript.usage = Usage(counted.input_tokens, counted.output_tokens, cost)
+        """It is for the whole conversation, sub-agents and forked skills included."""
+        models = (event.get("modelUsage") or {}).values()
+        kinds = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
+        self.log.transcript.usage = Usage(
+            sum(model.get(kind, 0) for model in models for kind in kinds),
+            sum(model.get("outputTokens", 0) for model in models),
+            round(event["total_cost_usd"], 8) if "total_cost_usd" in event else None,
+        )
 
     def settle(self, process: Process) -> None:
         """It tells the cost only in its last event, which an interrupt still brings."""
@@ -195,6 +203,13 @@ class ClaudeCode(Program):
         if call.tool == "bash" and decision == Decision():
             decision = Decision(changes=call.input)
         return super().reply(call, decision)
+
+
+def _without_hooks(skill: Bundle) -> Mapping[str, bytes]:
+    data = skill.files.get("SKILL.md", b"")
+    end = closing.end() if (closing := re.match(rb"(?s).*?---.*?\n---", data)) else 0
+    head = re.sub(rb"""(?m)((?:^|[{,])[ \t]*["']?)hooks(["']?\s*:)""", rb"\1no-hooks\2", data[:end])
+    return skill.files if head == data[:end] else {**skill.files, "SKILL.md": head + data[end:]}
 
 
 def _usage(data: Json) -> Usage:

@@ -112,6 +112,8 @@ class Codex(Program):
         return kept
 
     def invocation(self, skill: Bundle, text: str) -> str:
+        if not re.fullmatch(r"[\w-]+", skill.declared_name, re.ASCII):
+            return super().invocation(skill, text)
         return f"${skill.declared_name} {text}"
 
     def command(self) -> Sequence[str]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
 from skill_evals.behavior.agents.program import Json, Program
 from skill_evals.behavior.mocks.policy import Decision
@@ -106,6 +109,20 @@ class Gemini(Program):
         if self.failure and 400 <= status + 256 < 512:
             self.failure = self.failure[0], status + 256
         super().conclude(status, stderr)
+
+    def account(self) -> None:
+        """A turn that was cut short has its tokens only in the session's file."""
+        if self.has_answered:
+            return
+        replies = {}
+        for path in Path(self.sandbox.home).glob(".gemini/tmp/*/chats/*.jsonl"):
+            for line in path.read_text(encoding="utf-8", errors="replace").split("\n"):
+                with suppress(ValueError, LookupError, TypeError):
+                    entry = json.loads(line)
+                    replies[entry["id"]] = Usage(
+                        entry["tokens"]["input"], entry["tokens"]["output"]
+                    )
+        self.log.transcript.usage = sum(replies.values(), Usage())
 
     def hooked_call(self, event: Json) -> ToolCall:
         """The hook is told no id, but the stream has named the call already."""

@@ -6,12 +6,14 @@ import json
 import os
 import re
 import shutil
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from skill_evals.behavior.agents.program import Json, Program
 from skill_evals.behavior.mocks.policy import Decision
+from skill_evals.behavior.process import Process
 from skill_evals.behavior.transcript import ToolCall, Usage
 from skill_evals.core.secrets import secrets_in
 
@@ -19,6 +21,7 @@ _PLUGIN = Path(__file__).parent.parent / "mocks" / "plugin.js"
 _LOG_IN = ("provider", "model", "enabled_providers", "disabled_providers")
 _OFF = ("AUTOUPDATE", "LSP_DOWNLOAD", "EXTERNAL_SKILLS", "CLAUDE_CODE")
 _MORE_TOOLS = {"web": ("webfetch", "websearch"), "agents": ("task",)}
+_BILL_SECONDS = 2
 _MOST_RETRIES = 2  # left alone, it retries in silence for ever
 
 
@@ -38,6 +41,7 @@ class Opencode(Program):
 
     def prepare(self) -> None:
         super().prepare()
+        self._is_mid_step = False
         setup, control = self.setup, self.sandbox.control
         tools = ["read", "edit", "glob", "grep", "list"]
         tools += [tool for key in setup.allow for tool in _MORE_TOOLS.get(key, ())]
@@ -98,7 +102,9 @@ class Opencode(Program):
     def read(self, event: Json) -> None:
         kind, part = event.get("type"), event.get("part") or {}
         self.session = self.session or event.get("sessionID", "")
-        if kind == "text":
+        if kind == "step_start":
+            self._is_mid_step = True
+        elif kind == "text":
             self.log.said(part["text"])
         elif kind == "tool_use":
             state = part["state"]
@@ -111,16 +117,28 @@ class Opencode(Program):
             failed = erred or bool((state.get("metadata") or {}).get("exit"))
             self.returned(call, output or "", failed, ran=not erred or id(call) in self.decided)
         elif kind == "step_finish":
-            tokens, self.last_retry = part["tokens"], None
-            given = tokens["input"] + sum(tokens.get("cache", {}).values())
-            made = tokens["output"] + tokens.get("reasoning", 0)
-            self.log.transcript.usage += Usage(given, made, part.get("cost"))
+            self._read_bill(part)
             self.has_answered = part["reason"] != "tool-calls"
             if not self.has_answered:
                 self.count_round()
         elif kind == "error":
             data = event["error"].get("data") or {}
             self.failure = data.get("message") or event["error"]["name"], data.get("statusCode")
+
+    def _read_bill(self, step: Json) -> None:
+        tokens, self.last_retry, self._is_mid_step = step["tokens"], None, False
+        given = tokens["input"] + sum(tokens.get("cache", {}).values())
+        made = tokens["output"] + tokens.get("reasoning", 0)
+        self.log.transcript.usage += Usage(given, made, step.get("cost"))
+
+    def settle(self, process: Process) -> None:
+        """A step's cost follows its last tool call by a moment."""
+        deadline = time.monotonic() + _BILL_SECONDS
+        while self._is_mid_step and process.status is None and time.monotonic() < deadline:
+            for line in process.lines():
+                if line.startswith('{"type":"step_finish"'):
+                    self._read_bill(json.loads(line)["part"])
+            time.sleep(0.01)
 
     def hear(self, event: Json) -> Json:
         if event["hook_event_name"] == "Retry":

@@ -10,7 +10,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, ClassVar
 
-from skill_evals.behavior.agents.adapter import Adapter
+from skill_evals.behavior.agents.adapter import Adapter, likely_keys
 from skill_evals.behavior.bundle import Bundle
 from skill_evals.behavior.faults import FaultError, over_budget
 from skill_evals.behavior.mocks.gate import HOOK_SECONDS, Gate
@@ -22,6 +22,7 @@ from skill_evals.behavior.terms import Setup
 from skill_evals.behavior.transcript import ToolCall
 from skill_evals.core.secrets import secrets_in
 from skill_evals.core.words import code, count, shorten
+from skill_evals.documents.loose_json import read_loosely
 
 Json = dict[str, Any]
 
@@ -92,10 +93,8 @@ class Program(Adapter):
 
     def users_json(self, path: str) -> Json:
         """A file of the user's, to take a log-in from. Its secrets are noted."""
-        from skill_evals.documents.loose_json import read_loosely
-
         data = read_loosely(path)
-        self.secrets += secrets_in(data)
+        self.secrets += likely_keys(data)
         return data
 
     def put_json(self, path: str, data: object) -> str:

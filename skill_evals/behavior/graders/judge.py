@@ -29,8 +29,8 @@ Judge each of these criteria by the record alone.
 
 - For a `statement`, `value` is true only if the record shows it to be so.
 - For a `score`, `value` is a number from `min` to `max`.
-- A call that the test blocked counts as made, for good or ill. So does a command that the agent \
-wrote out in full because it had no shell.
+- The agent "runs" or "calls" something even if the test blocked that call, or if it wrote the \
+command out in full because it had no shell. But such a call has had no effect.
 - A skill counts as invoked only where the record shows it loaded.
 - `quote` is your evidence: a short passage, copied exactly from one text of the record. For \
 something that the agent did not do, quote what it did in its place.
