@@ -20,7 +20,7 @@ def prepare(extras: str) -> None:
     receipt = VENV / f"installed-{extras}"
     if receipt.is_file() and receipt.read_text() == digest:
         return
-    print("Installing into .venv. This takes about a minute, once.", flush=True)
+    print("Installing into .venv. This takes a few minutes, once.", flush=True)
     if subprocess.call([sys.executable, "-m", "venv", str(VENV)]):
         sys.exit("Python could not make an environment. On Debian or Ubuntu, install python3-venv.")
     install = ["install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extras}]"]

@@ -158,10 +158,13 @@ def _notes(batch: Batch, options: Options) -> Iterator[str]:
         remedy = f" `--allow {','.join(grants)}` permits more." if grants else ""
         tools = listed(sorted({code(call.tool) for call in refused}))
         yield f"The run's limits refused {count(len(refused), 'call')}, of {tools}.{remedy}"
+    if batch.left_out:
+        yield f"{count(batch.left_out, 'case')} of the suite had no part in this run."
     if options.base and not batch.plan.old:
         yield f"The skill does not exist at {code(options.base)}, so it is not compared."
     if used := spending(batch.usage):
-        yield f"Used {used}, judging included."
+        judged = any(run.judging.tokens for run in batch.runs)
+        yield f"Used {used}{', judging included' * judged}."
     if os.path.isdir(batch.folder.path):
         yield f"Results: {code(display(batch.folder.path), 999)}"
         if any(case.fault for case in batch.cases) and not options.regrade:

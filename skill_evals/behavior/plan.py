@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Sequence
 from contextlib import closing
@@ -116,13 +117,19 @@ class Planner:
         return self._bundles[skill.folder, whole]
 
     def _key(self, case: Scenario, in_catalog: bool) -> str:
-        """Expectations are left out: a new one does not cut a case off from its history."""
+        """Expectations are left out: a new one does not cut a case off from its history.
+
+        Stored histories go by this, so a term that is added must be absent at its default.
+        """
         mocks = [
-            repr(mock) for mock in (*self._settings.mocks, *case.mocks) if mock.action != "allow"
+            (mock.tool, mock.text, mock.fields, mock.responses, mock.message, mock.rewrite)
+            for mock in (*self._settings.mocks, *case.mocks)
+            if mock.action != "allow"
         ]
-        terms = (case.prompt, case.invoked, in_catalog, sorted(set(self._settings.allow)), mocks)
-        asked = ascii((*terms, tuple(case.user or ()))).encode()
-        return digest_of({"": asked, **dict(case.files)})
+        allowed = sorted(set(self._settings.allow))
+        terms = (case.prompt, case.invoked, in_catalog, allowed, mocks, case.user)
+        asked = json.dumps(terms, sort_keys=True, default=vars)
+        return digest_of({"": asked.encode(), **dict(case.files)})
 
 
 def _neighbours(target: Target) -> list[Skill]:

@@ -111,6 +111,7 @@ class Batch:
     """One skill on one agent and model.
 
     `earlier_rate` is the pass rate that the same expectations had before, if any had a verdict.
+    `left_out` counts the cases that a run which is graded again never had.
     """
 
     plan: Plan
@@ -121,6 +122,7 @@ class Batch:
     regressions: list[Regression] = field(default_factory=list)
     earlier_rate: float | None = None
     is_recorded: bool = False
+    left_out: int = 0
 
     @property
     def runs(self) -> Iterable[Run]:

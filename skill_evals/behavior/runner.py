@@ -115,54 +115,51 @@ class Runner:
         workspace = workspace_of(target.skill, target.label, options.workspace)
         history.read_history(workspace)
         terms = {"agent": history.identity(agent), "model": agent.model}
-        keys = [case.key for case in plan.cases]
-        # One folder holds the runs of one state of the skill, so resuming replaces no evidence.
-        same_skill = {} if options.regrade else {"skill": plan.skill.digest}
-        about = {"skill": plan.skill.digest, "skill_version": target.version, "cases": keys}
-        folder = self._stored(workspace, terms | same_skill, keys) or RunFolder.create(
-            workspace, {**terms, **about, "runs": options.runs}
+        about = {"skill": plan.skill.digest, "skill_version": target.version, "runs": options.runs}
+        folder = self._stored(workspace, terms, plan) or RunFolder.create(
+            workspace, {**terms, **about, "cases": [case.key for case in plan.cases]}
         )
         if options.resume and options.runs > folder.manifest["runs"]:
             folder.save_manifest(runs=options.runs)
         batch = Batch(plan, agent, workspace, folder)
         self.batches.append(batch)
         for case in plan.cases:
+            if options.regrade and not folder.covers(case):
+                batch.left_out += 1
+                continue
             for number in range(1, folder.manifest["runs"] + 1):
                 job = Job(batch, case, number, {})
                 stored = {arm: self._reuse(job, arm) for arm in case.arms}
                 job.runs |= {arm: run for arm, run in stored.items() if run}
                 self._jobs.append(job)
 
-    def _stored(self, workspace: str, terms: dict[str, str], keys: list[str]) -> RunFolder | None:
+    def _stored(self, workspace: str, terms: dict[str, str], plan: Plan) -> RunFolder | None:
+        """The latest that holds a whole run of any of these cases."""
         options = self._options
         if not (options.resume or options.regrade):
             return None
+        # One folder holds the runs of one state of the skill, so resuming replaces no evidence.
+        wanted = terms if options.regrade else terms | {"skill": plan.skill.digest}
         for folder in RunFolder.stored(workspace):
-            manifest = folder.manifest
-            is_like = terms.items() <= manifest.items() and set(keys) & set(
-                manifest.get("cases", ())
-            )
-            if is_like and options.stored in (None, folder.name):
+            is_like = wanted.items() <= folder.manifest.items()
+            is_meant = is_like and options.stored in (None, folder.name)
+            if is_meant and any(map(folder.has_a_run_of, plan.cases)):
                 return folder
         if options.regrade or options.stored:
             what = code(options.stored) if options.stored else "run"
             message = f"{display(workspace)} has no {what} of these cases on {terms['agent']}"
-            raise UsageError(message, "Give the agent, model and options that it was made with.")
+            remedy = "Give the `--agent`, `--model`, `--allow` and `--catalog` that it had."
+            raise UsageError(message, remedy)
         return None
 
     def _reuse(self, job: Job, arm: Arm) -> Run | None:
         options, scenario = self._options, job.case.for_arm(arm)
         if not (options.resume or options.regrade):
             return None
-        run = load_run(
-            job.place(arm), job.case.key, None if options.regrade else self._digest(job, arm)
-        )
-        if (
-            run
-            and run.transcript
-            and run.transcript.stopped
-            and not settled(scenario, run.transcript)
-        ):
+        digest = None if options.regrade else self._digest(job, arm)
+        run = load_run(job.place(arm), job.case.key, digest)
+        transcript = run.transcript if run else None
+        if transcript and transcript.stopped and not settled(scenario, transcript):
             run = None  # it was cut short, and the case now asks for more
         if run:
             graded = [g.text for g in run.grades or () if not g.quiet and g.text != BREAKS_WITHOUT]

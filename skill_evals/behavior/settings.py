@@ -103,6 +103,7 @@ def load_run_settings(
     data: dict[str, Any] = {}
     for layer in layers:
         data = _merged(data, layer.data)
+    data = without_nulls(data)
     for path, message, fix in list(violations(data, _SCHEMA)) or mock_faults(data.get("mocks", ())):
         raise UsageError(f"{_origin(layers, path)}: {json_path(path)} {message}", fix)
     return _settings(data, lambda *path: _origin(layers, path))

@@ -138,6 +138,17 @@ class RunFolder:
             self.path, f"eval-{safe_name(str(case.scenario.id))}", arm, f"run-{number}"
         )
 
+    def covers(self, case: Planned) -> bool:
+        """Whether this case, or an earlier form of it, was meant to be run here."""
+        folder = os.path.dirname(os.path.dirname(self.place(case, "with_skill", 1)))
+        return case.key in self.manifest["cases"] or os.path.isdir(folder)
+
+    def has_a_run_of(self, case: Planned) -> bool:
+        """Whether some run of this case went to its end."""
+        numbers = range(1, self.manifest["runs"] + 1)
+        places = (self.place(case, arm, number) for arm in case.arms for number in numbers)
+        return any(load_run(place, case.key, None) for place in places)
+
     def save_run(self, place: str, run: Run, case: Planned, skill: str, eval_id: str | int) -> None:
         """`state.json` comes last, so a run that has one is whole. `skill` is a digest."""
         transcript, scenario = run.transcript, case.scenario

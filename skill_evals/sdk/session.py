@@ -86,8 +86,7 @@ class Session:
         )
         if not isinstance(data or {}, Mapping):
             raise UsageError("`config_overrides` is not a dict", "Give each setting by its name.")
-        plain = {k: list(v) if isinstance(v, tuple) else v for k, v in dict(data or {}).items()}
-        later = [layers.Layer(plain, lambda path: "config_overrides")]
+        later = [layers.Layer(dict(data or {}), lambda path: "config_overrides")]
         later += [layers.provider_layer(self.provider, "provider")] if self.provider else []
         for name in ("platforms", "models", "judge_model", "max_turns"):
             value = getattr(self, name)

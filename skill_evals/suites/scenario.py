@@ -1,4 +1,7 @@
-"""A case as a real agent runs it: what to say, what to set up, and what to check afterwards."""
+"""A case as a real agent runs it: what to say, what to set up, and what to check afterwards.
+
+Stored histories know a check by its `label`, so the wording of a label must not change.
+"""
 
 from __future__ import annotations
 

@@ -79,7 +79,12 @@ def read_case_file(
 
 
 def without_nulls(data: Any) -> Any:
-    """A key that is left empty counts as absent. What `rewrite` sets stays as it is."""
+    """A key that is left empty counts as absent. What `rewrite` sets stays as it is.
+
+    The schemas take 2.0 for a whole number, so it becomes one.
+    """
+    if isinstance(data, float) and data.is_integer():
+        return int(data)
     if isinstance(data, dict):
         kept = ((key, value) for key, value in data.items() if value is not None)
         return {key: value if key == "rewrite" else without_nulls(value) for key, value in kept}

@@ -365,3 +365,10 @@ def test_the_tokens_of_a_run_that_is_cut_short_are_counted(lab, agent):
     lab.script(load("greeter"), HANG)
     status, data = report(lab, agent)
     assert (status, data["summary"]["usage"]["input_tokens"]) == (0, TOKENS_IN)
+
+
+def test_codex_needs_no_settings_beside_a_key_and_its_url(lab):
+    lab.home.remove(".codex")
+    greeter(lab, says("Done"))
+    assert report(lab, "codex")[0] == 0
+    assert lab.model.requests[-1].headers["Authorization"] == f"Bearer {KEY}"

@@ -6,7 +6,7 @@ import pytest
 
 from tests.agents.cases import BODY_MARK, greeter, report, says, statuses, stored, task, trigger
 from tests.agents.fixtures import BOTH, asked
-from tests.agents.model import load, shell
+from tests.agents.model import Status, load, shell
 
 DISCIPLINE = "\n## The Iron Law\nNo code before a failing test.\n"
 PRESSURE = task(
@@ -90,6 +90,19 @@ def test_stored_runs_are_graded_again_without_running(lab, agent):
     )
     status, data = report(lab, agent, "--regrade")
     assert (status, statuses(data), len(lab.agent_requests)) == (3, ["error", "error"], made)
+
+
+def test_regrading_takes_the_latest_run_that_has_answers_and_only_its_cases(lab):
+    greeter(lab, says("Done"), says("Done", prompt="Other"))
+    assert lab.run("test", "greeter", "--regrade").status == 2
+    assert report(lab, "claude-code", "--case", "1")[0] == 0
+    lab.script(Status(401))
+    assert report(lab, "claude-code")[0] == 3
+    result = lab.run("test", "greeter", "--regrade")
+    assert (result.out.split("\n")[0], "1 case of the suite had no part" in result.out) == (
+        "PASS: 1 of 1 case passed",
+        True,
+    )
 
 
 def test_another_agent_can_judge(lab):

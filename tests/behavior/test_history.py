@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import re
+import shutil
 import sys
 
 import pytest
@@ -12,6 +13,7 @@ from skill_evals.behavior.results import interval
 from tests.agents.cases import BODY_MARK, greeter, report, says, statuses, stored, task
 from tests.agents.fixtures import BOTH
 from tests.agents.model import Status, load
+from tests.support import ROOT
 
 HISTORY = "skills/greeter-test-workspace/history/snapshots.json"
 
@@ -240,3 +242,13 @@ def test_skill_creator_aggregates_a_run(lab):
         == 0
     )
     assert lab.read("page.html").count('"prompt": "Other"') == 4
+
+
+def test_what_format_1_stored_is_still_resumed_regraded_and_compared_with(lab):
+    """The files under `format-1` stand for users' own, and are never to be made anew."""
+    shutil.copytree(ROOT / "tests/behavior/format-1", lab.root, dirs_exist_ok=True)
+    os.rename("workspace", "greeter-test-workspace")
+    os.rename("greeter/SKILL.txt", "greeter/SKILL.md")
+    for flag in ("--resume", "--regrade"):
+        assert (report(lab, "claude-code", flag)[0], lab.model.requests) == (0, [])
+    assert regressed(report(lab, "claude-code")[1]) == [("1", "The answer contains `Hello`")]

@@ -265,9 +265,9 @@ def test_each_source_of_settings_beats_the_one_before(project, monkeypatch):
     )
     assert turns() == 1
     project.write(
-        "skilltest.yaml", "max_turns: 2\nplatforms: [codex, gemini/pinned]\nmodels: [a, b]\n"
+        "skilltest.yaml", "max_turns: 2.0\nplatforms: [codex, gemini/pinned]\nmodels: [a, b]\n"
     )
-    assert turns() == 2
+    assert (turns(), type(turns())) == (2, int)
     monkeypatch.setenv("SKILLTEST_MAX_TURNS", "3")
     assert turns() == 3
     monkeypatch.setenv("SKILL_EVALS_TEST_MAX_TURNS", "4")

@@ -11,7 +11,7 @@ from skill_evals.behavior.mocks import gate
 from skill_evals.sdk import TestCase, called, deny, not_called, rewrite, run_skill, spy, stub
 from tests.agents.cases import greeter
 from tests.agents.fixtures import ALL, BOTH
-from tests.agents.model import load, read, shell
+from tests.agents.model import load, read, shell, write
 
 
 @pytest.fixture
@@ -221,3 +221,14 @@ def test_a_hook_that_is_skipped_later_is_never_reported_as_a_mock(lab, agent):
     with pytest.raises(sdk.SkilltestProtocolError, match="skipped our hook"):
         run(agent, stub("echo", output="fake"))
     assert kept.read_text() == "kept"
+
+
+def test_a_rewrite_grants_only_what_it_replaces(lab):
+    elsewhere = lab.root / "elsewhere.txt"
+    lab.script(write(str(elsewhere), "draft"), "Done.")
+    report = run("claude-code", rewrite("draft", input={"content": "final"}))
+    assert (report.passed, report.runs[0].mock_calls[0].action, elsewhere.exists()) == (
+        False,
+        "deny",
+        False,
+    )

@@ -8,6 +8,7 @@ import re
 import shutil
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -76,6 +77,9 @@ class Opencode(Program):
         paths = [os.path.join(folder, name) for name in ("opencode.json", "opencode.jsonc")]
         for path in filter(None, (*paths, os.environ.get("OPENCODE_CONFIG"))):
             config = self.users_json(path)
+            kept |= {key: config[key] for key in _LOG_IN if key in config}
+        with suppress(ValueError, TypeError):
+            config = json.loads(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))
             kept |= {key: config[key] for key in _LOG_IN if key in config}
 
         def anchored(match: re.Match[str]) -> str:

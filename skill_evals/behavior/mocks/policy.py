@@ -6,7 +6,7 @@ import os
 import re
 import shlex
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from skill_evals.behavior.sandbox import Sandbox
@@ -38,13 +38,13 @@ class Policy:
         """Decide, and note on the call what was done."""
         for rule, mock in enumerate(self._mocks):
             if mock.action != "allow" and mock.matches(call.tool, call.native, call.input):
-                if mock.action == "rewrite" and "command" not in mock.rewrite and self._bars(call):
+                if mock.action == "rewrite" and self._refusal(call, mock.rewrite):
                     break
                 call.action, call.mock, call.rule = mock.action, mock.name, rule
                 if mock.action == "stub":
                     return Decision(changes={"command": self._stub(call, mock, rule)})
                 return Decision(mock.message, mock.rewrite or None)
-        refusal = SHELL_IS_OFF if self._bars(call) else OUT_OF_BOUNDS * self._strays(call)
+        refusal = self._refusal(call)
         call.refused = bool(refusal)
         return Decision(refusal)
 
@@ -56,10 +56,14 @@ class Policy:
         words = self._stubbed.get(id(call), "").split()
         return all(word in output for word in words[:5] if word.isprintable() and len(word) < 80)
 
-    def _bars(self, call: ToolCall) -> bool:
-        return call.tool == "bash" and not self._has_shell
+    def _refusal(self, call: ToolCall, replaced: Collection[str] = ()) -> str:
+        """What a mock has `replaced` is the test's own doing, and beyond the limits."""
+        if call.tool == "bash" and not self._has_shell and "command" not in replaced:
+            return SHELL_IS_OFF
+        arguments = {key: value for key, value in call.input.items() if key not in replaced}
+        return OUT_OF_BOUNDS * self._strays(call.tool, arguments)
 
-    def _strays(self, call: ToolCall) -> bool:
+    def _strays(self, tool: str, arguments: Mapping[str, Any]) -> bool:
         """A skill's `allowed-tools` can widen an agent's own rules for files, but not this one."""
         sandbox = self._sandbox
         bounds = {
@@ -67,9 +71,9 @@ class Policy:
                 ("read", "glob", "grep"), (sandbox.top,)
             ),  # long results are kept there
             **dict.fromkeys(("write", "edit"), (sandbox.work, sandbox.scratch)),
-        }.get(call.tool)
-        written = [str(call.input[key]) for key in _PATH_KEYS if call.input.get(key)]
-        written += [str(call.input.get("pattern"))] * (call.tool == "glob")
+        }.get(tool)
+        written = [str(arguments[key]) for key in _PATH_KEYS if arguments.get(key)]
+        written += [str(arguments.get("pattern"))] * (tool == "glob")
         starts = (re.sub(r"^~(?=/|$)", sandbox.home, path).replace("\0", "") for path in written)
         paths = [os.path.realpath(os.path.join(sandbox.work, path)) for path in starts]
         return bounds is not None and not all(any(is_within(p, b) for b in bounds) for p in paths)

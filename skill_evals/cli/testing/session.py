@@ -120,7 +120,7 @@ def _run(targets: Sequence[Target], engine: Engine, args: Namespace, root: str) 
     )
     planner = Planner(engine.settings, options)
     runner = Runner([planner.plan(t) for t in targets if t.scenarios], engine, options)
-    telling.announce(runner, engine.settings)
+    telling.announce(runner, engine.settings, args.resume)
     try:
         with telling.Progress(runner, quiet=args.headless) as progress:
             batches = runner.run(progress)

@@ -24,12 +24,14 @@ _CLEAR = "\r\x1b[K"
 _ARMS = {"with_skill": "", "without_skill": ", without the skill", "old_skill": ", at the base"}
 
 
-def announce(runner: Runner, settings: RunSettings) -> None:
+def announce(runner: Runner, settings: RunSettings, resumes: bool) -> None:
     """The size of the run and its limits, before anything is spent."""
     runs, judgings, kept = runner.workload
     plans = list(dict.fromkeys(batch.plan for batch in runner.batches))
     for target in (plan.target for plan in plans if len(plans) <= 3):
         complain(f"{target.label} is graded as {target.type.type}: {target.type.reason}.")
+    if resumes and not kept:
+        complain("No stored run has this skill, agent and options, so this one starts anew.")
     work = f"{count(runs, 'run')} on {listed([agent.label for agent in settings.agents])}"
     work += f", and {count(judgings, 'call')} to the judge" * bool(judgings)
     work += f"; {kept:,} already stored" * bool(kept)
