@@ -29,14 +29,16 @@ class InputError(Exception):
 def read_input(entry: Any, skill: str, beside: str) -> list[InputFile]:
     """A file, a folder, or `{path, content}`. It keeps the path that the case gives it.
 
-    The path starts from the skill, from the folder `beside` the case file, or from its fixtures.
+    The path starts from the skill, the folder `beside` the case file, the one above that, or the
+    fixtures. A plugin keeps `evals/` beside `skills/`, and writes `evals/fixtures/x`.
     """
     path = _relative(entry["path"] if isinstance(entry, dict) else entry)
     if isinstance(entry, dict) and "content" in entry:
         return [InputFile(path, entry["content"].encode("utf-8", "replace"))]
-    starts = (skill, beside, os.path.join(skill, FIXTURES))
+    starts = (skill, beside, os.path.dirname(beside), os.path.join(skill, FIXTURES))
     sources = (os.path.join(start, path) for start in starts)
-    source = next(filter(os.path.lexists, sources), None)
+    within = (s for s in sources if is_within(s, skill) or is_within(s, beside))
+    source = next(filter(os.path.lexists, within), None)
     if source is None:
         fix = f"Put it in {display(skill)}, or mend the path."
         raise InputError(f"is {code(path)}, which does not exist", fix)

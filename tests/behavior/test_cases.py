@@ -159,6 +159,17 @@ def test_skills_are_found_by_path_name_plugin_or_case_file(project):
         assert (result.status, said in result.err) == (2, True), result.err
 
 
+def test_a_plugin_may_keep_its_evals_and_their_files_beside_its_skills(project):
+    project.write("kit/.claude-plugin/plugin.json", {"name": "kit"})
+    project.skill("audit", under="kit/skills")
+    project.write("kit/evals/fixtures/app.json", "{}")
+    project.write("kit/private.txt", "x")
+    project.write("kit/evals/evals.json", {"evals": [says("x", files=["evals/fixtures/app.json"])]})
+    assert [case["skill"] for case in listed(project, "audit")] == ["audit"]
+    project.edit("kit/evals/evals.json", "evals/fixtures/app.json", "private.txt")
+    assert project.run("test", "audit", "--list").status == 2
+
+
 def test_an_installed_skill_is_found_and_its_results_are_kept_out_of_the_agents_folder(bare_lab):
     home = bare_lab.home
     for version in ("1.9.0", "1.10.0", "1.2.0"):
@@ -186,6 +197,7 @@ def test_tags_and_ids_filter_and_a_filter_that_leaves_nothing_is_an_error(projec
     assert "Did you mean `smoke`?" in project.run("test", "greeter", "--tag", "smok").err
     assert project.run("test", "greeter", "--tag", "smoke", "--case", "2").status == 2
     project.skill("bare")
+    assert "It has no cases. `--generate`" in project.run("test", "bare", "--list").out
     result = project.run("test", "bare")
     assert (result.status, "`--generate` drafts" in result.err) == (2, True)
 

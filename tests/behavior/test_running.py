@@ -25,7 +25,7 @@ from tests.agents.cases import (
 )
 from tests.agents.fixtures import BOTH
 from tests.agents.model import HANG, Status, load, shell
-from tests.support import interruptible
+from tests.support import interruptible, skill_text
 
 
 @BOTH
@@ -227,6 +227,22 @@ def test_shards_share_out_every_case_once_and_may_run_together(bare_lab):
     )
     empty = bare_lab.run("test", ".", "--command", "echo one", "--shard", "9/9")
     assert (empty.status, empty.out) == (0, "PASS: this shard has no cases\n")
+
+
+@BOTH
+def test_a_job_of_a_ci_matrix_runs_its_share_of_a_tag_of_an_installed_skill(lab, agent):
+    cases = [says("Done", id=n, prompt=f"Case {n}", tags=["smoke"] * (n > 1)) for n in range(1, 5)]
+    lab.home.write(".claude/skills/mine/SKILL.md", skill_text("mine"))
+    lab.home.write(".claude/skills/mine/evals/evals.json", {"evals": cases})
+    result = lab.run(
+        "test", "mine", "--agent", agent, "--tag", "smoke", "--shard", "2/2", "-o", "results.xml"
+    )
+    names = [test.get("name") for test in ElementTree.parse("results.xml").iter("testcase")]
+    assert (result.status, names, ["Case 3" in r.text for r in lab.model.requests]) == (
+        0,
+        ["3"],
+        [True],
+    )
 
 
 NASTY = "<script>x</script> | [a](http://example.invalid) \x1b[31m\n::error::forged"

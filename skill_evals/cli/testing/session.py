@@ -66,6 +66,8 @@ def run_tests(args: Namespace) -> int:
 
 def _choose(targets: Sequence[Target], args: Namespace) -> None:
     if not any(target.scenarios for target in targets):
+        if args.list and targets:
+            return
         names = listed([code(target.label) for target in targets], "or", most=3)
         remedy = (
             "`--generate` drafts tests/evals.json. `docs/agent-tests.md` shows how to write one."
