@@ -55,7 +55,7 @@ def with_agreement(card: Scorecard, batches: Sequence[Batch], lexical: Lexical) 
         unsent = len(lexical) - sum(len(batch.cases) for batch in own)
         sections.append(_section(agent_label(own[0]), rows, unsent))
         totals = {"compared": len(rows), "agreed": sum(row["agrees"] for row in rows)}
-        about = {"agent": agent.platform or agent.name, "model": own[0].model, "not_sent": unsent}
+        about = {"agent": agent.shown_name, "model": own[0].model, "not_sent": unsent}
         prompts = [{key: row[key] for key in row if key != "route"} for row in rows]
         data.append({**about, **totals, "prompts": prompts})
     headline = (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 from skill_evals.behavior import card_data
@@ -47,7 +48,7 @@ def scorecard(batches: Sequence[Batch], options: Options, root: str) -> Scorecar
 
 def agent_label(batch: Batch) -> str:
     """`codex/gpt-5.5`."""
-    return "/".join(filter(None, (batch.agent.platform or batch.agent.name, batch.model)))
+    return replace(batch.agent, model=batch.model).label
 
 
 def percent(rate: float) -> str:

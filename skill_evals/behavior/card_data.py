@@ -42,7 +42,7 @@ def results(batches: Sequence[Batch], verdict: str) -> dict[str, Any]:
 
 
 def _about(batch: Batch) -> dict[str, str]:
-    agent = batch.agent.platform or batch.agent.name
+    agent = batch.agent.shown_name
     return {"skill": batch.plan.target.label, "agent": agent, "model": batch.model}
 
 

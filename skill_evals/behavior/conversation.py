@@ -31,7 +31,7 @@ class Conversation:
         if setup.watched:
             check_hooks(setup)
         agent, self._listener = setup.agent, listener
-        self._raw = Transcript(agent.platform or agent.name, agent.model)
+        self._raw = Transcript(agent.shown_name, agent.model)
         with ExitStack() as stack:
             self._sandbox = Sandbox()
             stack.callback(self._sandbox.close)

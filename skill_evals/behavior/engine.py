@@ -184,11 +184,12 @@ class Engine:
         for _ in range((user.max_turns or self.settings.max_turns) - 1):
             if talk.adapter.is_finished:
                 return
+            so_far = talk.transcript
             with self.judge(agent, run) as judge:
                 done = [Criterion(user.done_when)] if user.done_when else []
-                if done and judge.grade(Record(talk.transcript), done)[0].value:
+                if done and judge.grade(Record(so_far), done)[0].value:
                     return
-                message = judge.speak(user.persona, talk.transcript)
+                message = judge.speak(user.persona, so_far)
             if message is None:
                 return
             talk.say(message)

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from skill_evals.behavior.bundle import digest_of
 from skill_evals.behavior.results import Batch, Regression
 from skill_evals.behavior.terms import Agent
 from skill_evals.behavior.workspace import FORMAT_VERSION, damaged, load_json, save_json, tally
+from skill_evals.core.files import locked
 
 
 def snapshots_path(workspace: str) -> str:
@@ -37,7 +36,7 @@ def identity(agent: Agent) -> str:
     if agent.name not in ("command", "provider"):
         return agent.name
     # The line itself is not stored: it may hold a key.
-    return f"{agent.platform or agent.name}#{digest_of({'': ascii(agent.command).encode()})[:8]}"
+    return f"{agent.shown_name}#{digest_of({'': ascii(agent.command).encode()})[:8]}"
 
 
 def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None:
@@ -49,7 +48,7 @@ def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None
             known[found.text] = found.passed and known.get(found.text, True)
     if not verdicts:
         return
-    with _locked(batch.workspace):
+    with locked(batch.workspace, required=True):  # shards on one machine share the history
         history = read_history(batch.workspace)
         snapshots, name = history["snapshots"], batch.folder.name
         # A run that is resumed or graded again keeps its place.
@@ -80,8 +79,9 @@ def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None
 def _compare(batch: Batch, snapshots: list[dict[str, Any]], base: str | None) -> None:
     """Each expectation is held against its own last verdict, so `--tag` and shards lose none."""
     last: dict[tuple[str, str], tuple[bool, str]] = {}
+    like = identity(batch.agent), batch.model
     for entry in snapshots:
-        if (entry.get("agent"), entry.get("model")) == (identity(batch.agent), batch.model):
+        if (entry.get("agent"), entry.get("model")) == like:
             for key, verdicts in entry.get("cases", {}).items():
                 last |= {
                     (key, text): (v is True, str(entry.get("run"))) for text, v in verdicts.items()
@@ -114,16 +114,3 @@ def _details(batch: Batch) -> dict[str, Any]:
         evals.append({**about, **counts, "failed_expectations": failed})
     regressed = [regression._asdict() for regression in batch.regressions]
     return {"evals": evals, "could_not_run": unrun, "regressed": regressed}
-
-
-@contextmanager
-def _locked(workspace: str) -> Iterator[None]:
-    """Shards on one machine share the history."""
-    import fcntl
-
-    folder = os.open(workspace, os.O_RDONLY)
-    try:
-        fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(folder)

@@ -25,9 +25,14 @@ class Agent:
     platform: str = ""
 
     @property
+    def shown_name(self) -> str:
+        """What reports call it."""
+        return self.platform or self.name
+
+    @property
     def label(self) -> str:
         """`codex`, or `codex/gpt-5.5`."""
-        return "/".join(filter(None, (self.platform or self.name, self.model)))
+        return "/".join(filter(None, (self.shown_name, self.model)))
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from skill_evals.core.words import fenced
 from skill_evals.suites.mocks import Action
 
 FORMAT_VERSION = 1
@@ -130,20 +131,15 @@ class Transcript:
         for step in self.steps:
             if isinstance(step, Message):
                 title = "Eval Prompt" if len(blocks) == 1 else step.role.capitalize()
-                blocks += [f"## {title}", _fenced(step.text)]
+                blocks += [f"## {title}", fenced(step.text)]
                 continue
             marks = [step.action] * (step.action != "allow") + ["refused"] * step.refused
             marks += ["failed"] * (step.failed and not marks)
             name = re.sub(r"[^\w.-]", "-", step.tool)
             blocks += [f"## Tool: `{name}`{''.join(f', {mark}' for mark in marks)}"]
-            blocks += [_fenced(json.dumps(step.input, indent=2, ensure_ascii=False))]
-            blocks += [_fenced(step.output)] if step.output else []
+            blocks += [fenced(json.dumps(step.input, indent=2, ensure_ascii=False))]
+            blocks += [fenced(step.output)] if step.output else []
         facts = {"agent": self.agent, "model": self.model, "skills loaded": ", ".join(self.skills)}
         lines = [f"{key}: {value or 'none'}" for key, value in facts.items()]
         lines += [f"stopped early: {self.stopped}"] * bool(self.stopped)
-        return "\n\n".join([*blocks, "## Run", _fenced("\n".join(lines))]) + "\n"
-
-
-def _fenced(text: str) -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}\n{text.rstrip()}\n{fence}"
+        return "\n\n".join([*blocks, "## Run", fenced("\n".join(lines))]) + "\n"

@@ -112,6 +112,12 @@ def add_output(parser: ArgumentParser, formats: Sequence[str]) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", help="write the result here")
 
 
+def add_summary(parser: ArgumentParser) -> None:
+    """`--summary`."""
+    text = "also add the Markdown report to this file, such as $GITHUB_STEP_SUMMARY"
+    parser.add_argument("--summary", metavar="FILE", help=text)
+
+
 def add_verify(parser: ArgumentParser) -> None:
     """`--verify-report`."""
     text = "fail if this stored report no longer matches a live run"
@@ -124,8 +130,7 @@ def add_report(parser: ArgumentParser) -> None:
     add_skills(parser)
     add_output(parser, FORMATS)
     add_verify(parser)
-    text = "also add the Markdown report to this file, such as $GITHUB_STEP_SUMMARY"
-    parser.add_argument("--summary", metavar="FILE", help=text)
+    add_summary(parser)
     text = "also report the findings that are in the baseline"
     parser.add_argument("--no-baseline", action="store_true", help=text)
     parser.add_argument("--all", action="store_true", help="do not shorten long lists in text")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Mapping
-from contextlib import suppress
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 
 from skill_evals.core.errors import UsageError
 from skill_evals.core.paths import display
@@ -71,6 +72,29 @@ def append_output(path: str, data: bytes) -> None:
             stream.write(data)
     except OSError as error:
         raise _cannot_write(path, error) from error
+
+
+@contextmanager
+def locked(folder: str, required: bool = False) -> Iterator[None]:
+    """Keep other runs from editing the files of a folder. The lock ends with its process.
+
+    A network file system may have no locks. That raises OSError only if one is `required`.
+    """
+    if not required and (sys.platform == "win32" or not os.path.isdir(folder)):
+        yield
+        return
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        except OSError:
+            if required:
+                raise
+        yield
+    finally:
+        os.close(handle)
 
 
 def _cannot_write(path: str, error: OSError) -> UsageError:

@@ -10,6 +10,7 @@ from skill_evals.core.patterns import lazy
 if TYPE_CHECKING:
     from skill_evals.core.routing_results import WordEdit
 
+_BACKTICKS = lazy("`+")
 _UNPRINTABLE = lazy(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
@@ -35,6 +36,12 @@ def code(text: str, width: int = 80) -> str:
     """A user's name or value, set off for a message."""
     line = shorten(text, width)
     return f'"{line}"' if "`" in line or not line else f"`{line}`"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Text as a Markdown code block that nothing in it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def listed(items: Sequence[str], joiner: str = "and", most: int = 6) -> str:

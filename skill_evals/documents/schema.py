@@ -38,25 +38,30 @@ class Violation(NamedTuple):
     fix: str
 
 
-def violations(data: object, schema: str) -> Iterator[Violation]:
-    """Each way in which `data` departs from `schemas/<schema>.schema.json`."""
-    found = remembered(lambda: ("schema", schema, data), lambda: list(_validate(data, schema)))
+def violations(data: object, schema: str, page: str = "contracts.md") -> Iterator[Violation]:
+    """Each way in which `data` departs from `schemas/<schema>.schema.json`.
+
+    `page` is the one under `references/` that describes the format.
+    """
+    found = remembered(
+        lambda: ("schema", schema, page, data), lambda: list(_validate(data, schema, page))
+    )
     return (Violation(tuple(path), message, fix) for path, message, fix in found)
 
 
-def _validate(data: object, schema: str) -> Iterator[Violation]:
+def _validate(data: object, schema: str, page: str) -> Iterator[Violation]:
     seen = set()
     for error in _validator(schema).iter_errors(data):
-        for violation in _violations(error):
+        for violation in _violations(error, page):
             if violation not in seen:
                 seen.add(violation)
                 yield violation
 
 
-def _violations(error: ValidationError) -> Iterator[Violation]:
+def _violations(error: ValidationError, page: str) -> Iterator[Violation]:
     path: tuple[Key, ...] = tuple(error.absolute_path)
     if error.validator != "additionalProperties":
-        yield Violation(path, *_word(error))
+        yield Violation(path, *_word(error, page))
         return
     schema: Any = error.schema
     keys: Any = error.instance
@@ -87,7 +92,7 @@ def _validator(schema: str) -> Draft202012Validator:
     return Draft202012Validator(schema_of(schema))
 
 
-def _word(error: ValidationError) -> tuple[str, str]:
+def _word(error: ValidationError, page: str) -> tuple[str, str]:
     value: Any = error.instance
     wanted: Any = error.validator_value
     if error.validator == "required":
@@ -111,4 +116,4 @@ def _word(error: ValidationError) -> tuple[str, str]:
         return f"is {shown}, and this release reads {wanted}", "Upgrade skill-evals."
     if error.validator in _NOT_EMPTY:
         return "is empty", "Fill it in, or remove it."
-    return f"is invalid: {error.message}", "See `references/contracts.md` for the format."
+    return f"is invalid: {error.message}", f"See `references/{page}` for the format."

@@ -99,7 +99,7 @@ class Session:
 def _run(
     engine: Engine, case: Loaded, agent: Agent, tell: Callable[[StreamEvent], None] | None
 ) -> Run:
-    scenario, platform = case.scenario, agent.platform or agent.name
+    scenario, platform = case.scenario, agent.shown_name
 
     def listener(event: Event) -> None:
         if tell:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from skill_evals.core.errors import UsageError
+from skill_evals.core.files import locked
 from skill_evals.core.paths import display
 from skill_evals.core.words import code, listed
 from skill_evals.documents import yaml_edit
@@ -15,7 +16,7 @@ from skill_evals.documents.text import Source
 from skill_evals.truth import names
 from skill_evals.truth.layout import Place
 from skill_evals.truth.results import CaseResult, Evaluation
-from skill_evals.truth.storage import FORMAT_VERSION, StoredFile, locked, now
+from skill_evals.truth.storage import FORMAT_VERSION, StoredFile, now
 
 _TOLERANCE = 0.005  # other tools round their scores
 _SAVE_ONE = "Save one with the subcommand `baseline`."

@@ -10,10 +10,11 @@ from functools import reduce
 from typing import Any, Literal, NamedTuple, get_args
 
 from skill_evals.core.errors import UsageError
+from skill_evals.core.files import locked
 from skill_evals.core.words import code, listed, suggest
 from skill_evals.documents import yaml_edit
 from skill_evals.documents.text import Source
-from skill_evals.truth.storage import FORMAT_VERSION, StoredFile, locked, now
+from skill_evals.truth.storage import FORMAT_VERSION, StoredFile, now
 from skill_evals.truth.suggestions import suggest_patterns
 
 FilePath = str | os.PathLike[str]
@@ -88,7 +89,10 @@ class Listing(NamedTuple):
 
 def load_candidates(path: FilePath) -> Listing:
     """A file that is missing has none."""
-    file = _open(path)
+    return _listing(_open(path))
+
+
+def _listing(file: StoredFile) -> Listing:
     entries = file.entries("candidates")
     return Listing(
         [Candidate(data) for data, faults in entries if not faults],
@@ -111,8 +115,8 @@ def decide(path: FilePath, name: str, decision: Decision) -> None:
     if decision.status not in get_args(ReviewStatus):
         raise UsageError(f"there is no status {code(decision.status)}", "Use approved or rejected.")
     with locked(_folder(path)):
-        load_candidates(path).require(name)
         file = _open(path)
+        _listing(file).require(name)
         sound = [(at, d) for at, (d, faults) in enumerate(file.entries("candidates")) if not faults]
         matches = [(at, data) for at, data in sound if str(data["id"]) == name]
         # Other tools give two candidates of one second the same id.

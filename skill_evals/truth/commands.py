@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skill_evals.core.errors import UsageError
+from skill_evals.core.files import locked
 from skill_evals.truth import baselines, candidates, generation
 from skill_evals.truth.baselines import Comparison, SavedBaseline
 from skill_evals.truth.candidates import Candidate, FilePath
@@ -20,7 +21,7 @@ from skill_evals.truth.manifest_edits import update_manifest
 from skill_evals.truth.results import Evaluation
 from skill_evals.truth.runner import evaluate
 from skill_evals.truth.scaffold import scaffold
-from skill_evals.truth.storage import StoredFile, locked, now
+from skill_evals.truth.storage import StoredFile, now
 from skill_evals.truth.table_sync import Synced, sync_cases
 from skill_evals.truth.tracking import LoggedRun, Tracker
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from skill_evals.core.errors import UsageError
+from skill_evals.core.files import locked
 from skill_evals.core.words import code, listed, suggest
 from skill_evals.documents import yaml_edit
 from skill_evals.documents.text import Source
@@ -13,7 +14,7 @@ from skill_evals.documents.yaml_data import YamlData
 from skill_evals.truth import names
 from skill_evals.truth.layout import Place
 from skill_evals.truth.manifest import guidelines_path, load_manifest, open_manifest, scorer_lists
-from skill_evals.truth.storage import FORMAT_VERSION, locked, texts_at
+from skill_evals.truth.storage import FORMAT_VERSION, texts_at
 
 
 def update_manifest(

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from threading import Event
 from typing import TYPE_CHECKING
 
 from skill_evals.core.errors import UsageError
-from skill_evals.core.words import code
+from skill_evals.core.words import code, fenced
 from skill_evals.truth.context import CLIContext
 from skill_evals.truth.judging import Judge, Verdict
 from skill_evals.truth.layout import Place
@@ -85,5 +84,4 @@ def _files(outputs: Mapping[str, bytes], said: str) -> Iterator[str]:
     for path, data in sorted(outputs.items()):
         language, text = _LANGUAGES.get(os.path.splitext(path)[1]), data.decode("utf-8", "replace")
         if language and len(text) <= _LONGEST_FILE and text.strip() not in said:
-            fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-            yield f"The file {code(path, 200)}:\n\n{fence}{language}\n{text.rstrip()}\n{fence}"
+            yield f"The file {code(path, 200)}:\n\n{fenced(text, language)}"

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
 from datetime import datetime, timezone
 from typing import Any
 
@@ -46,7 +44,10 @@ class StoredFile:
         _read_switches(self.data)
         if schema == "candidates":
             _read_statuses(self.data)
-        self.faults = [] if self.data is None else list(violations(self.data, f"truth-{schema}"))
+        page = "ground-truth.md"
+        self.faults = (
+            [] if self.data is None else list(violations(self.data, f"truth-{schema}", page))
+        )
 
     def entries(self, key: str) -> list[tuple[Any, list[Violation]]]:
         """The items of the file's list, each with its own faults. Any other fault is fatal."""
@@ -62,11 +63,11 @@ class StoredFile:
         if faults:
             *first, last = faults[:20]
             lines = [*map(self.describe, first), self._located(last)]
-            raise UsageError("\n".join(lines), _remedy(last))
+            raise UsageError("\n".join(lines), last.fix)
 
     def describe(self, fault: Violation) -> str:
         """The place, the cause and the remedy."""
-        return f"{self._located(fault)}. {_remedy(fault)}"
+        return f"{self._located(fault)}. {fault.fix}"
 
     def line(self, *path: Key) -> int:
         """Where a value is."""
@@ -115,10 +116,6 @@ def _as_typed(document: YamlData, value: object, path: Sequence[Key]) -> str:
     return document.source.text[span.start : span.end].partition("\n")[0].strip()
 
 
-def _remedy(fault: Violation) -> str:
-    return fault.fix.replace("contracts.md", "ground-truth.md")
-
-
 def _read_switches(data: object) -> None:
     """Other tools read these files as YAML 1.1, where `no` is false."""
     if isinstance(data, dict):
@@ -137,23 +134,6 @@ def _read_statuses(data: object) -> None:
     for entry in entries if isinstance(entries, list) else ():
         if isinstance(entry, dict) and isinstance(entry.get("status"), str):
             entry["status"] = entry["status"].strip().lower()
-
-
-@contextmanager
-def locked(folder: str) -> Iterator[None]:
-    """Keep other runs from editing the files of a folder. The lock ends with its process."""
-    if sys.platform == "win32" or not os.path.isdir(folder):
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with suppress(OSError):  # a network file system may have no locks
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)
 
 
 def now() -> str:

@@ -167,7 +167,8 @@ class Codex(Program):
         kind = event.get("hook_event_name")
         self.log.transcript.model = event.get("model") or self.log.transcript.model
         if kind == self.tool_event:
-            self.account()  # a skill that the prompt named comes before those that calls load
+            if not self.rounds:  # a skill that the prompt named comes before those that calls load
+                self.account()
             self.count_round()
         elif kind == "PostToolUse" and (call := self.log.find(event["tool_use_id"])):
             response = event.get("tool_response")

@@ -6,7 +6,6 @@ import json
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any, ClassVar
 
@@ -75,8 +74,7 @@ class Program(Adapter):
         return f'Use the skill "{skill.declared_name}" for this request.\n\n{text}'
 
     def settle(self, process: Process) -> None:
-        """End a program that has not finished."""
-        process.end()
+        """Learn what an unfinished program has spent, before it is ended."""
 
     def account(self) -> None:
         """Record what only the program's own files tell, once it has ended."""
@@ -136,20 +134,19 @@ class Program(Adapter):
             self.gate.serve(decide)
 
         words = [self.path, *self.command()]
-        with Process(words, prompt, self.sandbox.work, self.env) as process:
-            try:
-                status = self.follow(process, self._read_line, between, self.gate)
-                self.conclude(status, process.stderr())
-            except SettledError as stop:
-                self.log.transcript.stopped = str(stop)
-                self.settle(process)
-            except FaultError:
-                with suppress(FaultError):
+        try:
+            with Process(words, prompt, self.sandbox.work, self.env) as process:
+                try:
+                    status = self.follow(process, self._read_line, between, self.gate)
+                    self.conclude(status, process.stderr())
+                except SettledError as stop:
+                    self.log.transcript.stopped = str(stop)
                     self.settle(process)
-                raise
-            finally:
-                process.end()
-                self.account()
+                except FaultError:
+                    self.settle(process)
+                    raise
+        finally:
+            self.account()
 
     def _read_line(self, line: str) -> None:
         try:
@@ -222,8 +219,6 @@ class Program(Adapter):
         """A call's result, which must agree with what was decided for it."""
         if self.setup.watched and ran and id(call) not in self.decided:
             raise self.unhooked(f"it skipped our hook for {code(call.tool)}")
-        if call.output is not None and call.action == "allow":
-            return
         if ran and not self.policy.was_honoured(call, output, failed):
             name, call.action, call.mock, call.rule = str(call.mock), "allow", None, None
             raise self.unhooked(f"it did not honour the mock {code(name)}")

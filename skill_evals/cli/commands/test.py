@@ -29,8 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     _add_running(parser)
     agent_options.add_agent(parser)
     options.add_output(parser, FORMATS)
-    text = "also add the Markdown report to this file, such as $GITHUB_STEP_SUMMARY"
-    parser.add_argument("--summary", metavar="FILE", help=text)
+    options.add_summary(parser)
     text = "show no progress; the first line of the result starts PASS, FAIL or ERROR"
     parser.add_argument("--headless", action="store_true", help=text)
     text = "skill-evals.toml, pyproject.toml or skilltest.yaml (default: those that are found)"

@@ -41,8 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "(default: databricks, or local if no workspace is set up)",
     )
     options.add_output(parser, FORMATS)
-    text = "also add the Markdown report to this file, such as $GITHUB_STEP_SUMMARY"
-    parser.add_argument("--summary", metavar="FILE", help=text)
+    options.add_summary(parser)
     options.add_no_cache(parser)
     owners: list[tuple[str, str, object, tuple[str, ...]]] = []
     for title, users, add in _GROUPS:

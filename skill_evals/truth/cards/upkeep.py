@@ -186,6 +186,5 @@ def sync_card(skill: str, synced: Synced) -> Scorecard:
 def _done(
     skill: str, headline: str, section: Section, is_incomplete: bool = False, /, **data: object
 ) -> Scorecard:
-    if is_incomplete:
-        return Scorecard(skill, "ERROR", headline, [section], (), versioned(skill, **data))
-    return Scorecard(skill, "PASS", headline, [section], (), versioned(skill, **data))
+    data = versioned(skill, **data)
+    return Scorecard(skill, "ERROR" if is_incomplete else "PASS", headline, [section], (), data)
