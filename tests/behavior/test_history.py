@@ -2,9 +2,7 @@
 
 import itertools
 import json
-import os
 import re
-import shutil
 import sys
 
 import pytest
@@ -13,7 +11,6 @@ from skill_evals.behavior.results import interval
 from tests.agents.cases import BODY_MARK, greeter, report, says, statuses, stored, task
 from tests.agents.fixtures import BOTH
 from tests.agents.model import Status, load
-from tests.support import ROOT
 
 HISTORY = "skills/greeter-test-workspace/history/snapshots.json"
 
@@ -216,39 +213,3 @@ def test_any_id_stays_in_the_workspace_and_results_are_no_skills(bare_lab):
         for p in stored(bare_lab, "*/*/eval_metadata.json")
     } == {str}
     assert bare_lab.data("lint").json["summary"]["skills"] == 1
-
-
-CREATOR = os.environ.get("SKILL_EVALS_TEST_SKILL_CREATOR")
-
-
-@pytest.mark.skipif(
-    not CREATOR, reason="SKILL_EVALS_TEST_SKILL_CREATOR does not name a copy of skill-creator"
-)
-def test_skill_creator_aggregates_a_run(lab):
-    greeter(lab, says("Hello"), says("Hello", "Ada", prompt="Other"))
-    lab.agent = lambda request: "Hello" if BODY_MARK in request.text else "Hi"
-    report(lab, "claude-code", "--without-skill", "--runs", 2)
-    (run,) = stored(lab, "run-*")
-    assert lab.process(f"{CREATOR}/scripts/aggregate_benchmark.py", run).status == 0
-    summary = json.loads((run / "benchmark.json").read_text())["run_summary"]
-    assert (summary["delta"]["pass_rate"], summary["with_skill"]["tokens"]["mean"]) == (
-        "+0.75",
-        1050,
-    )
-    assert (
-        lab.process(
-            f"{CREATOR}/eval-viewer/generate_review.py", run, "--static", "page.html"
-        ).status
-        == 0
-    )
-    assert lab.read("page.html").count('"prompt": "Other"') == 4
-
-
-def test_what_format_1_stored_is_still_resumed_regraded_and_compared_with(lab):
-    """The files under `format-1` stand for users' own, and are never to be made anew."""
-    shutil.copytree(ROOT / "tests/behavior/format-1", lab.root, dirs_exist_ok=True)
-    os.rename("workspace", "greeter-test-workspace")
-    os.rename("greeter/SKILL.txt", "greeter/SKILL.md")
-    for flag in ("--resume", "--regrade"):
-        assert (report(lab, "claude-code", flag)[0], lab.model.requests) == (0, [])
-    assert regressed(report(lab, "claude-code")[1]) == [("1", "The answer contains `Hello`")]

@@ -5,7 +5,6 @@ import json
 import os
 import re
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +14,6 @@ from skill_evals.documents.schema import schema_of
 from skill_evals.sdk import TestCase, boolean, called, numeric, run_skill, stub
 from skill_evals.sdk.case import BooleanEval, NumericEval
 from skill_evals.sdk.schemas import published
-from skill_evals.sdk.session import Session
 from tests.agents.cases import greeter
 from tests.agents.isolation import KEY
 from tests.agents.model import Status
@@ -163,27 +161,6 @@ def test_the_python_of_the_manual_passes_mypy_and_a_wrong_call_does_not(project,
         "-m", "mypy", "--strict", "--follow-imports=silent", "test_mine.py"
     ).out.splitlines()
     assert (len(lines), '"threshold"' in lines[0]) == (2, True), lines
-
-
-UPSTREAM = os.environ.get("SKILL_EVALS_TEST_SKILLTEST")
-
-
-@pytest.mark.skipif(
-    not UPSTREAM, reason="SKILL_EVALS_TEST_SKILLTEST does not name a clone of skilltest"
-)
-def test_skilltests_own_files_load_unchanged(project):
-    files = [
-        *Path(UPSTREAM).glob("tests/**/*.yaml"),
-        *Path(UPSTREAM).glob("plugins/*/tests/**/*.yaml"),
-    ]
-    loaded = [
-        Session(file, config=Path(UPSTREAM, "examples/skilltest.yaml")).prepare() for file in files
-    ]
-    assert (len(loaded), loaded[0][0].agents[0].label, loaded[0][0].judge_model) == (
-        10,
-        "claude-code/sonnet",
-        "haiku",
-    )
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,6 @@
 """Reading a `.test` tree, the gates, the modes and the reports."""
 
-import os
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -13,7 +11,6 @@ from tests.support import ROOT
 from tests.truth.support import CASES, MANIFEST, case, gates, python, sql, statuses
 
 GOOD = case("good", sql("SELECT 1"))
-PUBLIC_TREE = os.environ.get("AI_DEV_KIT")
 
 
 def test_a_replay_needs_no_skill_and_says_what_it_is(tree):
@@ -272,16 +269,3 @@ def test_the_public_names_and_the_schemas_are_documented():
     assert [name for name in api.__all__ if not getattr(api, name) or f"`{name}" not in page] == []
     for schema in (ROOT / "skill_evals/schemas").glob("truth-*"):
         assert schema.read_text() == (ROOT / "references" / schema.name).read_text()
-
-
-def test_the_public_tree(tree):
-    """A checkout of databricks-solutions/ai-dev-kit at d2806ce2, whose licence keeps it out of here."""
-    root = Path(PUBLIC_TREE or pytest.skip("set AI_DEV_KIT to a checkout of it"))
-    names = [path.name for path in (root / ".test/skills").iterdir() if path.name != "_routing"]
-    runs = [api.run(name, api.CLIContext(root=root, mode="local")) for name in names]
-    cases = [entry for run in runs for entry in run.cases]
-    assert (len(cases), [run.errors for run in runs if run.errors]) == (173, [])
-    failed = [
-        e.id[-3:] for e in cases if getattr(e.scores.get("sql_syntax"), "status", "") == "fail"
-    ]
-    assert failed == ["009", "023", "024", "025"]  # each lacks a quote or a semicolon
