@@ -19,7 +19,7 @@ def results(batches: Sequence[Batch], verdict: str) -> dict[str, Any]:
     cases = [_case(batch, case) for batch in batches for case in batch.cases]
     tally = Counter(case["status"] for case in cases)
     regressed = [
-        {**_about(batch), **regression._asdict(), "case": str(regression.case)}
+        {**_about(batch), **regression.to_data(), "case": str(regression.case)}
         for batch in batches
         for regression in batch.regressions
     ]
@@ -33,7 +33,7 @@ def results(batches: Sequence[Batch], verdict: str) -> dict[str, Any]:
             "errors": tally["error"],
             "flaky": sum(case["flaky"] for case in cases),
             "regressed": len(regressed),
-            "usage": vars(sum((batch.usage for batch in batches), Usage())),
+            "usage": sum((batch.usage for batch in batches), Usage()).to_data(),
         },
         "skills": list(map(_skill, batches)),
         "cases": cases,
@@ -58,11 +58,16 @@ def _skill(batch: Batch) -> dict[str, Any]:
         "pass_rate": round(passed / total, 4) if total else None,
         "earlier_pass_rate": batch.earlier_rate and round(batch.earlier_rate, 4),
         "comparisons": [
-            {"against": found.arm, "cases": found.cases}
-            | {key: pair(getattr(found, key)) for key in ("pass_rate", "tokens", "seconds")}
+            {
+                "against": found.arm,
+                "cases": found.cases,
+                "pass_rate": pair(found.pass_rate),
+                "tokens": pair(found.tokens),
+                "seconds": pair(found.seconds),
+            }
             for found in batch.comparisons
         ],
-        "usage": vars(batch.usage),
+        "usage": batch.usage.to_data(),
         "folder": display(batch.folder.path) if os.path.isdir(batch.folder.path) else None,
     }
 
@@ -83,9 +88,18 @@ def _case(batch: Batch, case: CaseResult) -> dict[str, Any]:
         "runs": runs,
         "passes": case.passes,
         "interval": interval(case.passes, runs) if runs else None,
-        "expectations": [found._asdict() for found in case.expectations()],
+        "expectations": [
+            {
+                "text": e.text,
+                "passed": e.passed,
+                "passes": e.passes,
+                "runs": e.runs,
+                "evidence": e.evidence,
+            }
+            for e in case.expectations()
+        ],
         "skills_loaded": list(dict.fromkeys(name for t in transcripts for name in t.skills)),
-        "usage": vars(sum((t.usage for t in transcripts), Usage())),
+        "usage": sum((t.usage for t in transcripts), Usage()).to_data(),
         "seconds": round(sum(t.seconds for t in transcripts), 3),
         "error": fault and {"kind": fault.kind, "message": fault.message, "remedy": fault.remedy},
     }

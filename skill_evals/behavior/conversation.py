@@ -78,7 +78,8 @@ class Conversation:
 
     def _tell(self, event: Event) -> None:
         if self._listener:
-            self._listener(event._replace(call=ToolCall(**self._redactor.data(vars(event.call)))))
+            call = ToolCall.from_data(self._redactor.data(event.call.to_data()))
+            self._listener(event._replace(call=call))
 
 
 def check_hooks(setup: Setup) -> None:

@@ -112,5 +112,5 @@ def _details(batch: Batch) -> dict[str, Any]:
         failed = [expectation.text for expectation in found if not expectation.passed]
         counts = tally(len(found) - len(failed), len(found))
         evals.append({**about, **counts, "failed_expectations": failed})
-    regressed = [regression._asdict() for regression in batch.regressions]
+    regressed = [regression.to_data() for regression in batch.regressions]
     return {"evals": evals, "could_not_run": unrun, "regressed": regressed}

@@ -17,6 +17,7 @@ from skill_evals.catalog.discovery import Finder
 from skill_evals.catalog.plugins import Plugins
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
+from skill_evals.suites.mocks import Condition, Mock, Predicate
 from skill_evals.suites.scenario import Loads, Scenario
 
 # The names of skill-creator's folders.
@@ -117,19 +118,39 @@ class Planner:
         return self._bundles[skill.folder, whole]
 
     def _key(self, case: Scenario, in_catalog: bool) -> str:
-        """Expectations are left out: a new one does not cut a case off from its history.
+        """The digest by which a stored history knows a case.
 
-        Stored histories go by this, so a term that is added must be absent at its default.
+        Expectations are left out: a new one does not cut a case off from its history. A term that
+        is added must be absent at its default, and none may change its place or its keys.
         """
         mocks = [
-            (mock.tool, mock.text, mock.fields, mock.responses, mock.message, mock.rewrite)
-            for mock in (*self._settings.mocks, *case.mocks)
-            if mock.action != "allow"
+            _mock_terms(m) for m in (*self._settings.mocks, *case.mocks) if m.action != "allow"
         ]
+        user = case.user and [case.user.persona, case.user.done_when, case.user.max_turns]
         allowed = sorted(set(self._settings.allow))
-        terms = (case.prompt, case.invoked, in_catalog, allowed, mocks, case.user)
-        asked = json.dumps(terms, sort_keys=True, default=vars)
-        return digest_of({"": asked.encode(), **dict(case.files)})
+        terms = [case.prompt, case.invoked, in_catalog, allowed, mocks, user]
+        files = {file.path: file.content for file in case.files}
+        return digest_of({"": json.dumps(terms, sort_keys=True).encode(), **files})
+
+
+def _mock_terms(mock: Mock) -> list[object]:
+    return [
+        mock.tool,
+        [_condition_terms(condition) for condition in mock.text],
+        {name: _condition_terms(condition) for name, condition in mock.fields.items()},
+        [[response.output, response.exit_code] for response in mock.responses],
+        mock.message,
+        mock.rewrite,
+    ]
+
+
+def _condition_terms(condition: Predicate) -> dict[str, str | None]:
+    assert isinstance(condition, Condition)  # only mocks from files get a history
+    return {
+        "equals": condition.equals,
+        "contains": condition.contains,
+        "pattern": condition.pattern,
+    }
 
 
 def _neighbours(target: Target) -> list[Skill]:

@@ -45,6 +45,15 @@ class Regression(NamedTuple):
     evidence: str
     since: str
 
+    def to_data(self) -> dict[str, object]:
+        """The form in `summary.json` and in the report."""
+        return {
+            "case": self.case,
+            "expectation": self.expectation,
+            "evidence": self.evidence,
+            "since": self.since,
+        }
+
 
 class Comparison(NamedTuple):
     """The skill beside another arm, as means over the cases and expectations that both have."""

@@ -5,13 +5,27 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import astuple, dataclass, field
 from typing import Any, Literal
 
 from skill_evals.core.words import fenced
 from skill_evals.suites.mocks import Action
 
 FORMAT_VERSION = 1
+
+# The stored keys of a tool call, each with the attribute that holds it.
+_CALL_KEYS = {
+    "tool": "tool",
+    "native": "native",
+    "input": "input",
+    "output": "output",
+    "failed": "failed",
+    "refused": "refused",
+    "action": "action",
+    "mock": "mock",
+    "rule": "rule",
+    "skills": "skills",
+}
 
 
 @dataclass(frozen=True)
@@ -23,8 +37,21 @@ class Usage:
     cost_usd: float | None = None
 
     def __add__(self, other: Usage) -> Usage:
-        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        pairs = zip(astuple(self), astuple(other), strict=True)
         return Usage(*(a if b is None else b if a is None else round(a + b, 8) for a, b in pairs))
+
+    def to_data(self) -> dict[str, Any]:
+        """The stored form, which reports and providers use too."""
+        return {
+            "input_tokens": self.input_tokens,
+            "output_tokens": self.output_tokens,
+            "cost_usd": self.cost_usd,
+        }
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Usage:
+        """The reverse."""
+        return cls(data.get("input_tokens"), data.get("output_tokens"), data.get("cost_usd"))
 
     @property
     def tokens(self) -> int | None:
@@ -38,6 +65,10 @@ class Message:
 
     role: Literal["user", "assistant"]
     text: str
+
+    def to_data(self) -> dict[str, Any]:
+        """The stored form."""
+        return {"role": self.role, "text": self.text}
 
 
 @dataclass
@@ -58,6 +89,15 @@ class ToolCall:
     mock: str | None = None
     rule: int | None = None
     skills: list[str] = field(default_factory=list)
+
+    def to_data(self) -> dict[str, Any]:
+        """The stored form."""
+        return {stored: getattr(self, name) for stored, name in _CALL_KEYS.items()}
+
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> ToolCall:
+        """The reverse."""
+        return cls(**{_CALL_KEYS[stored]: value for stored, value in data.items()})
 
 
 Step = Message | ToolCall
@@ -115,15 +155,34 @@ class Transcript:
 
     def to_data(self) -> dict[str, Any]:
         """The content of `transcript.json`."""
-        return {"format_version": FORMAT_VERSION, **asdict(self)}
+        return {
+            "format_version": FORMAT_VERSION,
+            "agent": self.agent,
+            "model": self.model,
+            "steps": [step.to_data() for step in self.steps],
+            "skills": self.skills,
+            "usage": self.usage.to_data(),
+            "seconds": self.seconds,
+            "stopped": self.stopped,
+            "sees_tools": self.sees_tools,
+        }
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Transcript:
-        """The reverse. Raises KeyError or TypeError on anything else."""
-        fields = {key: value for key, value in data.items() if key != "format_version"}
-        fields["steps"] = [Message(**s) if "role" in s else ToolCall(**s) for s in data["steps"]]
-        fields["usage"] = Usage(**data["usage"])
-        return cls(**fields)
+        """The reverse. Raises KeyError, TypeError or AttributeError on anything else."""
+        return cls(
+            agent=data["agent"],
+            model=data["model"],
+            steps=[
+                Message(step["role"], step["text"]) if "role" in step else ToolCall.from_data(step)
+                for step in data["steps"]
+            ],
+            skills=data["skills"],
+            usage=Usage.from_data(data["usage"]),
+            seconds=data["seconds"],
+            stopped=data["stopped"],
+            sees_tools=data["sees_tools"],
+        )
 
     def to_markdown(self) -> str:
         """The content of `transcript.md`. All that was said stands in code fences."""

@@ -196,7 +196,7 @@ def save_grades(place: str, run: Run) -> None:
             "errors_encountered": sum(call.failed for call in calls),
         },
         "preconditions": [found.text for found in grades if found.quiet],
-        "judge_usage": vars(run.judging),
+        "judge_usage": run.judging.to_data(),
     }
     save_json(os.path.join(place, "grading.json"), data)
 
@@ -228,7 +228,7 @@ def load_run(place: str, key: str, skill: str | None) -> Run | None:
             shown = [Grade(e["text"], e["passed"], e["evidence"]) for e in grading["expectations"]]
             met = [Grade(text, True, "") for text in quiet if all(g.text != text for g in shown)]
             run.grades = [found._replace(quiet=found.text in quiet) for found in shown + met]
-            run.judging = Usage(**grading["judge_usage"])
-    except (KeyError, TypeError, DocumentError):
+            run.judging = Usage.from_data(grading["judge_usage"])
+    except (KeyError, TypeError, AttributeError, DocumentError):
         raise damaged(place, "a file of this stored run is missing or changed") from None
     return run

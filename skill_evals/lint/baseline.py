@@ -91,10 +91,11 @@ class Baseline:
         kept = Counter({e: n for e, n in self._stored.items() if not self._is_in(e, scope)})
         self._stored = kept | Counter(self._entry(f) for f in findings if not f.from_base)
         self._left = self._stored.copy()
-        lines = [
-            "    " + json.dumps({**entry._asdict(), "count": number}, ensure_ascii=False)
+        rows = [
+            {"path": entry.path, "rule": entry.rule, "subject": entry.subject, "count": number}
             for entry, number in sorted(self._stored.items())
         ]
+        lines = [f"    {json.dumps(row, ensure_ascii=False)}" for row in rows]
         entries = "\n" + ",\n".join(lines) + "\n  " if lines else ""
         text = f'{{\n  "format_version": {FORMAT_VERSION},\n  "findings": [{entries}]\n}}\n'
         write_output(self.path, text.encode("utf-8", "backslashreplace"))

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict
 
 from skill_evals.core.explanation import Explanation, Ranked
 from skill_evals.core.words import listed, printable, shorten
 from skill_evals.reports import markup
-from skill_evals.reports.json_report import FORMAT_VERSION, dumps
+from skill_evals.reports.json_report import FORMAT_VERSION, attributes, dumps
 from skill_evals.reports.summary import PROXY, TOO_CLOSE
 from skill_evals.reports.terminal import PLAIN, Style, joined, padded
 
@@ -21,7 +20,7 @@ Mark = Callable[[str], str]
 def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
     """The ranking, the verdict, and what an expected skill lacks."""
     if format == "json":
-        return dumps({"format_version": FORMAT_VERSION, **asdict(answer)})
+        return dumps(_data(answer))
     prompt = f'"{shorten(answer.prompt, 200)}"'
     if format == "markdown":
         rows = [
@@ -42,6 +41,17 @@ def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
         start = f"  {_rank(row):>2}  {style.paint(name, 'bold')}  {row.score:.3f}"
         lines.append(f"{start}  {printable(_parts(row, str))}".rstrip())
     return joined([[printable(prompt)], lines, [printable(s) for s in _sentences(answer, str)]])
+
+
+def _data(answer: Explanation) -> dict[str, object]:
+    ranked = "skill rank score words named adjustment"
+    expected = "skill wins visible lacks turned_away rival rival_words"
+    return {
+        "format_version": FORMAT_VERSION,
+        **attributes(answer, "prompt agent has_words winner score runner_up margin confident"),
+        "ranking": [attributes(row, ranked) for row in answer.ranking],
+        "expect": answer.expect and attributes(answer.expect, expected),
+    }
 
 
 def _rank(row: Ranked) -> str:

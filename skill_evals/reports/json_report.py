@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from skill_evals.core.findings import Finding
 from skill_evals.core.report import Report
 
 if TYPE_CHECKING:
-    from skill_evals.core.routing_results import CaseResult, RoutingResult
+    from skill_evals.core.routing_results import CaseResult, Move, RoutingResult
 
 FORMAT_VERSION = 1
 
@@ -44,31 +43,52 @@ def write(report: Report) -> str:
         ]
         data["regressions"] = [{"skill": s.skill, "path": s.path} for s in report.regressions]
     if report.versions:
-        data["versions"] = asdict(report.versions)
+        keys = "skill path change before after passed renamed_from plugin"
+        changed = [attributes(row, keys) for row in report.versions.changed]
+        data["versions"] = {"base": report.versions.base, "changed": changed}
     if report.routing:
         data["routing"] = _routing(report.routing)
     if report.pairs is not None:
-        data["pairs"] = [asdict(pair) for pair in report.pairs]
+        keys = "skills score shared_terms bounded warned"
+        data["pairs"] = [attributes(pair, keys) for pair in report.pairs]
     return dumps(data)
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:
     """A finding's public fields."""
-    keys = ("rule", "severity", "skill", "path", "line", "column", "message", "fix")
-    return {key: getattr(finding, key) for key in keys}
+    return attributes(finding, "rule severity skill path line column message fix")
 
 
 def _routing(routing: RoutingResult) -> dict[str, Any]:
+    keys = "skill trigger self_score routes collision_with collision_score agent passed"
     return {
         "mode": routing.mode,
         "base": routing.base,
         "cases": [_case(case) for case in routing.cases],
-        "triggers": [{**asdict(trigger), "passed": trigger.passed} for trigger in routing.triggers],
-        "changes": [asdict(move) for move in routing.changes],
+        "triggers": [attributes(trigger, keys) for trigger in routing.triggers],
+        "changes": [_move(move) for move in routing.changes],
         "accepted": routing.accepted,
     }
 
 
 def _case(case: CaseResult) -> dict[str, Any]:
-    assertions = [{**vars(assertion), "passed": assertion.passed} for assertion in case.assertions]
-    return {"id": case.id, "passed": case.passed, **vars(case), "assertions": assertions}
+    keys = "skill expected predicted score passed"
+    return {
+        **attributes(case, "id passed prompt type path line known_hard"),
+        **attributes(case, "winner score runner_up margin confident"),
+        "assertions": [attributes(assertion, keys) for assertion in case.assertions],
+        **attributes(case, "borrowed agent"),
+    }
+
+
+def _move(move: Move) -> dict[str, Any]:
+    return {
+        **attributes(move, "prompt before after confident"),
+        "edits": [attributes(edit, "skill added removed hidden") for edit in move.edits],
+        **attributes(move, "case agent"),
+    }
+
+
+def attributes(result: object, keys: str) -> dict[str, Any]:
+    """The named attributes of a public result, whose names are promised to be its JSON keys."""
+    return {key: getattr(result, key) for key in keys.split()}

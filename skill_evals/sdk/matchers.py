@@ -62,8 +62,8 @@ def _predicate(value: object) -> Predicate:
         return value.matches
     if callable(value):
         return lambda text: bool(value(text))
-    if isinstance(value, dict) and value and set(value) <= set(Condition.__dataclass_fields__):
+    if isinstance(value, dict) and value and set(value) <= {"equals", "contains", "pattern"}:
         if "pattern" in value:
             matching(value["pattern"])
-        return Condition(**value)
+        return Condition.from_data(value)
     return Condition(equals=as_text(value))

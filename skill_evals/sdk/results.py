@@ -57,7 +57,7 @@ def report(cases: int, runs: Sequence[models.CaseRun], spent: engine.Usage) -> m
 
 
 def _usage(usage: engine.Usage) -> models.Usage | None:
-    return None if usage == engine.Usage() else models.Usage(**vars(usage))
+    return None if usage == engine.Usage() else models.Usage(**usage.to_data())
 
 
 def _messages(transcript: engine.Transcript) -> Iterator[models.Message]:

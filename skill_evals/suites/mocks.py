@@ -62,6 +62,11 @@ class Condition:
     contains: str | None = None
     pattern: str | None = None
 
+    @classmethod
+    def from_data(cls, data: Mapping[str, Any]) -> Condition:
+        """The condition that a file states with these keys."""
+        return cls(data.get("equals"), data.get("contains"), data.get("pattern"))
+
     def __call__(self, text: str) -> bool:
         if self.equals not in (None, text) or (self.contains or "") not in text:
             return False
@@ -89,7 +94,7 @@ def meets(arguments: object, fields: Mapping[str, Predicate]) -> bool:
 def conditions(data: Mapping[str, Any] | None) -> dict[str, Predicate]:
     """The predicates of `input` or `where`."""
     return {
-        key: Condition(**value) if isinstance(value, dict) else Condition(equals=value)
+        key: Condition.from_data(value) if isinstance(value, dict) else Condition(equals=value)
         for key, value in (data or {}).items()
     }
 
@@ -102,13 +107,23 @@ def read_mock(data: Mapping[str, Any], position: int | str) -> Mock:
     return Mock(
         data.get("name") or f"{'spy' if action == 'allow' else 'mock'}_{position}",
         tool_name(match["tool"]) if "tool" in match else None,
-        tuple(Condition(**{key: match[key]}) for key in ("contains", "pattern") if key in match),
+        tuple(
+            Condition.from_data({key: match[key]})
+            for key in ("contains", "pattern")
+            if key in match
+        ),
         conditions(match.get("input")),
         action,
-        tuple(Response(**a) if isinstance(a, dict) else Response(a) for a in answers),
+        tuple(map(_response, answers)),
         deny["message"] if isinstance(deny, dict) else deny,
         data.get("rewrite", {}),
     )
+
+
+def _response(answer: str | Mapping[str, Any]) -> Response:
+    if isinstance(answer, str):
+        return Response(answer)
+    return Response(answer["output"], answer.get("exit_code", 0))
 
 
 def mock_faults(mocks: Sequence[Mapping[str, Any]]) -> Iterator[Violation]:

@@ -129,6 +129,7 @@ def _eval_faults(
 
 def scenario_of(data: Mapping[str, Any], name: str, path: str = "", line: int = 1) -> Scenario:
     """A case that has no faults."""
+    user = data.get("user")
     return Scenario(
         name,
         data["input"],
@@ -138,7 +139,7 @@ def scenario_of(data: Mapping[str, Any], name: str, path: str = "", line: int = 
         line,
         tags=tuple(data.get("tags", ())),
         invoked=True,
-        user=Persona(**data["user"]) if "user" in data else None,
+        user=user and Persona(user["persona"], user.get("done_when"), user.get("max_turns")),
         mocks=tuple(read_mock(mock, at) for at, mock in enumerate(data.get("mocks", ()))),
         spy=data.get("spy", False),
     )

@@ -68,6 +68,20 @@ def read_fixtures(
     return config
 
 
+def fixtures_data(config: TestFixtureConfig) -> dict[str, object]:
+    """The reverse of `read_fixtures`."""
+    data = {
+        "catalog": config.catalog,
+        "schema": config.schema,
+        "volume": config.volume,
+        "files": [{"local_path": f.local_path, "volume_path": f.volume_path} for f in config.files],
+        "tables": [{"name": table.name, "ddl": table.ddl} for table in config.tables],
+        "cleanup_after": config.cleanup_after,
+        "warehouse_id": config.warehouse_id,
+    }
+    return {key: value for key, value in data.items() if value is not None}
+
+
 def faults_of(config: TestFixtureConfig, place: Place) -> Iterator[Violation]:
     """Names that Unity Catalog refuses, and paths that lead out of the project or the volume."""
     for key in ("catalog", "schema", "volume"):

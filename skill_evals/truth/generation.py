@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from skill_evals.core.errors import ServiceError, UsageError
@@ -14,7 +14,7 @@ from skill_evals.truth.candidates import Candidate
 from skill_evals.truth.cases import Case, Expectations, Pattern
 from skill_evals.truth.context import CLIContext
 from skill_evals.truth.diagnosis import diagnose
-from skill_evals.truth.fixture_config import TestFixtureConfig, require_sound
+from skill_evals.truth.fixture_config import TestFixtureConfig, fixtures_data, require_sound
 from skill_evals.truth.layout import ROUTING, Place
 from skill_evals.truth.manifest import load_manifest
 from skill_evals.truth.results import CaseResult, Execution, Mode
@@ -93,7 +93,7 @@ def try_answer(
         "prompt": prompt,
         "response": result.response or "",
         "expectations": dict(expected) or None,
-        "fixtures": fixtures and {k: v for k, v in asdict(fixtures).items() if v is not None},
+        "fixtures": fixtures and fixtures_data(fixtures),
         "execution_success": all(done.success for done in result.executions) if ran else None,
         "code_blocks_found": len(result.executions),
         "code_blocks_passed": sum(done.success for done in ran),

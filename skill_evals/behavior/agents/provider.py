@@ -51,8 +51,7 @@ class Provider(Adapter):
         try:
             reply: dict[str, Any] = json.loads(output)
             reply[needed]
-            usage = reply.get("usage") or {}
-            self.log.transcript.usage += Usage(*map(usage.get, vars(Usage())))
+            self.log.transcript.usage += Usage.from_data(reply.get("usage") or {})
         except (ValueError, KeyError, TypeError, AttributeError):
             message = f"{self.title} answered `{op}` with {code(output, 120)}"
             remedy = f"It must print one JSON object that has `{needed}`."

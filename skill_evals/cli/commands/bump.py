@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict
 
 from skill_evals.cli import options
 from skill_evals.cli.output import emit
@@ -44,7 +43,7 @@ def add_bump_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from skill_evals.api import bump_version
-    from skill_evals.reports.json_report import FORMAT_VERSION, dumps
+    from skill_evals.reports.json_report import FORMAT_VERSION, attributes, dumps
 
     skills, to = _split(args.words, args.set, args.changed)
     chosen = {
@@ -53,8 +52,9 @@ def run(args: Namespace) -> int:
     }
     bumps = bump_version(*skills, to=to, **chosen)
     if args.format == "json":
-        data = {"format_version": FORMAT_VERSION, "dry_run": args.dry_run}
-        emit(dumps({**data, "bumps": [asdict(bump) for bump in bumps]}))
+        keys = "skill path changelog before after entry is_plugin files"
+        rows = [attributes(bump, keys) for bump in bumps]
+        emit(dumps({"format_version": FORMAT_VERSION, "dry_run": args.dry_run, "bumps": rows}))
         return 0
     lines = [] if bumps else ["Nothing needs a bump."]
     for bump in bumps:

@@ -51,7 +51,10 @@ def run(argv: Sequence[str]) -> int:
     passed = sum(result.passed for result in results)
     summary = {"cases": len(results), "passed": passed, "failed": len(results) - passed}
     if args.json:
-        rows = [{**result._asdict(), "passed": result.passed} for result in results]
+        rows = [
+            {"skill": r.skill, "trigger": r.trigger, "chosen": r.chosen, "passed": r.passed}
+            for r in results
+        ]
         emit(dumps({"format_version": FORMAT_VERSION, "summary": summary, "results": rows}))
     else:
         lines = ["Summary: " + " ".join(f"{key}={number}" for key, number in summary.items())]

@@ -15,7 +15,7 @@ from skill_evals.cli.scripts.shared import parser_for, selection_of
 from skill_evals.core.cache import using
 from skill_evals.core.routing_results import CaseResult, Mode, TriggerResult
 from skill_evals.core.words import code
-from skill_evals.reports.json_report import FORMAT_VERSION, dumps
+from skill_evals.reports.json_report import FORMAT_VERSION, attributes, dumps
 from skill_evals.routing.assertions import judge, trial
 from skill_evals.routing.lineup import Lineup
 from skill_evals.routing.run import declared_triggers, named_cases
@@ -86,8 +86,7 @@ def _cases(results: Sequence[CaseResult], mode: Mode) -> dict[str, Any]:
             entries.append(
                 {
                     "case_id": case.id,
-                    **vars(assertion),
-                    "passed": assertion.passed,
+                    **attributes(assertion, "skill expected predicted score passed"),
                     "type": case.type,
                 }
                 | ({"winner": case.winner} if is_ranked else {})
@@ -122,13 +121,5 @@ def _triggers(results: Sequence[TriggerResult]) -> dict[str, Any]:
         "passed": passed,
         "failed": len(results) - passed,
     }
-    keys = (
-        "skill",
-        "trigger",
-        "self_score",
-        "routes",
-        "collision_with",
-        "collision_score",
-        "passed",
-    )
-    return {"summary": summary, "assertions": [{k: getattr(r, k) for k in keys} for r in results]}
+    keys = "skill trigger self_score routes collision_with collision_score passed"
+    return {"summary": summary, "assertions": [attributes(result, keys) for result in results]}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skill_evals.core.paths import display
+from skill_evals.reports.json_report import attributes
 from skill_evals.truth.results import CaseResult, Evaluation
 from skill_evals.truth.storage import FORMAT_VERSION
 
@@ -29,7 +30,9 @@ def evaluation_data(evaluation: Evaluation) -> dict[str, object]:
         passed=evaluation.passed,
         summary=summary,
         metrics=dict(evaluation.metrics),
-        gates=[vars(gate) for gate in evaluation.gates],
+        gates=[
+            attributes(g, "name minimum value measured status reason") for g in evaluation.gates
+        ],
         cases=[case_data(case, evaluation.agent is not None) for case in evaluation.cases],
         routing=[case_data(case, False) for case in evaluation.routing],
         warnings=list(evaluation.warnings),
@@ -46,10 +49,7 @@ def case_data(case: CaseResult, with_response: bool) -> dict[str, object]:
         }
         for name, score in case.scores.items()
     }
-    blocks = [
-        {key: getattr(done, key) for key in ("language", "line", "status", "output", "error")}
-        for done in case.executions
-    ]
+    blocks = [attributes(done, "language line status output error") for done in case.executions]
     return {
         "id": case.id,
         "passed": case.passed,

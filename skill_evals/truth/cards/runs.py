@@ -10,6 +10,7 @@ from typing import Literal
 from skill_evals.core.paths import display
 from skill_evals.core.scorecard import Notes, Outcome, Scorecard, Section, Status, Table
 from skill_evals.core.words import code, count, listed
+from skill_evals.reports.json_report import attributes
 from skill_evals.truth import names
 from skill_evals.truth.baselines import Change, Comparison, SavedBaseline, pass_rate
 from skill_evals.truth.cards.data import evaluation_data
@@ -80,7 +81,7 @@ def mlflow_card(logged: LoggedRun) -> Scorecard:
         f"Logged run {logged.run_id} to {where}, and read {count(logged.rows, 'row')} back.",
         logged.url or f"With the full `mlflow` package, {browse} shows it.",
     ]
-    facts = {key: value for key, value in vars(logged).items() if key != "evaluation"}
+    facts = attributes(logged, "run_id experiment_id experiment_name tracking_uri rows url")
     sections = [*card.sections, Section("MLflow", lead)]
     return replace(card, sections=sections, data={**card.data, "mlflow": facts})
 
@@ -120,12 +121,9 @@ def regression_card(comparison: Comparison) -> Scorecard:
         "pass_rate_before": before,
         "pass_rate": pass_rate(evaluation),
         "regressed": worse,
-        "regressions": [change._asdict() for change in comparison.regressions],
-        "improvements": [change._asdict() for change in comparison.improvements],
-        **{
-            key: list(getattr(comparison, key))
-            for key in ("added", "unchecked", "broken", "warnings")
-        },
+        "regressions": [attributes(c, "id metric before after") for c in comparison.regressions],
+        "improvements": [attributes(c, "id metric before after") for c in comparison.improvements],
+        **attributes(comparison, "added unchecked broken warnings"),
     }
     blamed = {*worse, *comparison.broken}
     return replace(
