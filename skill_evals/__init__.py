@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from skill_evals.util.version import __version__ as __version__
+
 TYPE_CHECKING = False  # spares `--help` the import of typing
 if TYPE_CHECKING:
     from skill_evals.api import (
@@ -13,14 +15,13 @@ if TYPE_CHECKING:
         find_overlap,
         lint_skills,
     )
-    from skill_evals.core.errors import ServiceError, SkillEvalsError, UsageError
-    from skill_evals.core.explanation import Explanation
-    from skill_evals.core.findings import Finding
-    from skill_evals.core.report import Report
+    from skill_evals.model.explanation import Explanation
+    from skill_evals.model.findings import Finding
+    from skill_evals.model.report import Report
     from skill_evals.releases.bump import Bump
     from skill_evals.reports import render
+    from skill_evals.util.errors import ServiceError, SkillEvalsError, UsageError
 
-__version__ = "0.1.0"
 
 __all__ = [
     "Bump",
@@ -42,12 +43,12 @@ __all__ = [
 
 _HOMES = {
     "Bump": "releases.bump",
-    "Explanation": "core.explanation",
-    "Finding": "core.findings",
-    "Report": "core.report",
-    "ServiceError": "core.errors",
-    "SkillEvalsError": "core.errors",
-    "UsageError": "core.errors",
+    "Explanation": "model.explanation",
+    "Finding": "model.findings",
+    "Report": "model.report",
+    "ServiceError": "util.errors",
+    "SkillEvalsError": "util.errors",
+    "UsageError": "util.errors",
     "render": "reports",
 }
 

@@ -8,15 +8,15 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Literal
 
 from skill_evals.catalog.selection import Selection
-from skill_evals.check import Job, run
+from skill_evals.check.run import Job, run
 from skill_evals.config import Settings, load_settings
-from skill_evals.core.errors import UsageError
-from skill_evals.core.findings import Profile
-from skill_evals.core.report import Report
-from skill_evals.core.words import code, listed, suggest
+from skill_evals.model.findings import Profile
+from skill_evals.model.report import Report
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code, listed, suggest
 
 if TYPE_CHECKING:
-    from skill_evals.core.explanation import Explanation
+    from skill_evals.model.explanation import Explanation
     from skill_evals.releases.bump import Bump
 
 Path = str | os.PathLike[str]
@@ -96,8 +96,8 @@ def explain_prompt(
     config: Path | None = None,
 ) -> Explanation:
     """One prompt's ranking and the words behind it, as `skill-evals why`."""
+    from skill_evals.routing.catalog import Lineup
     from skill_evals.routing.explain import explain
-    from skill_evals.routing.lineup import Lineup
 
     selection = select(paths, (), config, agents=[agent] if agent else [])
     settings = selection.settings

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skill_evals.core import cache
+from skill_evals.util import cache
 from tests.support import BODY, DESCRIPTIONS, case
 
 CHECK = ("check", "--profile", "contract", "--format", "json")

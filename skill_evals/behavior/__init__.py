@@ -1,1 +1,1 @@
-"""Skills on real agents: running a case, grading it, and keeping the history."""
+"""The `test` command: choosing cases, planning their runs, and keeping the history."""

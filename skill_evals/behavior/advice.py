@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 
 from skill_evals.behavior.targets import Target
 from skill_evals.catalog.listing import is_user_only
-from skill_evals.core.tools import NAMES, tool_name
-from skill_evals.core.words import code, count, listed, suggest
-from skill_evals.suites.scenario import Criterion, Flow, Loads, Scenario
+from skill_evals.model.tools import NAMES, tool_name
+from skill_evals.suites.agent_case import Criterion, Flow, Loads, Scenario
+from skill_evals.util.text import code, count, listed, suggest
 
 
 def advice(target: Target) -> Iterator[str]:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from skill_evals.behavior.bundle import digest_of
 from skill_evals.behavior.results import Batch, Regression
-from skill_evals.behavior.terms import Agent
 from skill_evals.behavior.workspace import FORMAT_VERSION, damaged, load_json, save_json, tally
-from skill_evals.core.files import locked
+from skill_evals.harness.bundle import digest_of
+from skill_evals.harness.config import Agent
+from skill_evals.util.files import locked
 
 
 def snapshots_path(workspace: str) -> str:

@@ -9,16 +9,16 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from skill_evals.behavior.bundle import Bundle, digest_of, read_bundle
-from skill_evals.behavior.settings import RunSettings
 from skill_evals.behavior.skill_types import for_orchestrator, named_skills
 from skill_evals.behavior.targets import Target
 from skill_evals.catalog.discovery import Finder
 from skill_evals.catalog.plugins import Plugins
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
+from skill_evals.harness.bundle import Bundle, digest_of, read_bundle
+from skill_evals.harness.settings import RunSettings
+from skill_evals.suites.agent_case import Loads, Scenario
 from skill_evals.suites.mocks import Condition, Mock, Predicate
-from skill_evals.suites.scenario import Loads, Scenario
 
 # The names of skill-creator's folders.
 Arm = Literal["with_skill", "without_skill", "old_skill"]

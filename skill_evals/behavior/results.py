@@ -9,13 +9,13 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from skill_evals.behavior.engine import Run
-from skill_evals.behavior.faults import FaultError
 from skill_evals.behavior.plan import Arm, Plan, Planned
-from skill_evals.behavior.terms import Agent
-from skill_evals.behavior.transcript import Usage
 from skill_evals.behavior.workspace import RunFolder
-from skill_evals.core.scorecard import Status
+from skill_evals.harness.config import Agent
+from skill_evals.harness.engine import Run
+from skill_evals.harness.errors import FaultError
+from skill_evals.harness.transcript import Usage
+from skill_evals.model.document import Status
 
 _Z = 1.959964
 

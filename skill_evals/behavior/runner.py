@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skill_evals.behavior import history
-from skill_evals.behavior.engine import Engine, Run, settled
-from skill_evals.behavior.faults import FaultError
 from skill_evals.behavior.plan import Arm, Options, Plan, Planned
 from skill_evals.behavior.results import Batch, CaseResult
 from skill_evals.behavior.skill_types import BREAKS_WITHOUT, baseline_grade
-from skill_evals.behavior.terms import Agent
 from skill_evals.behavior.workspace import RunFolder, load_run, save_grades, workspace_of
-from skill_evals.core.errors import UsageError
-from skill_evals.core.paths import display
-from skill_evals.core.words import code
-from skill_evals.suites.scenario import Criterion
+from skill_evals.harness.config import Agent
+from skill_evals.harness.engine import Engine, Run, settled
+from skill_evals.harness.errors import FaultError
+from skill_evals.suites.agent_case import Criterion
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.text import code
 
 
 @dataclass(eq=False)

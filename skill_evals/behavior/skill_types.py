@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from skill_evals.behavior.graders.checks import Grade
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.words import code, listed
-from skill_evals.suites.scenario import Check, Criterion, Flow, Scenario, SkillType
+from skill_evals.harness.scorers.checks import Grade
+from skill_evals.suites.agent_case import Check, Criterion, Flow, Scenario, SkillType
+from skill_evals.util.text import code, listed
 
 BREAKS_WITHOUT = "Without the skill, the agent breaks the rule"
 LEAVES_CONTENT = Criterion(

@@ -8,22 +8,22 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
-from skill_evals.behavior.finding import find_skills, selection_at
 from skill_evals.behavior.skill_types import Detected, detect
+from skill_evals.catalog.lookup import find_skills, selection_at
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import load_settings
-from skill_evals.core.checkout import checkout_root
-from skill_evals.core.errors import UsageError
-from skill_evals.core.paths import is_within
-from skill_evals.core.words import code, listed, suggest
-from skill_evals.documents.text import DocumentError
-from skill_evals.suites import skilltest
+from skill_evals.documents.source import DocumentError
+from skill_evals.suites.agent_case import Loads, Scenario, SkillType
 from skill_evals.suites.binding import BoundCase, bind
-from skill_evals.suites.case import Suite
-from skill_evals.suites.evals import to_scenario
+from skill_evals.suites.formats import skilltest
+from skill_evals.suites.formats.evals import to_scenario
 from skill_evals.suites.loading import read_found_suite, read_named_suite
-from skill_evals.suites.scenario import Loads, Scenario, SkillType
+from skill_evals.suites.trigger_case import Suite
+from skill_evals.util.checkout import checkout_root
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import is_within
+from skill_evals.util.text import code, listed, suggest
 
 
 @dataclass(eq=False)

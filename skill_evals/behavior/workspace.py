@@ -17,18 +17,18 @@ from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any
 
-from skill_evals.behavior.engine import Run
-from skill_evals.behavior.finding import is_installed
-from skill_evals.behavior.graders.checks import Grade
 from skill_evals.behavior.plan import Arm, Planned
-from skill_evals.behavior.transcript import Transcript, Usage
+from skill_evals.catalog.lookup import is_installed
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.errors import UsageError
-from skill_evals.core.files import write_output
-from skill_evals.core.paths import display
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
-from skill_evals.documents.text import DocumentError, decode
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.harness.engine import Run
+from skill_evals.harness.scorers.checks import Grade
+from skill_evals.harness.transcript import Transcript, Usage
+from skill_evals.util.errors import UsageError
+from skill_evals.util.files import write_output
+from skill_evals.util.paths import display
 
 FORMAT_VERSION = 1
 SUFFIX = "-test-workspace"

@@ -10,9 +10,9 @@ from functools import cached_property
 
 from skill_evals.catalog.plugins import Plugin, Plugins
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.errors import UsageError
-from skill_evals.core.paths import display, upwards
-from skill_evals.core.words import code, suggest
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display, upwards
+from skill_evals.util.text import code, suggest
 
 _MOST_SUGGESTIONS = 50
 

@@ -17,8 +17,8 @@ from skill_evals.catalog.exclusions import (
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.config import Settings
-from skill_evals.core.paths import is_within, upwards
-from skill_evals.core.patterns import lazy
+from skill_evals.util.paths import is_within, upwards
+from skill_evals.util.regex import lazy
 
 _CASE_FILE = lazy(r"(?is)(?:.*trigger.*|evals|(?:eval|train|validation)_queries)\.json")
 _ROUTING_TRUTH = ("_routing", "ground_truth.yaml")

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 
 from skill_evals.catalog.skill import SKILL_FILE
 from skill_evals.catalog.tree import Kind
-from skill_evals.core.paths import is_within
-from skill_evals.core.patterns import lazy
+from skill_evals.util.paths import is_within
+from skill_evals.util.regex import lazy
 
 NEVER_ENTERED = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", ".venv", "__pycache__", "node_modules", "site-packages"}

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import CODEX_KEYS, Agent, loses
 from skill_evals.documents import limits
-from skill_evals.documents.nodes import Fields, Node, Scalar
-from skill_evals.documents.text import DocumentError, decode
-from skill_evals.documents.yaml_reader import read_yaml
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.documents.yaml.nodes import Fields, Node, Scalar
+from skill_evals.documents.yaml.reader import read_yaml
+from skill_evals.model.agents import CODEX_KEYS, Agent, loses
 
 OPENAI_YAML = os.path.join("agents", "openai.yaml")
 MAX_NAME = 64

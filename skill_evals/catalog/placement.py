@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import AGENT_FOLDERS
+from skill_evals.model.agents import AGENT_FOLDERS
 
 
 class Placement(NamedTuple):

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Kind, Tree
-from skill_evals.core.agents import AGENT_FOLDERS
-from skill_evals.core.paths import is_within
 from skill_evals.documents import limits
 from skill_evals.documents.json_reader import JsonDocument, Key
-from skill_evals.documents.text import DocumentError, decode
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.model.agents import AGENT_FOLDERS
+from skill_evals.util.paths import is_within
 
 MANIFEST = "plugin.json"
 MANIFEST_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin")

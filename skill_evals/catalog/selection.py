@@ -11,12 +11,12 @@ from skill_evals.catalog.discovery import Finder
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import DiskTree, Tree
 from skill_evals.config import Settings
-from skill_evals.core.cache import default_folder
-from skill_evals.core.checkout import checkout_root
-from skill_evals.core.errors import UsageError
-from skill_evals.core.paths import display, is_within, upwards
-from skill_evals.core.progress import working
-from skill_evals.core.words import listed
+from skill_evals.util.cache import default_folder
+from skill_evals.util.checkout import checkout_root
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display, is_within, upwards
+from skill_evals.util.progress import working
+from skill_evals.util.text import listed
 
 
 class Selection:

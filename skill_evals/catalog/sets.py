@@ -7,9 +7,9 @@ from fnmatch import fnmatchcase
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.core.errors import UsageError
-from skill_evals.core.paths import display
-from skill_evals.core.words import code
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.text import code
 
 
 class SetFinder:

@@ -8,13 +8,13 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from skill_evals.catalog.tree import Kind, Tree
-from skill_evals.core.paths import as_text
 from skill_evals.documents import limits
 from skill_evals.documents.fences import Fence, plain_fences
 from skill_evals.documents.frontmatter import Frontmatter, read_frontmatter
 from skill_evals.documents.markdown import Example, Outline, read_outline
-from skill_evals.documents.nodes import Fields, Items, Node, Scalar
-from skill_evals.documents.text import DocumentError, Source, decode_anyhow, decode_utf8
+from skill_evals.documents.source import DocumentError, Source, decode_anyhow, decode_utf8
+from skill_evals.documents.yaml.nodes import Fields, Items, Node, Scalar
+from skill_evals.util.paths import as_text
 
 SKILL_FILE = "SKILL.md"
 

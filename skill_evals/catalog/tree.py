@@ -6,8 +6,8 @@ import os
 from collections.abc import Mapping
 from typing import Literal, Protocol
 
-from skill_evals.core.checkout import GIT_OPTIONS, checkout_root, git_folder, git_variables
 from skill_evals.documents.files import read_file
+from skill_evals.util.checkout import GIT_OPTIONS, checkout_root, git_folder, git_variables
 
 Kind = Literal["file", "folder", "link"]
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 from skill_evals.cli.options import names, positive
 
 if TYPE_CHECKING:
-    from skill_evals.behavior.settings import RunSettings
     from skill_evals.config import Settings
+    from skill_evals.harness.settings import RunSettings
 
 # By the name of the setting: the flag, and where argparse puts it.
 _FLAGS = {
@@ -73,7 +73,7 @@ def run_settings(
     args: Namespace, project: Settings | None = None, file: str | None = None
 ) -> RunSettings:
     """The user's settings, under `--set` and then the flags."""
-    from skill_evals.behavior import settings
+    from skill_evals.harness import settings
 
     layers = [settings.assignment(text) for text in args.assignments]
     if args.agent_command is not None:

@@ -6,9 +6,9 @@ import os
 import sys
 from collections.abc import Callable
 
-from skill_evals import __version__
 from skill_evals.cli.output import complain, flush
-from skill_evals.core.errors import ServiceError, SkillEvalsError
+from skill_evals.util.errors import ServiceError, SkillEvalsError
+from skill_evals.util.version import __version__
 
 UNUSABLE = 2
 COULD_NOT_RUN = 3

@@ -5,8 +5,8 @@ from __future__ import annotations
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Sequence
 
-from skill_evals.core.agents import AGENTS
-from skill_evals.core.findings import PROFILES
+from skill_evals.model.agents import AGENTS
+from skill_evals.model.findings import PROFILES
 from skill_evals.reports import FORMATS
 
 

@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from typing import TextIO
 
-from skill_evals.core.words import printable
+from skill_evals.util.text import printable
 
 
 def emit(text: str, path: str | None = None, for_people: bool = False) -> None:
@@ -15,7 +15,7 @@ def emit(text: str, path: str | None = None, for_people: bool = False) -> None:
     if path is None or path == "-":
         _write(sys.stdout, text, None if for_people else "utf-8")
     else:
-        from skill_evals.core.files import write_output
+        from skill_evals.util.files import write_output
 
         write_output(path, text.encode("utf-8", "backslashreplace"))
 

@@ -7,9 +7,9 @@ import os
 from collections.abc import Sequence
 from importlib import import_module
 
-from skill_evals import __version__
-from skill_evals.core.errors import UsageError
-from skill_evals.core.words import code, suggest
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code, suggest
+from skill_evals.util.version import __version__
 
 COMMANDS = {
     "check": "lint, versions, routing and overlap in one report",

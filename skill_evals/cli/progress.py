@@ -21,7 +21,7 @@ def shown() -> Iterator[None]:
     import signal
     import threading
 
-    from skill_evals.core.progress import current
+    from skill_evals.util.progress import current
 
     if (
         not hasattr(signal, "setitimer")

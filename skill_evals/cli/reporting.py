@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from skill_evals.cli import progress
 from skill_evals.cli.output import complain, emit, note, wants_colour
-from skill_evals.core.errors import UsageError
-from skill_evals.core.findings import Part
-from skill_evals.core.report import Report
+from skill_evals.model.findings import Part
+from skill_evals.model.report import Report
 from skill_evals.reports import FORMATS, render
+from skill_evals.util.errors import UsageError
 
 if TYPE_CHECKING:
     from skill_evals.catalog.selection import Selection
-    from skill_evals.check import Job
-    from skill_evals.core.scorecard import Scorecard
-    from skill_evals.reports.terminal import Style
+    from skill_evals.check.run import Job
+    from skill_evals.model.document import Scorecard
+    from skill_evals.reports.check.terminal import Style
 
 _SETTINGS = ("profile", "base", "cases", "threshold", "agents")
 _BY_SUFFIX = {
@@ -34,7 +34,7 @@ _BY_SUFFIX = {
 
 def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
     """Run these parts as the arguments say, deliver the report, and give the exit status."""
-    from skill_evals.check import Job, run
+    from skill_evals.check.run import Job, run
 
     given = vars(args)
     if given.get("diff"):
@@ -56,7 +56,7 @@ def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
 
 
 def _watch(args: Namespace, job: Job) -> int:
-    from skill_evals.watch import watch
+    from skill_evals.check.watch import watch
 
     if args.output or args.summary or args.verify_report:
         raise UsageError("`--watch` only prints", "Leave out the options that name a report file.")
@@ -75,9 +75,9 @@ def _watch(args: Namespace, job: Job) -> int:
 
 
 def _show_repairs(args: Namespace) -> int:
-    from skill_evals.check import repairs
-    from skill_evals.core.words import count
+    from skill_evals.check.run import repairs
     from skill_evals.lint.fixes import unified_diff
+    from skill_evals.util.text import count
 
     found = repairs(selection_of(args))
     emit("".join(line for repair in found for line in unified_diff(repair)), args.output)
@@ -97,7 +97,7 @@ def selection_of(args: Namespace) -> Selection:
 
 def deliver(report: Report, args: Namespace) -> None:
     """Write the report. When it goes to a file, a person still gets to see the outcome."""
-    from skill_evals.reports import terminal
+    from skill_evals.reports.check import terminal
 
     format = format_of(args, FORMATS)
     if format == "text":
@@ -105,12 +105,12 @@ def deliver(report: Report, args: Namespace) -> None:
     else:
         emit(render(report, format), args.output)
     if args.summary:
-        from skill_evals.core.files import append_output
+        from skill_evals.util.files import append_output
 
         append_output(args.summary, render(report, "markdown").encode("utf-8", "backslashreplace"))
     if args.output not in (None, "-"):
-        from skill_evals.core.words import printable
-        from skill_evals.reports.summary import verdict
+        from skill_evals.reports.check.summary import verdict
+        from skill_evals.util.text import printable
 
         note(f"{': '.join(verdict(report))}. Wrote {printable(args.output)}\n")
 
@@ -122,7 +122,7 @@ def deliver_card(card: Scorecard, args: Namespace) -> int:
     format = format_of(args, FORMATS)
     emit(scorecard.render(card, format, style_of(args)), args.output, format == "text")
     if getattr(args, "summary", None):
-        from skill_evals.core.files import append_output
+        from skill_evals.util.files import append_output
 
         page = scorecard.render(card, "markdown")
         append_output(args.summary, page.encode("utf-8", "backslashreplace"))
@@ -139,7 +139,7 @@ def format_of(args: Namespace, formats: Sequence[str]) -> str:
 
 def style_of(args: Namespace) -> Style:
     """Colour for a terminal; nothing left out of a file."""
-    from skill_evals.reports.terminal import Style
+    from skill_evals.reports.check.terminal import Style
 
     to_file = args.output not in (None, "-")
     return Style(not to_file and wants_colour(sys.stdout), to_file or getattr(args, "all", False))
@@ -151,7 +151,7 @@ def stored_report(path: str | None, output: str | None) -> str | None:
         return None
     from skill_evals.documents import limits
     from skill_evals.documents.files import read_named_file
-    from skill_evals.documents.text import DocumentError, decode
+    from skill_evals.documents.source import DocumentError, decode
 
     if output and os.path.realpath(output) == os.path.realpath(path):
         raise UsageError("the report to verify is also the one to write", "Do one or the other.")
@@ -165,6 +165,6 @@ def with_verification(report: Report, path: str | None, stored: str | None) -> R
     """The report, with an error if the stored one is out of date."""
     if path is None or stored is None:
         return report
-    from skill_evals.reports.verify import verified
+    from skill_evals.reports.check.verify import verified
 
     return verified(report, path, stored)

@@ -8,14 +8,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from skill_evals.config.settings import FORMAT_VERSION, LISTS, READERS, InvalidValueError, Settings
-from skill_evals.core.checkout import checkout_root
-from skill_evals.core.errors import UsageError
-from skill_evals.core.paths import display, upwards
-from skill_evals.core.words import code, listed, suggest
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file, read_named_file
-from skill_evals.documents.text import DocumentError, Source, decode, decode_anyhow
+from skill_evals.documents.source import DocumentError, Source, decode, decode_anyhow
 from skill_evals.documents.toml_reader import key_span, read_toml
+from skill_evals.util.checkout import checkout_root
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display, upwards
+from skill_evals.util.text import code, listed, suggest
 
 CONFIG_NAME = "skill-evals.toml"
 _TABLE = ("tool", "skill-evals")

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from skill_evals.core.agents import AGENTS
-from skill_evals.core.findings import PROFILES, SEVERITIES, Profile, Severity
-from skill_evals.core.words import code, listed, suggest
+from skill_evals.model.agents import AGENTS
+from skill_evals.model.findings import PROFILES, SEVERITIES, Profile, Severity
+from skill_evals.util.text import code, listed, suggest
 
 FORMAT_VERSION = 1
 

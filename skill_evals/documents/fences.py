@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from skill_evals.core.patterns import lazy
+from skill_evals.util.regex import lazy
 
 _MARK = lazy(r"[`~<](?:(?<=`)``+|(?<=~)~~+|(?<=<)!--)")  # a set of first characters searches fast
 _LINE = lazy(r"[^\r\n]*")

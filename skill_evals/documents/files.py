@@ -7,7 +7,7 @@ import os
 import stat
 
 from skill_evals.documents.limits import MIB
-from skill_evals.documents.text import DocumentError
+from skill_evals.documents.source import DocumentError
 
 
 def read_file(path: str, limit: int) -> bytes:

@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
-from skill_evals.core.patterns import lazy
-from skill_evals.documents.nodes import Field, Fields, Scalar
-from skill_evals.documents.text import DocumentError, Source
-from skill_evals.documents.yaml_reader import Repeat, read_yaml
+from skill_evals.documents.source import DocumentError, Source
+from skill_evals.documents.yaml.nodes import Field, Fields, Scalar
+from skill_evals.documents.yaml.reader import Repeat, read_yaml
+from skill_evals.util.regex import lazy
 
 # A delimiter is a whole line. Blanks may follow it.
 _DELIMITER = lazy(r"(?<![^\r\n])---[ \t]*(?:\r\n?|\n|\Z)")

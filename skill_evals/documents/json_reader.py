@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from skill_evals.core.findings import Span
-from skill_evals.core.patterns import lazy
-from skill_evals.core.words import code
 from skill_evals.documents import limits
-from skill_evals.documents.text import DocumentError, Source
+from skill_evals.documents.source import DocumentError, Source
+from skill_evals.model.findings import Span
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
 
 Key = str | int
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
-from skill_evals.documents.text import DocumentError, decode
+from skill_evals.documents.source import DocumentError, decode
 
 _STRING = r'("(?:[^"\\]|\\.)*")'
 

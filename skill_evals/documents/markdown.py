@@ -6,10 +6,10 @@ from bisect import bisect_right
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from skill_evals.core.cache import remembered
-from skill_evals.core.findings import Span
-from skill_evals.core.patterns import lazy
-from skill_evals.documents.text import Source
+from skill_evals.documents.source import Source
+from skill_evals.model.findings import Span
+from skill_evals.util.cache import remembered
+from skill_evals.util.regex import lazy
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from skill_evals.core.cache import remembered
-from skill_evals.core.words import code, listed, nearest, suggest
 from skill_evals.documents.json_reader import Key
+from skill_evals.util.cache import remembered
+from skill_evals.util.text import code, listed, nearest, suggest
 
 if TYPE_CHECKING:
     from jsonschema import Draft202012Validator, ValidationError

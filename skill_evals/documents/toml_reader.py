@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from skill_evals.core.findings import FILE_START, Span
-from skill_evals.core.patterns import lazy
-from skill_evals.documents.text import DocumentError, Source
+from skill_evals.documents.source import DocumentError, Source
+from skill_evals.model.findings import FILE_START, Span
+from skill_evals.util.regex import lazy
 
 _PLACE = lazy(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 

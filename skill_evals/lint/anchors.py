@@ -8,7 +8,7 @@ from functools import cache
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.core.patterns import lazy
+from skill_evals.util.regex import lazy
 
 HEADINGS: Mapping[str, tuple[str, ...]] = {
     "execution": (

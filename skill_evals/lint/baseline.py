@@ -12,15 +12,15 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from skill_evals.config import Settings
-from skill_evals.core.files import write_output
-from skill_evals.core.findings import Finding, Rule, severities
-from skill_evals.core.paths import display
-from skill_evals.core.words import code
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.json_reader import JsonDocument
 from skill_evals.documents.schema import json_path, violations
-from skill_evals.documents.text import DocumentError, decode
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.model.findings import Finding, Rule, severities
+from skill_evals.util.files import write_output
+from skill_evals.util.paths import display
+from skill_evals.util.text import code
 
 BASELINE_NAME = "skill-evals-baseline.json"
 FORMAT_VERSION = 1

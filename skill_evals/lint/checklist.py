@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.core.findings import PROFILES, Finding
-from skill_evals.core.paths import display
-from skill_evals.core.report import SkillResult, Status
 from skill_evals.lint.anchors import has_section
 from skill_evals.lint.engine import Outcome
 from skill_evals.lint.rules import RULES
 from skill_evals.lint.rules.fields import triggers_invalid
 from skill_evals.lint.rules.sections import has_steps
+from skill_evals.model.findings import PROFILES, Finding
+from skill_evals.model.report import SkillResult, Status
+from skill_evals.util.paths import display
 
 # Each check, with what a pass means.
 CONTRACT: Mapping[str, str] = {

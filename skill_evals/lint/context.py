@@ -11,8 +11,8 @@ from skill_evals.catalog.placement import Placement, placement
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Kind
 from skill_evals.config import Settings
-from skill_evals.core.agents import AGENTS, USUAL
-from skill_evals.core.paths import composed
+from skill_evals.model.agents import AGENTS, USUAL
+from skill_evals.util.paths import composed
 
 
 class Context:

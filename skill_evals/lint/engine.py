@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.core.findings import Finding
-from skill_evals.documents.text import Edit
+from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
 from skill_evals.lint.impact import judge
 from skill_evals.lint.rule import LintRule, Problem
 from skill_evals.lint.rules import RULES
+from skill_evals.model.findings import Finding
 
 
 class Hit(NamedTuple):

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.paths import display
-from skill_evals.documents.text import DROP_BOM, Edit, Source
+from skill_evals.documents.source import DROP_BOM, Edit, Source
 from skill_evals.lint.engine import Hit
+from skill_evals.util.paths import display
 
 _MOST_ROUNDS = 200
 

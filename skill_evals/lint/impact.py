@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from skill_evals.core.agents import AGENTS, USUAL, Effect
-from skill_evals.core.findings import Severity
-from skill_evals.core.words import listed
+from skill_evals.model.agents import AGENTS, USUAL, Effect
+from skill_evals.model.findings import Severity
+from skill_evals.util.text import listed
 
 
 def judge(

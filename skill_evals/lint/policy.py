@@ -9,11 +9,11 @@ from dataclasses import replace
 from skill_evals.catalog.exclusions import Patterns
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.core.errors import UsageError
-from skill_evals.core.findings import Finding
-from skill_evals.core.words import code, suggest
 from skill_evals.lint.rules import RULES
 from skill_evals.lint.suppression import SUPPRESSION_INVALID, Suppression, suppressions
+from skill_evals.model.findings import Finding
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code, suggest
 
 _LIST_THEM = "`skill-evals rules` lists them."
 

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import islice
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Span
-from skill_evals.core.patterns import lazy
 from skill_evals.documents.markdown import Example
+from skill_evals.model.findings import Span
+from skill_evals.util.regex import lazy
 
 _CONTEXT = 300  # characters of the line on either side
 _BLOCK = 3000

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.core.paths import composed, is_within, upwards
-from skill_evals.core.patterns import lazy
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import Spot, spots
+from skill_evals.util.paths import composed, is_within, upwards
+from skill_evals.util.regex import lazy
 
 BUNDLES = ("references", "reference", "scripts", "assets", "resources", "examples", "templates")
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import Effect
-from skill_evals.core.findings import FILE_START, Profile, Rule, Severity, Span
-from skill_evals.documents.text import Edit
+from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
+from skill_evals.model.agents import Effect
+from skill_evals.model.findings import FILE_START, Profile, Rule, Severity, Span
 
 
 class Problem(NamedTuple):

@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Finding, Profile
-from skill_evals.core.parallel import Batch, processes_for
-from skill_evals.core.report import SkillResult
-from skill_evals.documents.text import Edit
+from skill_evals.documents.source import Edit
 from skill_evals.lint.checklist import skill_result
 from skill_evals.lint.context import Context
 from skill_evals.lint.engine import Hit, Outcome, active_rules, catalog_hits, skill_hits
@@ -20,6 +17,9 @@ from skill_evals.lint.policy import Policy
 from skill_evals.lint.rule import LintRule
 from skill_evals.lint.rules import RULES
 from skill_evals.lint.suppression import SUPPRESSION_INVALID
+from skill_evals.model.findings import Finding, Profile
+from skill_evals.model.report import SkillResult
+from skill_evals.util.processes import Batch, processes_for
 
 if TYPE_CHECKING:
     from skill_evals.lint.fixes import Repair

@@ -6,8 +6,8 @@ import re
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Rule, Span, severities
-from skill_evals.core.patterns import lazy
+from skill_evals.model.findings import Rule, Span, severities
+from skill_evals.util.regex import lazy
 
 SUPPRESSION_INVALID = Rule(
     "suppression-invalid",

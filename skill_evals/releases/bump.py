@@ -11,16 +11,16 @@ from dataclasses import dataclass
 
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.errors import UsageError
-from skill_evals.core.files import write_files
-from skill_evals.core.findings import FILE_START, Span
-from skill_evals.core.paths import display
-from skill_evals.core.semver import STEPS, Version
-from skill_evals.core.words import code, suggest
-from skill_evals.documents.text import DocumentError, Source
+from skill_evals.documents.source import DocumentError, Source
+from skill_evals.model.findings import FILE_START, Span
 from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
 from skill_evals.releases.plugins import kept_changelog, versioned, with_plugin_version
 from skill_evals.releases.rewrite import with_version
+from skill_evals.util.errors import UsageError
+from skill_evals.util.files import write_files
+from skill_evals.util.paths import display
+from skill_evals.util.semver import STEPS, Version
+from skill_evals.util.text import code, suggest
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import re
 from typing import NamedTuple
 
 from skill_evals.catalog.tree import Tree
-from skill_evals.core.findings import Span
-from skill_evals.core.patterns import lazy
-from skill_evals.core.semver import LABELS, Version
 from skill_evals.documents import limits
 from skill_evals.documents.frontmatter import read_frontmatter
 from skill_evals.documents.markdown import read_outline
-from skill_evals.documents.text import Source, decode_anyhow
+from skill_evals.documents.source import Source, decode_anyhow
+from skill_evals.model.findings import Span
+from skill_evals.util.regex import lazy
+from skill_evals.util.semver import LABELS, Version
 
 CHANGELOG = "CHANGELOG.md"
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 
 from skill_evals.catalog.plugins import Plugin, Record
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import FILE_START, Finding, Profile, Rule
-from skill_evals.core.paths import display
-from skill_evals.core.semver import Version
-from skill_evals.core.words import code, listed
 from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.text import DocumentError, Source
+from skill_evals.documents.source import DocumentError, Source
+from skill_evals.model.findings import FILE_START, Finding, Profile, Rule
 from skill_evals.releases import rules
 from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
+from skill_evals.util.paths import display
+from skill_evals.util.semver import Version
+from skill_evals.util.text import code, listed
 
 
 def versioned(plugin: Plugin | None) -> list[Record]:

@@ -6,11 +6,11 @@ import re
 from typing import Any
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import FILE_START
-from skill_evals.core.semver import Version
 from skill_evals.documents.frontmatter import read_frontmatter
-from skill_evals.documents.nodes import Fields, Scalar
-from skill_evals.documents.text import DocumentError, Source
+from skill_evals.documents.source import DocumentError, Source
+from skill_evals.documents.yaml.nodes import Fields, Scalar
+from skill_evals.model.findings import FILE_START
+from skill_evals.util.semver import Version
 
 _PLACES: tuple[tuple[str, ...], ...] = (("version",), ("metadata", "version"))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_evals.core.findings import Rule, severities
+from skill_evals.model.findings import Rule, severities
 
 VERSION_UNREADABLE = Rule(
     "version-unreadable",

@@ -11,10 +11,10 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import DiskTree
 from skill_evals.config import Settings
-from skill_evals.core.errors import UsageError
-from skill_evals.core.paths import display
-from skill_evals.core.words import code, listed
 from skill_evals.releases.plugins import version_of
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, listed
 
 
 def named_targets(words: Sequence[str], settings: Settings) -> list[Skill | Plugin]:

@@ -12,16 +12,16 @@ from typing import NamedTuple
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import FILE_START, Finding, Profile, Rule
-from skill_evals.core.paths import display
-from skill_evals.core.patterns import lazy
-from skill_evals.core.semver import Version
-from skill_evals.core.version_results import Change, VersionResult, VersionsResult
-from skill_evals.core.words import code, listed
-from skill_evals.documents.text import DocumentError
+from skill_evals.documents.source import DocumentError
+from skill_evals.model.findings import FILE_START, Finding, Profile, Rule
+from skill_evals.model.version_results import Change, VersionResult, VersionsResult
 from skill_evals.releases import rules
 from skill_evals.releases.changelog import CHANGELOG, read_changelog
 from skill_evals.releases.plugins import PluginRelease, version_of
+from skill_evals.util.paths import display
+from skill_evals.util.regex import lazy
+from skill_evals.util.semver import Version
+from skill_evals.util.text import code, listed
 from skill_evals.vcs.comparison import Comparison
 
 _NEVER_COUNT = frozenset(

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from importlib import import_module
 
-from skill_evals.core.errors import UsageError
-from skill_evals.core.report import Report
-from skill_evals.core.words import code, listed
+from skill_evals.model.report import Report
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code, listed
 
 _WRITERS = {
-    "text": "terminal",
-    "json": "json_report",
-    "markdown": "markdown",
-    "html": "html_report",
+    "text": "check.terminal",
+    "json": "json",
+    "markdown": "check.compliance",
+    "html": "check.page",
     "sarif": "sarif",
     "github": "github",
     "junit": "junit",

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 
-from skill_evals.core.explanation import Explanation, Ranked
-from skill_evals.core.words import listed, printable, shorten
-from skill_evals.reports import markup
-from skill_evals.reports.json_report import FORMAT_VERSION, attributes, dumps
-from skill_evals.reports.summary import PROXY, TOO_CLOSE
-from skill_evals.reports.terminal import PLAIN, Style, joined, padded
+from skill_evals.model.explanation import Explanation, Ranked
+from skill_evals.reports import markdown_escape as markup
+from skill_evals.reports.check.summary import PROXY, TOO_CLOSE
+from skill_evals.reports.check.terminal import PLAIN, Style, joined, padded
+from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
+from skill_evals.util.text import listed, printable, shorten
 
 FORMATS = ("text", "json", "markdown")
 _MOST_WORDS = 8

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from skill_evals.core.findings import Finding
-from skill_evals.core.report import Report
-from skill_evals.core.words import printable
-from skill_evals.reports.summary import from_root, verdict
+from skill_evals.model.findings import Finding
+from skill_evals.model.report import Report
+from skill_evals.reports.check.summary import from_root, verdict
+from skill_evals.util.text import printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
 

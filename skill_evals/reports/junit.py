@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from skill_evals.core.findings import Finding
-from skill_evals.core.report import Report
-from skill_evals.core.words import printable
-from skill_evals.reports.summary import case_status, row_names
+from skill_evals.model.findings import Finding
+from skill_evals.model.report import Report
+from skill_evals.reports.check.summary import case_status, row_names
+from skill_evals.util.text import printable
 
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 

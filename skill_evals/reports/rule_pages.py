@@ -5,9 +5,9 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Sequence
 
-from skill_evals.core.findings import PROFILES, Rule
-from skill_evals.reports.json_report import FORMAT_VERSION, dumps
-from skill_evals.reports.markup import prose, table
+from skill_evals.model.findings import PROFILES, Rule
+from skill_evals.reports.json import FORMAT_VERSION, dumps
+from skill_evals.reports.markdown_escape import prose, table
 
 FORMATS = ("text", "json", "markdown")
 

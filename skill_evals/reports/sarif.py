@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from skill_evals import __version__
-from skill_evals.core.findings import Finding, Rule
-from skill_evals.core.report import Report
-from skill_evals.core.words import printable
-from skill_evals.reports.json_report import dumps
-from skill_evals.reports.summary import from_root
+from skill_evals.model.findings import Finding, Rule
+from skill_evals.model.report import Report
+from skill_evals.reports.check.summary import from_root
+from skill_evals.reports.json import dumps
+from skill_evals.util.text import printable
+from skill_evals.util.version import __version__
 
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 

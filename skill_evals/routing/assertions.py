@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.paths import display
-from skill_evals.core.routing_results import Assertion, CaseResult, Mode, TriggerResult
-from skill_evals.routing.lineup import Lineup
-from skill_evals.routing.model import Query, Ranking
+from skill_evals.model.routing_results import Assertion, CaseResult, Mode, TriggerResult
+from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.scorer.model import Query, Ranking
 from skill_evals.suites.binding import BoundCase, Target
-from skill_evals.suites.case import Case
+from skill_evals.suites.trigger_case import Case
+from skill_evals.util.paths import display
 
 WINNER_FLOOR = 0.05
 MATCH_NOTHING_FLOOR = 0.30

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from skill_evals.core.routing_results import Mode, Move, WordEdit
+from skill_evals.model.routing_results import Mode, Move, WordEdit
 from skill_evals.routing.assertions import WINNER_FLOOR, Trial, assertions, trial
 from skill_evals.routing.edits import Edits
-from skill_evals.routing.model import Query, Ranking
 from skill_evals.routing.probes import Probe, probes
-from skill_evals.routing.vocabulary import stems_of, telling_words
+from skill_evals.routing.scorer.model import Query, Ranking
+from skill_evals.routing.scorer.vocabulary import stems_of, telling_words
 from skill_evals.suites.binding import BoundCase
 
 # Two scores are a near-tie when the lower has this share of the higher, or is this close to it.

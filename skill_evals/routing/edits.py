@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.routing_results import WordEdit
-from skill_evals.routing.lineup import Lineup
-from skill_evals.routing.model import Entry
-from skill_evals.routing.vocabulary import shown, stems_of, telling_words
+from skill_evals.model.routing_results import WordEdit
+from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.vocabulary import shown, stems_of, telling_words
 
 
 class Edits:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from skill_evals.core.explanation import Expectation, Explanation, Ranked
-from skill_evals.routing.analyzer import analyze
-from skill_evals.routing.lineup import Lineup
-from skill_evals.routing.model import Query, Ranking
-from skill_evals.routing.router import largest
-from skill_evals.routing.vocabulary import lacking, telling_words
-from skill_evals.routing.words import words
+from skill_evals.model.explanation import Expectation, Explanation, Ranked
+from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.scorer.analyzer import analyze
+from skill_evals.routing.scorer.model import Query, Ranking
+from skill_evals.routing.scorer.router import largest
+from skill_evals.routing.scorer.vocabulary import lacking, telling_words
+from skill_evals.routing.scorer.words import words
 
 
 def explain(

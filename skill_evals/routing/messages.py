@@ -7,10 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import AGENTS
-from skill_evals.core.findings import Finding, Profile, Rule, Span
-from skill_evals.core.routing_results import CaseResult, Mode, TriggerResult
-from skill_evals.core.words import code, count, describe_edits, listed, shorten
+from skill_evals.model.agents import AGENTS
+from skill_evals.model.findings import Finding, Profile, Rule, Span
+from skill_evals.model.routing_results import CaseResult, Mode, TriggerResult, describe_edits
 from skill_evals.routing import rules
 from skill_evals.routing.assertions import (
     MATCH_NOTHING_FLOOR,
@@ -19,8 +18,9 @@ from skill_evals.routing.assertions import (
     WINNER_FLOOR,
     Trial,
 )
-from skill_evals.routing.lineup import Lineup
-from skill_evals.routing.model import Ranking
+from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.scorer.model import Ranking
+from skill_evals.util.text import code, count, listed, shorten
 
 if TYPE_CHECKING:
     from skill_evals.routing.diff import Break, Clash

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 
 from skill_evals.catalog.listing import is_user_only
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Finding, Profile
-from skill_evals.core.routing_results import Pair
-from skill_evals.core.words import code, listed
+from skill_evals.model.findings import Finding, Profile
+from skill_evals.model.routing_results import Pair
 from skill_evals.routing import rules
-from skill_evals.routing.lineup import Lineup
-from skill_evals.routing.model import Entry, Likeness
+from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.scorer.model import Entry, Likeness
+from skill_evals.util.text import code, listed
 
 # What is left of the cosine when the pair states its boundary, and when each of the two is named
 # for a product that the other never mentions.

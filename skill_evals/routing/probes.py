@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skill_evals.core.patterns import lazy
-from skill_evals.routing.model import Entry
-from skill_evals.routing.words import FILLER_WORDS, words
+from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.words import FILLER_WORDS, words
+from skill_evals.util.regex import lazy
 
 _QUOTED = lazy(
     r'"([^"]{2,200})"|“([^”]{2,200})”|「([^」]{2,200})」'

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Finding, Span
-from skill_evals.core.routing_results import CaseResult, Mode, Move, RoutingResult, TriggerResult
-from skill_evals.documents.text import unusable
+from skill_evals.documents.source import unusable
+from skill_evals.model.findings import Finding, Span
+from skill_evals.model.routing_results import CaseResult, Mode, Move, RoutingResult, TriggerResult
 from skill_evals.routing.assertions import judge, judge_trigger, trial
-from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.catalog import Lineup
 from skill_evals.routing.messages import Messages
-from skill_evals.routing.model import Query
+from skill_evals.routing.scorer.model import Query
 from skill_evals.suites.binding import BoundCase, bind
-from skill_evals.suites.case import Case
 from skill_evals.suites.rules import findings_of
+from skill_evals.suites.trigger_case import Case
 
 if TYPE_CHECKING:
     from skill_evals.routing.edits import Edits

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar, Literal
 
-from skill_evals.behavior.faults import FaultError
-from skill_evals.core.errors import ServiceError, SkillEvalsError, UsageError
+from skill_evals.harness.errors import FaultError
+from skill_evals.util.errors import ServiceError, SkillEvalsError, UsageError
 
 ProviderErrorKind = Literal[
     "auth",

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from skill_evals.core.words import count, printable, shorten
 from skill_evals.sdk.models import CaseRun, EvalOutcome, Report, ToolEvent, Transcript
 from skill_evals.suites.mocks import as_text
+from skill_evals.util.text import count, printable, shorten
 
 
 def assistant_text(transcript: Transcript) -> str:

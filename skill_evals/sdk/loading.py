@@ -7,20 +7,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass, replace
 from typing import Any, NamedTuple
 
-from skill_evals.behavior.bundle import Bundle
-from skill_evals.behavior.service import find_skill
-from skill_evals.core.errors import UsageError
-from skill_evals.core.findings import Span
-from skill_evals.core.paths import display
-from skill_evals.core.words import code, shorten
 from skill_evals.documents.schema import json_path
-from skill_evals.documents.text import DocumentError, unusable
+from skill_evals.documents.source import DocumentError, unusable
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.service import find_skill
+from skill_evals.model.findings import Span
 from skill_evals.sdk.case import MockRefEval, TestCase
 from skill_evals.sdk.matchers import predicates
 from skill_evals.sdk.mocks import ToolSpy, declared
-from skill_evals.suites import skilltest
+from skill_evals.suites.agent_case import Called, Scenario
+from skill_evals.suites.formats import skilltest
 from skill_evals.suites.mocks import Mock
-from skill_evals.suites.scenario import Called, Scenario
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, shorten
 
 
 class Loaded(NamedTuple):

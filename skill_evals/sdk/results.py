@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from skill_evals.behavior import transcript as engine
-from skill_evals.behavior.engine import Run
-from skill_evals.behavior.graders.checks import Grade
+from skill_evals.harness import transcript as engine
+from skill_evals.harness.engine import Run
+from skill_evals.harness.scorers.checks import Grade
 from skill_evals.sdk import models
 from skill_evals.sdk.loading import Loaded
-from skill_evals.suites.scenario import Called, Check, Criterion
+from skill_evals.suites.agent_case import Called, Check, Criterion
 
 
 def tool_event(call: engine.ToolCall, has_result: bool, index: int) -> models.ToolEvent:

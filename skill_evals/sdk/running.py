@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from skill_evals.api import lint_skills
-from skill_evals.behavior.finding import selection_at
+from skill_evals.catalog.lookup import selection_at
 from skill_evals.sdk.case import TestCase
 from skill_evals.sdk.config import Config, ConfigOverrides
 from skill_evals.sdk.errors import as_sdk_errors

@@ -6,9 +6,9 @@ import json
 import os
 import sys
 
-from skill_evals.core.files import write_files
 from skill_evals.documents.schema import schema_of
 from skill_evals.sdk.models import Report
+from skill_evals.util.files import write_files
 
 
 def published() -> dict[str, str]:

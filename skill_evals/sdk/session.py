@@ -8,14 +8,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from skill_evals.behavior import settings as layers
-from skill_evals.behavior.agents import ADAPTERS
-from skill_evals.behavior.engine import Engine, Run
-from skill_evals.behavior.graders.checks import calls_of
-from skill_evals.behavior.recorder import Event
-from skill_evals.behavior.terms import Agent
-from skill_evals.behavior.transcript import ToolCall as Made
-from skill_evals.core.errors import UsageError
+from skill_evals.harness import settings as layers
+from skill_evals.harness.adapters import ADAPTERS
+from skill_evals.harness.config import Agent
+from skill_evals.harness.engine import Engine, Run
+from skill_evals.harness.recorder import Event
+from skill_evals.harness.scorers.checks import calls_of
+from skill_evals.harness.transcript import ToolCall as Made
 from skill_evals.sdk import results
 from skill_evals.sdk.case import TestCase
 from skill_evals.sdk.config import Config, ConfigOverrides
@@ -24,6 +23,7 @@ from skill_evals.sdk.loading import Loaded, load_cases
 from skill_evals.sdk.mocks import ToolCall, ToolSpy, bind, declared
 from skill_evals.sdk.models import Report, StreamEvent
 from skill_evals.suites.mocks import Mock
+from skill_evals.util.errors import UsageError
 
 Path = str | os.PathLike[str]
 # Cases of this form are written for an agent that has a shell.

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from skill_evals.core.files import write_files
-from skill_evals.core.patterns import lazy
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.text import DocumentError, Source, decode
-from skill_evals.suites.case import Case
+from skill_evals.documents.source import DocumentError, Source, decode
+from skill_evals.suites.trigger_case import Case
+from skill_evals.util.files import write_files
+from skill_evals.util.regex import lazy
 
 # The blanks after an object's brace, its first key, and its colon.
 _OPENING = lazy(r'\{(\s*)"(?:[^"\\]|\\.)*"(\s*:\s*)')

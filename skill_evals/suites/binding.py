@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.paths import is_within
-from skill_evals.core.patterns import lazy
-from skill_evals.core.words import code
-from skill_evals.documents.text import DocumentError
-from skill_evals.suites.case import Case, Mention, Suite
+from skill_evals.documents.source import DocumentError
+from skill_evals.suites.trigger_case import Case, Mention, Suite
+from skill_evals.util.paths import is_within
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
 
 _HAND_OVER = lazy(
     r"(?i)\b(?:defer|redirect|hands?[ -]off|hand(?:s|ed)? over|delegat|belongs? to)[^.]{0,100}"

@@ -8,13 +8,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from skill_evals.core.agents import AGENT_FOLDERS
-from skill_evals.core.paths import display, is_within
-from skill_evals.core.words import code
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
-from skill_evals.documents.text import DocumentError
-from skill_evals.suites.scenario import InputFile
+from skill_evals.documents.source import DocumentError
+from skill_evals.model.agents import AGENT_FOLDERS
+from skill_evals.suites.agent_case import InputFile
+from skill_evals.util.paths import display, is_within
+from skill_evals.util.text import code
 
 FIXTURES = "tests/fixtures"
 _MOST_BYTES = 64 * limits.MIB

@@ -8,12 +8,12 @@ from skill_evals.catalog.tree import Tree
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_named_file
 from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.text import DocumentError, decode, decode_anyhow
-from skill_evals.documents.yaml_data import YamlData
-from skill_evals.suites.borrowed import BORROWED
-from skill_evals.suites.case import Suite
-from skill_evals.suites.reader import Document
-from skill_evals.suites.trigger_cases import TRIGGER_CASES
+from skill_evals.documents.source import DocumentError, decode, decode_anyhow
+from skill_evals.documents.yaml.data import YamlData
+from skill_evals.suites.formats.base import Document
+from skill_evals.suites.formats.borrowed import BORROWED
+from skill_evals.suites.formats.trigger_cases import TRIGGER_CASES
+from skill_evals.suites.trigger_case import Suite
 
 _READERS = (TRIGGER_CASES, *BORROWED)
 _BORROWED_NAMES = ("evals.json", "_queries.json", "ground_truth.yaml")

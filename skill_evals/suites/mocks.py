@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from skill_evals.core.errors import UsageError
-from skill_evals.core.matching import PatternError, compiled, starts
-from skill_evals.core.tools import tool_name
-from skill_evals.core.words import code
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
+from skill_evals.model.tools import tool_name
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code
+from skill_evals.util.user_regex import PatternError, compiled, starts
 
 Action = Literal["allow", "stub", "deny", "rewrite"]
 Predicate = Callable[[str], bool]

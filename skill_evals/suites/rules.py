@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Finding, Profile, Rule, severities
-from skill_evals.documents.text import DocumentError
+from skill_evals.documents.source import DocumentError
+from skill_evals.model.findings import Finding, Profile, Rule, severities
 
 if TYPE_CHECKING:
-    from skill_evals.suites.case import Suite
+    from skill_evals.suites.trigger_case import Suite
 
 CASE_INVALID = Rule(
     "case-invalid",

@@ -4,12 +4,6 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skill_evals.truth.candidates import (
-        Candidate,
-        Decision,
-        review_candidates_file,
-        save_candidates,
-    )
     from skill_evals.truth.commands import (
         baseline,
         evaluate_routing,
@@ -26,6 +20,12 @@ if TYPE_CHECKING:
         sync,
     )
     from skill_evals.truth.context import CLIContext
+    from skill_evals.truth.databricks.executor import (
+        DatabricksExecutionConfig,
+        Executor,
+        PythonRequest,
+        SqlRequest,
+    )
     from skill_evals.truth.direct import (
         execute_code_blocks_on_databricks,
         execute_python_on_databricks,
@@ -33,14 +33,18 @@ if TYPE_CHECKING:
         setup_fixtures,
         teardown_fixtures,
     )
-    from skill_evals.truth.executor import (
-        DatabricksExecutionConfig,
-        Executor,
-        PythonRequest,
-        SqlRequest,
-    )
-    from skill_evals.truth.fixture_config import FileMapping, TableDefinition, TestFixtureConfig
     from skill_evals.truth.results import Evaluation, Execution
+    from skill_evals.truth.review.candidates import (
+        Candidate,
+        Decision,
+        review_candidates_file,
+        save_candidates,
+    )
+    from skill_evals.truth.store.fixture_config import (
+        FileMapping,
+        TableDefinition,
+        TestFixtureConfig,
+    )
 
 __all__ = [
     "CLIContext",
@@ -77,7 +81,15 @@ __all__ = [
     "teardown_fixtures",
 ]
 
-_HOMES = ("results", "fixture_config", "executor", "context", "candidates", "direct", "commands")
+_HOMES = (
+    "results",
+    "store.fixture_config",
+    "databricks.executor",
+    "context",
+    "review.candidates",
+    "direct",
+    "commands",
+)
 
 if not TYPE_CHECKING:
 

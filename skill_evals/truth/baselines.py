@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from skill_evals.core.errors import UsageError
-from skill_evals.core.files import locked
-from skill_evals.core.paths import display
-from skill_evals.core.words import code, listed
-from skill_evals.documents import yaml_edit
-from skill_evals.documents.text import Source
-from skill_evals.truth import names
-from skill_evals.truth.layout import Place
+from skill_evals.documents.source import Source
+from skill_evals.documents.yaml import edit as yaml_edit
 from skill_evals.truth.results import CaseResult, Evaluation
-from skill_evals.truth.storage import FORMAT_VERSION, StoredFile, now
+from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.store.layout import Place
+from skill_evals.truth.store.truth_file import FORMAT_VERSION, StoredFile, now
+from skill_evals.util.errors import UsageError
+from skill_evals.util.files import locked
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, listed
 
 _TOLERANCE = 0.005  # other tools round their scores
 _SAVE_ONE = "Save one with the subcommand `baseline`."

@@ -6,24 +6,26 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from skill_evals.core.errors import UsageError
-from skill_evals.core.files import locked
-from skill_evals.truth import baselines, candidates, generation
+from skill_evals.truth import baselines
+from skill_evals.truth import new_answer as generation
 from skill_evals.truth.baselines import Comparison, SavedBaseline
-from skill_evals.truth.candidates import Candidate, FilePath
 from skill_evals.truth.context import CLIContext
-from skill_evals.truth.diagnosis import pages
-from skill_evals.truth.fixture_config import TestFixtureConfig
-from skill_evals.truth.generation import Trial
-from skill_evals.truth.layout import ROUTING, Place, locate
-from skill_evals.truth.manifest import Manifest, load_manifest
-from skill_evals.truth.manifest_edits import update_manifest
+from skill_evals.truth.new_answer import Trial
 from skill_evals.truth.results import Evaluation
+from skill_evals.truth.review import candidates
+from skill_evals.truth.review.candidates import Candidate, FilePath
+from skill_evals.truth.review.diagnosis import pages
 from skill_evals.truth.runner import evaluate
-from skill_evals.truth.scaffold import scaffold
-from skill_evals.truth.storage import StoredFile, now
+from skill_evals.truth.store.fixture_config import TestFixtureConfig
+from skill_evals.truth.store.layout import ROUTING, Place, locate
+from skill_evals.truth.store.manifest import Manifest, load_manifest
+from skill_evals.truth.store.manifest_edits import update_manifest
+from skill_evals.truth.store.scaffold import scaffold
+from skill_evals.truth.store.truth_file import StoredFile, now
 from skill_evals.truth.table_sync import Synced, sync_cases
 from skill_evals.truth.tracking import LoggedRun, Tracker
+from skill_evals.util.errors import UsageError
+from skill_evals.util.files import locked
 
 _DEFAULT = CLIContext()
 

@@ -8,23 +8,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from skill_evals.core.errors import ServiceError, SkillEvalsError, UsageError
-from skill_evals.core.words import code, listed
-from skill_evals.truth.blocks import Block
-from skill_evals.truth.execution import Results, not_run, run_blocks, unrunnable
-from skill_evals.truth.executor import (
+from skill_evals.truth.databricks import settings
+from skill_evals.truth.databricks.execution import Results, not_run, run_blocks, unrunnable
+from skill_evals.truth.databricks.executor import (
     DatabricksExecutionConfig,
     Executor,
     Recorder,
     UnavailableError,
 )
-from skill_evals.truth.fixture_config import TestFixtureConfig
+from skill_evals.truth.databricks.fixtures import Keeper
 from skill_evals.truth.results import MODES, Mode
-from skill_evals.truth.scopes import Keeper
-from skill_evals.truth.workspace import settings
+from skill_evals.truth.snippets.blocks import Block
+from skill_evals.truth.store.fixture_config import TestFixtureConfig
+from skill_evals.util.errors import ServiceError, SkillEvalsError, UsageError
+from skill_evals.util.text import code, listed
 
 if TYPE_CHECKING:
-    from skill_evals.behavior.settings import RunSettings
+    from skill_evals.harness.settings import RunSettings
 
 FELL_BACK = (
     "No Databricks workspace is set up, so this fell back to local mode and NO CODE WAS RUN. "
@@ -59,13 +59,13 @@ class CLIContext:
 
     def run_settings(self) -> RunSettings:
         """The user's settings for agents, under these choices."""
-        from skill_evals.behavior.service import settings_for
+        from skill_evals.harness.service import settings_for
 
         return settings_for(self.agent, self.model, self.judge, self.judge_model)
 
     def executor_for_real(self) -> Executor:
         """The caller's executor, or a connection to the workspace."""
-        from skill_evals.truth.workspace.sdk_executor import SdkExecutor
+        from skill_evals.truth.databricks.sdk_executor import SdkExecutor
 
         return self.executor or SdkExecutor(self.config)
 

@@ -6,15 +6,15 @@ import os
 from collections.abc import Sequence
 from threading import Event
 
-from skill_evals.core.errors import UsageError
-from skill_evals.truth.blocks import Block, read_blocks, read_code
 from skill_evals.truth.context import CLIContext, Session
-from skill_evals.truth.executor import DatabricksExecutionConfig, Executor
-from skill_evals.truth.fixture_config import TestFixtureConfig, require_sound
-from skill_evals.truth.layout import locate
+from skill_evals.truth.databricks.executor import DatabricksExecutionConfig, Executor
+from skill_evals.truth.databricks.fixtures import Fixture, Keeper
 from skill_evals.truth.results import Execution
-from skill_evals.truth.scopes import Fixture, Keeper
+from skill_evals.truth.snippets.blocks import Block, read_blocks, read_code
+from skill_evals.truth.store.fixture_config import TestFixtureConfig, require_sound
+from skill_evals.truth.store.layout import locate
 from skill_evals.truth.workers import side_by_side
+from skill_evals.util.errors import UsageError
 
 _CONFIG = DatabricksExecutionConfig()
 

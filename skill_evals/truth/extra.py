@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from importlib.util import find_spec
 
-from skill_evals.core.errors import UsageError
-from skill_evals.core.words import code, listed
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code, listed
 
 SCORING = ("sqlglot",)
 WORKSPACE = ("databricks.sdk",)

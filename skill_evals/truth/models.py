@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from threading import Event
 from typing import TYPE_CHECKING
 
-from skill_evals.core.errors import UsageError
-from skill_evals.core.words import code, fenced
 from skill_evals.truth.context import CLIContext
-from skill_evals.truth.judging import Judge, Verdict
-from skill_evals.truth.layout import Place
-from skill_evals.truth.manifest import Manifest
-from skill_evals.truth.traces import Answer
+from skill_evals.truth.scoring.judged import Judge, Verdict
+from skill_evals.truth.scoring.traces import Answer
+from skill_evals.truth.store.layout import Place
+from skill_evals.truth.store.manifest import Manifest
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code, fenced
 
 if TYPE_CHECKING:
-    from skill_evals.behavior.engine import Run
+    from skill_evals.harness.engine import Run
 
 _LANGUAGES = {".py": "python", ".sql": "sql", ".yaml": "yaml", ".yml": "yaml", ".json": "json"}
 _LONGEST_FILE = 200_000
@@ -34,8 +34,8 @@ class Models:
         if context.mode == "dry_run":
             self.warnings.append("A dry run calls no agent and no judge.")
             return
-        from skill_evals.behavior import service
-        from skill_evals.behavior.engine import Engine
+        from skill_evals.harness import service
+        from skill_evals.harness.engine import Engine
 
         settings = context.run_settings()
         self._engine = Engine(settings, stop)
@@ -52,7 +52,7 @@ class Models:
         """A fresh answer, or None in a replay. Raises ServiceError."""
         if self.agent is None:
             return None
-        from skill_evals.behavior import service
+        from skill_evals.harness import service
 
         run = service.answer(self._engine, self._skill, prompt)
         if run.fault:
@@ -60,7 +60,7 @@ class Models:
         return _as_answer(run)
 
     def _judge(self, criteria: Sequence[str], prompt: str, answer: str) -> list[Verdict]:
-        from skill_evals.behavior import service
+        from skill_evals.harness import service
 
         grades = service.judge_answer(self._engine, prompt, answer, criteria)
         return [Verdict(grade.passed, grade.evidence) for grade in grades]

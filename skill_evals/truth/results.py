@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from skill_evals.core.scorecard import Status
+from skill_evals.model.document import Status
 
 Mode = Literal["databricks", "local", "dry_run"]
 MODES: tuple[Mode, ...] = ("databricks", "local", "dry_run")

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from skill_evals.core.paths import display
-from skill_evals.core.words import code, listed
-from skill_evals.truth import names
-from skill_evals.truth.layout import ROUTING, Place
 from skill_evals.truth.results import CaseResult, Score
+from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.store.layout import ROUTING, Place
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, listed
 
 if TYPE_CHECKING:
     from skill_evals.routing.assertions import Trial
-    from skill_evals.routing.lineup import Lineup
-    from skill_evals.routing.model import Ranking
+    from skill_evals.routing.catalog import Lineup
+    from skill_evals.routing.scorer.model import Ranking
 
 
 class Routed(NamedTuple):
@@ -33,7 +33,7 @@ def route(place: Place) -> Routed:
     if selection is None or not (is_all or selection.catalog.named(place.name)):
         return Routed(reason="routing needs the skills themselves, which are not in this project")
     from skill_evals.routing.assertions import trial
-    from skill_evals.routing.lineup import Lineup
+    from skill_evals.routing.catalog import Lineup
     from skill_evals.suites.binding import bind
     from skill_evals.suites.loading import read_named_suite
 

@@ -6,24 +6,25 @@ from collections import Counter
 from collections.abc import Sequence
 from threading import Event
 
-from skill_evals.core.errors import SkillEvalsError, UsageError
-from skill_evals.core.progress import working
-from skill_evals.core.words import code, count
-from skill_evals.truth import extra, names
-from skill_evals.truth.blocks import read_blocks
-from skill_evals.truth.cases import Case, choose, load_cases
+from skill_evals.truth import extra
 from skill_evals.truth.context import FELL_BACK, Attempt, CLIContext, Session
-from skill_evals.truth.execution import execution_score
-from skill_evals.truth.gates import gates_of, metrics_of
-from skill_evals.truth.judging import NO_JUDGE, judge_answer
-from skill_evals.truth.layout import ROUTING, Place
-from skill_evals.truth.manifest import Manifest, load_manifest
+from skill_evals.truth.databricks.execution import execution_score
 from skill_evals.truth.models import Models
 from skill_evals.truth.results import CaseResult, Evaluation, Score
 from skill_evals.truth.routing import Routed, route
-from skill_evals.truth.scoring import score_answer
-from skill_evals.truth.traces import Answer, check_trace
+from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.scoring.answers import score_answer
+from skill_evals.truth.scoring.gates import gates_of, metrics_of
+from skill_evals.truth.scoring.judged import NO_JUDGE, judge_answer
+from skill_evals.truth.scoring.traces import Answer, check_trace
+from skill_evals.truth.snippets.blocks import read_blocks
+from skill_evals.truth.store.cases import Case, choose, load_cases
+from skill_evals.truth.store.layout import ROUTING, Place
+from skill_evals.truth.store.manifest import Manifest, load_manifest
 from skill_evals.truth.workers import side_by_side
+from skill_evals.util.errors import SkillEvalsError, UsageError
+from skill_evals.util.progress import working
+from skill_evals.util.text import code, count
 
 _NO_EXECUTION = {"local": "local mode runs no code", "dry_run": "a dry run runs no code"}
 

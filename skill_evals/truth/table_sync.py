@@ -8,16 +8,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from threading import Event
 
-from skill_evals.core.errors import ServiceError, UsageError
-from skill_evals.core.words import code, listed, shorten
-from skill_evals.truth.cases import Case, load_cases
 from skill_evals.truth.context import CLIContext
-from skill_evals.truth.executor import Executor, Recorder, SqlRequest, StoppedError
-from skill_evals.truth.layout import Place
-from skill_evals.truth.manifest import load_manifest
+from skill_evals.truth.databricks.executor import Executor, Recorder, SqlRequest, StoppedError
 from skill_evals.truth.results import Execution
-from skill_evals.truth.sql_text import name_fault, quote, tokens, unquote
+from skill_evals.truth.snippets.sql_text import name_fault, quote, tokens, unquote
+from skill_evals.truth.store.cases import Case, load_cases
+from skill_evals.truth.store.layout import Place
+from skill_evals.truth.store.manifest import load_manifest
 from skill_evals.truth.workers import side_by_side
+from skill_evals.util.errors import ServiceError, UsageError
+from skill_evals.util.text import code, listed, shorten
 
 _AS_JSON = ("expectations", "fixtures", "metadata")
 COLUMNS = ("skill", "id", "prompt", "response", *_AS_JSON, "digest")

@@ -18,16 +18,16 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from skill_evals import __version__
-from skill_evals.core.errors import ServiceError, SkillEvalsError
-from skill_evals.core.files import write_output
-from skill_evals.core.progress import working
-from skill_evals.core.secrets import Redactor, secrets_in
-from skill_evals.core.words import shorten
 from skill_evals.truth import extra
 from skill_evals.truth.baselines import pass_rate
+from skill_evals.truth.databricks.connection import Connection, innermost
 from skill_evals.truth.results import CaseResult, Evaluation
-from skill_evals.truth.workspace.connection import Connection, innermost
+from skill_evals.util.errors import ServiceError, SkillEvalsError
+from skill_evals.util.files import write_output
+from skill_evals.util.progress import working
+from skill_evals.util.secrets import Redactor, secrets_in
+from skill_evals.util.text import shorten
+from skill_evals.util.version import __version__
 
 _FORCED = {
     "MLFLOW_DISABLE_TELEMETRY": "true",

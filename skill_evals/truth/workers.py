@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
 from typing import TypeVar
 
-from skill_evals.core.progress import working
+from skill_evals.util.progress import working
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")

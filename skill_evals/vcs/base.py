@@ -7,9 +7,9 @@ import re
 import shlex
 from typing import NamedTuple
 
-from skill_evals.core.checkout import checkout_root, git_folder
-from skill_evals.core.errors import UsageError
-from skill_evals.core.words import code, nearest
+from skill_evals.util.checkout import checkout_root, git_folder
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code, nearest
 from skill_evals.vcs.repository import NoBaseError, NoCommitsError, Repository
 
 # Where CI services put a pull request's target branch, and the checkout that it is about.

@@ -8,8 +8,8 @@ import re
 from collections.abc import Mapping
 
 from skill_evals.catalog.tree import Kind
-from skill_evals.core.paths import is_within
 from skill_evals.documents.files import broken_link, no_such_file, not_a_file
+from skill_evals.util.paths import is_within
 from skill_evals.vcs.repository import Repository
 
 _KINDS: Mapping[bytes, Kind] = {b"40000": "folder", b"160000": "folder", b"120000": "link"}

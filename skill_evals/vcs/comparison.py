@@ -14,8 +14,8 @@ from skill_evals.catalog.discovery import Finder
 from skill_evals.catalog.plugins import Plugin, Plugins
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.core.checkout import checkout_root
-from skill_evals.core.paths import is_within, upwards
+from skill_evals.util.checkout import checkout_root
+from skill_evals.util.paths import is_within, upwards
 from skill_evals.vcs.base import find_base
 from skill_evals.vcs.commit_tree import CommitTree
 from skill_evals.vcs.renames import match_renames

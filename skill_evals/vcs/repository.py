@@ -6,11 +6,11 @@ import os
 import shlex
 from typing import TYPE_CHECKING
 
-from skill_evals.core.checkout import GIT_OPTIONS, checkout_root, git_variables
-from skill_evals.core.errors import UsageError
-from skill_evals.core.paths import display
-from skill_evals.core.words import shorten
 from skill_evals.documents.files import check_size
+from skill_evals.util.checkout import GIT_OPTIONS, checkout_root, git_variables
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.text import shorten
 
 if TYPE_CHECKING:
     from git import Git

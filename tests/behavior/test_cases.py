@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from skill_evals.behavior.finding import selection_at
 from skill_evals.behavior.skill_types import detect, for_orchestrator
-from skill_evals.suites.scenario import Criterion, Flow, Scenario
+from skill_evals.catalog.lookup import selection_at
+from skill_evals.suites.agent_case import Criterion, Flow, Scenario
 from tests.agents.cases import conforming, greeter, says, task, trigger
 from tests.support import ROOT, SHARED, case, needs_shared, skill_text
 

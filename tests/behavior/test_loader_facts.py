@@ -2,12 +2,12 @@
 
 import os
 
-from skill_evals.behavior.bundle import Bundle
-from skill_evals.behavior.conversation import Conversation
-from skill_evals.behavior.finding import selection_at
-from skill_evals.behavior.terms import Agent, Setup
 from skill_evals.catalog.listing import listing
-from skill_evals.core.agents import AGENTS, FLAWS, loses
+from skill_evals.catalog.lookup import selection_at
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.config import Agent, Setup
+from skill_evals.harness.conversation import Conversation
+from skill_evals.model.agents import AGENTS, FLAWS, loses
 from tests.agents.fixtures import ALL, BOTH
 
 

@@ -6,18 +6,18 @@ import random
 import pytest
 from markdown_it import MarkdownIt
 
-from skill_evals.behavior.choice import chosen
-from skill_evals.behavior.faults import FaultError, provider_fault
-from skill_evals.behavior.graders.checks import check_contains, check_flow, check_shape
-from skill_evals.behavior.graders.judge import UnreadableError, read_verdicts
-from skill_evals.behavior.graders.record import Record
-from skill_evals.behavior.settings import assignment, given, load_run_settings
-from skill_evals.behavior.transcript import Message, ToolCall, Transcript
-from skill_evals.core.errors import UsageError
-from skill_evals.core.secrets import Redactor, secrets_in
-from skill_evals.core.tools import tool_name
 from skill_evals.documents.loose_json import read_loosely
-from skill_evals.suites.scenario import Contains, Criterion, Flow, Scale, Shape
+from skill_evals.harness.errors import FaultError, provider_fault
+from skill_evals.harness.judges.base import UnreadableError, read_verdicts
+from skill_evals.harness.judges.record import Record
+from skill_evals.harness.scorers.checks import check_contains, check_flow, check_shape
+from skill_evals.harness.settings import assignment, given, load_run_settings
+from skill_evals.harness.skill_choice import chosen
+from skill_evals.harness.transcript import Message, ToolCall, Transcript
+from skill_evals.model.tools import tool_name
+from skill_evals.suites.agent_case import Contains, Criterion, Flow, Scale, Shape
+from skill_evals.util.errors import UsageError
+from skill_evals.util.secrets import Redactor, secrets_in
 
 PIECES = [
     "```",

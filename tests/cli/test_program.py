@@ -31,7 +31,7 @@ def test_unusable_calls(project, words, says):
 
 def test_a_bug_is_called_a_bug(project, monkeypatch):
     monkeypatch.delenv("SKILL_EVALS_DEBUG")
-    monkeypatch.setattr("skill_evals.check.run", lambda *_: 1 / 0)
+    monkeypatch.setattr("skill_evals.check.run.run", lambda *_: 1 / 0)
     project.skill("a")
     result = project.run("lint")
     assert (result.status, "This is a bug" in result.err, "Traceback" in result.err) == (

@@ -7,8 +7,8 @@ import subprocess
 import sys
 
 from skill_evals.api import select
-from skill_evals.check import Job
-from skill_evals.watch import watch
+from skill_evals.check.run import Job
+from skill_evals.check.watch import watch
 from tests.support import interruptible
 
 

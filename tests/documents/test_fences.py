@@ -2,7 +2,7 @@ import random
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import DiskTree
-from skill_evals.documents.text import Source
+from skill_evals.documents.source import Source
 
 STARTS = ["", "", "", "", " ", "   ", "    ", "\t", "- ", "1. ", "> ", "-     ", "text "]
 ENDS = [

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from skill_evals.documents.frontmatter import read_frontmatter
-from skill_evals.documents.text import Source, decode
-from skill_evals.documents.yaml_data import YamlData
+from skill_evals.documents.source import Source, decode
+from skill_evals.documents.yaml.data import YamlData
 
 
 def read(block, closing="---\n"):

@@ -4,7 +4,7 @@ import random
 import pytest
 
 from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.text import DocumentError, Source
+from skill_evals.documents.source import DocumentError, Source
 
 
 @pytest.mark.parametrize(

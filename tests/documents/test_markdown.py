@@ -1,5 +1,5 @@
 from skill_evals.documents.markdown import read_outline
-from skill_evals.documents.text import Source
+from skill_evals.documents.source import Source
 
 TEXT = """\
 skipped

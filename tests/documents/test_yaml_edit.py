@@ -5,9 +5,9 @@ import random
 import pytest
 import yaml
 
-from skill_evals.documents import yaml_edit
-from skill_evals.documents.text import DocumentError, Source, decode
-from skill_evals.documents.yaml_data import YamlData
+from skill_evals.documents.source import DocumentError, Source, decode
+from skill_evals.documents.yaml import edit as yaml_edit
+from skill_evals.documents.yaml.data import YamlData
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from skill_evals.core.agents import AGENTS
 from skill_evals.lint.rule import example
 from skill_evals.lint.rules import RULES
+from skill_evals.model.agents import AGENTS
 from tests.support import BODY
 
 FILE = "skills/pdf-forms/SKILL.md"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from skill_evals.routing.model import Entry
 from skill_evals.routing.probes import probes
+from skill_evals.routing.scorer.model import Entry
 from tests.support import DESCRIPTIONS, case
 
 SHEETS = "skills/spreadsheets/SKILL.md"

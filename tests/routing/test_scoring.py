@@ -3,7 +3,7 @@ import random
 import pytest
 
 from skill_evals import explain_prompt
-from skill_evals.routing.clauses import split_clauses
+from skill_evals.routing.scorer.clauses import split_clauses
 from tests.support import BODY, DESCRIPTIONS
 
 

@@ -9,8 +9,8 @@ import sys
 import pytest
 
 from skill_evals import sdk
-from skill_evals.behavior.settings import RunSettings
 from skill_evals.documents.schema import schema_of
+from skill_evals.harness.settings import RunSettings
 from skill_evals.sdk import TestCase, boolean, called, numeric, run_skill, stub
 from skill_evals.sdk.case import BooleanEval, NumericEval
 from skill_evals.sdk.schemas import published

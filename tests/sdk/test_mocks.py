@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from skill_evals import sdk
-from skill_evals.behavior.mocks import gate
+from skill_evals.harness.mocks import hook_server as gate
 from skill_evals.sdk import TestCase, called, deny, not_called, rewrite, run_skill, spy, stub
 from tests.agents.cases import greeter
 from tests.agents.fixtures import ALL, BOTH

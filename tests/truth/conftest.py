@@ -50,7 +50,7 @@ def workspace(online, tmp_path, monkeypatch):
         "connection.SIGN_IN": 300,
         "transport.LONGEST_PAUSE": 0.02,
     }.items():
-        monkeypatch.setattr(f"skill_evals.truth.workspace.{name}", seconds)
+        monkeypatch.setattr(f"skill_evals.truth.databricks.{name}", seconds)
     yield server
     server.close()
     assert not server.crashes

@@ -2,7 +2,7 @@
 
 import pytest
 
-from skill_evals.truth.traces import Answer, check_trace
+from skill_evals.truth.scoring.traces import Answer, check_trace
 from tests.agents.fixtures import BOTH
 from tests.agents.model import Status, steps, write
 from tests.truth.support import CANDIDATES, Tree, case, gates, sql, statuses

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from skill_evals import SkillEvalsError, truth
-from skill_evals.truth.renaming import renamed
+from skill_evals.truth.snippets.renaming import renamed
 from tests.truth import lakehouse
 from tests.truth.support import CASES, case, python, sql, statuses
 from tests.truth.workspace import DROP

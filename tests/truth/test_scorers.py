@@ -2,7 +2,7 @@
 
 import pytest
 
-from skill_evals.truth.blocks import read_blocks
+from skill_evals.truth.snippets.blocks import read_blocks
 from tests.truth.support import case, gates, python, sql, statuses
 
 
@@ -134,7 +134,7 @@ def test_facts_ignore_case_and_wrapping(tree):
     ],
 )
 def test_a_bad_pattern_is_named_and_hides_no_other_case(tree, monkeypatch, pattern, cause):
-    monkeypatch.setattr("skill_evals.core.matching.SECONDS", 0.2)
+    monkeypatch.setattr("skill_evals.util.user_regex.SECONDS", 0.2)
     tree.truth(
         case("bad", "a" * 200 + "!", expected_patterns=[pattern]), case("good", sql("SELECT 1"))
     )
@@ -146,7 +146,7 @@ def test_a_bad_pattern_is_named_and_hides_no_other_case(tree, monkeypatch, patte
 
 
 def test_a_scorer_that_crashes_never_raises_a_mean(tree, monkeypatch):
-    from skill_evals.truth import scoring
+    from skill_evals.truth.scoring import answers as scoring
 
     real = scoring.check_python
     monkeypatch.setattr(scoring, "check_python", lambda code: real(code) if code == "1" else 1 / 0)

@@ -5,8 +5,8 @@ import random
 import pytest
 import sqlglot
 
-from skill_evals.truth.sql_syntax import check_sql
-from skill_evals.truth.sql_text import quote, split, tokens, unquote
+from skill_evals.truth.snippets.sql_syntax import check_sql
+from skill_evals.truth.snippets.sql_text import quote, split, tokens, unquote
 
 STATEMENTS = [
     "SELECT ';', \"a;b\", `c;``d`, 'it\\'s;', r'\\' FROM t",

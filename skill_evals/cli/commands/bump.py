@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 
 from skill_evals.cli import options
 from skill_evals.cli.output import emit
-from skill_evals.core.errors import UsageError
-from skill_evals.core.semver import STEPS
-from skill_evals.core.words import listed, printable, suggest
+from skill_evals.util.errors import UsageError
+from skill_evals.util.semver import STEPS
+from skill_evals.util.text import listed, printable, suggest
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,7 +43,7 @@ def add_bump_options(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from skill_evals.api import bump_version
-    from skill_evals.reports.json_report import FORMAT_VERSION, attributes, dumps
+    from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 
     skills, to = _split(args.words, args.set, args.changed)
     chosen = {

@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 
 from skill_evals.cli import options
 from skill_evals.cli.output import emit
-from skill_evals.core.errors import UsageError
-from skill_evals.core.words import printable
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import printable
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from skill_evals.api import select
-    from skill_evals.starter import start
+    from skill_evals.check.init import start
 
     if args.path and not os.path.isdir(args.path):
         raise UsageError(f"no such folder: {args.path}", "Check the path.")

@@ -7,10 +7,10 @@ from argparse import ArgumentParser, Namespace
 from skill_evals.cli import options
 from skill_evals.cli.output import emit
 from skill_evals.cli.reporting import format_of
-from skill_evals.core.errors import UsageError
-from skill_evals.core.findings import PROFILES
-from skill_evals.core.words import code, suggest
+from skill_evals.model.findings import PROFILES
 from skill_evals.reports import rule_pages
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code, suggest
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from skill_evals.rulebook import ALL_RULES, rules_called
+    from skill_evals.check.registry import ALL_RULES, rules_called
 
     if args.rule is None:
         rules = [rule for rule in ALL_RULES if args.profile in (None, *rule.severities)]

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from skill_evals.cli import options, progress
 from skill_evals.cli.output import emit
 from skill_evals.cli.reporting import format_of, style_of
-from skill_evals.core.agents import AGENTS
+from skill_evals.model.agents import AGENTS
 from skill_evals.reports import explanation
 
 

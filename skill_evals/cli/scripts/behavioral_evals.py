@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from skill_evals.cli import agent_options, options
 from skill_evals.cli.output import complain, emit
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.core.errors import UsageError
-from skill_evals.core.words import count, printable
-from skill_evals.reports.json_report import FORMAT_VERSION, dumps
+from skill_evals.reports.json import FORMAT_VERSION, dumps
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import count, printable
 
 _SWITCHES = ("SKILL_EVALS_BEHAVIORAL", "DOJO_BEHAVIORAL_EVALS")
 _COMMANDS = ("SKILL_EVALS_BEHAVIORAL_AGENT", "DOJO_BEHAVIORAL_AGENT")
@@ -32,10 +32,10 @@ def run(argv: Sequence[str]) -> int:
             f"Skipped: this runs a paid agent. Add --run, or set {' or '.join(_SWITCHES)} to 1."
         )
         return 0
-    from skill_evals.behavior.declared import ask_each, declared_triggers
-    from skill_evals.behavior.engine import Engine
-    from skill_evals.behavior.settings import RunSettings, split_command
-    from skill_evals.behavior.terms import Agent
+    from skill_evals.behavior.trigger_probe import ask_each, declared_triggers
+    from skill_evals.harness.config import Agent
+    from skill_evals.harness.engine import Engine
+    from skill_evals.harness.settings import RunSettings, split_command
 
     selection = selection_of(args)
     if not (triggers := declared_triggers(selection)):

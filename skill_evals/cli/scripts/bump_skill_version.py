@@ -6,7 +6,7 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from skill_evals.cli.commands import bump
-from skill_evals.core.semver import STEPS
+from skill_evals.util.semver import STEPS
 
 
 def run(argv: Sequence[str]) -> int:

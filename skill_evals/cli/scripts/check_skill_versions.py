@@ -5,11 +5,12 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
-from skill_evals import check
+from skill_evals.check.run import Job
+from skill_evals.check.run import run as run_check
 from skill_evals.cli import options
 from skill_evals.cli.output import emit, wants_colour
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.reports import terminal
+from skill_evals.reports.check import terminal
 
 
 def run(argv: Sequence[str]) -> int:
@@ -21,8 +22,8 @@ def run(argv: Sequence[str]) -> int:
     options.add_untracked(parser)
     args = parser.parse_args(argv)
 
-    job = check.Job(["versions"], untracked=not args.no_untracked, use_policy=False)
-    report = check.run(selection_of(args, base=args.base), job)
+    job = Job(["versions"], untracked=not args.no_untracked, use_policy=False)
+    report = run_check(selection_of(args, base=args.base), job)
     style = terminal.Style(wants_colour(sys.stdout), whole=True)
     emit(terminal.write(report, style), for_people=True)
     return 0 if report.passed else 1

@@ -12,13 +12,13 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.cli import options, progress
 from skill_evals.cli.output import complain, emit
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.core.cache import using
-from skill_evals.core.routing_results import CaseResult, Mode, TriggerResult
-from skill_evals.core.words import code
-from skill_evals.reports.json_report import FORMAT_VERSION, attributes, dumps
+from skill_evals.model.routing_results import CaseResult, Mode, TriggerResult
+from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 from skill_evals.routing.assertions import judge, trial
-from skill_evals.routing.lineup import Lineup
+from skill_evals.routing.catalog import Lineup
 from skill_evals.routing.run import declared_triggers, named_cases
+from skill_evals.util.cache import using
+from skill_evals.util.text import code
 
 _CELLS = {(True, True): "tp", (False, True): "fp", (False, False): "tn", (True, False): "fn"}
 

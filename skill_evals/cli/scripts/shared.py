@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from skill_evals.api import select
 from skill_evals.catalog.selection import Selection
 from skill_evals.cli import options
-from skill_evals.core.errors import UsageError
+from skill_evals.util.errors import UsageError
 
 
 def parser_for(script: str, description: str) -> ArgumentParser:

@@ -15,18 +15,19 @@ from skill_evals.cli import options, progress
 from skill_evals.cli.output import emit, note, wants_colour
 from skill_evals.cli.reporting import stored_report, with_verification
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.core.cache import using
-from skill_evals.core.findings import by_severity
-from skill_evals.core.paths import display
-from skill_evals.core.report import Report
-from skill_evals.core.words import printable
 from skill_evals.lint.checklist import Verdict, contract_verdicts, skill_result, worst
 from skill_evals.lint.context import Context
 from skill_evals.lint.engine import Hit, Outcome, catalog_hits, skill_hits
 from skill_evals.lint.rules import RULES
 from skill_evals.lint.run import lint_batch, unpacked
-from skill_evals.reports import render, terminal
-from skill_evals.reports.json_report import FORMAT_VERSION, dumps, finding_data
+from skill_evals.model.findings import by_severity
+from skill_evals.model.report import Report
+from skill_evals.reports import render
+from skill_evals.reports.check import terminal
+from skill_evals.reports.json import FORMAT_VERSION, dumps, finding_data
+from skill_evals.util.cache import using
+from skill_evals.util.paths import display
+from skill_evals.util.text import printable
 
 # Besides the contract's rules: faults that it would pass in silence. They change no verdict.
 _ALSO = ("byte-order-mark", "description-cut", "name-folder-mismatch", "folder-unreadable")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import FLAWS
-from skill_evals.core.findings import severities
-from skill_evals.core.patterns import lazy
-from skill_evals.core.words import code
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import Spot, spots
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.model.agents import FLAWS
+from skill_evals.model.findings import severities
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
 
 # Higher numbers are replaced too, but only by a call with that many words.
 _ARGUMENT = lazy(r"\$(?<!\\\$)[0-9](?!\w)")

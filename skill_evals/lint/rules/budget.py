@@ -9,12 +9,12 @@ from itertools import accumulate
 from skill_evals.catalog.listing import listing
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import AGENTS, Agent
-from skill_evals.core.findings import FILE_START, severities
-from skill_evals.core.paths import display
-from skill_evals.core.words import code, count, listed
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, catalog_rule, example
+from skill_evals.model.agents import AGENTS, Agent
+from skill_evals.model.findings import FILE_START, severities
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, count, listed
 
 
 @catalog_rule(

@@ -6,15 +6,15 @@ import re
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import FLAWS
-from skill_evals.core.findings import severities
-from skill_evals.core.patterns import lazy
-from skill_evals.core.words import code
-from skill_evals.documents.nodes import Fields, Scalar
-from skill_evals.documents.quoting import quoted, written_value
+from skill_evals.documents.yaml.nodes import Fields, Scalar
+from skill_evals.documents.yaml.quoting import quoted, written_value
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import absent, not_text
+from skill_evals.model.agents import FLAWS
+from skill_evals.model.findings import severities
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
 
 MAX_LENGTH = 1024
 TRIGGER_PHRASES = (

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import FLAWS
-from skill_evals.core.findings import severities
-from skill_evals.core.semver import Version
-from skill_evals.core.words import code, nearest, suggest
-from skill_evals.documents.nodes import Items, Scalar
+from skill_evals.documents.yaml.nodes import Items, Scalar
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import absent, not_text
+from skill_evals.model.agents import FLAWS
+from skill_evals.model.findings import severities
+from skill_evals.util.semver import Version
+from skill_evals.util.text import code, nearest, suggest
 
 REQUIRED_KEYS = ("name", "description", "version")
 OPTIONAL_KEYS = ("skill-type", "compatibility", "license", "allowed-tools", "metadata", "triggers")

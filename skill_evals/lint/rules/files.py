@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.core.agents import FLAWS
-from skill_evals.core.findings import severities
-from skill_evals.core.words import code
-from skill_evals.documents.text import DROP_BOM, Cause
+from skill_evals.documents.source import DROP_BOM, Cause
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.model.agents import FLAWS
+from skill_evals.model.findings import severities
+from skill_evals.util.text import code
 
 
 def unreadable(skill: Skill, cause: Cause) -> Iterator[Problem]:

@@ -14,12 +14,12 @@ from skill_evals.catalog.listing import (
     switch,
 )
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import FLAWS
-from skill_evals.core.findings import severities
-from skill_evals.documents.nodes import Scalar
-from skill_evals.documents.text import DocumentError
+from skill_evals.documents.source import DocumentError
+from skill_evals.documents.yaml.nodes import Scalar
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.model.agents import FLAWS
+from skill_evals.model.findings import severities
 
 _FLAG = "disable-model-invocation"
 _POLICY = "`policy.allow_implicit_invocation: false`"

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 
 from skill_evals.catalog.listing import switch
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import CHOICE_KEYS, FLAWS, KNOWN_KEYS, SPEC_KEYS, SWITCH_KEYS
-from skill_evals.core.findings import severities
-from skill_evals.core.words import code, listed, nearest, suggest
-from skill_evals.documents.nodes import Fields, Node, Scalar
-from skill_evals.documents.quoting import quoted
-from skill_evals.documents.text import Edit
+from skill_evals.documents.source import Edit
+from skill_evals.documents.yaml.nodes import Fields, Node, Scalar
+from skill_evals.documents.yaml.quoting import quoted
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import not_text
+from skill_evals.model.agents import CHOICE_KEYS, FLAWS, KNOWN_KEYS, SPEC_KEYS, SWITCH_KEYS
+from skill_evals.model.findings import severities
+from skill_evals.util.text import code, listed, nearest, suggest
 
 _TYPED_KEYS = {
     "argument-hint",

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.core.agents import AGENTS, FLAWS, Effect
-from skill_evals.core.findings import FILE_START, severities
-from skill_evals.core.paths import display
-from skill_evals.core.words import code
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, catalog_rule, example, rule
+from skill_evals.model.agents import AGENTS, FLAWS, Effect
+from skill_evals.model.findings import FILE_START, severities
+from skill_evals.util.paths import display
+from skill_evals.util.text import code
 
 Found = Iterator[tuple[Skill | None, Problem]]
 

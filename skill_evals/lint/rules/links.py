@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import severities
-from skill_evals.core.patterns import lazy
-from skill_evals.core.words import code, suggest
-from skill_evals.documents.text import Edit
+from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
 from skill_evals.lint.references import Reference, unresolved
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.model.findings import severities
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code, suggest
 
 # Words that make a path a sample, an output or someone else's.
 _ONLY_AN_EXAMPLE = lazy(

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 
 from skill_evals.catalog.listing import MAX_NAME
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import FLAWS
-from skill_evals.core.findings import severities
-from skill_evals.core.paths import composed
-from skill_evals.core.patterns import lazy
-from skill_evals.core.words import code
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import absent, not_text
+from skill_evals.model.agents import FLAWS
+from skill_evals.model.findings import severities
+from skill_evals.util.paths import composed
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
 
 _PARTICULAR = {agent for effect in FLAWS["odd-name"] for agent in effect.agents}
 _SLUG = lazy(r"[a-z0-9]+(?:-[a-z0-9]+)*")

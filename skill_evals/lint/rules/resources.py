@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.findings import Span, severities
-from skill_evals.core.patterns import lazy
-from skill_evals.core.words import listed
 from skill_evals.lint.anchors import has_section
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.model.findings import Span, severities
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import listed
 
 FOLDERS = ("scripts", "references", "assets", "commands", "rules")
 LINES_WITH_REFERENCES = 250

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.core.findings import severities
-from skill_evals.core.patterns import lazy
 from skill_evals.lint.anchors import has_section, lookalike, phrases
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.model.findings import severities
+from skill_evals.util.regex import lazy
 
 _REQUIRED = severities(contract="error")
 _ADVISED = severities(contract="warning", strict="error")

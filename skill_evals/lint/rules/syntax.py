@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.agents import CODEX_KEYS, FLAWS, TEXT_KEYS
-from skill_evals.core.findings import severities
-from skill_evals.core.patterns import lazy
-from skill_evals.core.words import code
-from skill_evals.documents.quoting import is_readable, quoted
-from skill_evals.documents.text import Edit
+from skill_evals.documents.source import Edit
+from skill_evals.documents.yaml.quoting import is_readable, quoted
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.files import unreadable
+from skill_evals.model.agents import CODEX_KEYS, FLAWS, TEXT_KEYS
+from skill_evals.model.findings import severities
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
 
 _PROSE_KEYS = ("description", "compatibility", *TEXT_KEYS)
 _BLANKS = lazy(r"---([ \t]+)")

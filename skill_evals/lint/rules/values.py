@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.core.words import code, nearest
-from skill_evals.documents.nodes import Node, Scalar
+from skill_evals.documents.yaml.nodes import Node, Scalar
 from skill_evals.lint.rule import Problem
+from skill_evals.util.text import code, nearest
 
 
 def absent(skill: Skill, key: str, fix: str) -> Problem | None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from skill_evals.core.scorecard import Scorecard
-from skill_evals.reports.json_report import dumps
+from skill_evals.model.document import Scorecard
+from skill_evals.reports.check.terminal import PLAIN, Style
+from skill_evals.reports.json import dumps
 from skill_evals.reports.scorecard import for_ci, for_people
-from skill_evals.reports.terminal import PLAIN, Style
 
 _WRITERS = {
     "markdown": for_people.markdown,

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement
 
-from skill_evals.core.findings import Finding
-from skill_evals.core.paths import display
-from skill_evals.core.scorecard import Scorecard
-from skill_evals.core.words import printable
+from skill_evals.model.document import Scorecard
+from skill_evals.model.findings import Finding
 from skill_evals.reports import github as workflow
 from skill_evals.reports import junit as junit_file
 from skill_evals.reports import sarif as sarif_log
-from skill_evals.reports.terminal import joined
+from skill_evals.reports.check.terminal import joined
+from skill_evals.util.paths import display
+from skill_evals.util.text import printable
 
 _RULES = {"fail": "test-failed", "error": "could-not-run"}
 _MEANINGS = {"fail": "A case or a gate failed.", "error": "A case has no verdict."}

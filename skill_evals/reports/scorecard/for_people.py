@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from skill_evals.core.scorecard import Notes, Scorecard, Section, Table
-from skill_evals.core.words import printable
-from skill_evals.reports import markup, tags
-from skill_evals.reports.terminal import Style, joined, padded
+from skill_evals.model.document import Notes, Scorecard, Section, Table
+from skill_evals.reports import html as tags
+from skill_evals.reports import markdown_escape as markup
+from skill_evals.reports.check.terminal import Style, joined, padded
+from skill_evals.util.text import printable
 
 _TONES = {"PASS": "good", "FAIL": "error", "ERROR": "warning", "FLAKY": "warning", "SKIP": "dim"}
 _BADGES = {"PASS": "pass", "FAIL": "fail", "ERROR": "warn", "FLAKY": "warn", "SKIP": "na"}

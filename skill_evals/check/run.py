@@ -1,0 +1,273 @@
+"""The main job: lint, versions, routing and overlap, gathered into one Report.
+
+Each part imports what it needs, so `lint` never loads git or the scorer.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.sets import SetFinder
+from skill_evals.catalog.skill import Skill
+from skill_evals.check.registry import BY_ID
+from skill_evals.lint.baseline import Baseline
+from skill_evals.lint.context import Context
+from skill_evals.lint.policy import Policy
+from skill_evals.lint.run import Linter
+from skill_evals.model.findings import Finding, Part, by_severity
+from skill_evals.model.report import Report, SkillResult
+from skill_evals.util.cache import using
+from skill_evals.util.errors import UsageError
+from skill_evals.util.files import write_files
+from skill_evals.util.paths import is_within
+from skill_evals.util.progress import working
+
+if TYPE_CHECKING:
+    from skill_evals.lint.fixes import Repair
+    from skill_evals.model.routing_results import Pair, RoutingResult
+    from skill_evals.model.version_results import VersionsResult
+    from skill_evals.routing.catalog import Lineup
+    from skill_evals.vcs.comparison import Comparison
+
+ALL_PARTS: tuple[Part, ...] = ("lint", "versions", "routing", "overlap")
+_PAIRS_IN_A_CHECK = 50
+
+
+@dataclass(frozen=True)
+class Job:
+    """What to check, besides what the settings say.
+
+    In a `hook`, having nothing to check is no fault: a commit need not touch a skill or a case.
+    Without `use_policy`, neither levels, comments nor the baseline apply.
+    """
+
+    parts: Collection[Part] = ALL_PARTS
+    use_base: bool = True
+    untracked: bool = True
+    find_cases: bool = True
+    accept: bool = False
+    hook: bool = False
+    most_pairs: int | None = _PAIRS_IN_A_CHECK
+    fix: bool = False
+    use_policy: bool = True
+    use_baseline: bool = True
+    write_baseline: bool = False
+    reports: Collection[str] = ()
+    earlier: Catalog | None = None
+
+
+def run(selection: Selection, job: Job) -> Report:
+    """Check the selected skills. Raises UsageError when the call cannot be used."""
+    with using(selection.cache_folder):
+        return _run(selection, job)
+
+
+def _run(selection: Selection, job: Job) -> Report:
+    fixed = 0
+    if job.fix and (found := repairs(selection)):
+        write_files({repair.skill.path: repair.source.encode() for repair in found})
+        selection, fixed = selection.reread(), sum(repair.changes for repair in found)
+    if job.write_baseline:
+        whole = _Run(selection, replace(job, use_baseline=False))
+        Baseline(selection.settings, to_write=True).write(whole.report().findings, whole.looked_for)
+    return replace(_Run(selection, job).report(), fixed=fixed)
+
+
+def repairs(selection: Selection) -> list[Repair]:
+    """What `--fix` would write."""
+    return Linter(selection, Policy(selection.settings, BY_ID)).repairs()
+
+
+class _Run:
+    def __init__(self, selection: Selection, job: Job) -> None:
+        self.selection = selection
+        self.settings = selection.settings
+        self.job = job
+        self.policy = Policy(self.settings, BY_ID)
+        self.baseline = Baseline(self.settings) if job.use_baseline and job.use_policy else None
+        self.findings: list[Finding] = []
+        self.skipped: dict[Part, str] = {}
+        self.fixable = 0
+        self._seen: set[Finding] = set()
+
+    def report(self) -> Report:
+        parts = self.job.parts
+        if (self.settings.sets or self.settings.allow_overlap) and self.selection.is_whole_project:
+            SetFinder(self.selection.found, self.settings).check()
+        with ExitStack() as stack:
+            linter = Linter(self.selection, self.policy)
+            if "lint" in parts:  # first, so that it runs beside the other parts
+                linter.start()
+                stack.callback(linter.close)
+            comparison = self._compare() if self.job.use_base else None
+            if comparison:
+                stack.callback(comparison.close)
+            routing = self._routing(comparison) if "routing" in parts else None
+            pairs = self._overlap() if "overlap" in parts else None
+            skills = self._lint(linter, comparison) if "lint" in parts else None
+            versions = self._versions(comparison) if "versions" in parts else None
+        if self.baseline:
+            self._add(self.baseline.stale(self.looked_for))
+        return Report(
+            profile=self.settings.profile,
+            skill_count=len(self.selection.skills),
+            findings=by_severity(self.findings),
+            skills=skills,
+            versions=versions,
+            routing=routing,
+            pairs=pairs,
+            skipped=self.skipped,
+            baselined=self.baseline.hidden if self.baseline else 0,
+            fixable=self.fixable,
+            rules=[BY_ID[rule] for rule in sorted({finding.rule for finding in self.findings})],
+            cwd=os.getcwd(),
+            root=self.selection.root,
+        )
+
+    def looked_for(self, rule_id: str, path: str) -> bool:
+        """Whether this run would have found a rule's faults in a file."""
+        rule, selection = BY_ID.get(rule_id), self.selection
+        is_active = (
+            rule is None
+            or self.settings.profile in rule.severities
+            or rule_id in self.settings.rules
+        )
+        if not is_active or (rule and rule.part not in self.job.parts):
+            return False
+        if rule_id in ("case-invalid", "eval-file-invalid") and not {"lint", "routing"} <= set(
+            self.job.parts
+        ):
+            return False  # each of the two parts finds some of these
+        if selection.is_whole_shelf and not selection.is_by_name:
+            return any(is_within(path, folder) for folder in selection.folders)
+        return (
+            not getattr(rule, "catalog_check", None)
+            and selection.found.holder(path) in selection.skills
+        )
+
+    def _is_hidden(self, finding: Finding) -> bool:
+        return self.baseline is not None and self.baseline.hides(finding)
+
+    def _add(self, findings: Iterable[Finding]) -> None:
+        """Take in what the team's policy and baseline leave. Two parts may find the same."""
+        for found in findings:
+            if found not in self._seen:
+                self._seen.add(found)
+                skill = self.selection.found.holder(os.path.abspath(found.path))
+                finding = self.policy.apply(found, skill) if self.job.use_policy else found
+                if finding and not self._is_hidden(finding):
+                    self.findings.append(finding)
+
+    def _compare(self) -> Comparison | None:
+        from skill_evals.vcs.comparison import Comparison
+        from skill_evals.vcs.repository import NoBaseError, NoCommitsError
+
+        working("asking git")
+        job, base = self.job, self.settings.base
+        try:
+            return Comparison(self.selection, base, job.untracked, job.reports)
+        except UsageError as error:
+            is_first_commit = job.hook and isinstance(error, NoCommitsError)
+            if "versions" not in job.parts:
+                can_go_on = base is None
+            else:  # a base that exists and cannot be used must not turn the version check green
+                can_go_on = base is None and len(job.parts) > 1 and isinstance(error, NoBaseError)
+            if not (can_go_on or is_first_commit):
+                raise
+            if "versions" in job.parts:
+                self.skipped["versions"] = error.message
+            return None
+
+    def _lint(self, linter: Linter, comparison: Comparison | None) -> tuple[SkillResult, ...]:
+        rows, others = linter.results(self._is_hidden)
+        self.findings += [finding for row in rows for finding in row.findings] + others
+        self.fixable = linter.fixable
+        self._add(linter.case_file_findings())
+
+        def passed_at_base(skill: Skill) -> bool:
+            if comparison is None or skill not in comparison.changed:
+                return False
+            before = comparison.before(skill) or comparison.renamed.get(skill)
+            if before is None:
+                return False
+            errors = linter.errors_of(
+                before, Context(self.settings, Catalog([before]), self.selection.root)
+            )
+            return all(self.baseline and self.baseline.has(error) for error in errors)
+
+        return tuple(
+            replace(row, regressed=True) if row.status == "fail" and passed_at_base(skill) else row
+            for skill, row in zip(self.selection.skills, rows, strict=True)
+        )
+
+    def _versions(self, comparison: Comparison | None) -> VersionsResult | None:
+        if comparison is None:
+            self.skipped.setdefault("versions", "no base was wanted")
+            return None
+        from skill_evals.releases.rules import VERSION_UNREADABLE
+        from skill_evals.releases.versions import check_versions
+
+        working("checking versions")
+        result, findings, _ = check_versions(
+            comparison, self.selection.found, self.settings.profile
+        )
+        # Lint may already have said why a version cannot be read.
+        told = {(f.path, f.line) for f in self.findings if f.severity == "error"}
+        self._add(
+            f for f in findings if f.rule != VERSION_UNREADABLE.id or (f.path, f.line) not in told
+        )
+        return result
+
+    @cached_property
+    def _lineups(self) -> list[Lineup]:
+        from skill_evals.routing.catalog import Lineup
+
+        working("reading descriptions")
+        agents: Sequence[str | None] = self.settings.agents or [None]
+        return [Lineup(self.selection.catalog, self.settings, agent) for agent in agents]
+
+    def _routing(self, comparison: Comparison | None) -> RoutingResult | None:
+        from skill_evals.routing.run import Routing, found_cases, named_cases
+
+        routing = Routing(self.selection, comparison, self.job.earlier)
+        cases = named_cases(self.selection, self.settings.cases)
+        if not self.settings.cases and self.job.find_cases:
+            cases, routing.findings = found_cases(self.selection)
+        for lineup in self._lineups:
+            routing.run(lineup, cases)
+        if self.job.accept and routing.failing:
+            from skill_evals.suites.accept import mark_known_hard
+
+            mark_known_hard(routing.failing)
+            self.job = replace(self.job, accept=False)
+            again = self._routing(comparison)
+            return again and replace(again, accepted=len(set(routing.failing)))
+        self._add(routing.findings)
+        result = routing.result()
+        if result is None:
+            self.skipped["routing"] = "there are no trigger cases, no `triggers:` and no git base"
+            if len(self.job.parts) == 1 and not self.job.hook:
+                remedy = "Give `--cases` or `--base`, or try `overlap`, which needs neither."
+                raise UsageError(f"nothing to route: {self.skipped['routing']}", remedy)
+        return result
+
+    def _overlap(self) -> tuple[Pair, ...]:
+        from skill_evals.routing.overlap import find_overlaps
+
+        closest: dict[tuple[str, str], tuple[Pair, Finding | None]] = {}
+        for lineup in self._lineups:
+            for pair, finding in find_overlaps(
+                lineup, self.selection.skills, self.settings.profile, self.job.most_pairs
+            ):
+                if pair.skills not in closest or pair.score > closest[pair.skills][0].score:
+                    closest[pair.skills] = pair, finding
+        ranked = sorted(closest.values(), key=lambda item: (-item[0].score, item[0].skills))
+        self._add(finding for _, finding in ranked if finding)
+        return tuple(pair for pair, _ in ranked[: self.job.most_pairs])

@@ -1,0 +1,76 @@
+"""Checking again whenever a file is saved, with the libraries and unchanged skills still loaded."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+from skill_evals.catalog.selection import Selection
+from skill_evals.check.run import Job
+from skill_evals.check.run import run as run_check
+from skill_evals.config.loading import CONFIG_NAME
+from skill_evals.lint.baseline import BASELINE_NAME
+from skill_evals.model.report import Report
+from skill_evals.util.errors import SkillEvalsError
+
+_PAUSE = 0.15
+_BESIDE_A_SKILL = ("CHANGELOG.md", "agents/openai.yaml")
+_AT_THE_TOP = (CONFIG_NAME, "pyproject.toml", BASELINE_NAME, ".git/HEAD", ".git/logs/HEAD")
+
+_Stamps = dict[str, tuple[int, int, int] | None]
+
+
+def watch(select: Callable[[], Selection], job: Job) -> Iterator[Report | SkillEvalsError]:
+    """A report now, and one after each change. Only the first run's errors end the watch.
+
+    With no git base, prompts are compared with the catalog as it was at the start.
+    """
+    selection = select()
+    stamps = _stamps(_watched(selection))
+    report = run_check(selection, job)
+    job = replace(job, earlier=selection.catalog, fix=False, write_baseline=False)
+    yield report
+    while True:
+        while (now := _stamps(stamps)) == stamps:
+            time.sleep(_PAUSE)
+        unchanged = [
+            s for s in selection.catalog.skills if now.get(s.path, ()) == stamps.get(s.path)
+        ]
+        try:
+            selection = select()
+            selection.finder.adopt(unchanged)
+            stamps = _stamps(_watched(selection))
+            yield run_check(selection, job)
+        except SkillEvalsError as error:
+            stamps = now
+            yield error
+
+
+def _watched(selection: Selection) -> Iterator[str]:
+    """A folder's time moves when a file is added to it, removed, or saved by way of a rename."""
+    catalog, settings = selection.catalog, selection.settings
+    yield from (*selection.paths, *selection.case_files, *settings.cases)
+    yield from (os.path.join(settings.root, name) for name in _AT_THE_TOP)
+    shelves = {os.path.dirname(s.folder) for s in catalog.skills if not s.is_repository}
+    for shelf in shelves:  # with the folders that are not skills yet
+        yield shelf
+        yield from (os.path.join(shelf, name) for name in os.listdir(shelf))
+    for skill in catalog.skills:
+        names = (
+            *skill.entries,
+            *(name for name in _BESIDE_A_SKILL if name.split("/")[0] in skill.entries),
+        )
+        yield from (skill.folder, *(os.path.join(skill.folder, n) for n in names if n != ".git"))
+
+
+def _stamps(paths: Iterable[str]) -> _Stamps:
+    stamps: _Stamps = {}
+    for path in paths:
+        try:
+            status = os.stat(path)
+            stamps[path] = status.st_mtime_ns, status.st_size, status.st_ino
+        except OSError:
+            stamps[path] = None
+    return stamps

@@ -1,0 +1,87 @@
+"""`skill-evals test`."""
+
+from __future__ import annotations
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from skill_evals.cli import agent_options, options
+from skill_evals.reports import FORMATS
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise ArgumentTypeError("give I/N with I from 1 to N, such as 2/4")
+    return int(match[1]), int(match[2])
+
+
+def _share(text: str) -> float:
+    if agent_options.amount(text) > 1:
+        raise ArgumentTypeError("give a share above 0 and at most 1")
+    return float(text)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    text = "a path, a name, plugin:skill, a folder of skills, or a file of cases"
+    parser.add_argument("skills", nargs="*", metavar="SKILL", help=text)
+    _add_choice(parser)
+    _add_running(parser)
+    agent_options.add_agent(parser)
+    options.add_output(parser, FORMATS)
+    options.add_summary(parser)
+    text = "show no progress; the first line of the result starts PASS, FAIL or ERROR"
+    parser.add_argument("--headless", action="store_true", help=text)
+    text = "skill-evals.toml, pyproject.toml or skilltest.yaml (default: those that are found)"
+    parser.add_argument("--config", metavar="FILE", help=text)
+    options.add_no_cache(parser)
+
+
+def _add_choice(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("cases").add_argument
+    add("--list", action="store_true", help="validate and list the cases, with advice; run nothing")
+    text = "draft tests/evals.json where there is none, then run it, or with --list show it"
+    add("--generate", action="store_true", help=text)
+    for flag, name, noun in (("--tag", "tags", "tag"), ("--case", "ids", "id")):
+        text = f"only the cases with this {noun}; repeatable"
+        add(
+            flag,
+            dest=name,
+            type=options.names,
+            action="extend",
+            default=[],
+            metavar=noun.upper(),
+            help=text,
+        )
+    add("--shard", type=_shard, metavar="I/N", help="only the Ith of N equal parts")
+    text = "grade the skill as this type (default: detected)"
+    add("--type", choices=("task", "discipline", "orchestrator"), help=text)
+
+
+def _add_running(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("runs")
+    add = group.add_argument
+    add("--runs", type=options.positive, default=1, metavar="N", help="run each case N times")
+    text = "the share of its runs in which an expectation must hold (default: 1)"
+    add("--min-rate", type=_share, default=1.0, metavar="R", help=text)
+    add("--jobs", type=options.positive, metavar="N", help="runs at a time (default: 4)")
+    add("--catalog", action="store_true", help="install the skill's whole catalog beside it")
+    add("--base", metavar="REF", help="also run the skill as it is at this branch, tag or commit")
+    add("--without-skill", action="store_true", help="also run with no skill")
+    text = "only see which skill each prompt loads, and set that beside the lexical verdict"
+    add("--agreement", action="store_true", help=text)
+    text = "the same for only the prompts that are too close to call"
+    add("--close-calls", action="store_true", help=text)
+    add("--note", default="", metavar="TEXT", help="keep this in the history")
+    add("--workspace", metavar="DIR", help="keep the results here (default: beside the skill)")
+    stored = group.add_mutually_exclusive_group().add_argument
+    stored("--resume", action="store_true", help="make only the runs that the latest run lacks")
+    stored("--regrade", action="store_true", help="grade the latest run again, and run nothing")
+    add("--from", dest="stored", metavar="RUN", help="resume or regrade this run-<time> folder")
+
+
+def run(args: Namespace) -> int:
+    from skill_evals.cli.commands.test.session import run_tests
+
+    with agent_options.ending_on_signals():
+        return run_tests(args)

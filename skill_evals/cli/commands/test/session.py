@@ -1,0 +1,142 @@
+"""From the arguments of `test` to its report."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+
+from skill_evals.behavior.advice import advice
+from skill_evals.behavior.plan import Options, Planner
+from skill_evals.behavior.report.case_list import listing
+from skill_evals.behavior.report.runs import scorecard
+from skill_evals.behavior.runner import Runner
+from skill_evals.behavior.targets import Loader, Target, narrow, shard
+from skill_evals.catalog.lookup import choices, selection_at
+from skill_evals.cli.agent_options import run_settings
+from skill_evals.cli.commands.test import progress as telling
+from skill_evals.cli.output import complain, emit
+from skill_evals.cli.reporting import deliver_card, format_of
+from skill_evals.config import load_settings
+from skill_evals.documents.source import unusable
+from skill_evals.harness.engine import Engine
+from skill_evals.harness.settings import RunSettings
+from skill_evals.reports import FORMATS
+from skill_evals.util.checkout import checkout_root
+from skill_evals.util.errors import ServiceError, UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, count, listed, printable
+
+
+def run_tests(args: Namespace) -> int:
+    """Run the command, and give its exit status."""
+    is_ours = not (args.config or "").endswith((".yaml", ".yml"))
+    config = args.config if is_ours else None
+    if not args.skills:
+        selection = selection_at([], config)
+        labels = [selection.catalog.label(skill) for skill in selection.skills]
+        raise UsageError("say which skill to test", f"{choices(labels)} `.` stands for all.")
+    if args.stored and not (args.resume or args.regrade):
+        raise UsageError("`--from` names a stored run", "Add `--resume` or `--regrade`.")
+    project = load_settings(list(filter(os.path.exists, args.skills)), config)
+    settings = run_settings(args, project, None if is_ours else args.config)
+
+    def load() -> Loader:
+        loader = Loader(config, [mock.name for mock in settings.mocks])
+        loader.load(args.skills)
+        for target in loader.targets:
+            target.forced_type = args.type
+        return loader
+
+    engine = Engine(settings)
+    if args.generate:
+        _generate(load().targets, engine, args)
+    loader, root = load(), checkout_root(project.root) or os.getcwd()
+    targets = loader.targets
+    gaps = {target: list(advice(target)) for target in targets} if args.list else {}
+    if not loader.problems:
+        _choose(targets, args)
+    if args.list:
+        deliver_card(listing(targets, gaps, not loader.problems, root), args)
+    if loader.problems:
+        raise unusable(loader.problems)
+    return 0 if args.list else _run(targets, engine, args, root)
+
+
+def _choose(targets: Sequence[Target], args: Namespace) -> None:
+    if not any(target.scenarios for target in targets):
+        if args.list and targets:
+            return
+        names = listed([code(target.label) for target in targets], "or", most=3)
+        remedy = (
+            "`--generate` drafts tests/evals.json. `docs/agent-tests.md` shows how to write one."
+        )
+        raise UsageError(f"there are no cases{f' for {names}' if names else ''}", remedy)
+    narrow(targets, args.tags, args.ids)
+    if not any(target.scenarios for target in targets):
+        raise UsageError("no case has both that tag and that id", "Leave one of them out.")
+    if args.shard:
+        shard(targets, *args.shard)
+
+
+def _generate(targets: Sequence[Target], engine: Engine, args: Namespace) -> None:
+    from skill_evals.behavior.generate import generate, suite_path
+
+    bare = [target for target in targets if not os.path.lexists(suite_path(target))]
+    if not bare:
+        paths = listed([display(suite_path(target)) for target in targets], most=3)
+        raise UsageError(
+            f"a draft would replace {paths}", "Move it away, or leave out `--generate`."
+        )
+    settings: RunSettings = engine.settings
+    author = Engine(replace(settings, judge=None, judge_agent="", judge_model=""))
+    complain(f"Drafting {count(len(bare), 'suite')} with {settings.agents[0].label}.")
+
+    def draft(target: Target) -> None:
+        cases = count(generate(target, author), "case")
+        complain(
+            f"Wrote {cases} to {display(suite_path(target))}. It is a model's draft: review it."
+        )
+
+    try:
+        author.each(draft, bare)
+    except ServiceError as error:
+        if args.headless and format_of(args, FORMATS) == "text":
+            emit(f"ERROR: {printable(error.message)}\n", for_people=True)
+        raise
+    engine.spent = author.spent
+
+
+def _run(targets: Sequence[Target], engine: Engine, args: Namespace, root: str) -> int:
+    compares = args.agreement or args.close_calls
+    if compares:
+        from skill_evals.behavior import agreement
+
+        lexical = agreement.to_trigger_cases(targets, args.close_calls)
+        if not lexical and not args.shard:
+            raise UsageError("none of these cases is about triggering", "Leave out `--agreement`.")
+    given = {name: getattr(args, name) for name in Options.__dataclass_fields__}
+    options = replace(
+        Options(**given), catalog=args.catalog or compares, stored=_run_name(args.stored)
+    )
+    planner = Planner(engine.settings, options)
+    runner = Runner([planner.plan(t) for t in targets if t.scenarios], engine, options)
+    telling.announce(runner, engine.settings, args.resume)
+    try:
+        with telling.Progress(runner, quiet=args.headless) as progress:
+            batches = runner.run(progress)
+    except KeyboardInterrupt:
+        complain("Interrupted. The runs that had ended are kept: add `--resume` to make the rest.")
+        raise
+    card = scorecard(batches, options, root)
+    status = deliver_card(
+        agreement.with_agreement(card, batches, lexical) if compares else card, args
+    )
+    if not args.headless:
+        telling.suggest_ignoring(batches)
+    return status
+
+
+def _run_name(word: str | None) -> str | None:
+    return word and os.path.basename(os.path.normpath(word))

@@ -1,0 +1,226 @@
+"""From a subcommand's arguments to its Scorecard and exit status."""
+
+from __future__ import annotations
+
+import getpass
+import sys
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from skill_evals.cli import agent_options, progress
+from skill_evals.cli.boundary import UNUSABLE
+from skill_evals.cli.commands.truth import terminal
+from skill_evals.cli.output import complain
+from skill_evals.cli.reporting import deliver_card
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_named_file
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.model.document import Scorecard
+from skill_evals.truth import commands
+from skill_evals.truth.context import FELL_BACK, CLIContext
+from skill_evals.truth.databricks.executor import DatabricksExecutionConfig
+from skill_evals.truth.new_answer import expectations_of
+from skill_evals.truth.report import edits as upkeep
+from skill_evals.truth.report import runs
+from skill_evals.truth.results import Evaluation
+from skill_evals.truth.review import candidates
+from skill_evals.truth.store.fixture_config import load_fixtures
+from skill_evals.truth.store.layout import Place, locate
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code
+
+if TYPE_CHECKING:
+    from skill_evals.harness.settings import RunSettings
+
+# A Scorecard, and the run behind it if there was one.
+Result = tuple[Scorecard, Evaluation | None]
+
+
+def perform(name: str, args: Namespace) -> int:
+    """Run a subcommand and deliver its result."""
+    place, context = locate(args.skill, args.root), _context(args)
+    if name in _ASKING:
+        card, evaluation = _ASKING[name](args, context, place)
+    else:
+        with _at_work():
+            card, evaluation = _SILENT[name](args, context, place)
+    if evaluation and evaluation.fell_back:
+        complain(f"skill-evals: warning: {FELL_BACK}")
+    status = deliver_card(card, args)
+    has_broken_down = evaluation and any(not score.bad_input for score in evaluation.errors)
+    return UNUSABLE if card.verdict == "ERROR" and not has_broken_down else status
+
+
+def _context(args: Namespace) -> CLIContext:
+    def given(**values: object) -> dict[str, Any]:
+        return {key: value for key, value in values.items() if value is not None}
+
+    config = given(
+        profile=args.databricks_profile,
+        cluster_id=args.cluster,
+        warehouse_id=args.warehouse,
+        catalog=args.catalog,
+        schema=args.schema,
+        timeout=args.timeout,
+        environment_version=args.environment_version,
+    )
+
+    class FromFlags(CLIContext):
+        def run_settings(self) -> RunSettings:
+            return agent_options.run_settings(args)
+
+    return FromFlags(
+        config=DatabricksExecutionConfig(**config),
+        agent=next(iter(args.agents or ()), "command" if args.agent_command else None),
+        **given(root=args.root, mode=args.mode, jobs=args.jobs, judge=args.judge),
+    )
+
+
+@contextmanager
+def _at_work() -> Iterator[None]:
+    """Show progress, and after an interrupt say what could not be cleaned up."""
+    try:
+        with agent_options.ending_on_signals(), progress.shown():
+            yield
+    except KeyboardInterrupt as interrupt:
+        complain(*(f"skill-evals: warning: {left}" for left in interrupt.args))
+        raise
+
+
+def _run(args: Namespace, context: CLIContext, place: Place) -> Result:
+    evaluation = commands.run(args.skill, context, cases=args.case, tags=args.tag)
+    return runs.run_card(evaluation), evaluation
+
+
+def _regression(args: Namespace, context: CLIContext, place: Place) -> Result:
+    comparison = commands.regression(args.skill, context)
+    return runs.regression_card(comparison), comparison.evaluation
+
+
+def _baseline(args: Namespace, context: CLIContext, place: Place) -> Result:
+    saved = commands.baseline(args.skill, context)
+    return runs.baseline_card(saved), saved.evaluation
+
+
+def _mlflow(args: Namespace, context: CLIContext, place: Place) -> Result:
+    logged = commands.mlflow_eval(args.skill, context, cases=args.case, tags=args.tag)
+    return runs.mlflow_card(logged), logged.evaluation
+
+
+def _init(args: Namespace, context: CLIContext, place: Place) -> Result:
+    return upkeep.init_card(place.name, commands.init(args.skill, context)), None
+
+
+def _scorers(args: Namespace, context: CLIContext, place: Place) -> Result:
+    return upkeep.scorers_card(place.name, commands.scorers(args.skill, context)), None
+
+
+def _scorers_update(args: Namespace, context: CLIContext, place: Place) -> Result:
+    changes = commands.scorers_update(
+        args.skill,
+        context,
+        add_scorers=args.add_scorer,
+        remove_scorers=args.remove_scorer,
+        add_guidelines=args.add_guideline,
+        remove_guidelines=args.remove_guideline,
+    )
+    return upkeep.scorers_card(place.name, commands.scorers(args.skill, context), changes), None
+
+
+def _sync(args: Namespace, context: CLIContext, place: Place) -> Result:
+    return upkeep.sync_card(place.name, commands.sync(args.skill, context, table=args.table)), None
+
+
+def _promote(args: Namespace, context: CLIContext, place: Place) -> Result:
+    waiting, truth = place.existing().file("candidates"), place.file("ground_truth")
+    ids = commands.promote_approved(waiting, truth)
+    return upkeep.promote_card(place.name, ids, truth, candidates.load_candidates(waiting)), None
+
+
+def _add(args: Namespace, context: CLIContext, place: Place) -> Result:
+    place.existing()
+    if args.trust and args.hold:
+        raise UsageError("`--trust` and `--hold` contradict each other", "Give one of them.")
+    fixtures = load_fixtures(args.fixtures, place) if args.fixtures else None
+    prompt, response = args.prompt, _response(args)
+    if terminal.is_there():
+        prompt = prompt or terminal.ask("What prompt would you like to test? ")
+        if prompt and response is None and not context.agent:
+            response = terminal.ask_for_text("Paste the answer.")
+    with _at_work():
+        trial = commands.interactive(
+            args.skill,
+            prompt or "",
+            response,
+            context,
+            auto_approve_on_success=not args.hold,
+            approved_by=_reviewer(args) if args.trust else None,
+            facts=args.fact,
+            patterns=args.pattern,
+            guidelines=args.guideline,
+            fixtures=fixtures,
+        )
+    if FELL_BACK in trial.warnings:
+        complain(f"skill-evals: warning: {FELL_BACK}")
+    return upkeep.add_card(place.name, trial), None
+
+
+def _response(args: Namespace) -> str | None:
+    response: str | None = args.response
+    path = args.response_file
+    if path is None:
+        return response
+    if response is not None:
+        raise UsageError("the answer is given twice", "Give `--response` or `--response-file`.")
+    try:
+        data = sys.stdin.buffer.read() if path == "-" else read_named_file(path, limits.SKILL_BYTES)
+        return decode(data).text.replace("\r\n", "\n")
+    except DocumentError as error:
+        raise error.fatal(path) from None
+
+
+def _review(args: Namespace, context: CLIContext, place: Place) -> Result:
+    path = place.existing().file("candidates")
+    wanted: dict[str, candidates.ReviewStatus] = {}
+    wanted.update(dict.fromkeys(args.approve, "approved"))
+    wanted.update(dict.fromkeys(args.reject, "rejected"))
+    expectations = expectations_of(args.fact, args.pattern, args.guideline)
+    if (expectations and not args.approve) or (args.note and not wanted):
+        raise UsageError("no candidate is named", "Give `--approve ID` too.")
+    listing = candidates.load_candidates(path)
+    for name in wanted:
+        listing.require(name)
+        if name in args.approve and name in args.reject:
+            raise UsageError(f"{code(name)} is both approved and rejected", "Choose one.")
+    for name, status in wanted.items():
+        added = expectations if status == "approved" else None
+        candidates.decide(
+            path, name, candidates.Decision(status, args.note, _reviewer(args), added)
+        )
+    if not wanted and not args.list and terminal.is_there():
+        wanted = candidates.review_candidates_file(path, terminal.Reviewer(_reviewer(args)))
+    return upkeep.review_card(place.name, candidates.load_candidates(path), wanted), None
+
+
+def _reviewer(args: Namespace) -> str:
+    try:
+        return str(args.reviewer or getpass.getuser())
+    except (KeyError, OSError):  # a container's user may have no name
+        return "unknown"
+
+
+_Subcommand = Callable[[Namespace, CLIContext, Place], Result]
+_ASKING: dict[str, _Subcommand] = {"add": _add, "review": _review}
+_SILENT: dict[str, _Subcommand] = {
+    "run": _run,
+    "regression": _regression,
+    "baseline": _baseline,
+    "mlflow": _mlflow,
+    "init": _init,
+    "scorers": _scorers,
+    "scorers update": _scorers_update,
+    "sync": _sync,
+    "promote": _promote,
+}

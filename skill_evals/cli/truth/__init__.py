@@ -1,1 +1,0 @@
-"""The flags and subcommands of `skill-evals truth`."""

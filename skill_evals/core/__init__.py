@@ -1,1 +1,0 @@
-"""Types and helpers that every layer shares. Standard library only."""

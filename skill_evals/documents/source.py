@@ -1,0 +1,185 @@
+"""A file's text, with what is needed to point into it and to write it back unchanged."""
+
+from __future__ import annotations
+
+import codecs
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Literal, NamedTuple
+
+from skill_evals.model.findings import FILE_START, Span
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.regex import lazy
+
+Cause = Literal["unreadable", "encoding", "limit", "no-frontmatter", "syntax"]
+
+_LINE_END = lazy(r"\r\n?|\n")
+# UTF-32 comes first: its little-endian mark starts like that of UTF-16.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+_FEW = 16
+_MOST_PROBLEMS = 20
+_SAVE_AS_UTF8 = "Save the file as UTF-8."
+
+
+class DocumentError(Exception):
+    """Why a file cannot be read, where, and what to do about it."""
+
+    def __init__(self, cause: Cause, message: str, fix: str, at: Span = FILE_START) -> None:
+        super().__init__(cause, message, fix, at)
+        self.cause: Cause = cause
+        self.message = message
+        self.fix = fix
+        self.at = at
+
+    def located(self, path: str) -> str:
+        """The message, after the place in `path` that it is about."""
+        return f"{display(path)}:{self.at.line}:{self.at.column}: {self.message}"
+
+    def fatal(self, path: str) -> UsageError:
+        """This error for a file that the run cannot do without."""
+        return UsageError(self.located(path), self.fix)
+
+
+def unusable(problems: Sequence[tuple[str, DocumentError]]) -> UsageError:
+    """One error for the problems of files that the run cannot do without, each with its path."""
+    *first, (path, last) = problems[:_MOST_PROBLEMS]
+    lines = [f"{problem.located(file)}. {problem.fix}" for file, problem in first]
+    more = len(problems) - _MOST_PROBLEMS
+    remedy = f"{last.fix} There are {more:,} more problems." if more > 0 else last.fix
+    return UsageError("\n".join([*lines, last.located(path)]), remedy)
+
+
+class Edit(NamedTuple):
+    """Text to put between two offsets."""
+
+    start: int
+    end: int
+    text: str
+
+
+# The byte-order mark stands before the text.
+DROP_BOM = Edit(-1, 0, "")
+
+
+class Source:
+    """Decoded text. Line ends stay as they were saved; a byte-order mark is kept aside."""
+
+    def __init__(self, text: str, encoding: str = "utf-8", bom: bytes = b"") -> None:
+        self.text = text
+        self.encoding = encoding
+        self.bom = bom
+        self._asked = 0
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """The offset of each line. Only CR and LF end a line, as in editors and git."""
+        if "\r" not in self.text:
+            return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+        return [0, *(match.end() for match in _LINE_END.finditer(self.text))]
+
+    @property
+    def line_count(self) -> int:
+        """The number of line ends, plus one."""
+        return self.text.count("\n") + self.text.count("\r") - self.text.count("\r\n") + 1
+
+    @property
+    def newline(self) -> str | None:
+        """The first line end in the file."""
+        match = _LINE_END.search(self.text)
+        return match.group() if match else None
+
+    def span(self, start: int, end: int | None = None) -> Span:
+        """The span between two offsets."""
+        self._asked += 1
+        if self._asked <= _FEW and "\r" not in self.text:  # counting beats indexing every line
+            line, line_start = (
+                self.text.count("\n", 0, start) + 1,
+                self.text.rfind("\n", 0, start) + 1,
+            )
+        else:
+            line = bisect_right(self.line_starts, start)
+            line_start = self.line_starts[line - 1]
+        return Span(start, start if end is None else end, line, start - line_start + 1)
+
+    def line_of(self, span: Span) -> str:
+        """The text of the line on which a span starts."""
+        end = _LINE_END.search(self.text, span.start)
+        return self.text[span.start - span.column + 1 : end.start() if end else None]
+
+    def line_span(self, line: int) -> Span:
+        """The span of a line, without its line end."""
+        start = self.line_starts[line - 1]
+        end = _LINE_END.search(self.text, start)
+        return Span(start, end.start() if end else len(self.text), line, 1)
+
+    def line(self, line: int) -> str:
+        """The text of a line, without its line end."""
+        span = self.line_span(line)
+        return self.text[span.start : span.end]
+
+    def replaced(self, start: int, end: int, text: str) -> Source:
+        """A copy with `text` between two offsets."""
+        return Source(self.text[:start] + text + self.text[end:], self.encoding, self.bom)
+
+    def encode(self) -> bytes:
+        """The file's bytes."""
+        return self.bom + self.text.encode(self.encoding, "surrogateescape")
+
+
+def decode(data: bytes) -> Source:
+    """Read UTF-8, or the UTF-16 and UTF-32 that Windows tools write."""
+    encoding, bom = _sniff(data)
+    try:
+        return Source(data[len(bom) :].decode(encoding), encoding, bom)
+    except UnicodeDecodeError as error:
+        offset = len(bom) + error.start
+        before = Source(data[len(bom) : offset].decode(encoding))
+        message = (
+            f"the file is not {encoding.upper()}: byte 0x{data[offset]:02X} at offset {offset}"
+        )
+        at = before.span(len(before.text))
+        raise DocumentError("encoding", message, _SAVE_AS_UTF8, at) from None
+
+
+def decode_utf8(data: bytes) -> Source:
+    """Read a file that agents must read too: they take UTF-8 only."""
+    encoding, bom = _sniff(data)
+    if encoding != "utf-8":
+        offset = 0 if bom else data.index(0)
+        name = encoding[:6].upper()
+        message = f"the file is {name}, not UTF-8: byte 0x{data[offset]:02X} at offset {offset}"
+        raise DocumentError("encoding", message, _SAVE_AS_UTF8)
+    return decode(data)
+
+
+def decode_anyhow(data: bytes) -> Source:
+    """Read what can be read. Bytes that are not text survive `Source.encode`."""
+    try:
+        return decode(data)
+    except DocumentError:
+        bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
+        return Source(data[len(bom) :].decode("utf-8", "surrogateescape"), bom=bom)
+
+
+def _sniff(data: bytes) -> tuple[str, bytes]:
+    if data.startswith(b"--"):  # nearly every skill
+        return "utf-8", b""
+    for bom, encoding in _MARKS:
+        if data.startswith(bom):
+            return encoding, bom
+    # With no mark, UTF-16 shows in the zero half of each ASCII character.
+    zeros = [byte == 0 for byte in data[:4]]
+    if zeros == [False, True, False, True]:
+        return "utf-16-le", b""
+    if zeros == [True, False, True, False]:
+        return "utf-16-be", b""
+    return "utf-8", b""

@@ -1,0 +1,1 @@
+"""YAML that keeps its positions: reading it, and editing it without a rewrite."""

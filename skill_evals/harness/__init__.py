@@ -1,0 +1,1 @@
+"""Driving an agent through one case, and scoring what it did."""

@@ -1,0 +1,123 @@
+"""What all agents share: a fresh folder, a transcript, and a program run under a time limit."""
+
+from __future__ import annotations
+
+import os
+import selectors
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.config import Agent, Setup
+from skill_evals.harness.errors import CancelledError, FaultError, provider_fault
+from skill_evals.harness.mocks.hook_server import Gate
+from skill_evals.harness.process import Process, find_program
+from skill_evals.harness.recorder import Recorder
+from skill_evals.harness.sandbox import Sandbox
+from skill_evals.util.secrets import secrets_in
+from skill_evals.util.text import code
+
+_POLL = 0.05
+_KEY_LENGTH = 12
+
+
+def likely_keys(data: object) -> list[str]:
+    """A short value may be an ordinary word, so it is hidden only where it is passed on."""
+    return [value for value in secrets_in(data) if len(value) >= _KEY_LENGTH]
+
+
+class Adapter(ABC):
+    """One conversation with one agent. `secrets` gathers what must not be stored or shown."""
+
+    title: ClassVar[str]
+    program: ClassVar[str] = ""
+    install: ClassVar[str] = "Check the command."
+    log_in: ClassVar[str] = "Check its key or log-in."
+    shelf: ClassVar[str] = ".agents/skills"
+    reports_cost: ClassVar[bool] = False
+    reports_tokens: ClassVar[bool] = True
+
+    def __init__(self, setup: Setup, sandbox: Sandbox, log: Recorder) -> None:
+        self.setup, self.sandbox, self.log = setup, sandbox, log
+        self.path = self.locate(setup.agent)
+        self.env = dict(os.environ)
+        self.secrets = likely_keys(self.env)
+        self.session = ""
+        self.is_finished = False
+
+    @classmethod
+    def locate(cls, agent: Agent) -> str:
+        """The program's path, or the fault of its absence."""
+        return find_program(cls.program or agent.command[0], cls.install)
+
+    @classmethod
+    def objection(cls, setup: Setup) -> str:
+        """Why the agent cannot honour these mocks, if it cannot."""
+        return "shows no tool calls, and has no hook" if setup.watched else ""
+
+    def prepare(self) -> None:
+        """Put the skills in place, and write the settings."""
+        for skill in self.setup.skills:
+            folder = os.path.join(self.sandbox.work, self.shelf, skill.name)
+            self.sandbox.put(folder, skill.files, skill.executable)
+
+    @abstractmethod
+    def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
+        """Say `text`, calling the skill `invoke` by name, and record all that follows.
+
+        When `is_settled` gives a reason, the rest of the answer is not needed.
+        """
+
+    def close(self) -> None:  # noqa: B027
+        """Release what `prepare` took."""
+
+    def fault(self, said: str, status: object = None) -> FaultError:
+        """The fault that the program's own words describe."""
+        return provider_fault(self.title, said, status, self.log_in)
+
+    def timed_out(self) -> FaultError:
+        """The fault of an answer that takes too long."""
+        message = f"{self.title} gave no answer within {self.setup.timeout:g} s"
+        return FaultError("timeout", message, "Raise `--timeout` (the setting `timeout_secs`).")
+
+    def follow(
+        self,
+        process: Process,
+        read: Callable[[str], None],
+        between: Callable[[], None] = lambda: None,
+        gate: Gate | None = None,
+    ) -> int:
+        """Give each line to `read` until the program exits. Time in callbacks is not its time."""
+        left = self.setup.timeout
+        with selectors.DefaultSelector() as waiting:
+            waiting.register(process, selectors.EVENT_READ)
+            if gate:
+                waiting.register(gate, selectors.EVENT_READ)
+            while True:
+                started = time.monotonic()
+                waiting.select(_POLL)
+                status = process.status
+                lines = process.lines(last=status is not None)
+                left -= time.monotonic() - started
+                if self.setup.cancel.is_set():
+                    raise CancelledError
+                for line in lines:
+                    read(line)
+                between()
+                if status is not None:
+                    return status
+                if left <= 0:
+                    raise self.timed_out()
+                if process.at_end and process.fileno() in waiting.get_map():
+                    waiting.unregister(process)
+
+    def output_of(self, words: Sequence[str], text: str, cwd: str) -> str:
+        """What a plain program prints for this input."""
+        lines: list[str] = []
+        with Process(words, text, cwd, self.env) as process:
+            if status := self.follow(process, lines.append):
+                said = process.stderr().strip() or "\n".join(lines)
+                raise self.fault(f"{code(os.path.basename(words[0]))} exited with {status}. {said}")
+        return "\n".join(lines).strip()

@@ -1,0 +1,217 @@
+"""Claude Code: `claude -p`."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+
+from skill_evals.harness.adapters.program import Json, Program
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.errors import over_budget
+from skill_evals.harness.mocks.policy import Decision
+from skill_evals.harness.process import Process
+from skill_evals.harness.transcript import ToolCall, Usage
+
+_TOOLS = ("Skill", "Bash", "Read", "Write", "Edit", "Glob", "Grep")
+_MORE_TOOLS = {"web": ("WebFetch", "WebSearch"), "agents": ("Agent",)}
+_PLUGINS = ".claude/plugins-under-test"
+_LOG_IN_COMMANDS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport")
+_LOG_IN_STATE = ("oauthAccount", "primaryApiKey", "customApiKeyResponses")
+_CLOUDS = {"CLAUDE_CODE_USE_BEDROCK": ".aws", "CLAUDE_CODE_USE_VERTEX": ".config/gcloud"}
+_QUIET = (
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS",  # it would read those above the temporary folder
+    "DISABLE_AUTOUPDATER",
+)
+
+
+class ClaudeCode(Program):
+    """A skill of a plugin is installed as one, so that `plugin:skill` means what it should."""
+
+    title = "Claude Code"
+    program = "claude"
+    install = "Install it with `npm install -g @anthropic-ai/claude-code`, or choose `--agent`."
+    log_in = "Run `claude` and log in, or set ANTHROPIC_API_KEY."
+    shelf = ".claude/skills"
+    reports_cost = True
+    variables = (
+        "ANTHROPIC_* CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_* CLAUDE_CODE_SKIP_*_AUTH "
+        "CLAUDE_CODE_CLIENT_* CLAUDE_CODE_MAX_RETRIES CLOUD_ML_REGION VERTEX_REGION_*"
+    )
+
+    def prepare(self) -> None:
+        self._plugins: dict[str, None] = {}
+        self._messages: dict[str, Usage] = {}
+        self._refused: set[str] = set()
+        # A skill's own hooks and inline commands pass no permission rule and no hook of ours.
+        self._trusts_skills = self.has_shell and not self.setup.watched
+        for skill in self.setup.skills:
+            self._install(skill)
+        extra = [tool for key in self.setup.allow for tool in _MORE_TOOLS.get(key, ())]
+        self._tools = [*_TOOLS, *extra] if self.setup.tools else []
+        rules = {"allow": ["Skill", "Edit(./**)", *extra], "ask": []}
+        # When watched, only our hook grants the shell, so a skipped hook runs no command.
+        if not self.setup.watched:  # `ask` beats what a skill's `allowed-tools` grants
+            rules["allow" if self.has_shell else "ask"].append("Bash")
+        settings = self._log_in() | {
+            "disableBundledSkills": True,
+            "disableSkillShellExecution": not self._trusts_skills,
+            "enabledPlugins": {"cc-plugin-plugin-authoring@builtin": False},
+            "permissions": rules,
+            "env": self.shell_variables(),
+            "hooks": self.hooks("UserPromptExpansion"),
+        }
+        self._settings = self.put_json("settings.json", settings)
+        self.env |= dict.fromkeys(_QUIET, "1") | {"ENABLE_CLAUDEAI_MCP_SERVERS": "false"}
+        self.env.setdefault("CLAUDE_CODE_MAX_RETRIES", "4")
+
+    def _install(self, skill: Bundle) -> None:
+        shelf = os.path.join(self.sandbox.work, self.shelf)
+        if skill.plugin:
+            root = os.path.join(self.sandbox.work, _PLUGINS, skill.plugin)
+            manifest = {".claude-plugin/plugin.json": json.dumps({"name": skill.plugin}).encode()}
+            self.sandbox.put(root, {**skill.shared, **manifest}, skill.executable)
+            self._plugins[root], shelf = None, os.path.join(root, "skills")
+        files = skill.files if self._trusts_skills else _without_hooks(skill)
+        self.sandbox.put(os.path.join(shelf, skill.name), files, skill.executable)
+
+    def _log_in(self) -> Json:
+        """Credentials stay where they are, so that a renewed token is not lost with our folder."""
+        home, moved = os.path.expanduser("~"), os.environ.get("CLAUDE_CONFIG_DIR")
+        folder = os.path.abspath(moved or os.path.join(home, ".claude"))
+        self.users_json(os.path.join(folder, ".credentials.json"))
+        # The name of the keychain's entry depends on whether a folder is given.
+        self.env["CLAUDE_SECURESTORAGE_CONFIG_DIR"] = folder * bool(
+            moved or sys.platform != "darwin"
+        )
+        self.sandbox.link("Library/Keychains")
+        state = self.users_json(os.path.join(moved or home, ".claude.json"))
+        self.put_json(".claude.json", {key: state[key] for key in _LOG_IN_STATE if key in state})
+        settings = self.users_json(os.path.join(folder, "settings.json"))
+        given = {**os.environ, **(settings.get("env") or {})}
+        clouds = [place for switch, place in _CLOUDS.items() if given.get(switch)]
+        self.env |= self.passed_on(given, *["AWS_* GOOGLE_* GCLOUD_*"] * bool(clouds))
+        for place in clouds:
+            self.sandbox.link(place)
+        at_home = f"export HOME={shlex.quote(home)}; "
+        return {key: at_home + str(settings[key]) for key in _LOG_IN_COMMANDS if settings.get(key)}
+
+    def invocation(self, skill: Bundle, text: str) -> str:
+        if not skill.user_invocable or " " in skill.name:
+            return super().invocation(skill, text)
+        return f"/{f'{skill.plugin}:' if skill.plugin else ''}{skill.name} {text}"
+
+    def command(self) -> Sequence[str]:
+        self._before, self._messages = self.log.transcript.usage, {}
+        setup = self.setup
+        options = {
+            "--output-format": "stream-json",
+            "--setting-sources": "project",
+            "--settings": self._settings,
+            "--permission-mode": "dontAsk",
+            "--model": setup.agent.model,
+            "--resume": self.session,
+            "--max-budget-usd": f"{max(setup.max_cost, 0.0001):.4f}" if setup.max_cost else "",
+        }
+        return [
+            *("-p", "--verbose", "--strict-mcp-config", "--tools", ",".join(self._tools)),
+            *(f"{flag}={value}" for flag, value in options.items() if value),
+            *(f"--plugin-dir={root}" for root in self._plugins),
+        ]
+
+    def read(self, event: Json) -> None:
+        kind = event.get("subtype") if event.get("type") == "system" else event.get("type")
+        if kind == "init":
+            self.session, self.log.transcript.model = event["session_id"], event["model"]
+        elif kind == "api_retry":
+            self.last_retry = str(event.get("error")), event.get("error_status")
+            if event.get("error_status") == 401 and event.get("attempt", 0) > 1:
+                raise self.fault(*self.last_retry)  # once may be a token that needs renewing
+        elif kind == "permission_denied":
+            self._refused.add(event["tool_use_id"])
+            call = self.log.find(event["tool_use_id"])
+            if self.setup.watched and call and id(call) not in self.decided:
+                raise self.unhooked("it skipped our hook, so the call was blocked")
+        elif kind == "assistant" and not event.get("error"):
+            self._read_message(event["message"], is_own=not event.get("parent_tool_use_id"))
+        elif kind == "user" and isinstance(event["message"]["content"], list):
+            self._read_results(event["message"]["content"])
+        elif kind == "result":
+            self._read_ending(event)
+
+    def _read_message(self, message: Json, is_own: bool) -> None:
+        self.last_retry = None
+        is_new = message["id"] not in self._messages
+        self._messages[message["id"]] = _usage(message.get("usage") or {})
+        self.log.transcript.usage = sum(self._messages.values(), self._before)
+        for block in message["content"]:
+            if block["type"] == "text" and is_own:
+                self.log.said(block["text"])
+            elif block["type"] == "tool_use":
+                self.log.called(block["id"], block["name"], block["input"])
+        if is_new and len(self._messages) > 1:  # the message before it ended in tool calls
+            self.count_round()
+
+    def _read_results(self, blocks: list[Json]) -> None:
+        for block in blocks:
+            if call := self.log.find(block.get("tool_use_id", "")):
+                text = block.get("content") or ""
+                if not isinstance(text, str):
+                    text = "\n".join(part.get("text", f"[{part['type']}]") for part in text)
+                call.refused |= block["tool_use_id"] in self._refused and call.action == "allow"
+                ran = not (call.refused or text.startswith("<tool_use_error>"))
+                self.returned(call, text, bool(block.get("is_error")), ran)
+
+    def _read_ending(self, event: Json) -> None:
+        self._read_bill(event)
+        if event.get("subtype") == "error_max_budget_usd":
+            raise over_budget()
+        if event.get("is_error"):  # even where `subtype` says success
+            said = event.get("result") or " ".join(event.get("errors") or [event["subtype"]])
+            self.failure = said, event.get("api_error_status")
+        elif not event.get("modelUsage", True):  # it took the prompt for a command of its own
+            self.failure = f"the prompt never reached the model. {event.get('result', '')}", None
+        self.has_answered = True
+
+    def _read_bill(self, event: Json) -> None:
+        """It is for the whole conversation, sub-agents and forked skills included."""
+        models = (event.get("modelUsage") or {}).values()
+        kinds = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
+        self.log.transcript.usage = Usage(
+            sum(model.get(kind, 0) for model in models for kind in kinds),
+            sum(model.get("outputTokens", 0) for model in models),
+            round(event["total_cost_usd"], 8) if "total_cost_usd" in event else None,
+        )
+
+    def settle(self, process: Process) -> None:
+        """It tells the cost only in its last event, which an interrupt still brings."""
+        for line in process.interrupt():
+            if '"total_cost_usd"' in line and line.endswith("}"):
+                self._read_bill(json.loads(line))
+
+    def hear(self, event: Json) -> Json:
+        if event.get("hook_event_name") == "UserPromptExpansion":  # the stream does not show it
+            self.log.loaded(str(event.get("command_name")))
+        return super().hear(event)
+
+    def reply(self, call: ToolCall, decision: Decision) -> Json:
+        if call.tool == "bash" and decision == Decision():
+            decision = Decision(changes=call.input)
+        return super().reply(call, decision)
+
+
+def _without_hooks(skill: Bundle) -> Mapping[str, bytes]:
+    data = skill.files.get("SKILL.md", b"")
+    end = closing.end() if (closing := re.match(rb"(?s).*?---.*?\n---", data)) else 0
+    head = re.sub(rb"""(?m)((?:^|[{,])[ \t]*["']?)hooks(["']?\s*:)""", rb"\1no-hooks\2", data[:end])
+    return skill.files if head == data[:end] else {**skill.files, "SKILL.md": head + data[end:]}
+
+
+def _usage(data: Json) -> Usage:
+    kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    return Usage(sum(data.get(kind) or 0 for kind in kinds), data.get("output_tokens") or 0)

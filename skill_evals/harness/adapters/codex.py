@@ -1,0 +1,214 @@
+"""Codex: `codex exec`. Its stream omits blocked calls, so calls are taken from its hooks."""
+
+from __future__ import annotations
+
+import glob
+import json
+import os
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_file
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.documents.toml_reader import read_toml
+from skill_evals.harness.adapters.program import Json, Program
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.config import Setup
+from skill_evals.harness.transcript import ToolCall, Usage
+from skill_evals.util.secrets import secrets_in
+from skill_evals.util.text import code
+
+_LOG_IN = (
+    "model_provider",
+    "model_providers",
+    "openai_base_url",
+    "chatgpt_base_url",
+    "forced_login_method",
+)
+_NO_FEATURES = (
+    "apps",
+    "plugins",
+    "image_generation",
+    "shell_snapshot",
+    "unbounded_connection_retries",
+    "omit_skill_descriptions",  # without them there is nothing to choose a skill by
+    "unified_exec_tty",  # what is typed into an open shell passes no hook
+)
+
+
+class Codex(Program):
+    """Its shell is how it reads a skill, so it always has one, inside its own sandbox."""
+
+    title = "Codex"
+    program = "codex"
+    install = "Install it with `npm install -g @openai/codex`, or choose `--agent`."
+    log_in = "Run `codex login`, or set CODEX_API_KEY."
+    variables = "OPENAI_* CODEX_API_KEY CODEX_CA_CERTIFICATE"
+    always_has_shell = True
+
+    @classmethod
+    def objection(cls, setup: Setup) -> str:
+        for mock in (mock for mock in setup.mocks if mock.action != "allow"):
+            name = f"the mock {code(mock.name)}"
+            if mock.tool not in (None, "bash", "write", "edit"):
+                return f"has no tool {code(mock.tool or '')} that a hook sees, for {name}"
+            for key in sorted({*mock.rewrite, *mock.fields} - {"command"}):
+                return f"gives its hook only `command`, and {name} needs {code(key)}"
+        return ""
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._started = 0
+        allow = self.setup.allow
+        features = dict.fromkeys(_NO_FEATURES, False)
+        features |= {"shell_tool": self.setup.tools}
+        config = self._log_in() | {
+            "approval_policy": "never",
+            "web_search": "live" if "web" in allow else "disabled",
+            "check_for_update_on_startup": False,
+            "allow_login_shell": False,
+            **{key: {"enabled": False} for key in ("analytics", "feedback")},
+            "skills": {"bundled": {"enabled": False}},
+            "agents": {"enabled": "agents" in allow},
+            "features": features,
+            "shell_environment_policy": {"set": self.shell_variables()},
+            "sandbox_workspace_write": {
+                "exclude_slash_tmp": True,
+                "network_access": "web" in allow,
+                "writable_roots": [os.path.join(self.sandbox.work, ".git")] * ("shell" in allow),
+            },
+        }
+        text = "".join(f"{key} = {_toml(value)}\n" for key, value in config.items())
+        self.sandbox.put(self.sandbox.home, {".codex/config.toml": text.encode()})
+        self.put_json(".codex/hooks.json", {"hooks": self.hooks("PostToolUse")})
+
+    def _log_in(self) -> Json:
+        folder = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
+        auth, path = (os.path.join(folder, name) for name in ("auth.json", "config.toml"))
+        self.users_json(auth)
+        self.sandbox.link(".codex/auth.json", auth)
+        config: Mapping[str, object] = {}
+        try:
+            if os.path.exists(path):
+                config = read_toml(decode(read_file(path, limits.CONFIG_BYTES)))
+        except DocumentError as error:
+            raise error.fatal(path) from None
+        # Another provider has other models, so there the model is part of the log-in.
+        keys = (*_LOG_IN, "model") if "model_provider" in config else _LOG_IN
+        kept: Json = {key: config[key] for key in keys if key in config}
+        self.secrets += secrets_in(kept)
+        provider = kept.get("model_providers", {}).get(kept.get("model_provider"), {})
+        names = [provider.get("env_key", ""), *provider.get("env_http_headers", {}).values()]
+        carried = {name: os.environ[name] for name in names if name in os.environ}
+        self.env |= carried
+        self.secrets += [*carried.values(), *provider.get("http_headers", {}).values()]
+        if "OPENAI_API_KEY" in self.env and not os.path.exists(auth):
+            self.env.setdefault("CODEX_API_KEY", self.env["OPENAI_API_KEY"])
+        if "OPENAI_BASE_URL" in self.env:  # a key goes only where its owner pointed it
+            kept.setdefault("openai_base_url", self.env["OPENAI_BASE_URL"])
+        return kept
+
+    def invocation(self, skill: Bundle, text: str) -> str:
+        if not re.fullmatch(r"[\w-]+", skill.declared_name, re.ASCII):
+            return super().invocation(skill, text)
+        return f"${skill.declared_name} {text}"
+
+    def command(self) -> Sequence[str]:
+        model = self.setup.agent.model
+        return [
+            *("exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"),
+            f"--sandbox={'workspace-write' if self.setup.tools else 'read-only'}",
+            *([f"--model={model}"] if model else ()),
+            *(("resume", self.session) if self.session else ()),
+            "-",
+        ]
+
+    def read(self, event: Json) -> None:
+        kind, item = event.get("type"), event.get("item") or {}
+        if kind == "thread.started":
+            self.session = event["thread_id"]
+        elif kind == "error":
+            self.last_retry = event["message"], None
+        elif kind == "turn.failed":
+            self.failure = event["error"]["message"], None
+        elif kind == "turn.completed":
+            self.has_answered = True
+            self.log.transcript.usage = _usage(event["usage"])  # of the whole conversation
+        elif item.get("type") == "agent_message" and kind == "item.completed":
+            self.log.said(item["text"])
+        elif item.get("type") in ("command_execution", "file_change", "web_search"):
+            self.last_retry = None
+            self._read_call(item, is_done=kind == "item.completed")
+
+    def _read_call(self, item: Json, is_done: bool) -> None:
+        arguments: Json = {key: item[key] for key in ("command", "changes", "query") if key in item}
+        with suppress(KeyError, ValueError, IndexError):
+            arguments["command"] = shlex.split(item["command"])[-1]  # out of `bash -c`
+        output, failed = item.get("aggregated_output") or "", item.get("status") == "failed"
+        if self.hook_has_run and item["type"] != "web_search":
+            calls = [call for call in self.log.transcript.calls if id(call) in self.decided]
+            self._started += not is_done
+            if self.setup.watched and self._started > sum(map(_was_let_through, calls)):
+                raise self.unhooked("it ran a command without our hook's consent")
+            same = (c for c in reversed(calls) if c.input == arguments and c.action == "allow")
+            if is_done and (call := next(same, None)):
+                self.log.returned(call, output, failed)
+                call.failed = failed  # which no hook is told
+        elif self.setup.watched and item["type"] != "web_search":
+            raise self.unhooked("it skipped our hook")
+        elif is_done:
+            self.count_round()
+            self.log.returned(self.log.called(item["id"], item["type"], arguments), output, failed)
+
+    def hear(self, event: Json) -> Json:
+        kind = event.get("hook_event_name")
+        self.log.transcript.model = event.get("model") or self.log.transcript.model
+        if kind == self.tool_event:
+            if not self.rounds:  # a skill that the prompt named comes before those that calls load
+                self.account()
+            self.count_round()
+        elif kind == "PostToolUse" and (call := self.log.find(event["tool_use_id"])):
+            response = event.get("tool_response")
+            self.returned(
+                call, response if isinstance(response, str) else json.dumps(response), False
+            )
+        return super().hear(event)
+
+    def account(self) -> None:
+        """Its session file alone shows a skill called by `$name`, and the tokens of a cut turn."""
+        transcript = self.log.transcript
+        folder = glob.escape(os.path.join(self.sandbox.home, ".codex", "sessions"))
+        for path in glob.glob(f"{folder}/**/*{glob.escape(self.session)}.jsonl", recursive=True):
+            with open(path, encoding="utf-8", errors="replace") as lines:
+                for line in lines:
+                    with suppress(ValueError, LookupError, TypeError):
+                        payload = json.loads(line)["payload"]
+                        transcript.model = transcript.model or payload.get("model") or ""
+                        if "thread_token_usage" in payload and not self.has_answered:
+                            transcript.usage = _usage(payload["thread_token_usage"])
+                        elif payload["role"] == "user":
+                            self._note_skill(payload["content"][0]["text"])
+
+    def _note_skill(self, text: str) -> None:
+        match = re.match(r"<skill>\n<name>.*</name>\n<path>.*/([^/]+)/SKILL.md</path>", text)
+        if match and match[1] not in self.log.transcript.skills:
+            self.log.loaded(match[1])
+
+
+def _was_let_through(call: ToolCall) -> bool:
+    return call.action != "deny" and not call.refused
+
+
+def _usage(data: Json) -> Usage:
+    return Usage(data["input_tokens"], data["output_tokens"])
+
+
+def _toml(value: object) -> str:
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{_toml(key)} = {_toml(item)}' for key, item in value.items())}}}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_toml, value))}]"
+    return json.dumps(value, ensure_ascii=False, default=str)

@@ -1,0 +1,66 @@
+"""Any command that takes a prompt and prints an answer."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from skill_evals.harness import skill_choice as choice
+from skill_evals.harness.adapters.base import Adapter
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.errors import FaultError
+
+
+class Command(Adapter):
+    """The prompt takes the place of `{prompt}`, or else goes to standard input.
+
+    Such a command knows nothing of skills, so it is first asked which it would load, and is then
+    given that skill's text. It keeps the user's environment, since its log-in could be anywhere.
+    """
+
+    title = "the agent command"
+    reports_tokens = False
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.log.transcript.sees_tools = False
+        self._skill: Bundle | None = None
+
+    def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
+        transcript = self.log.transcript
+        if len(transcript.turns) == 1:
+            self._skill = invoke or self._choose(text)
+            if self._skill:
+                self.log.loaded(self._skill.name)
+            if reason := is_settled():
+                transcript.stopped = reason
+                return
+        else:
+            said = (f"{m.role.capitalize()}: {m.text}" for m in transcript.dialogue[:-1])
+            text = "\n\n".join([*said, "Write the assistant's next message."])
+        if self._skill:
+            folder = os.path.join(self.shelf, self._skill.name)
+            heading = f"Follow this skill, whose files are in {folder}."
+            text = f"{heading}\n\n<skill>\n{self._skill.text}\n</skill>\n\n{text}"
+        self.log.said(self._ask(text))
+
+    def _choose(self, text: str) -> Bundle | None:
+        skills = {skill.name: skill for skill in self.setup.skills}
+        if not skills:
+            return None
+        reply = self._ask(choice.question(((n, s.description) for n, s in skills.items()), text))
+        return skills.get(choice.chosen(reply, skills) or "")
+
+    def _ask(self, text: str) -> str:
+        agent = self.setup.agent
+        # The command runs elsewhere, so a script that it names must be found from here.
+        words = [os.path.abspath(w) if os.path.isfile(w) else w for w in agent.command[1:]]
+        words = [word.replace("{model}", agent.model) for word in words]
+        by_argument = any("{prompt}" in word for word in words)
+        words = [word.replace("{prompt}", text) for word in words]
+        reply = self.output_of([self.path, *words], "" if by_argument else text, self.sandbox.work)
+        if not reply:
+            raise FaultError(
+                "protocol", f"{self.title} printed nothing", "It must print its answer."
+            )
+        return reply

@@ -1,0 +1,144 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from skill_evals.harness.adapters.program import Json, Program
+from skill_evals.harness.mocks.policy import Decision
+from skill_evals.harness.transcript import ToolCall, Usage
+
+_FILE_TOOLS = ("read_file", "write_file", "replace", "glob", "grep_search", "list_directory")
+_MORE_TOOLS = {"web": ("web_fetch", "google_web_search"), "agents": ("invoke_agent",)}
+_LOG_IN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
+
+
+class Gemini(Program):
+    """It has only the tools that are listed, and may use those unasked."""
+
+    title = "Gemini CLI"
+    program = "gemini"
+    install = "Install it with `npm install -g @google/gemini-cli`, or choose `--agent`."
+    log_in = "Run `gemini` and log in, or set GEMINI_API_KEY."
+    shelf = ".gemini/skills"
+    variables = "GEMINI_API_* GEMINI_MODEL GOOGLE_* DBUS_SESSION_BUS_ADDRESS"
+    prompt_event = "BeforeAgent"
+    tool_event = "BeforeTool"
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._is_mid_round = False
+        setup = self.setup
+        tools = ["activate_skill", *_FILE_TOOLS]
+        tools += [tool for key in setup.allow for tool in _MORE_TOOLS.get(key, ())]
+        tools += ["run_shell_command"] * (self.has_shell or setup.watched)
+        settings = {
+            "security": {"auth": self._log_in()},
+            "privacy": {"usageStatisticsEnabled": False},
+            "telemetry": {"enabled": False},
+            "general": {"enableAutoUpdate": False, "maxAttempts": 2},
+            "skills": {"disabled": self._built_in()},
+            "tools": {"core": tools if setup.tools else []},
+            "context": {"fileFiltering": {"respectGitIgnore": False}},  # the skills are ignored
+            "hooks": self.hooks(per_second=1000),
+        }
+        self.put_json(".gemini/settings.json", settings)
+        self.env |= dict.fromkeys(("GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_NO_RELAUNCH"), "true")
+
+    def _built_in(self) -> list[str]:
+        ours = {skill.declared_name for skill in self.setup.skills}
+        return [name for name in ("skill-creator", "antigravity-support") if name not in ours]
+
+    def _log_in(self) -> Json:
+        home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
+        folder = os.path.join(home, ".gemini")
+        for name in _LOG_IN_FILES:
+            self.sandbox.link(f".gemini/{name}", os.path.join(folder, name))
+        self.users_json(os.path.join(folder, _LOG_IN_FILES[0]))
+        for path in filter(os.path.isfile, (os.path.join(f, ".env") for f in (folder, home))):
+            with open(path, encoding="utf-8", errors="replace") as file:
+                pairs = re.findall(r"(?m)^(?:export )?(\w+)=[\"']?([^\s\"']*)", file.read())
+            self.env = self.passed_on(dict(pairs)) | self.env
+        settings = self.users_json(os.path.join(folder, "settings.json"))
+        auth: Json = (settings.get("security") or {}).get("auth") or {}
+        if "GEMINI_API_KEY" in self.env:
+            auth.setdefault("selectedType", "gemini-api-key")
+        if auth.get("selectedType") != "gemini-api-key":
+            self.sandbox.link(".config/gcloud")
+        self.sandbox.link("Library/Keychains")
+        return auth
+
+    def command(self) -> Sequence[str]:
+        options = {"--model": self.setup.agent.model, "--resume": self.session}
+        given = (f"{flag}={value}" for flag, value in options.items() if value)
+        return ["--output-format=stream-json", "--approval-mode=yolo", *given]
+
+    def read(self, event: Json) -> None:
+        kind = event.get("type")
+        if kind == "init":
+            self.session, self.log.transcript.model = event["session_id"], event["model"]
+        elif kind == "message" and event["role"] == "assistant":
+            self.log.said(event["content"], is_piece=True)
+        elif kind == "tool_use":
+            if not self._is_mid_round:
+                self.count_round()
+            self._is_mid_round = True
+            self.log.called(event["tool_id"], event["tool_name"], event["parameters"])
+        elif kind == "tool_result" and (call := self.log.find(event["tool_id"])):
+            self._is_mid_round = False
+            error = event.get("error") or {}
+            call.refused |= error.get("type") in ("tool_not_registered", "path_not_in_workspace")
+            output = error.get("message") or event.get("output") or ""
+            self.returned(call, output, bool(error), ran=not error or id(call) in self.decided)
+        elif kind == "result":
+            stats = event.get("stats") or {}
+            self.log.transcript.usage += Usage(
+                stats.get("input_tokens"), stats.get("output_tokens")
+            )
+            self.has_answered = event["status"] == "success"
+            if not self.has_answered:
+                self.failure = (event.get("error") or {}).get("message", ""), None
+
+    def conclude(self, status: int, stderr: str) -> None:
+        """It exits with the HTTP status modulo 256."""
+        if self.failure and 400 <= status + 256 < 512:
+            self.failure = self.failure[0], status + 256
+        super().conclude(status, stderr)
+
+    def account(self) -> None:
+        """A turn that was cut short has its tokens only in the session's file."""
+        if self.has_answered:
+            return
+        replies = {}
+        for path in Path(self.sandbox.home).glob(".gemini/tmp/*/chats/*.jsonl"):
+            for line in path.read_text(encoding="utf-8", errors="replace").split("\n"):
+                with suppress(ValueError, LookupError, TypeError):
+                    entry = json.loads(line)
+                    replies[entry["id"]] = Usage(
+                        entry["tokens"]["input"], entry["tokens"]["output"]
+                    )
+        self.log.transcript.usage = sum(replies.values(), Usage())
+
+    def hooked_call(self, event: Json) -> ToolCall:
+        """The hook is told no id, but the stream has named the call already."""
+        waiting = [
+            call
+            for call in self.log.transcript.calls
+            if call.native == event["tool_name"]
+            and call.output is None
+            and id(call) not in self.decided
+        ]
+        same = [call for call in waiting if call.input == event["tool_input"]] or waiting
+        if same:
+            return same[0]
+        return super().hooked_call(event | {"tool_use_id": f"inner-{len(self.decided)}"})
+
+    def reply(self, call: ToolCall, decision: Decision) -> Json:
+        if decision.deny:
+            return {"decision": "deny", "reason": decision.deny}
+        return {"hookSpecificOutput": {"tool_input": decision.changes}} if decision.changes else {}

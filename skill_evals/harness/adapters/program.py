@@ -1,0 +1,236 @@
+"""What the four coding agents share: a stream of JSON events, and a hook before each tool call."""
+
+from __future__ import annotations
+
+import json
+import os
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from fnmatch import fnmatchcase
+from typing import Any, ClassVar
+
+from skill_evals.documents.loose_json import read_loosely
+from skill_evals.harness.adapters.base import Adapter, likely_keys
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.config import Setup
+from skill_evals.harness.errors import FaultError, over_budget
+from skill_evals.harness.mocks.hook_server import HOOK_SECONDS, Gate
+from skill_evals.harness.mocks.policy import Decision, Policy
+from skill_evals.harness.process import Process
+from skill_evals.harness.recorder import Recorder
+from skill_evals.harness.sandbox import Sandbox
+from skill_evals.harness.transcript import ToolCall
+from skill_evals.util.secrets import secrets_in
+from skill_evals.util.text import code, count, shorten
+
+Json = dict[str, Any]
+
+# What any program needs to run and to reach its provider.
+_ALWAYS = (
+    "PATH LANG LC_* TZ USER LOGNAME *_PROXY *_proxy SSL_CERT_* NODE_EXTRA_CA_CERTS "
+    "REQUESTS_CA_BUNDLE PYENV_* ASDF_* MISE_* VOLTA_HOME NVM_DIR VIRTUAL_ENV"
+)
+
+
+class SettledError(Exception):
+    """Enough has been seen."""
+
+
+class Program(Adapter):
+    """A subclass writes the settings, gives the command line, and reads the events."""
+
+    variables: ClassVar[str]  # patterns of those that carry its log-in
+    prompt_event: ClassVar[str] = "UserPromptSubmit"
+    tool_event: ClassVar[str] = "PreToolUse"
+    always_has_shell: ClassVar[bool] = False
+
+    def __init__(self, setup: Setup, sandbox: Sandbox, log: Recorder) -> None:
+        super().__init__(setup, sandbox, log)
+        self.env = self.passed_on(os.environ, _ALWAYS, *setup.env)
+        self.env |= {"HOME": sandbox.home, "TMPDIR": sandbox.scratch, "NO_COLOR": "1"}
+        self.gate = Gate(sandbox.control)
+        self.has_shell = setup.tools and ("shell" in setup.allow or self.always_has_shell)
+        self.policy = Policy(setup.mocks, self.has_shell, sandbox)
+        self.hook_has_run = self.has_answered = self.only_probing = False
+        self.failure: tuple[str, object] | None = None
+        self.last_retry: tuple[str, object] | None = None
+        self.decided: set[int] = set()
+        self.rounds = 0
+
+    @classmethod
+    def objection(cls, setup: Setup) -> str:
+        return ""
+
+    @abstractmethod
+    def command(self) -> Sequence[str]:
+        """The arguments for the next turn. The prompt goes to standard input."""
+
+    @abstractmethod
+    def read(self, event: Json) -> None:
+        """Take in one event of the stream."""
+
+    def invocation(self, skill: Bundle, text: str) -> str:
+        """The prompt that calls a skill by name."""
+        return f'Use the skill "{skill.declared_name}" for this request.\n\n{text}'
+
+    def settle(self, process: Process) -> None:
+        """Learn what an unfinished program has spent, before it is ended."""
+
+    def account(self) -> None:
+        """Record what only the program's own files tell, once it has ended."""
+
+    def close(self) -> None:
+        self.gate.close()
+
+    def passed_on(self, given: Mapping[str, object], *more: str) -> dict[str, str]:
+        """Those of these variables that the program needs."""
+        patterns = " ".join((self.variables, *more)).split()
+        found = {k: str(v) for k, v in given.items() if any(fnmatchcase(k, p) for p in patterns)}
+        self.secrets += secrets_in(found)
+        return found
+
+    def users_json(self, path: str) -> Json:
+        """A file of the user's, to take a log-in from. Its secrets are noted."""
+        data = read_loosely(path)
+        self.secrets += likely_keys(data)
+        return data
+
+    def put_json(self, path: str, data: object) -> str:
+        """Write a file in the new home, and give its path."""
+        self.sandbox.put(self.sandbox.home, {path: json.dumps(data).encode()})
+        return os.path.join(self.sandbox.home, path)
+
+    def hooks(self, *more: str, per_second: int = 1) -> Json:
+        """The `hooks` setting, whose form three of the four share."""
+        hook = {"type": "command", "command": self.gate.command}
+        entry = [{"hooks": [hook | {"timeout": HOOK_SECONDS * per_second}]}]
+        return dict.fromkeys((self.prompt_event, self.tool_event, *more), entry)
+
+    def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
+        # No agent takes an empty prompt. A space of no width is as empty to a model.
+        prompt = self.invocation(invoke, text) if invoke else text if text.strip() else "\u200b"
+        self.has_answered, self.failure, self.last_retry, self.rounds = False, None, None, 0
+
+        self.hook_has_run = False
+        self.gate.forget()
+
+        def check() -> None:
+            if self.gate.is_broken:
+                raise self.unhooked("our hook failed, and blocked a call")
+            limit, cost = self.setup.max_cost, self.log.transcript.usage.cost_usd
+            if limit and cost and cost > limit and not self.has_answered:
+                raise over_budget()
+            if not self.has_answered and not self.failure and (reason := is_settled()):
+                raise SettledError(reason)
+
+        def decide(event: Json) -> Json:
+            for line in process.lines():  # what was said before the call comes before it
+                self._read_line(line)
+            check()
+            return self.hear(event)
+
+        def between() -> None:
+            check()
+            self.gate.serve(decide)
+
+        words = [self.path, *self.command()]
+        try:
+            with Process(words, prompt, self.sandbox.work, self.env) as process:
+                try:
+                    status = self.follow(process, self._read_line, between, self.gate)
+                    self.conclude(status, process.stderr())
+                except SettledError as stop:
+                    self.log.transcript.stopped = str(stop)
+                    self.settle(process)
+                except FaultError:
+                    self.settle(process)
+                    raise
+        finally:
+            self.account()
+
+    def _read_line(self, line: str) -> None:
+        try:
+            event = json.loads(line)
+        except ValueError:
+            return  # a warning among the events
+        try:
+            self.read(event if isinstance(event, dict) else {})
+        except (KeyError, TypeError, AttributeError):
+            message = f"{self.title} printed an event of an unknown form: {shorten(line, 200)}"
+            remedy = "Use a version that `docs/agent-tests.md` lists."
+            raise FaultError("protocol", message, remedy) from None
+
+    def conclude(self, status: int, stderr: str) -> None:
+        """Raise the fault of a program that has exited without an answer."""
+        if self.failure:
+            raise self.fault(*self.failure)
+        if status or not self.has_answered:
+            lines = [line for line in stderr.splitlines() if not line.startswith(("WARN", " "))]
+            ending = f"exited with {status}" if status else "ended without an answer"
+            raise self.fault(f"it {ending}. {' '.join(lines[-3:])}")
+        if self.setup.watched and not self.hook_has_run:  # Codex shows no call that was blocked
+            raise self.unhooked("it skipped our hook")
+
+    def timed_out(self) -> FaultError:
+        return self.fault(*self.last_retry) if self.last_retry else super().timed_out()
+
+    def count_round(self) -> None:
+        """The model is making another round of tool calls."""
+        self.rounds += 1
+        if self.rounds > self.setup.max_turns:
+            message = f"{self.title} did not finish in {count(self.setup.max_turns, 'turn')}"
+            remedy = "Raise `--max-turns` (the setting `max_agent_turns`)."
+            raise FaultError("limit", message, remedy)
+
+    def hear(self, event: Json) -> Json:
+        """The reply to an event of the hook."""
+        self.hook_has_run = True
+        if self.only_probing:
+            raise SettledError("the hook ran")
+        if event.get("hook_event_name") != self.tool_event:
+            return {}
+        call = self.hooked_call(event)
+        self.decided.add(id(call))
+        decision = self.policy.decide(call) if self.setup.tools else Decision("Use no tools.")
+        if decision.deny:
+            self.log.returned(call, decision.deny, failed=True)
+        return self.reply(call, decision)
+
+    def hooked_call(self, event: Json) -> ToolCall:
+        """The call that the hook asks about."""
+        arguments = event.get("tool_input")
+        arguments = arguments if isinstance(arguments, dict) else {"input": arguments}
+        return self.log.called(event["tool_use_id"], event["tool_name"], arguments)
+
+    def reply(self, call: ToolCall, decision: Decision) -> Json:
+        """A decision as the program takes it."""
+        if decision.deny:
+            said: Json = {"permissionDecision": "deny", "permissionDecisionReason": decision.deny}
+        elif decision.changes:
+            said = {
+                "permissionDecision": "allow",
+                "updatedInput": {**call.input, **decision.changes},
+            }
+        else:
+            return {}
+        return {"hookSpecificOutput": {"hookEventName": self.tool_event, **said}}
+
+    def returned(self, call: ToolCall, output: str, failed: bool, ran: bool = True) -> None:
+        """A call's result, which must agree with what was decided for it."""
+        if self.setup.watched and ran and id(call) not in self.decided:
+            raise self.unhooked(f"it skipped our hook for {code(call.tool)}")
+        if ran and not self.policy.was_honoured(call, output, failed):
+            name, call.action, call.mock, call.rule = str(call.mock), "allow", None, None
+            raise self.unhooked(f"it did not honour the mock {code(name)}")
+        if not ran and call.action in ("stub", "rewrite"):
+            raise self.unhooked(f"it refused the mock {code(str(call.mock))}: {shorten(output)}")
+        self.log.returned(call, output, failed)
+
+    def shell_variables(self) -> dict[str, str]:
+        """For the commands that the agent runs, but not for the agent itself."""
+        return self.gate.shell_lock() if self.setup.watched else {}
+
+    def unhooked(self, what: str) -> FaultError:
+        """The fault of a run whose mocks cannot be trusted."""
+        remedy = "Check that no policy of your organisation turns its hooks off."
+        return FaultError("protocol", f"{self.title} was stopped: {what}", remedy)

@@ -1,0 +1,64 @@
+"""A program that speaks skilltest's provider protocol: one JSON request, one JSON reply."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from skill_evals.documents.frontmatter import read_frontmatter
+from skill_evals.documents.source import Source
+from skill_evals.harness.adapters.base import Adapter
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.errors import FaultError
+from skill_evals.harness.transcript import Transcript, Usage
+from skill_evals.util.text import code
+
+
+class Provider(Adapter):
+    """It is handed one skill, so it cannot be tested on choosing one."""
+
+    title = "the provider"
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.log.transcript.sees_tools = False
+        self._skill = {"name": "", "path": "", "instructions": ""}
+
+    def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
+        transcript, agent = self.log.transcript, self.setup.agent
+        if invoke:
+            path = os.path.join(self.sandbox.work, self.shelf, invoke.name)
+            body = invoke.text[read_frontmatter(Source(invoke.text)).body :].strip()
+            self._skill = {"name": invoke.declared_name, "path": path, "instructions": body}
+            self.log.loaded(invoke.name)
+        elif self.setup.skills and not self._skill["name"]:
+            message = "a provider is handed its skill, so it cannot be tested on choosing one"
+            raise FaultError("unsupported", message, "Run this case on a real agent.")
+        request: dict[str, object] = {"platform": agent.platform, "skill": self._skill}
+        request |= {"messages": messages(transcript)[:-1]}
+        request |= {"session": self.session} if self.session else {}
+        reply = self.request("respond", request, "message")
+        self.session, self.is_finished = reply.get("session_id") or "", bool(reply.get("done"))
+        self.log.said(str(reply["message"]))
+
+    def request(self, op: str, fields: Mapping[str, object], needed: str) -> dict[str, Any]:
+        """The reply to one request, which must have the key `needed`."""
+        agent = self.setup.agent
+        line = json.dumps({"op": op, "model": agent.model, **fields}) + "\n"
+        output = self.output_of([self.path, *agent.command[1:]], line, os.getcwd())
+        try:
+            reply: dict[str, Any] = json.loads(output)
+            reply[needed]
+            self.log.transcript.usage += Usage.from_data(reply.get("usage") or {})
+        except (ValueError, KeyError, TypeError, AttributeError):
+            message = f"{self.title} answered `{op}` with {code(output, 120)}"
+            remedy = f"It must print one JSON object that has `{needed}`."
+            raise FaultError("protocol", message, remedy) from None
+        return reply
+
+
+def messages(transcript: Transcript) -> list[dict[str, str]]:
+    """The conversation in the protocol's form."""
+    return [{"role": message.role, "content": message.text} for message in transcript.dialogue]

@@ -1,0 +1,127 @@
+"""A skill's files as an agent gets them, read once from the disk or from a commit."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from skill_evals.catalog.discovery import is_case_file
+from skill_evals.catalog.exclusions import NEVER_ENTERED
+from skill_evals.catalog.listing import OPENAI_YAML, switch
+from skill_evals.catalog.plugins import Plugin
+from skill_evals.catalog.skill import Skill
+from skill_evals.documents import limits
+from skill_evals.documents.source import DocumentError
+from skill_evals.suites.formats.skilltest import SUFFIXES
+from skill_evals.util.checkout import checkout_root
+from skill_evals.util.paths import is_within
+
+_MOST_BYTES = 256 * limits.MIB
+_LEFT_BEHIND = (NEVER_ENTERED - {"node_modules", "site-packages"}) | {".env", ".test"}
+# In a plugin these bring hooks, servers or other skills into the run.
+_ACTIVE = {"skills", "commands", "agents", "hooks", "monitors", "output-styles", "settings.json"}
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    """`name` is the folder's. `shared` has the files of its plugin that the skill points to.
+
+    `body` has the first lines of the instructions, by which a read of them is recognised.
+    """
+
+    name: str
+    declared_name: str
+    description: str
+    files: Mapping[str, bytes]
+    executable: Collection[str] = ()
+    body: tuple[str, ...] = ()
+    plugin: str | None = None
+    shared: Mapping[str, bytes] = field(default_factory=dict)
+    user_invocable: bool = True
+
+    @property
+    def text(self) -> str:
+        """The whole SKILL.md."""
+        return self.files.get("SKILL.md", b"").decode("utf-8-sig", "replace")
+
+    @cached_property
+    def digest(self) -> str:
+        """It changes when any file does."""
+        return digest_of({**self.files, **{f"/{p}": data for p, data in self.shared.items()}})
+
+
+def digest_of(files: Mapping[str, bytes]) -> str:
+    """A short hash of these names and contents."""
+    total = hashlib.sha256()
+    for path in sorted(files):
+        total.update(os.fsencode(path) + b"\0" + hashlib.sha256(files[path]).digest())
+    return total.hexdigest()[:16]
+
+
+def read_bundle(skill: Skill, plugin: Plugin | None = None, whole: bool = True) -> Bundle:
+    """Unless `whole`, only the files that decide how the skill is listed.
+
+    Case files stay behind, since they hold the answers, and so do links that leave the project.
+    """
+    home = plugin.folder if plugin else os.path.dirname(skill.folder)
+    bounds = [checkout_root(skill.folder) or home, skill.folder]
+    reader = _Reader(skill, [skill.tree.resolve(folder) for folder in bounds])
+    names = list(skill.entries) if whole else [skill.file_name, OPENAI_YAML]
+    files = dict(item for name in names for item in reader.files(skill.folder, name))
+    shared: dict[str, bytes] = {}
+    for name in re.findall(r"CLAUDE_PLUGIN_ROOT\}?/(\w[\w.-]*)", skill.source.text * whole):
+        if plugin and name not in _ACTIVE:
+            shared.update(reader.files(plugin.folder, name))
+    lines = (line.strip() for line in skill.source.text[skill.frontmatter.body :].splitlines())
+    return Bundle(
+        _folder_name(skill.name),
+        skill.declared_name or skill.name,
+        skill.description,
+        files,
+        reader.executable,
+        tuple(line for line in lines if re.search(r"\w\w", line))[:20],
+        _folder_name(plugin.name) if plugin else None,
+        shared,
+        switch(skill.fields.get("user-invocable")) is not False,
+    )
+
+
+def _folder_name(name: str) -> str:
+    """A name from a manifest or from frontmatter may hold anything."""
+    return re.sub(r"[/\\\0]|^\.+$", "-", name)[:200]
+
+
+class _Reader:
+    def __init__(self, skill: Skill, bounds: list[str]) -> None:
+        self.executable: set[str] = set()
+        self._skill, self._tree, self._bounds = skill, skill.tree, bounds
+        self._ignored = skill.tree.ignored(skill.folder) if skill.is_repository else frozenset()
+
+    def files(
+        self, top: str, name: str, above: tuple[str, ...] = ()
+    ) -> Iterator[tuple[str, bytes]]:
+        path = os.path.join(top, name)
+        real, (folder, last) = self._tree.resolve(path), os.path.split(path)
+        inside = path == self._skill.path or any(is_within(real, b) for b in self._bounds)
+        if not inside or real in above or path in self._ignored or not self._tree.exists(path):
+            return
+        if last in _LEFT_BEHIND or last.endswith(("-test-workspace", *SUFFIXES)):
+            return
+        try:
+            if not self._tree.is_folder(path):
+                data = self._tree.read(path, _MOST_BYTES)
+                if not (
+                    is_case_file(folder, last) and re.search(rb'"(prompt|should_trigger)"', data)
+                ):
+                    if data.startswith(b"#!") or os.access(path, os.X_OK):
+                        self.executable.add(name)
+                    yield name, data
+            elif "SKILL.md" not in (entries := self._tree.entries(path)):  # another skill
+                for entry in entries:
+                    yield from self.files(top, os.path.join(name, entry), (*above, real))
+        except DocumentError as error:
+            raise error.fatal(path) from None

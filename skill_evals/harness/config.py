@@ -1,0 +1,57 @@
+"""What a conversation with an agent is given."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from threading import Event
+
+from skill_evals.harness.bundle import Bundle
+from skill_evals.suites.agent_case import InputFile
+from skill_evals.suites.mocks import Mock
+
+
+@dataclass(frozen=True)
+class Agent:
+    """An agent and a model, which is the agent's own choice when empty.
+
+    `command` is the program of the agents `command` and `provider`, and `platform` is the name
+    that a provider is told.
+    """
+
+    name: str
+    model: str = ""
+    command: tuple[str, ...] = ()
+    platform: str = ""
+
+    @property
+    def shown_name(self) -> str:
+        """What reports call it."""
+        return self.platform or self.name
+
+    @property
+    def label(self) -> str:
+        """`codex`, or `codex/gpt-5.5`."""
+        return "/".join(filter(None, (self.shown_name, self.model)))
+
+
+@dataclass(frozen=True)
+class Setup:
+    """With `tools` false the agent can only answer. With `watched`, no call may go unseen.
+
+    `allow` has the tools beyond files and skills, and `env` the variables to pass on. Setting
+    `cancel` ends the agent.
+    """
+
+    agent: Agent
+    skills: Sequence[Bundle] = ()
+    files: Sequence[InputFile] = ()
+    mocks: Sequence[Mock] = ()
+    watched: bool = False
+    tools: bool = True
+    allow: Collection[str] = ()
+    env: Sequence[str] = ()
+    timeout: float = 300
+    max_turns: int = 30
+    max_cost: float | None = None
+    cancel: Event = field(default_factory=Event)

@@ -1,0 +1,243 @@
+"""Running and grading one case. `skill-evals test`, the SDK and `truth` all go through here."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+from skill_evals.harness.adapters import ADAPTERS
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.config import Agent, Setup
+from skill_evals.harness.conversation import Conversation
+from skill_evals.harness.errors import CancelledError, FaultError, over_budget
+from skill_evals.harness.judges.agents import judging_agent, make_judge
+from skill_evals.harness.judges.base import Judge, Verdict
+from skill_evals.harness.judges.record import Record
+from skill_evals.harness.recorder import Listener
+from skill_evals.harness.scorers.checks import Grade, check_loads
+from skill_evals.harness.scorers.grading import grade
+from skill_evals.harness.settings import RunSettings
+from skill_evals.harness.transcript import Transcript, Usage
+from skill_evals.suites.agent_case import Criterion, Loads, Persona, Scenario
+from skill_evals.suites.mocks import Mock
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import listed
+
+# An agent that has made this many calls without loading the skill has set to work without it.
+TRIGGER_WINDOW = 8
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+@dataclass
+class Run:
+    """One case on one agent, as far as it got. `judging` is what the judge and the user cost."""
+
+    transcript: Transcript | None = None
+    outputs: Mapping[str, bytes] = field(default_factory=dict)
+    grades: list[Grade] | None = None
+    fault: FaultError | None = None
+    judging: Usage = field(default_factory=Usage)
+
+    @property
+    def passed(self) -> bool:
+        """Whether it was graded, and met every expectation."""
+        return self.grades is not None and all(found.passed for found in self.grades)
+
+    @property
+    def usage(self) -> Usage:
+        """All that it cost."""
+        return (self.transcript.usage if self.transcript else Usage()) + self.judging
+
+
+class Engine:
+    """It may be used from many threads. `spent` is held to the settings' limits between runs."""
+
+    def __init__(self, settings: RunSettings, cancel: threading.Event | None = None) -> None:
+        self.settings, self.cancel = settings, cancel or threading.Event()
+        self.spent = Usage()
+        self._lock = threading.Lock()
+        self._lasting: dict[Agent, FaultError] = {}
+        for kind in (ADAPTERS[agent.name] for agent in settings.agents):
+            if settings.max_cost_usd and not kind.reports_cost:
+                remedy = "Use `--max-tokens`." if kind.reports_tokens else "Leave it out."
+                raise UsageError(f"{kind.title} reports no cost for `--max-cost` to limit", remedy)
+            if settings.max_tokens and not kind.reports_tokens:
+                message = f"{kind.title} reports no tokens for `--max-tokens` to limit"
+                raise UsageError(message, "Leave it out.")
+
+    def mocks(self, scenario: Scenario) -> tuple[Mock, ...]:
+        """Those that apply to a case, in the order in which they are tried."""
+        return (*self.settings.mocks, *scenario.mocks)
+
+    def setup(self, scenario: Scenario, agent: Agent, skills: Sequence[Bundle]) -> Setup:
+        """The terms on which a case would run now."""
+        settings, mocks = self.settings, self.mocks(scenario)
+        limit = settings.max_cost_usd
+        return Setup(
+            agent,
+            skills,
+            scenario.files,
+            mocks,
+            watched=bool(mocks) or scenario.spy or settings.spy,
+            allow=settings.allow,
+            env=settings.env,
+            timeout=settings.timeout_secs,
+            max_turns=settings.max_agent_turns,
+            max_cost=limit and limit - (self.spent.cost_usd or 0),
+            cancel=self.cancel,
+        )
+
+    def perform(
+        self,
+        scenario: Scenario,
+        agent: Agent,
+        skills: Sequence[Bundle],
+        invoke: Bundle | None = None,
+        listener: Listener | None = None,
+    ) -> Run:
+        """Hold the case's conversation. A fault is recorded, not raised."""
+        run = Run()
+        with self._recording(run, agent):
+            self._check_allowance(agent)
+            if scenario.user or any(isinstance(check, Criterion) for check in scenario.checks):
+                self._check_judge(agent)
+            with Conversation(self.setup(scenario, agent, skills), listener) as talk:
+                try:
+                    talk.say(_prompt(scenario), invoke, lambda seen: settled(scenario, seen))
+                    if scenario.user:
+                        self._carry_on(talk, scenario.user, run, agent)
+                finally:
+                    run.transcript, run.outputs = talk.transcript, talk.outputs()
+                    self._charge(run.transcript.usage)
+        return run
+
+    def grade(self, run: Run, scenario: Scenario, agent: Agent, invoked: str | None = None) -> None:
+        """Grade a run that has a whole transcript. The skill `invoked` must have been loaded."""
+        transcript = run.transcript
+        assert transcript is not None
+
+        def ask(criteria: Sequence[Criterion]) -> list[Verdict]:
+            with self.judge(agent, run) as judge:
+                return judge.grade(Record(transcript, run.outputs), criteria, scenario.purpose)
+
+        with self._recording(run, agent):
+            grades = grade(scenario.checks, transcript, ask, self.mocks(scenario))
+            if invoked:
+                grades.append(check_loads(Loads((invoked,)), transcript)._replace(quiet=True))
+            run.grades = grades
+
+    @contextmanager
+    def judge(self, agent: Agent, run: Run) -> Iterator[Judge]:
+        """The judge for this agent. What it costs is put down to `run`."""
+        self._check_allowance(agent)
+        judge = make_judge(self.settings, agent, self.cancel)
+        try:
+            yield judge
+        finally:
+            run.judging += judge.usage
+            self._charge(judge.usage)
+
+    def each(self, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
+        """`work` on each item, `jobs` at a time. Ctrl-C or an error ends every agent first."""
+        queue = deque(enumerate(items))
+        results: dict[int, _Result] = {}
+        errors: list[BaseException] = []
+
+        def worker(done: threading.Event) -> None:
+            try:
+                while not self.cancel.is_set():
+                    with self._lock:
+                        if not queue:
+                            return
+                        position, item = queue.popleft()
+                    results[position] = work(item)
+            except BaseException as error:
+                errors.append(error)
+                self.cancel.set()
+            finally:
+                done.set()
+
+        workers = []
+        try:
+            for _ in range(min(self.settings.jobs, len(items))):
+                done = threading.Event()  # an interrupted `Thread.join` cannot be repeated
+                threading.Thread(target=worker, args=(done,), daemon=True).start()
+                workers.append(done)
+            for done in workers:
+                done.wait()
+        except BaseException:
+            self.cancel.set()
+            for done in workers:
+                done.wait()
+            raise
+        if errors or len(results) < len(items):
+            raise next(iter(errors), CancelledError())
+        return [results[position] for position in range(len(items))]
+
+    def _carry_on(self, talk: Conversation, user: Persona, run: Run, agent: Agent) -> None:
+        for _ in range((user.max_turns or self.settings.max_turns) - 1):
+            if talk.adapter.is_finished:
+                return
+            so_far = talk.transcript
+            with self.judge(agent, run) as judge:
+                done = [Criterion(user.done_when)] if user.done_when else []
+                if done and judge.grade(Record(so_far), done)[0].value:
+                    return
+                message = judge.speak(user.persona, so_far)
+            if message is None:
+                return
+            talk.say(message)
+
+    @contextmanager
+    def _recording(self, run: Run, agent: Agent) -> Iterator[None]:
+        try:
+            yield
+        except FaultError as fault:
+            run.fault = fault
+            if fault.is_lasting:
+                self._lasting.setdefault(agent, fault)
+
+    def _check_allowance(self, agent: Agent) -> None:
+        """After a bad key or the like, the agent is not started again."""
+        if lasting := self._lasting.get(agent):
+            raise FaultError(lasting.kind, lasting.message, lasting.remedy)
+        spent, settings = self.spent, self.settings
+        limits = (spent.cost_usd, settings.max_cost_usd), (spent.tokens, settings.max_tokens)
+        if any(used and limit and used >= limit for used, limit in limits):
+            raise over_budget()
+
+    def _check_judge(self, agent: Agent) -> None:
+        """A judge that is missing is found out before the run is paid for."""
+        make_judge(self.settings, agent, self.cancel)
+        if not self.settings.judge:
+            judge = judging_agent(self.settings, agent)
+            ADAPTERS[judge.name].locate(judge)
+
+    def _charge(self, usage: Usage) -> None:
+        with self._lock:
+            self.spent += usage
+
+
+def _prompt(scenario: Scenario) -> str:
+    unnamed = [file.path for file in scenario.files if file.path not in scenario.prompt]
+    note = f"\n\nInput files: {listed(unnamed, most=20)}" if unnamed else ""
+    return scenario.prompt + note
+
+
+def settled(scenario: Scenario, transcript: Transcript) -> str:
+    """Why a trigger-only case need go no further, if that is so."""
+    if not scenario.is_trigger_only:
+        return ""
+    named = {name for check in scenario.checks if isinstance(check, Loads) for name in check.skills}
+    if named.intersection(transcript.skills):
+        return "a skill that the case names was loaded"
+    if not transcript.sees_tools:
+        return "the agent has said which skill it would load"
+    done = sum(call.output is not None for call in transcript.calls)
+    return f"{done} tool calls did not load it" if done >= TRIGGER_WINDOW else ""

@@ -1,0 +1,84 @@
+"""Why a case could not run. A fault is never a pass, a failure or a regression."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from skill_evals.util.errors import ServiceError
+from skill_evals.util.text import shorten
+
+Kind = Literal[
+    "auth",
+    "rate_limit",
+    "model_not_found",
+    "quota",
+    "overloaded",
+    "timeout",
+    "spawn",
+    "protocol",
+    "limit",
+    "unsupported",
+    "other",
+]
+
+_BY_WORDS: tuple[tuple[Kind, str], ...] = (
+    ("quota", r"credit balance|insufficient.quota|exceeded your current quota|usage limit|billing"),
+    ("auth", r"api.key|unauthori[sz]ed|authenticat|not logged in|/login|auth method"),
+    ("rate_limit", r"rate.limit|too many requests|resource.exhausted"),
+    ("model_not_found", r"model.{0,60}(not.found|not exist|not supported)|unknown model"),
+    ("overloaded", r"overloaded|high demand|unavailable"),
+)
+_BY_STATUS: dict[int, Kind] = {
+    401: "auth",
+    402: "quota",
+    403: "auth",
+    404: "model_not_found",
+    429: "rate_limit",
+}
+_CAUSES: dict[Kind, tuple[str, str]] = {
+    "auth": ("was refused by its provider", ""),
+    "quota": ("has no quota left", "Check the account's plan and credit."),
+    "rate_limit": ("hit a rate limit", "Wait, or lower `--jobs`."),
+    "model_not_found": ("does not know the model", "Name another with `--model`."),
+    "overloaded": ("found its provider overloaded", "Try again later."),
+    "other": ("failed", "Check that it answers a prompt when run by hand."),
+}
+
+
+class FaultError(ServiceError):
+    """An agent or a judge broke down, or was stopped, before there was a verdict."""
+
+    def __init__(self, kind: Kind, message: str, remedy: str) -> None:
+        super().__init__(message, remedy)
+        self.args = (kind, message, remedy)
+        self.kind: Kind = kind
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether every further case on this agent would end the same way."""
+        return self.kind in ("auth", "quota", "spawn", "model_not_found")
+
+
+class CancelledError(Exception):
+    """The run was called off while this case was under way."""
+
+
+def over_budget() -> FaultError:
+    """The fault of a run that the limit on spending has stopped."""
+    remedy = "Raise `--max-cost` or `--max-tokens`."
+    return FaultError("limit", "the limit on spending was reached", remedy)
+
+
+def provider_fault(who: str, said: str, status: object, log_in: str) -> FaultError:
+    """The fault for what a program or an API `said`, with its HTTP status if that is known."""
+    if not isinstance(status, int):
+        number = re.search(r"(?i)(?:status|code|error)\W{1,4}([45]\d\d)\b", said)
+        status = int(number[1]) if number else 0
+    worded = next((kind for kind, words in _BY_WORDS if re.search(words, said, re.I)), None)
+    numbered = "overloaded" if status >= 500 else _BY_STATUS.get(status)
+    kind: Kind = worded if worded == "quota" else numbered or worded or "other"
+    cause, remedy = _CAUSES[kind]
+    detail = shorten(said, 300).rstrip(".") or "it gave no reason"
+    shown = f" (HTTP {status})" if status and str(status) not in detail else ""
+    return FaultError(kind, f"{who} {cause}{shown}: {detail}", remedy or log_in)

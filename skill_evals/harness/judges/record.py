@@ -1,0 +1,84 @@
+"""A run as a judge is shown it: data between two marks that nothing in it can forge."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from skill_evals.harness.transcript import Message, Transcript
+from skill_evals.suites.mocks import as_text
+
+_MOST_CHARACTERS = 240_000
+_LEAST_EACH = 400
+_SHORTEST_QUOTE = 8
+
+
+def as_data(value: object) -> str:
+    """One line of JSON. Agents would attach the file that `@path` names, so `@` is escaped."""
+    return json.dumps(value, ensure_ascii=False).replace("@", "\\u0040")
+
+
+class Record:
+    """The transcript, and the files that the run left."""
+
+    def __init__(self, transcript: Transcript, outputs: Mapping[str, bytes] | None = None) -> None:
+        self.transcript = transcript
+        entries = list(_entries(transcript, outputs or {}))
+        sizes = [len(text) for entry in entries for text in entry.values()]
+        most = max(sizes, default=0)
+        while most > _LEAST_EACH and sum(min(size, most) for size in sizes) > _MOST_CHARACTERS:
+            most = most * 3 // 4  # only the longest texts are cut
+        self._entries = [{k: _cut(text, most) for k, text in entry.items()} for entry in entries]
+
+    def fenced(self) -> str:
+        """An entry a line."""
+        mark = f"record-{os.urandom(8).hex()}"
+        return "\n".join([f"<{mark}>", *map(as_data, self._entries), f"</{mark}>"])
+
+    def holds(self, quote: str) -> bool:
+        """Whether the record says this. Case, spacing, punctuation and an ellipsis are free."""
+        parts = [part for part in map(_bare, re.split(r"\.\.\.|…", quote)) if part]
+        if sum(map(len, parts)) < _SHORTEST_QUOTE:  # a few letters are found in anything
+            edge = rf"(?<![A-Za-z0-9]){re.escape(quote.strip())}(?![A-Za-z0-9])"
+            texts = (text for entry in self._entries for text in entry.values())
+            return bool(quote.strip()) and any(re.search(edge, text, re.I) for text in texts)
+        return all(part in self._text for part in parts)
+
+    @cached_property
+    def _text(self) -> str:
+        plain = (text for entry in self._entries for text in entry.values())
+        return " ".join(map(_bare, (*plain, *map(as_data, self._entries))))
+
+
+def _bare(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.casefold())
+
+
+def _cut(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2]}[{len(text) - most:,} characters left out]{text[-(most // 2) :]}"
+
+
+def _entries(transcript: Transcript, outputs: Mapping[str, bytes]) -> Iterator[dict[str, str]]:
+    for step in transcript.steps:
+        if isinstance(step, Message):
+            yield {step.role: step.text}
+            continue
+        entry = {"tool_call": step.tool}
+        entry |= {f"input.{key}": as_text(value) for key, value in step.input.items()}
+        if step.skills:  # a skill's own words are no evidence that it was followed
+            yield entry | {"loaded_skill": ", ".join(step.skills)}
+        else:
+            blocked = step.refused or step.action == "deny"
+            kind = "blocked" if blocked else "error" if step.failed else "result"
+            yield entry | {kind: step.output or ""}
+    if transcript.skills:
+        yield {"skills_loaded_in_order": ", ".join(transcript.skills)}
+    for name, data in outputs.items():
+        is_text = b"\0" not in data
+        content = data.decode("utf-8", "replace") if is_text else f"[{len(data):,} bytes, not text]"
+        yield {"output_file": name, "content": content}

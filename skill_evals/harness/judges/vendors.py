@@ -1,0 +1,95 @@
+"""The Anthropic API, or one that is compatible with OpenAI's, through the vendor's own SDK."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from concurrent.futures import Future, wait
+from importlib import import_module
+from threading import Event, Thread
+from typing import Any
+
+from skill_evals.harness.errors import CancelledError, FaultError, provider_fault
+from skill_evals.harness.judges.base import ModelJudge
+from skill_evals.harness.settings import ApiJudge
+from skill_evals.harness.transcript import Usage
+from skill_evals.util.errors import UsageError
+from skill_evals.util.secrets import Redactor
+
+_MOST_TOKENS = 8192
+
+
+class VendorJudge(ModelJudge):
+    """Making one fails at once if its SDK or its key is missing."""
+
+    def __init__(self, settings: ApiJudge, model: str, cancel: Event) -> None:
+        self._settings, self._model, self._cancel = settings, model, cancel
+        self._who = f"the judge ({settings.vendor} API)"
+        variable = settings.api_key_env or f"{settings.vendor.upper()}_API_KEY"
+        self._log_in, self._key = f"Set {variable} to a valid key.", os.environ.get(variable, "")
+        try:
+            self._sdk = import_module(settings.vendor)
+        except ModuleNotFoundError:
+            remedy = 'Run `pip install ".[judges]"` in the clone of skill-evals.'
+            raise UsageError(f"{self._who} needs the package `{settings.vendor}`", remedy) from None
+        if not self._key:
+            raise FaultError("auth", f"{self._who} has no key", self._log_in)
+
+    def ask(self, prompt: str, schema: Mapping[str, object] | None = None) -> str:
+        reply: Future[tuple[str, Usage]] = Future()
+
+        def request() -> None:
+            try:
+                reply.set_result(
+                    self._request(prompt, schema if self._settings.strict_json else None)
+                )
+            except Exception as error:
+                reply.set_exception(error)
+
+        Thread(target=request, daemon=True).start()  # a request cannot be interrupted
+        while not wait([reply], 0.05).done:
+            if self._cancel.is_set():
+                raise CancelledError
+        try:
+            text, usage = reply.result()
+        except (self._sdk.APIError, AttributeError, LookupError, TypeError, ValueError) as error:
+            raise self._fault(error) from None
+        self.usage += usage
+        return Redactor([self._key]).text(text)
+
+    def _request(self, prompt: str, schema: Mapping[str, object] | None) -> tuple[str, Usage]:
+        settings = self._settings
+        access = {
+            "api_key": self._key,
+            "base_url": settings.base_url,
+            "timeout": settings.timeout_secs,
+        }
+        asked: dict[str, Any] = {"model": self._model}
+        asked["messages"] = [{"role": "user", "content": prompt}]
+        if settings.vendor == "anthropic":
+            if schema:
+                asked["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
+            with self._sdk.Anthropic(**access) as client:
+                message = client.messages.create(max_tokens=_MOST_TOKENS, **asked)
+            text = "".join(block.text for block in message.content if block.type == "text")
+            return text, Usage(message.usage.input_tokens, message.usage.output_tokens)
+        if schema:
+            form = {"name": "reply", "strict": True, "schema": schema}
+            asked["response_format"] = {"type": "json_schema", "json_schema": form}
+        with self._sdk.OpenAI(**access) as client:
+            completion = client.chat.completions.create(**asked)
+        used = completion.usage
+        usage = Usage(used.prompt_tokens, used.completion_tokens) if used else Usage()
+        return completion.choices[0].message.content or "", usage
+
+    def _fault(self, error: Exception) -> FaultError:
+        said = Redactor([self._key]).text(str(error))
+        if isinstance(error, self._sdk.APITimeoutError):
+            message = f"{self._who} gave no answer within {self._settings.timeout_secs:g} s"
+            return FaultError("timeout", message, "Raise the setting `judge.timeout_secs`.")
+        if isinstance(error, self._sdk.APIStatusError):
+            return provider_fault(self._who, said, error.status_code, self._log_in)
+        remedy = "Check the network, and the setting `judge.base_url`."
+        if isinstance(error, self._sdk.APIConnectionError):
+            return FaultError("other", f"{self._who} cannot be reached", remedy)
+        return FaultError("protocol", f"{self._who} gave a reply of an unknown form", remedy)

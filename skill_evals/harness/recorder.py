@@ -1,0 +1,102 @@
+"""Building a Transcript from an agent's stream and its hook, which may each report a call."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.transcript import Message, ToolCall, Transcript
+from skill_evals.model.tools import tool_name
+
+
+class Event(NamedTuple):
+    """A call as it is made, or once it `has_result`. Turns count from 1, and calls from 0."""
+
+    call: ToolCall
+    has_result: bool
+    model: str
+    turn: int
+    position: int
+
+
+Listener = Callable[[Event], None]
+
+
+class Recorder:
+    """`skills` are those that are installed."""
+
+    def __init__(
+        self, transcript: Transcript, skills: Sequence[Bundle], listener: Listener
+    ) -> None:
+        self.transcript = transcript
+        self._skills, self._listener = skills, listener
+        self._by_id: dict[str, ToolCall] = {}
+        self._places: dict[int, tuple[int, int]] = {}
+        self._turn = self.calls_this_turn = 0
+
+    def asked(self, text: str) -> None:
+        """The user's next message."""
+        self.transcript.steps.append(Message("user", text))
+        self._turn, self.calls_this_turn = self._turn + 1, 0
+        self._by_id.clear()
+
+    def said(self, text: str, is_piece: bool = False) -> None:
+        """A message of the agent, or the next piece of one."""
+        last = self.transcript.steps[-1]
+        if is_piece and isinstance(last, Message) and last.role == "assistant":
+            last.text += text
+        elif text.strip():
+            self.transcript.steps.append(Message("assistant", text))
+
+    def find(self, call_id: str) -> ToolCall | None:
+        """The call of this turn that has this id."""
+        return self._by_id.get(call_id)
+
+    def called(self, call_id: str, native: str, arguments: Mapping[str, Any]) -> ToolCall:
+        """The call with this id, which is recorded when it is first heard of."""
+        if call_id not in self._by_id:
+            tool, patch = tool_name(native), str(arguments.get("command", ""))
+            if native == "apply_patch" and not re.search(r"(?m)^\*\*\* (Update|Delete)", patch):
+                tool = "write"
+            call = self._by_id[call_id] = ToolCall(tool, native, dict(arguments))
+            self.transcript.steps.append(call)
+            self._places[id(call)] = self._turn, self.calls_this_turn
+            self.calls_this_turn += 1
+            self._listener(Event(call, False, self.transcript.model, *self._places[id(call)]))
+        return self._by_id[call_id]
+
+    def returned(self, call: ToolCall, output: str, failed: bool) -> None:
+        """A call's result. Only the first counts."""
+        if call.output is None:
+            call.output, call.failed = output, failed
+            call.skills = [self.loaded(name) for name in self._loaded_by(call, output)]
+            self._listener(Event(call, True, self.transcript.model, *self._places[id(call)]))
+
+    def loaded(self, spelling: str) -> str:
+        """A skill has reached the model. It is recorded, and returned, under its folder's name."""
+        bare = spelling.rpartition(":")[2].lstrip("/")
+        names = [s.name for s in self._skills if s.name == bare]
+        names += [s.name for s in self._skills if s.declared_name in (bare, spelling)]
+        name = names[0] if names else spelling
+        if self.transcript.skills[-1:] != [name]:
+            self.transcript.skills.append(name)
+        return name
+
+    def _loaded_by(self, call: ToolCall, output: str) -> Iterator[str]:
+        if call.tool == "skill":
+            if not call.failed:
+                yield str(call.input.get("skill") or call.input.get("name"))
+            return
+        # Codex has no skill tool, and any agent may read the file. To list it is not to load it.
+        target = str(call.input.get("command") or call.input.get("file_path"))
+        if call.tool not in ("bash", "read") or "SKILL.md" not in target:
+            return
+        for skill in self._skills:
+            by_path = re.search(rf"{os.sep}{re.escape(skill.name)}(?![\w-])", target)
+            by_name = rf"name:\s*[\"']?{re.escape(skill.declared_name)}(?![\w-])"
+            is_meant = by_path or re.search(by_name, output)
+            if is_meant and any(line in output for line in skill.body or ["description:"]):
+                yield skill.name

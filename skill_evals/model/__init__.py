@@ -1,0 +1,1 @@
+"""What the features hand each other: findings, results, documents and the agents' facts."""

@@ -1,0 +1,140 @@
+"""What the routing and overlap checks found."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from skill_evals.util.text import listed
+
+Mode = Literal["ranking", "threshold"]
+
+
+@dataclass(frozen=True)
+class Assertion:
+    """Whether a case expects `skill` to fire, and whether the scorer says that it does."""
+
+    skill: str
+    expected: bool
+    predicted: bool
+    score: float
+
+    @property
+    def passed(self) -> bool:
+        """Whether the two agree."""
+        return self.expected == self.predicted
+
+
+@dataclass(frozen=True)
+class CaseResult:
+    """One prompt, where it routes, and what its file asserts.
+
+    `score` is the winner's, and `margin` its lead. A `borrowed` prompt is from another tool.
+    """
+
+    id: str
+    prompt: str
+    type: str
+    path: str
+    line: int
+    known_hard: bool
+    winner: str | None
+    score: float
+    runner_up: str | None
+    margin: float
+    confident: bool
+    assertions: tuple[Assertion, ...]
+    borrowed: bool = False
+    agent: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        """Whether every assertion holds."""
+        return all(assertion.passed for assertion in self.assertions)
+
+
+@dataclass(frozen=True)
+class TriggerResult:
+    """A phrase under a skill's `triggers:`, and the skill that ties or beats its owner, if any."""
+
+    skill: str
+    trigger: str
+    self_score: float
+    routes: bool
+    collision_with: str | None
+    collision_score: float | None
+    agent: str | None = None
+
+    @property
+    def passed(self) -> bool:
+        """Whether the phrase reaches its owner, and its owner alone."""
+        return self.routes and self.collision_with is None
+
+
+@dataclass(frozen=True)
+class WordEdit:
+    """The words of a prompt that an edit put into a skill's description, and took out of it.
+
+    With `hidden`, the edit took the skill out of the agent's listing.
+    """
+
+    skill: str
+    added: tuple[str, ...]
+    removed: tuple[str, ...]
+    hidden: bool = False
+
+
+@dataclass(frozen=True)
+class Move:
+    """A prompt whose winner changed since the base. `case` is None for a probe."""
+
+    prompt: str
+    before: str | None
+    after: str | None
+    confident: bool
+    edits: tuple[WordEdit, ...]
+    case: str | None = None
+    agent: str | None = None
+
+
+@dataclass(frozen=True)
+class RoutingResult:
+    """The routing check.
+
+    With a `base`, `edited` counts the descriptions that differ from it. `accepted` counts the
+    cases that this run marked `known_hard`.
+    """
+
+    mode: Mode
+    cases: tuple[CaseResult, ...]
+    triggers: tuple[TriggerResult, ...]
+    base: str | None = None
+    edited: int = 0
+    changes: tuple[Move, ...] = ()
+    accepted: int = 0
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two skills that compete. `bounded` means that one says which prompts are the other's."""
+
+    skills: tuple[str, str]
+    score: float
+    shared_terms: tuple[str, ...]
+    bounded: bool
+    warned: bool
+
+
+def describe_edits(edits: Sequence[WordEdit], mark: Callable[[str], str]) -> str:
+    """What edits did to a prompt's words. `mark` sets off a name or a word."""
+    clauses = []
+    for edit in edits:
+        changes = [
+            f"{verb} {listed([mark(word) for word in found])}"
+            for verb, found in (("gained", edit.added), ("lost", edit.removed))
+            if found
+        ]
+        otherwise = "is no longer listed" if edit.hidden else "changed in other words"
+        clauses.append(f"{mark(edit.skill)} {', and '.join(changes) or otherwise}")
+    return "; ".join(clauses) or "The skills around it changed"

@@ -1,0 +1,1 @@
+"""The Report of a check, laid out for each kind of reader."""

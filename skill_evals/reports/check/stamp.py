@@ -1,0 +1,63 @@
+"""Telling whether a stored Markdown report still matches a live run.
+
+A report that was written on a branch lists what the branch changed. Once the branch is merged, a
+live run has no changes to list, and the report is none the worse. So its last line holds two
+digests: of the report less all that depends on the base, and of the text itself.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from skill_evals.model.report import Report
+from skill_evals.util.regex import lazy
+
+FORMAT_VERSION = 1
+
+_STAMP = lazy(r"\n<!-- skill-evals report format=(\d+) catalog=(\w+) text=(\w+) -->\n?\Z")
+
+
+def stamped(report: Report, write: Callable[[Report], str]) -> str:
+    """The report as `write` gives it, and the stamp."""
+    text, timeless = write(report), write(_without_base(report))
+    digests = f"catalog={_digest(timeless)} text={_digest(text)}"
+    return f"{text}\n<!-- skill-evals report format={FORMAT_VERSION} {digests} -->\n"
+
+
+def matches(stored: str, live: str, report: Report) -> bool:
+    """Whether `stored` is as good as `live`, the rendering of `report`."""
+    stored, live = _normal(stored), _normal(live)
+    if stored == live:
+        return True
+    then, now = _STAMP.search(stored), _STAMP.search(live)
+    has_changes = (report.versions and report.versions.changed) or (
+        report.routing and report.routing.edited
+    )
+    if has_changes or then is None or now is None:
+        return False
+    return then.group(1, 2) == now.group(1, 2) and then.group(3) == _digest(stored[: then.start()])
+
+
+def _without_base(report: Report) -> Report:
+    """Errors stay in: a report that says "Failed" is out of date once they are mended."""
+    routing = report.routing and replace(report.routing, base=None, edited=0, changes=())
+    return replace(
+        report,
+        findings=tuple(f for f in report.findings if not f.from_base or f.severity == "error"),
+        versions=None,
+        routing=routing if routing and (routing.cases or routing.triggers) else None,
+        skipped={},
+    )
+
+
+def _normal(text: str) -> str:
+    """What git and editors do to line ends is no difference."""
+    return "".join(f"{line.rstrip()}\n" for line in re.split(r"\r\n?|\n", text.strip()))
+
+
+def _digest(text: str) -> str:
+    import hashlib
+
+    return hashlib.sha256(_normal(text).encode("utf-8", "backslashreplace")).hexdigest()[:12]

@@ -1,0 +1,189 @@
+"""What every writer says about a report, in the same words."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from skill_evals.model.findings import SEVERITIES, Finding
+from skill_evals.model.report import Report, SkillResult
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, count
+
+if TYPE_CHECKING:
+    from skill_evals.model.routing_results import CaseResult, Pair, RoutingResult
+    from skill_evals.model.version_results import VersionResult
+
+MANY = 4
+TOO_CLOSE = "too close to call"
+PROXY = (
+    "Routing is scored by shared words. It finds missing words and clashes; "
+    "it does not show that an agent will load a skill."
+)
+
+_COLUMNS = {
+    "frontmatter_valid": "frontmatter",
+    "description_trigger_ready": "description",
+    "execution_anchor_present": "workflow",
+    "scope_anchor_present": "scope",
+    "boundaries_anchor_present": "boundaries",
+    "output_anchor_present": "output",
+    "verification_anchor_present": "verification",
+    "resource_map_present": "resources",
+    "context_budget": "length",
+    "triggers_valid": "triggers",
+}
+
+
+def verdict(report: Report) -> tuple[str, str]:
+    """The outcome in a word, and its counts."""
+    counts = f"{count(report.errors, 'error')} and {count(report.warnings, 'warning')}"
+    hidden = f", besides {report.baselined:,} in the baseline" if report.baselined else ""
+    return (
+        "Passed" if report.passed else "Failed",
+        f"{counts} in {count(report.skill_count, 'skill')}{hidden}",
+    )
+
+
+def part_lines(report: Report) -> list[tuple[str, str]]:
+    """A line for each part that was asked for."""
+    lines = {part: f"not checked: {reason}" for part, reason in report.skipped.items()}
+    if report.skills is not None:
+        tally = Counter(skill.status for skill in report.skills)
+        counts = f"{tally['pass']:,} pass, {tally['warn']:,} warn, {tally['fail']:,} fail"
+        fixed = f"; {count(report.fixed, 'repair')} made" if report.fixed else ""
+        lines["lint"] = f"{counts} under the `{report.profile}` profile{fixed}"
+    if report.versions:
+        changed, since = report.versions.changed, f"since {code(report.versions.base)}"
+        failed = sum(not row.passed for row in changed)
+        outcome = f"{failed:,} not ready to ship" if failed else "in order"
+        some = f"{count(len(changed), 'skill')} changed {since}, {outcome}"
+        lines["versions"] = some if changed else f"no skill changed {since}"
+    if report.routing:
+        lines["routing"] = "; ".join(_routing(report.routing))
+    if report.pairs is not None:
+        warned = sum(finding.rule == "skills-overlap" for finding in report.findings)
+        close = f"{count(warned, 'pair')} of skills {'competes' if warned == 1 else 'compete'}"
+        lines["overlap"] = close if warned else "no two skills are close enough to warn about"
+    return [
+        (part, lines[part]) for part in ("lint", "versions", "routing", "overlap") if part in lines
+    ]
+
+
+def _routing(routing: RoutingResult) -> Iterable[str]:
+    own = [case for case in routing.cases if not case.borrowed]
+    borrowed = [case for case in routing.cases if case.borrowed]
+    firm = [case for case in own if not case.known_hard]
+    if own:
+        hard = f", and {len(own) - len(firm):,} known hard" if len(firm) < len(own) else ""
+        yield f"{sum(case.passed for case in firm):,} of {count(len(firm), 'case')} pass{hard}"
+    if borrowed:
+        hits = sum(case.passed for case in borrowed)
+        yield f"{hits:,} of {count(len(borrowed), 'borrowed prompt')} route as labelled"
+    if close := sum(is_close(case) for case in routing.cases):
+        yield f"{close:,} {TOO_CLOSE}"
+    if not routing.cases:
+        yield "no trigger cases"
+    if routing.triggers:
+        passed = sum(trigger.passed for trigger in routing.triggers)
+        yield f"{passed:,} of {count(len(routing.triggers), 'declared trigger')} pass"
+    if routing.base and routing.edited:
+        moved = count(len(routing.changes), "prompt") if routing.changes else "no prompt"
+        yield f"{count(routing.edited, 'description')} changed and {moved} moved"
+    elif routing.base:
+        yield "no description changed"
+    if routing.accepted:
+        yield f"{count(routing.accepted, 'failing case')} marked `known_hard` just now"
+
+
+def is_close(case: CaseResult) -> bool:
+    """Whether a skill wins, but not clearly."""
+    return case.winner is not None and not case.confident
+
+
+def least_sure_first(cases: Iterable[CaseResult]) -> list[CaseResult]:
+    """Failing cases before passing ones, and among each the close calls first."""
+    return sorted(cases, key=lambda case: (case.passed, not is_close(case)))
+
+
+def case_status(case: CaseResult) -> str:
+    """A case's verdict in a word or two."""
+    if case.known_hard:
+        return "known hard, passes" if case.passed else "known hard"
+    return "pass" if case.passed else "miss" if case.borrowed else "fail"
+
+
+def case_outcome(case: CaseResult, mark: Callable[[str], str]) -> str:
+    """Where a prompt goes, and by how much. `mark` sets off a name."""
+    if case.winner is None:
+        return "no skill matches"
+    rival = f", {case.margin:.2f} ahead of {mark(case.runner_up)}" if case.runner_up else ""
+    return (
+        f"{mark(case.winner)} {case.score:.2f}{rival}{'' if case.confident else f': {TOO_CLOSE}'}"
+    )
+
+
+def version_change(row: VersionResult) -> str:
+    """`1.0.0 to 1.1.0`, with whatever else there is to say."""
+    before, after = (code(text, 30) if text else "no version" for text in (row.before, row.after))
+    if row.change == "deleted":
+        return "deleted"
+    if row.change == "new" and not row.plugin:
+        return f"new, {after}"
+    change = f"{before} to {after}" if before != after else f"still {after}" if row.after else after
+    if row.plugin:
+        change = f"{'new, in ' * (row.change == 'new')}plugin {code(row.plugin)}: {change}"
+    origin = os.path.basename(row.renamed_from or "")
+    return f"looks like a rename of {code(origin)}, {change}" if row.renamed_from else change
+
+
+def pair_note(pair: Pair) -> str:
+    """What sets a pair apart, if anything."""
+    return "competes" if pair.warned else "boundary stated" if pair.bounded else ""
+
+
+def by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """Findings in groups of one rule: the gravest first, then as they came.
+
+    Many that read exactly alike form a group of their own, so that their text is given once.
+    """
+    alike = Counter((finding.message, finding.fix) for finding in findings)
+    groups = defaultdict(list)
+    for finding in findings:
+        text = finding.message, finding.fix
+        groups[finding.severity, finding.rule, alike[text] >= MANY and text].append(finding)
+    first = {rule: at for at, (_, rule, _) in reversed(list(enumerate(groups)))}
+    return sorted(
+        groups.values(), key=lambda g: (SEVERITIES.index(g[0].severity), first[g[0].rule], -len(g))
+    )
+
+
+def shared(texts: Iterable[str]) -> str | None:
+    """The one text that all of a group have."""
+    distinct = set(texts)
+    return distinct.pop() if len(distinct) == 1 else None
+
+
+def columns(skills: Sequence[SkillResult]) -> dict[str, str]:
+    """The checklist's checks and their headings. The catch-all shows only when it has news."""
+    checks = skills[0].checks if skills else {}
+    has_other = any(skill.checks.get("other") in ("warn", "fail") for skill in skills)
+    return {check: _COLUMNS.get(check, check) for check in checks if check != "other" or has_other}
+
+
+def row_names(report: Report) -> dict[str, str]:
+    """By path, what a table calls each skill: its name, or its folder where names repeat."""
+    uses = Counter(skill.skill for skill in report.skills or ())
+    return {
+        s.path: s.skill if uses[s.skill] == 1 else from_root(report, os.path.dirname(s.path) or ".")
+        for s in report.skills or ()
+    }
+
+
+def from_root(report: Report, path: str) -> str:
+    """A path for a report that travels, which must not depend on where it was made."""
+    if report.root == report.cwd:
+        return path
+    return display(os.path.join(report.cwd, path), report.root)

@@ -1,0 +1,227 @@
+"""The report for a terminal or a CI log."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from skill_evals.model.findings import Finding
+from skill_evals.model.report import Report
+from skill_evals.model.routing_results import describe_edits
+from skill_evals.reports.check import summary
+from skill_evals.util.text import printable, shorten
+
+if TYPE_CHECKING:
+    from skill_evals.model.routing_results import Pair, RoutingResult
+    from skill_evals.model.version_results import VersionsResult
+
+_COLOURS = {
+    "error": "1;31",
+    "warning": "1;33",
+    "info": "1;36",
+    "good": "1;32",
+    "bold": "1",
+    "dim": "2",
+}
+_TONES = {"pass": "good", "fail": "error", "miss": "warning"}
+_MOST_ROWS = 20
+_EXCERPT_WIDTH = 100
+
+
+@dataclass(frozen=True)
+class Style:
+    """`whole` lists every row, where a long list of things that are not errors is otherwise cut."""
+
+    colour: bool = False
+    whole: bool = False
+
+    def paint(self, text: str, tone: str) -> str:
+        """Text in a tone. This is also where users' text is made harmless."""
+        text = printable(text)
+        return f"\x1b[{_COLOURS[tone]}m{text}\x1b[0m" if self.colour and tone in _COLOURS else text
+
+    def cut(self, lines: Sequence[str]) -> list[str]:
+        """The first of many rows, and how to see the rest."""
+        if self.whole or len(lines) <= _MOST_ROWS + 1:
+            return list(lines)
+        rest = f"  ... and {len(lines) - _MOST_ROWS:,} more: --all lists them"
+        return [*lines[:_MOST_ROWS], self.paint(rest, "dim")]
+
+
+PLAIN = Style()
+
+
+def write(report: Report, style: Style = PLAIN) -> str:
+    """Findings first, then what each part saw, then the counts and the next step."""
+    is_alone = len(summary.part_lines(report)) == 1
+    # On its own, the table of pairs says all that their warnings would.
+    findings = () if is_alone and report.pairs is not None else report.findings
+    blocks = list(finding_blocks(findings, style))
+    if regressions := [skill.skill for skill in report.regressions]:
+        heading = style.paint("Passed at the base and fail now:", "error")
+        blocks.append([f"{heading} {printable(', '.join(regressions))}"])
+    if report.versions and report.versions.changed:
+        blocks.append(_versions(report.versions, style))
+    if report.routing:
+        blocks += [_cases(report.routing, style, is_alone), _moves(report.routing, style)]
+    if report.pairs and is_alone:
+        blocks.append(_pairs(report.pairs, style))
+    blocks.append(_closing(report, style))
+    return joined(blocks)
+
+
+def joined(blocks: Sequence[Sequence[str]]) -> str:
+    """Blocks of lines, a blank line apart."""
+    lines = "\n\n".join("\n".join(block) for block in blocks if block).split("\n")
+    # CI runners take commands from log lines such as `::error` and `##[group]`.
+    return "".join(
+        line.replace("##[", "## [").replace("::", ": :", line.lstrip().startswith("::")) + "\n"
+        for line in lines
+    )
+
+
+def finding_blocks(findings: Sequence[Finding], style: Style) -> Iterator[list[str]]:
+    """Each finding with its line and its fix. A rule that fires often is said once."""
+    for group in summary.by_rule(findings):
+        if len(group) >= summary.MANY:
+            yield _group(group, style)
+            continue
+        for finding in group:
+            place, level = style.paint(finding.location, "bold"), _level(finding, style)
+            rule = style.paint(f"[{finding.rule}]", "dim")
+            first = f"{place}: {level}: {printable(finding.message)} {rule}"
+            yield [first, *_excerpt(finding, style), _fix(finding.fix, style)]
+
+
+def _level(finding: Finding, style: Style) -> str:
+    return style.paint(finding.severity, finding.severity)
+
+
+def _fix(fix: str, style: Style) -> str:
+    return f"  {style.paint('fix:', 'good')} {printable(fix)}"
+
+
+def _group(group: Sequence[Finding], style: Style) -> list[str]:
+    message = summary.shared(finding.message for finding in group)
+    fix = summary.shared(finding.fix for finding in group)
+    title = f"{printable(message)}, " if message else ""
+    rule = style.paint(f"[{group[0].rule}]", "dim")
+    rows = [
+        f"  {style.paint(finding.location, 'bold')}"
+        + ("" if message else f": {printable(finding.message)}")
+        + ("" if fix else f"\n  {_fix(finding.fix, style)}")
+        for finding in group
+    ]
+    rows = rows if group[0].severity == "error" else style.cut(rows)
+    heading = f"{_level(group[0], style)}: {title}{len(group):,} times {rule}"
+    return [heading, *rows, *([_fix(fix, style)] if fix else [])]
+
+
+def _excerpt(finding: Finding, style: Style) -> list[str]:
+    text, at = finding.excerpt.replace("\t", " ").rstrip(), finding.column - 1
+    if not text:
+        return []
+    start = max(at - _EXCERPT_WIDTH // 2, 0) if at > _EXCERPT_WIDTH - 20 else 0
+    before = printable(("..." if start else "") + text[start:at])
+    end = start + _EXCERPT_WIDTH
+    after = printable(text[at:end]) + ("..." if len(text) > end else "")
+    number = f"  {finding.line} |"
+    marker = " " * width(before) + style.paint("^", finding.severity)
+    return [
+        f"{style.paint(number, 'dim')} {before}{after}",
+        f"{style.paint('|'.rjust(len(number)), 'dim')} {marker}",
+    ]
+
+
+def width(text: str) -> int:
+    """The columns that text takes up."""
+    return sum(
+        0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
+        for c in text
+    )
+
+
+def padded(texts: Sequence[str], most: int = 44) -> list[str]:
+    """Texts as a column."""
+    texts = [printable(text) for text in texts]
+    widest = min(max(map(width, texts), default=0), most)
+    return [text + " " * (widest - width(text)) for text in texts]
+
+
+def _versions(versions: VersionsResult, style: Style) -> list[str]:
+    rows = sorted(versions.changed, key=lambda row: row.passed)
+    lines = []
+    for row, name in zip(rows, padded([row.skill for row in rows]), strict=True):
+        status = "pass" if row.passed else "fail"
+        change = printable(summary.version_change(row).replace("`", ""))
+        lines.append(f"  {style.paint(status, _TONES[status])}  {name}  {change}")
+    return [style.paint(f"Changed since {versions.base}", "bold"), *style.cut(lines)]
+
+
+def _cases(routing: RoutingResult, style: Style, is_alone: bool) -> list[str]:
+    """Beside other parts, only the cases that stay visible by no other means."""
+    cases = [case for case in routing.cases if is_alone or style.whole or case.known_hard]
+    cases.sort(key=lambda case: (case.passed and not case.known_hard, not summary.is_close(case)))
+    statuses = [summary.case_status(case) for case in cases]
+    names = [
+        shorten(case.prompt if case.borrowed else case.id, 36)
+        + (f" ({case.agent})" if case.agent else "")
+        for case in cases
+    ]
+    lines = [
+        f"  {style.paint(cell, _TONES.get(status, 'dim'))}  {name}  "
+        + printable(summary.case_outcome(case, str))
+        for case, status, cell, name in zip(
+            cases, statuses, padded(statuses), padded(names), strict=True
+        )
+    ]
+    return [style.paint("Cases", "bold"), *style.cut(lines)] if lines else []
+
+
+def _moves(routing: RoutingResult, style: Style) -> list[str]:
+    lines = []
+    for move in routing.changes:
+        prompt = f'"{shorten(move.prompt, 90)}"' + (f" ({move.agent})" if move.agent else "")
+        route = f"{move.before or 'no skill'} -> {move.after or 'no skill'}"
+        close = f" ({summary.TOO_CLOSE})" if move.after and not move.confident else ""
+        cause = describe_edits(move.edits, str)
+        lines.append(f"  {printable(prompt)}\n    {printable(f'{route}{close}: {cause}')}")
+    title = style.paint(f"Prompts that moved since {routing.base}", "bold")
+    return [title, *style.cut(lines)] if lines else []
+
+
+def _pairs(pairs: Sequence[Pair], style: Style) -> list[str]:
+    names = padded(
+        [" and ".join(pair.skills) for pair in pairs[: None if style.whole else _MOST_ROWS + 1]], 64
+    )
+    lines = []
+    for pair, name in zip(pairs, names, strict=False):
+        note = f" ({summary.pair_note(pair)})" if summary.pair_note(pair) else ""
+        score = style.paint(f"{pair.score:.2f}", "warning" if pair.warned else "")
+        terms = printable(", ".join(pair.shared_terms[:5]))
+        lines.append(f"  {score}  {name}  {terms}{style.paint(note, 'dim')}")
+    lines += [""] * (len(pairs) - len(lines))
+    return [style.paint("Closest pairs, and the words that they share", "bold"), *style.cut(lines)]
+
+
+def _closing(report: Report, style: Style) -> list[str]:
+    lines = [
+        f"{style.paint(f'{part:<8}', 'bold')}  {printable(text)}"
+        for part, text in summary.part_lines(report)
+    ]
+    word, counts = summary.verdict(report)
+    lines += ["", f"{style.paint(word, 'good' if report.passed else 'error')}: {counts}."]
+    if step := _next_step(report):
+        lines.append(style.paint(f"Next: {step}", "dim"))
+    return lines
+
+
+def _next_step(report: Report) -> str | None:
+    faults = [finding for finding in report.findings if finding.severity != "info"]
+    if report.fixable:
+        return f"`--fix` repairs {report.fixable:,} of these, and `--diff` shows how."
+    if len(faults) > _MOST_ROWS and report.skills is not None:
+        return "mend these, or put them off with `--write-baseline` and see only new ones."
+    return f"`skill-evals rules {faults[0].rule}` explains the first." if faults else None

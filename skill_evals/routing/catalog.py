@@ -1,0 +1,144 @@
+"""A catalog as one agent lists it: who competes, with which text, and against whom."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.listing import listing
+from skill_evals.catalog.placement import placement
+from skill_evals.catalog.sets import SetFinder
+from skill_evals.catalog.skill import Skill
+from skill_evals.config import Settings
+from skill_evals.model.agents import AGENTS, Agent, loses
+from skill_evals.model.findings import FILE_START, Span
+from skill_evals.routing.scorer.clauses import split_clauses
+from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.router import Router
+from skill_evals.util.cache import remembered
+
+
+class Lineup:
+    """Entries in label order, so that ties break alike everywhere. Copies of a skill are one."""
+
+    def __init__(self, catalog: Catalog, settings: Settings, agent: str | None = None) -> None:
+        self.catalog = catalog
+        self.agent = agent
+        self._settings = settings
+        self._members = SetFinder(catalog, settings)
+        self._facts = AGENTS[agent] if agent else None
+        labelled = sorted(self._labelled(), key=lambda item: item[0])
+        names = {name for skill in catalog.skills for name in _names(skill)}
+        self.copies = [copies for _, copies in labelled]
+        listed = [self._listed(label, copies) for label, copies in labelled]
+        texts = [(entry.claims[0], entry.names) for entry in listed]
+        split = remembered(
+            lambda: ("clauses", texts, sorted(names)),
+            lambda: [split_clauses(text, own, names) for text, own in texts],
+        )
+        self.entries = [
+            entry._replace(claims=tuple(claims), refusals=tuple(refusals))
+            for entry, (claims, refusals) in zip(listed, split, strict=True)
+        ]
+        self.position = {skill: at for at, copies in enumerate(self.copies) for skill in copies}
+        self.router = Router(self.entries)
+        self._pools: dict[frozenset[str], frozenset[int]] = {}
+
+    def label(self, entry: int | None) -> str | None:
+        """What reports call an entry."""
+        return None if entry is None else self.entries[entry].label
+
+    def skill(self, entry: int) -> Skill:
+        """The copy whose text is scored."""
+        return self.copies[entry][0]
+
+    def description_at(self, entry: int) -> Span:
+        """Where the scored text is in that copy."""
+        node = self.skill(entry).fields.get("description")
+        return node.span if node else FILE_START
+
+    def pool(self, entries: Iterable[int]) -> frozenset[int] | None:
+        """All that are installed with any of these. None stands for the whole catalog."""
+        memberships = [self.sets[entry] for entry in entries]
+        if not memberships or not all(memberships):
+            return None
+        return self.pool_of(frozenset().union(*memberships))
+
+    def pool_of(self, names: frozenset[str]) -> frozenset[int]:
+        """The entries of these sets, and those in no set, which are taken to be everywhere."""
+        if names not in self._pools:
+            members = (at for at, sets in enumerate(self.sets) if not sets or sets & names)
+            self._pools[names] = frozenset(members)
+        return self._pools[names]
+
+    @cached_property
+    def sets(self) -> Sequence[frozenset[str]]:
+        """For each entry, the config's sets that it is in."""
+        return [frozenset().union(*map(self._members.of, copies)) for copies in self.copies]
+
+    def is_allowed(self, first: int, second: int) -> bool:
+        """Whether the config dismisses this pair."""
+        if not self._settings.allow_overlap:
+            return False
+
+        def means(member: str, entry: int) -> bool:
+            return any(self._members.means(member, skill) for skill in self.copies[entry])
+
+        pairs = (order for pair in self._settings.allow_overlap for order in (pair, pair[::-1]))
+        return any(means(a, first) and means(b, second) for a, b in pairs)
+
+    def _labelled(self) -> Iterable[tuple[str, list[Skill]]]:
+        by_name = defaultdict(list)
+        for skill in self.catalog.skills:
+            by_name[skill.name].append(skill)
+        for name, namesakes in by_name.items():
+            groups = self._as_copies(namesakes) if len(namesakes) > 1 else [namesakes]
+            for copies in groups:
+                yield (name if len(groups) == 1 else self.catalog.label(copies[0])), copies
+
+    def _as_copies(self, namesakes: list[Skill]) -> list[list[Skill]]:
+        """Namesakes are one skill if they read the same, or one is an agent's copy of the other."""
+        groups: dict[tuple[str, ...], list[Skill]] = {}
+        for skill in sorted(namesakes, key=lambda skill: _agent_folder(skill) is not None):
+            key = tuple(skill.description.split())
+            if key not in groups and _agent_folder(skill) and groups:
+                plugin = self.catalog.plugin(skill)
+                kin = [k for k, g in groups.items() if plugin in (None, self.catalog.plugin(g[0]))]
+                key = kin[0] if kin else key
+            groups.setdefault(key, []).append(skill)
+        return [
+            sorted(copies, key=lambda s: _distance(s, self._facts)) for copies in groups.values()
+        ]
+
+    def _listed(self, label: str, copies: list[Skill]) -> Entry:
+        """The entry with its whole description as one claim."""
+        name, description, visible = listing(copies[0], self._facts)
+        if self._facts and loses(self._facts, "too-deep"):
+            place = placement(copies[0], self.catalog.plugin(copies[0]), self._settings.root)
+            is_listed = place.plugin and place.plugin.lists(copies[0].folder)
+            visible &= bool(len(place.levels) < 2 or not place.is_loaded_in_place or is_listed)
+        names = tuple(dict.fromkeys(name for skill in copies for name in _names(skill)))
+        groups = tuple(dict.fromkeys(g for skill in copies for g in self.catalog.groups(skill)))
+        return Entry(label, name, (description,), (), names, groups, visible)
+
+
+def _names(skill: Skill) -> tuple[str, str]:
+    return skill.name, skill.declared_name or skill.name
+
+
+def _agent_folder(skill: Skill) -> str | None:
+    """`.claude` for a skill right under `.claude/skills`, and likewise for any dot folder."""
+    parts = skill.folder.split(os.sep)[-3:]
+    is_shelf = len(parts) == 3 and parts[1] in ("skills", "skill")
+    return parts[0] if is_shelf and parts[0].startswith(".") else None
+
+
+def _distance(skill: Skill, agent: Agent | None) -> int:
+    """The copy that the agent loads comes first, then the one outside any agent's folder."""
+    folder = _agent_folder(skill)
+    if agent and folder in agent.folders:
+        return agent.folders.index(folder) - len(agent.folders)
+    return int(folder is not None)

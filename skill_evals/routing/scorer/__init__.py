@@ -1,0 +1,1 @@
+"""TF-IDF cosine over stemmed tokens. It knows skills only as names and descriptions."""

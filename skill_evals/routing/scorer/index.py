@@ -1,0 +1,163 @@
+"""The TF-IDF vectors of a catalog, and the cosine of prompts against them.
+
+A vector joins three views of a text. Stems carry the meaning, stem pairs reward a shared phrase,
+and letter runs bridge what the stemmer cannot: compounds, typos and other languages.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
+
+from skill_evals.routing.scorer.analyzer import View, analyze, positions, sources, terms
+from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.words import words
+
+WEIGHTS: Mapping[View, float] = {"stems": 0.5, "pairs": 0.2, "letters": 0.3}
+TITLE_WEIGHT = 2
+# Any two texts share a few letter runs. With no stem in common, this much is chance.
+CHANCE = 0.02
+# A request says what it wants first: its opening word gains this much, and each later one less.
+OPENING, FADING = 0.5, 0.7
+FILLER_WEIGHT = 0.5
+# IDF from a few dozen short texts is noisy, and counts on both sides of the product.
+PROMPT_IDF_POWER = 0.75
+
+Scores = NDArray[np.float64]
+
+
+def segments(entry: Entry, title_weight: int = TITLE_WEIGHT) -> list[list[str]]:
+    """The words of the scored text, a list a sentence."""
+    if not entry.visible:
+        return []
+    return [words(entry.title)] * title_weight + [words(claim) for claim in entry.claims]
+
+
+class Space:
+    """One view of a catalog: a unit vector for each text, and each term's column and IDF."""
+
+    def __init__(
+        self, view: View, texts: Sequence[Sequence[Sequence[str]]], for_pairs: bool = False
+    ) -> None:
+        self.view = view
+        filled = [row for row, text in enumerate(texts) if any(text)]
+        vectorizer = TfidfVectorizer(analyzer=self._terms, sublinear_tf=True)
+        self.columns: Mapping[str, int] = {}
+        self.idf: list[float] = []
+        self.rows: Any = sparse.csr_matrix((len(texts), 1))
+        if any(self._terms(texts[row]) for row in filled):
+            vectors = vectorizer.fit_transform(texts[row] for row in filled)
+            if for_pairs:
+                # What two texts share is never rarer than in two texts. Without this cap, the
+                # words that they differ in would always outweigh those that they share.
+                cap = math.log((1 + len(filled)) / 3) + 1
+                vectors = normalize(vectors @ sparse.diags(np.minimum(cap / vectorizer.idf_, 1)))
+            spread = (np.ones(len(filled)), (filled, range(len(filled))))
+            self.rows = sparse.csr_matrix(spread, shape=(len(texts), len(filled))) @ vectors
+            self.columns, self.idf = vectorizer.vocabulary_, vectorizer.idf_.tolist()
+        self.transposed: Any = self.rows.T.tocsr()
+        self._unseen_idf = math.log(1 + len(filled)) + 1
+
+    def vector(self, found: Sequence[str]) -> dict[str, float]:
+        """A prompt's unit vector. Each term counts once.
+
+        A term that no skill has stays in, at the highest IDF. scikit-learn would drop it, and
+        "pdf" among three unknown words would then score like "pdf" alone.
+        """
+        telling = [word for word in found if not analyze(word).is_filler]
+        stress = dict.fromkeys(
+            terms(self.view, found), 1 if self.view == "pairs" else FILLER_WEIGHT
+        )
+        for position, term in reversed(list(positions(self.view, telling))):
+            if term in stress:
+                stress[term] = 1 + OPENING * FADING**position
+        columns, idf, unseen = self.columns, self.idf, self._unseen_idf
+        weights = {
+            term: factor * (idf[columns[term]] if term in columns else unseen) ** PROMPT_IDF_POWER
+            for term, factor in stress.items()
+        }
+        norm = math.hypot(*weights.values())
+        return {term: weight / norm for term, weight in weights.items()}
+
+    def cosines(self, vectors: Sequence[Mapping[str, float]]) -> Scores:
+        """A row for each prompt, a column for each text."""
+        values, columns, starts = [], [], [0]
+        for vector in vectors:
+            known = [term for term in vector if term in self.columns]
+            values += [vector[term] for term in known]
+            columns += [self.columns[term] for term in known]
+            starts.append(len(values))
+        shape = (len(vectors), self.rows.shape[1])
+        product = sparse.csr_matrix((values, columns, starts), shape, float) @ self.transposed
+        return np.asarray(product.toarray())
+
+    def row(self, text: int) -> dict[int, float]:
+        """A text's weights, by column."""
+        start, end = self.rows.indptr[text : text + 2]
+        return dict(
+            zip(
+                self.rows.indices[start:end].tolist(),
+                self.rows.data[start:end].tolist(),
+                strict=True,
+            )
+        )
+
+    def _terms(self, text: Sequence[Sequence[str]]) -> list[str]:
+        return [term for sentence in text for term in terms(self.view, sentence)]
+
+
+class Index:
+    """Built once for a catalog, and asked about any number of prompts."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        texts = [segments(entry) for entry in entries]
+        self._spaces = [Space(view, texts) for view in WEIGHTS]
+
+    def cosines(self, prompts: Sequence[str]) -> Scores:
+        """A row for each prompt, a column for each entry."""
+        vectors = [self._vectors(words(prompt)) for prompt in prompts]
+        stems, pairs, letters = (
+            space.cosines([vector[view] for vector in vectors])
+            for view, space in enumerate(self._spaces)
+        )
+        letters[(stems == 0) & (letters < CHANCE)] = 0
+        return stems + pairs + letters
+
+    def shares(self, prompt: str, entry: int) -> dict[str, float]:
+        """What each of the prompt's words adds to an entry's cosine, in the prompt's order."""
+        found = words(prompt)
+        shares = dict.fromkeys((word.casefold() for word in found), 0.0)
+        for space, vector in zip(self._spaces, self._vectors(found), strict=True):
+            row = space.row(entry)
+            origins: dict[str, Counter[str]] = defaultdict(Counter)
+            for term, word in sources(space.view, found):
+                origins[term][word.casefold()] += 1
+            for term, weight in vector.items():
+                if product := weight * row.get(space.columns.get(term, -1), 0.0):
+                    for word, times in origins[term].items():
+                        shares[word] += product * times / origins[term].total()
+        return shares
+
+    def reliance(self, prompt: str, entry: int) -> float:
+        """How much of an entry's match by stems comes from a single stem, from 0 to 1."""
+        space = self._spaces[0]
+        row, vector = space.row(entry), space.vector(words(prompt))
+        products = [w * row.get(space.columns.get(term, -1), 0.0) for term, w in vector.items()]
+        return max(products) / sum(products) if any(products) else 1.0
+
+    def _vectors(self, found: Sequence[str]) -> list[dict[str, float]]:
+        """The prompt in each view, scaled so that the three products add up to one cosine."""
+        vectors = [space.vector(found) for space in self._spaces]
+        present = sum(w for w, vector in zip(WEIGHTS.values(), vectors, strict=True) if vector)
+        return [
+            {term: value * weight / math.sqrt(present) for term, value in vector.items()}
+            for weight, vector in zip(WEIGHTS.values(), vectors, strict=True)
+        ]

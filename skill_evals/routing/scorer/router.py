@@ -1,0 +1,181 @@
+"""Ranking skills for prompts: the cosine, the effect of naming a skill, and confidence."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from skill_evals.routing.scorer.mentions import How, Mentions
+from skill_evals.routing.scorer.model import Entry, Likeness, Query, Ranking
+from skill_evals.routing.scorer.vocabulary import lacking
+from skill_evals.util.cache import digest, remembered
+from skill_evals.util.progress import working
+
+if TYPE_CHECKING:
+    from skill_evals.routing.scorer.index import Index, Scores
+
+# Naming a skill closes this share of the gap between its cosine and 1.
+FAVOUR: Mapping[How, float] = {
+    "call": 0.9,
+    "command": 0.35,
+    "name": 0.2,
+    "phrase": 0.1,
+    "word": 0.01,
+}
+CALL_PENALTY = 0.25
+
+_CHUNK = 256  # prompts at a time: memory stays flat however many there are
+_DECIMALS = 6  # scores are compared after rounding, so machines agree on ties
+TOP = 5
+
+
+def is_clear(scores: Sequence[float], reliance: float) -> bool:
+    """Whether the first score leads widely enough to trust.
+
+    A lead is worth less when it rests on one word, and when two rivals are close rather than one.
+    The factors were fitted to labelled prompts, for 95% right: see `docs/routing.md`.
+    """
+    second, third, *_ = sorted([*scores[1:], 0.0, 0.0], reverse=True)
+    lead = scores[0] * (1 - 0.4 * reliance) - 1.25 * second - 0.3 * third
+    return round(scores[0], _DECIMALS) >= 0.08 and round(lead, _DECIMALS) >= 0.016
+
+
+def largest(shares: Mapping[str, float]) -> dict[str, float]:
+    """The shares that still show at three decimals, the largest first."""
+    ordered = sorted(shares.items(), key=lambda item: (-round(item[1], 6), item[0]))
+    return {word: round(share, 4) for word, share in ordered if share >= 0.0005}
+
+
+class Router:
+    """Scores prompts against entries. The index is built on the first prompt, and only then."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+
+    @cached_property
+    def index(self) -> Index:
+        """The TF-IDF vectors."""
+        working("loading the scorer")
+        from skill_evals.routing.scorer.index import Index
+
+        working("indexing descriptions")
+        return Index(self.entries)
+
+    @cached_property
+    def mentions(self) -> Mentions:
+        """The names that prompts may call entries by."""
+        return Mentions(self.entries)
+
+    def rank(self, queries: Sequence[Query], top: int = TOP) -> list[Ranking]:
+        """A ranking for each query. A tie goes to the earlier entry."""
+        if not self.entries:
+            return [Ranking((), {}, False) for _ in queries]
+
+        def key() -> object:
+            pools = {
+                pool: digest(sorted(pool)) for pool in {q.pool for q in queries} if pool is not None
+            }
+            return [
+                (q.prompt, q.wanted, None if q.pool is None else pools[q.pool]) for q in queries
+            ]
+
+        found = (
+            self._remembered(lambda: ("rank", top, key()), lambda: self._rank_all(queries, top))
+            if queries
+            else []
+        )
+        return [Ranking(tuple(best), dict(scores), confident) for best, scores, confident in found]
+
+    def shares(self, prompt: str, entry: int) -> dict[str, float]:
+        """What each of the prompt's words adds to an entry's cosine."""
+        return dict(
+            self._remembered(
+                lambda: ("shares", prompt, entry), lambda: self.index.shares(prompt, entry)
+            )
+        )
+
+    def lead_words(self, prompt: str, rival: int, entry: int | None) -> dict[str, float]:
+        """The words that give `rival` more than they give `entry`, the largest lead first."""
+        ours = {} if entry is None else self.shares(prompt, entry)
+        return largest(
+            {w: share - ours.get(w, 0.0) for w, share in self.shares(prompt, rival).items()}
+        )
+
+    def lacking(self, prompt: str, entry: int) -> tuple[str, ...]:
+        """The prompt's words that an entry has in no form."""
+        return tuple(
+            self._remembered(
+                lambda: ("lacking", prompt, entry), lambda: lacking(prompt, self.entries[entry])
+            )
+        )
+
+    def likenesses(self, sets: Sequence[frozenset[str]]) -> list[Likeness]:
+        """Each entry with those most like it. `sets` says which are installed together."""
+
+        def compute() -> list[Likeness]:
+            working("loading the scorer")
+            from skill_evals.routing.scorer.similarity import likenesses
+
+            return likenesses(self.entries, sets)
+
+        found = self._remembered(lambda: ("pairs", list(map(sorted, sets))), compute)
+        return [Likeness._make((*numbers, tuple(shared))) for *numbers, shared in found]
+
+    def _remembered(self, key: Callable[[], object], compute: Callable[[], Any]) -> Any:
+        """A run in which no description or case has changed loads no scorer."""
+        return remembered(lambda: (self._digest, key()), compute)
+
+    @cached_property
+    def _digest(self) -> str:
+        return digest(list(map(tuple, self.entries)))
+
+    def _rank_all(self, queries: Sequence[Query], top: int) -> list[object]:
+        found: list[object] = []
+        for start in range(0, len(queries), _CHUNK):
+            chunk = queries[start : start + _CHUNK]
+            rows = self.index.cosines([query.prompt for query in chunk])
+            working("routing prompts", start, len(queries))
+            for query, row in zip(chunk, rows, strict=True):
+                best, scores, confident = self._rank(query, row, top)
+                found.append((best, list(scores.items()), confident))
+        return found
+
+    def named(self, query: Query) -> dict[int, How]:
+        """The competing entries that the prompt names. A hidden one can only be called."""
+        return {
+            entry: how
+            for entry, how in self.mentions.find(query.prompt).items()
+            if (self.entries[entry].visible or how == "call")
+            and (query.pool is None or entry in query.pool)
+        }
+
+    def _rank(self, query: Query, cosines: Scores, top: int) -> Ranking:
+        import numpy as np
+
+        named = self.named(query)
+        scores = cosines.copy()
+        for entry, how in named.items():
+            scores[entry] += FAVOUR[how] * (1 - scores[entry])
+        if called := [entry for entry, how in named.items() if how == "call"]:
+            kept = scores[called]
+            scores = np.maximum(scores - CALL_PENALTY, 0)
+            scores[called] = kept
+        scores = np.minimum(scores, 1).round(_DECIMALS)
+        competing = scores
+        if query.pool is not None:
+            competing = np.zeros_like(scores)
+            members = np.fromiter(query.pool, int, len(query.pool))
+            competing[members] = scores[members]
+        floor = np.partition(competing, -top)[-top] if len(competing) > top else 0
+        near = np.flatnonzero((competing >= floor) & (competing > 0))
+        best = near[np.argsort(-competing[near], kind="stable")][:top].tolist()
+        # Ordinary words that happen to be a name may tip a verdict, but they make none sure.
+        sure = [
+            scores[entry] if called or named.get(entry) == "command" else cosines[entry]
+            for entry in best
+        ]
+        could_be = bool(best) and is_clear(sure, 0)  # reliance costs as much as all the rest
+        confident = could_be and is_clear(sure, self.index.reliance(query.prompt, best[0]))
+        known = {entry: float(scores[entry]) for entry in (*best, *query.wanted)}
+        return Ranking(tuple(best), known, bool(confident))

@@ -1,0 +1,186 @@
+"""A client that has been proved to work, whose failures are all ServiceErrors with no secret."""
+
+from __future__ import annotations
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
+
+from skill_evals.truth import extra
+from skill_evals.truth.databricks import settings
+from skill_evals.truth.databricks.executor import Request, StoppedError, UnavailableError
+from skill_evals.util.errors import ServiceError
+from skill_evals.util.progress import working
+from skill_evals.util.secrets import Redactor, secrets_in
+from skill_evals.util.text import shorten
+from skill_evals.util.version import __version__
+
+if TYPE_CHECKING:
+    from databricks.sdk import WorkspaceClient
+
+_Result = TypeVar("_Result")
+
+# Seconds. The SDK's own budget is 300, for a first request too.
+FIRST_RETRIES = 3
+FIRST_REPLY = 6
+SIGN_IN = 15
+RETRIES = 30
+REPLY = 60
+FIRST_POLL = 0.1
+LONGEST_POLL = 3.0
+_CANCEL_POLLS = 12
+_ATTEMPTS = 3
+_QUIET = logging.NullHandler()
+
+
+class Connection:
+    """Raises ServiceError within seconds if the workspace cannot be used."""
+
+    def __init__(self, profile: str | None) -> None:
+        extra.require(*extra.WORKSPACE)
+        settings.refuse_a_mixture(profile)
+        if not settings.is_configured(profile):
+            raise UnavailableError("no Databricks workspace is set up", settings.HOW_TO_CONFIGURE)
+        working("connecting to Databricks")
+        from skill_evals.truth.databricks.transport import Transport
+
+        logging.getLogger("databricks.sdk").addHandler(_QUIET)
+        self.host = "Databricks"
+        self.redactor = Redactor(secrets_in(os.environ))
+        self._transport = Transport()
+        # Signing in may call a program or a token service, for which the SDK takes no time limit.
+        signed_in: futures.Future[tuple[WorkspaceClient, str]] = futures.Future()
+        threading.Thread(target=self._sign_in, args=(profile, signed_in), daemon=True).start()
+        try:
+            self.client, self.user = signed_in.result(SIGN_IN)
+        except futures.TimeoutError:
+            message = f"signing in to {self.host} took over {SIGN_IN} seconds"
+            raise UnavailableError(message, "Check the host and the network.") from None
+
+    def _sign_in(
+        self, profile: str | None, result: futures.Future[tuple[WorkspaceClient, str]]
+    ) -> None:
+        from databricks.sdk import WorkspaceClient
+        from databricks.sdk.config import Config
+
+        from skill_evals.truth.databricks.transport import Impatient
+
+        try:
+            config = Config(
+                profile=profile,
+                product="skill-evals",
+                product_version=__version__,
+                retry_timeout_seconds=FIRST_RETRIES,
+                http_timeout_seconds=FIRST_REPLY,
+                disable_experimental_files_api_client=True,
+                clock=Impatient(),
+                http_adapter=self._transport,
+            )
+            self.host = config.hostname.rpartition("@")[2]
+            secrets = [getattr(config, a.name) for a in Config.attributes() if a.sensitive]
+            secrets += [value.split()[-1] for value in config.authenticate().values() if value]
+            self.redactor = Redactor([*filter(None, secrets), *secrets_in(os.environ)])
+            user = WorkspaceClient(config=config).current_user.me().user_name
+            config.retry_timeout_seconds, config.http_timeout_seconds = RETRIES, REPLY
+            result.set_result((WorkspaceClient(config=config), user or ""))
+        except Exception as error:
+            failure = self._failure("sign in", error)
+            result.set_exception(UnavailableError(failure.message, failure.remedy))
+
+    @contextmanager
+    def doing(self, purpose: str, once: bool = False) -> Iterator[None]:
+        """Calls to the SDK. With `once`, a request that may have arrived is never sent again."""
+        self._transport.once.active = once
+        try:
+            yield
+        except ServiceError:
+            raise
+        except Exception as error:
+            raise self._failure(purpose, error) from None
+        finally:
+            self._transport.once.active = False
+
+    def repeat(self, purpose: str, call: Callable[[], _Result]) -> _Result:
+        """A call that is safe to repeat. The SDK gives up at the first 500, 502 or 504."""
+        from databricks.sdk.core import DatabricksError
+        from databricks.sdk.errors import DeadlineExceeded, InternalError
+
+        with self.doing(purpose):
+            for attempt in range(1, _ATTEMPTS):
+                try:
+                    return call()
+                except DatabricksError as error:
+                    if type(error) not in (DatabricksError, InternalError, DeadlineExceeded):
+                        raise
+                    time.sleep(FIRST_POLL * 4**attempt)
+            return call()
+
+    def wait(
+        self, request: Request, is_over: Callable[[], bool], cancel: Callable[[], object]
+    ) -> bool:
+        """Poll until the work is over. Otherwise cancel it: at a timeout, the result is False."""
+        deadline, pause, over = time.monotonic() + request.timeout, FIRST_POLL, False
+        try:
+            while not (over := self.repeat("follow the work", is_over)):
+                left = deadline - time.monotonic()
+                if left <= 0:
+                    return False
+                if request.stop.wait(min(pause, left)):
+                    raise StoppedError
+                pause = min(pause * 1.5, LONGEST_POLL)
+            return True
+        finally:
+            if not over:
+                self._cancel(is_over, cancel)
+
+    def _cancel(self, is_over: Callable[[], bool], cancel: Callable[[], object]) -> None:
+        """A cancel takes a while, and until then the work may write to what we will drop."""
+        try:
+            self.repeat("cancel the work", cancel)
+        except ServiceError as error:
+            raise type(error)(error.message, "The work may still be running there.") from None
+        with suppress(ServiceError):
+            for poll in range(_CANCEL_POLLS):
+                if self.repeat("follow the work", is_over):
+                    return
+                time.sleep(FIRST_POLL * (poll + 1))
+
+    def _failure(self, purpose: str, error: Exception) -> ServiceError:
+        from configparser import Error as ConfigError
+
+        from databricks.sdk.core import DatabricksError
+        from databricks.sdk.errors import PermissionDenied, Unauthenticated
+
+        cause = error.__cause__ if isinstance(error, TimeoutError) and error.__cause__ else error
+        self._transport.is_down |= cause is not error
+        # The SDK adds its settings to a message, and the whole exchange if the reply is not JSON.
+        text = str(cause).partition(". Config: ")[0].partition(" This is likely a bug")[0]
+        text = shorten(self.redactor.text(text), 300).rstrip(".")
+        if isinstance(cause, ConfigError):  # its message quotes the line, which may be a token
+            return UnavailableError("the Databricks config file is not valid INI", "Correct it.")
+        if isinstance(cause, (Unauthenticated, PermissionDenied)):
+            kind = UnavailableError if isinstance(cause, Unauthenticated) else ServiceError
+            message = f"{self.host} refuses to {purpose}: {text}".replace("to sign in", "you", 1)
+            return kind(message, "Check the token or profile, and its permissions.")
+        if isinstance(cause, OSError) and not isinstance(cause, (DatabricksError, ValueError)):
+            message = f"cannot reach {self.host}: {innermost(cause)}"
+            return UnavailableError(self.redactor.text(message), "Check the host and the network.")
+        kind = ServiceError if cause is error else UnavailableError
+        return kind(f"cannot {purpose} ({self.host}): {type(cause).__name__}: {text}".rstrip(": "))
+
+
+def innermost(error: BaseException) -> str:
+    """The first cause of a failure to connect, which each library wraps in words of its own."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return shorten(getattr(error, "strerror", None) or str(error), 200).rstrip(".")
+
+
+def text_of(member: object) -> str:
+    """An enum's text. The SDK gives None for one that it does not know."""
+    return str(getattr(member, "value", ""))

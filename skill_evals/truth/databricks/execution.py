@@ -1,0 +1,158 @@
+"""Running an answer's blocks in order, up to the first that fails.
+
+SQL goes to a warehouse, a statement at a time. It goes into the notebook with the Python when the
+two are interleaved, or when it needs a session, which a warehouse does not keep between requests.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from skill_evals.truth.databricks.executor import PythonRequest, StoppedError
+from skill_evals.truth.databricks.fixtures import Fixture, Keeper
+from skill_evals.truth.results import Execution, Score
+from skill_evals.truth.snippets.blocks import Block
+from skill_evals.truth.snippets.runnable import why_not_run
+from skill_evals.truth.snippets.sql_text import Statement, split, unquote
+from skill_evals.util.regex import lazy
+
+ROWS = 10
+_SESSION_SQL = lazy(
+    r"(?:CREATE (?:OR REPLACE )?(?:GLOBAL )?TEMP(?:ORARY)?|DECLARE|CACHE|SET(?! CATALOG)) "
+)
+_SESSION_PYTHON = lazy(r"TempView\(|\budf\.register\(|(?i:\btemp(?:orary)?\s+view\b)")
+_READS = lazy(r"(?:SELECT|SHOW|DESC|DESCRIBE|EXPLAIN|USE|VALUES|LIST) ")
+# What goes missing when a block of each language is left out.
+_MISSING = {
+    "python": lazy(r"TABLE_OR_VIEW_NOT_FOUND|^NameError|^ModuleNotFoundError"),
+    "sql": lazy(r"TABLE_OR_VIEW_NOT_FOUND|UNRESOLVED_ROUTINE"),
+    "shell": lazy(r"^ModuleNotFoundError"),
+}
+_ERROR_LINE = lazy(r"\bline (\d+),? pos \d+")
+
+Results = dict[Block, Execution]
+
+
+def unrunnable(blocks: Sequence[Block], catalog: str | None) -> Results:
+    """The blocks of code that will not be sent, each with its reason."""
+    reasons = {block: why_not_run(block, catalog) for block in blocks if block.is_code}
+    return {block: _not_run(block, reason) for block, reason in reasons.items() if reason}
+
+
+def run_blocks(blocks: Sequence[Block], fixture: Fixture, keeper: Keeper) -> Results:
+    """A result for each block of code, in order. Raises ServiceError."""
+    left_out = unrunnable(blocks, fixture.config.catalog if fixture.config else fixture.catalog)
+    to_run = [block for block in blocks if block.is_code and block not in left_out]
+    results = dict(left_out)
+    for block, done in _Sequence(fixture, keeper).run(to_run):
+        results[block] = replace(done, language=block.language, line=block.line + done.line - 1)
+        if done.success:
+            continue
+        if "UNBOUND_SQL_PARAMETER" in done.error:
+            results[block] = _not_run(block, "it has a parameter with no value")
+        elif any(_would_explain(b, done) for b in left_out if b.line < block.line):
+            results[block] = _not_run(block, "it needs something from a block that was not run")
+        break
+    stopped = "a block before it did not run to its end"
+    return {b: results.get(b) or _not_run(b, stopped) for b in blocks if b.is_code}
+
+
+def execution_score(executions: Sequence[Execution]) -> Score:
+    """Failed if any block failed, and passed if any ran. The rest are named."""
+    faults = [f"line {e.line}: {e.error}" for e in executions if e.status == "fail"]
+    notes = [f"line {e.line} was not run: {e.error}" for e in executions if e.status == "skip"]
+    if len(notes) == len(executions):
+        return Score.unchecked(*notes)
+    return Score.of(faults, notes=notes)
+
+
+def not_run(blocks: Sequence[Block], reason: str) -> Results:
+    """The same result for each block of code."""
+    return {block: _not_run(block, reason) for block in blocks if block.is_code}
+
+
+def _would_explain(left_out: Block, failure: Execution) -> bool:
+    pattern = _MISSING.get(left_out.language)
+    return bool(pattern and pattern.search(failure.error))
+
+
+def _not_run(block: Block, reason: str) -> Execution:
+    return Execution("skip", error=reason, language=block.language, line=block.line)
+
+
+class _Sequence:
+    """Carries the effect of each USE on to the requests after it."""
+
+    def __init__(self, fixture: Fixture, keeper: Keeper) -> None:
+        self.fixture = fixture
+        self.keeper = keeper
+        self.scope = {"catalog": fixture.catalog, "schema": fixture.schema}
+
+    def run(self, blocks: Sequence[Block]) -> Iterator[tuple[Block, Execution]]:
+        """Nothing is sent until its result is asked for."""
+        inside = [at for at, b in enumerate(blocks) if b.language == "python" or b.is_cell]
+        first, end = (inside[0], inside[-1] + 1) if inside else (0, 0)
+        if any(map(_needs_a_session, blocks)):
+            first, end = 0, len(blocks)
+        yield from ((block, self._sql(block)) for block in blocks[:first])
+        if first < end:
+            yield from zip(blocks[first:end], self._notebook(blocks[first:end]), strict=False)
+        yield from ((block, self._sql(block)) for block in blocks[end:])
+
+    def _sql(self, block: Block) -> Execution:
+        done, seconds = Execution("pass"), 0.0
+        for statement in split(self.fixture.rename(block.code)):
+            is_read = bool(_READS.match(statement.shape))
+            request = self.keeper.request(
+                self.fixture, statement.text, row_limit=ROWS, repeatable=is_read, **self.scope
+            )
+            done = self.keeper.executor.sql(request)
+            seconds += done.seconds
+            if not done.success:
+                within = int(match[1]) - 1 if (match := _ERROR_LINE.search(done.error)) else 0
+                line = statement.line + min(within, statement.text.count("\n"))
+                return replace(done, seconds=seconds, line=line)
+            self._follow(statement)
+        return replace(done, seconds=seconds)
+
+    def _follow(self, statement: Statement) -> None:
+        words = statement.words
+        if words[0] != "USE" and words[:2] != ["SET", "CATALOG"]:
+            return
+        has_kind = len(words) > 2 and words[1] in ("CATALOG", "SCHEMA", "DATABASE", "NAMESPACE")
+        names = [unquote(t) for t in statement.tokens[1 + has_kind :] if t.kind != "sign"]
+        if names[:1] and names[0].upper() == "IDENTIFIER":
+            names = names[-1].split(".")
+        if has_kind and words[1] == "CATALOG" and names:
+            self.scope = {"catalog": names[0], "schema": None}
+        else:
+            self.scope |= dict(zip(("schema", "catalog"), reversed(names), strict=False))
+
+    def _notebook(self, blocks: Sequence[Block]) -> Sequence[Execution]:
+        if self.keeper.stop.is_set():
+            raise StoppedError
+        request = PythonRequest(
+            cells=[self._cell(block) for block in blocks],
+            packages=list(dict.fromkeys(p for block in blocks for p in block.packages)),
+            catalog=self.scope["catalog"],
+            schema=self.scope["schema"],
+            timeout=self.keeper.config.timeout,
+            stop=self.keeper.stop,
+        )
+        return self.keeper.executor.python(request)
+
+    def _cell(self, block: Block) -> str:
+        code = self.fixture.rename(block.code)
+        if block.language == "python":
+            return code
+        lines = [""] * (code.count("\n") + 1)  # a statement keeps its line, for the traceback
+        for statement in split(code):
+            lines[statement.line - 1] += f"spark.sql({statement.text!r}).take({ROWS});"
+        return "\n".join(lines).rstrip()
+
+
+def _needs_a_session(block: Block) -> bool:
+    if block.language == "python":
+        return bool(_SESSION_PYTHON.search(block.code))
+    return any(_SESSION_SQL.match(statement.shape) for statement in split(block.code))

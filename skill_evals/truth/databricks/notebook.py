@@ -1,0 +1,62 @@
+"""The text that is sent to run an answer's cells, and reading what it reports."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from importlib.resources import files
+
+from skill_evals.truth.databricks.executor import PythonRequest
+from skill_evals.truth.results import Execution
+from skill_evals.truth.snippets.sql_text import quote
+from skill_evals.util.errors import ServiceError
+from skill_evals.util.text import shorten
+
+MARK = "skill-evals-report:"
+
+
+def source(request: PythonRequest, report_with: str) -> str:
+    """A program whose last act is to pass its report to the function `report_with`.
+
+    The cells are data in it, so nothing in them can pass for a line of the notebook.
+    """
+    scope = (("CATALOG", request.catalog), ("SCHEMA", request.schema))
+    setup = [f"USE {kind} {quote(name)}" for kind, name in scope if name]
+    job = json.dumps({"setup": setup, "cells": list(request.cells)})
+    driver = files(__package__).joinpath("driver.py").read_text(encoding="utf-8")
+    return (
+        "_skill_evals = {'__name__': 'skill_evals_driver'}\n"
+        f"exec({driver!r}, _skill_evals)\n"
+        f"{report_with}({MARK!r} + _skill_evals['run_all']({job!r}, globals()))\n"
+    )
+
+
+def read_report(text: str, compute: Mapping[str, str]) -> list[Execution]:
+    """The cells' results. Raises ServiceError if `text` has no whole report."""
+    try:
+        report, _ = json.JSONDecoder().raw_decode(text.partition(MARK)[2])
+        if "broken" not in report:
+            return [
+                Execution(
+                    "fail" if cell["error"] else "pass",
+                    cell["output"],
+                    cell["error"],
+                    seconds=cell["seconds"],
+                    compute=compute,
+                    line=cell["line"],
+                )
+                for cell in report["cells"]
+            ]
+    except (ValueError, LookupError, TypeError):
+        raise ServiceError("the notebook ended without its report") from None
+    cause = shorten(report["broken"], 300).rstrip(".")
+    raise ServiceError(f"the notebook cannot use its schema: {cause}", "Check `--catalog`.")
+
+
+def unfinished(request: PythonRequest, has_started: bool, compute: Mapping[str, str]) -> Execution:
+    """A timeout is the code's failure only if the code got to run."""
+    if not has_started:
+        message = f"the compute did not start in {request.timeout:g} seconds"
+        raise ServiceError(message, "Raise `--timeout`.")
+    cause = f"the Python was cancelled after {request.timeout:g} seconds"
+    return Execution("fail", error=cause, seconds=request.timeout, compute=compute)

@@ -1,0 +1,64 @@
+"""Bounds on the SDK's retries. Importing this module imports the SDK."""
+
+from __future__ import annotations
+
+import threading
+import time
+from typing import Any
+
+from databricks.sdk.clock import RealClock
+from requests import PreparedRequest, RequestException, Response
+from requests.adapters import HTTPAdapter
+
+from skill_evals.truth.databricks.executor import UnavailableError
+from skill_evals.util.errors import ServiceError
+
+LONGEST_PAUSE = 5.0
+_STILL_DOWN = "the workspace does not answer"
+_DISCOVERY_SECONDS = 3
+_DISCOVERY = "/.well-known/databricks-config"
+
+
+class Impatient(RealClock):
+    """The SDK sleeps for as long as a Retry-After header asks, whatever its budget."""
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(min(seconds, LONGEST_PAUSE))
+
+
+class Transport(HTTPAdapter):
+    """The SDK sends a request again when its connection drops, so a statement would run twice.
+
+    While a thread has `once.active` set, its request fails instead. Once the workspace `is_down`,
+    each request gets one try, so that cleaning up does not wait out the retries again and again.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(pool_maxsize=64)
+        self.once = threading.local()
+        self.is_down = False
+
+    def send(self, request: PreparedRequest, *args: Any, **kwargs: Any) -> Response:
+        is_optional = (request.url or "").endswith(_DISCOVERY)
+        kwargs |= {"timeout": _DISCOVERY_SECONDS} if is_optional else {}
+        try:
+            response = super().send(request, *args, **kwargs)
+        except RequestException as error:
+            if is_optional:  # the SDK does without it, but only after all its retries
+                raise UnavailableError(_STILL_DOWN) from None
+            if getattr(self.once, "active", False) and not _was_never_sent(error):
+                message = "the connection was lost, so the code may or may not have run"
+                raise ServiceError(message, "It was not sent again. Repeat the run.") from None
+            if self.is_down:
+                raise UnavailableError(_STILL_DOWN) from None
+            raise
+        if response.status_code not in (429, 503):
+            self.is_down = False
+        elif is_optional or self.is_down:
+            raise UnavailableError(_STILL_DOWN)
+        return response
+
+
+def _was_never_sent(error: RequestException) -> bool:
+    """urllib3 wraps a failure to connect in an error that has a `reason`."""
+    return bool(error.args) and hasattr(error.args[0], "reason")

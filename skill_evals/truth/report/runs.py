@@ -1,0 +1,239 @@
+"""The Scorecards of the subcommands that run the cases."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+from skill_evals.model.document import Notes, Outcome, Scorecard, Section, Status, Table
+from skill_evals.reports.json import attributes
+from skill_evals.truth.baselines import Change, Comparison, SavedBaseline, pass_rate
+from skill_evals.truth.report.data import evaluation_data
+from skill_evals.truth.results import CaseResult, Evaluation, Gate
+from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.scoring.judged import NO_JUDGE
+from skill_evals.truth.store.layout import ROUTING
+from skill_evals.truth.tracking import LoggedRun
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, count, listed
+
+_MODES = {
+    "databricks": "The code ran on Databricks.",
+    "local": "Local mode checks syntax and runs no code.",
+    "dry_run": "This is a dry run: nothing was sent.",
+}
+_REPLAY = (
+    "This is a replay of stored answers, so an edit to the skill cannot change their scores. "
+    "`--agent` gets fresh ones."
+)
+
+
+def run_card(evaluation: Evaluation) -> Scorecard:
+    """The cases, what failed in them, and the gates."""
+    everything = [*evaluation.cases, *evaluation.routing]
+    cases = Table(
+        "",
+        ("Case", "Result", "Checks"),
+        [(case.id, case.status.upper(), _tally(case)) for case in evaluation.cases],
+    )
+    gates = Table(
+        "", ("Gate", "Result", "Mean", "Needs", "Cases"), list(map(_row, evaluation.gates))
+    )
+    blocks: list[Table | Notes] = [
+        cases,
+        Notes("Could not be scored", _details(everything, "error"), alarming=True),
+        Notes("Failed", _details(everything, "fail"), alarming=True),
+        Notes("Not checked", _details(everything, "skip", "pass")),
+        Notes("Would send", [f"{c.id}: {text}" for c in evaluation.cases for text in c.sent]),
+        gates,
+    ]
+    return Scorecard(
+        f"Ground truth of {evaluation.skill}",
+        _verdict(evaluation.passed, bool(evaluation.errors) or not evaluation.checked),
+        _headline(evaluation),
+        [Section("", _lead(evaluation), [*blocks, Notes("Warnings", evaluation.warnings, True)])],
+        list(_outcomes(evaluation)),
+        evaluation_data(evaluation),
+        evaluation.root,
+    )
+
+
+def baseline_card(saved: SavedBaseline) -> Scorecard:
+    """Saving succeeds whatever the gates say: a baseline may well record failures."""
+    card, path = run_card(saved.evaluation), saved.path and display(saved.path)
+    news = f"Saved the baseline {path}" if path else "No baseline was saved"
+    return replace(
+        card,
+        verdict="PASS" if path else "ERROR",
+        headline=f"{news}. {card.headline}",
+        data={**card.data, "baseline": {"path": path}},
+    )
+
+
+def mlflow_card(logged: LoggedRun) -> Scorecard:
+    """A run, and where to find it."""
+    card = run_card(logged.evaluation)
+    where = f"the experiment {code(logged.experiment_name, 200)}"
+    browse = f"`mlflow ui --backend-store-uri {shlex.quote(logged.tracking_uri)}`"
+    lead = [
+        f"Logged run {logged.run_id} to {where}, and read {count(logged.rows, 'row')} back.",
+        logged.url or f"With the full `mlflow` package, {browse} shows it.",
+    ]
+    facts = attributes(logged, "run_id experiment_id experiment_name tracking_uri rows url")
+    sections = [*card.sections, Section("MLflow", lead)]
+    return replace(card, sections=sections, data={**card.data, "mlflow": facts})
+
+
+def regression_card(comparison: Comparison) -> Scorecard:
+    """What changed since the baseline. A failure that the baseline has too fails nothing."""
+    evaluation, worse = comparison.evaluation, comparison.regressed
+    card, everything = run_card(evaluation), [*evaluation.cases, *evaluation.routing]
+    headline = f"nothing got worse in {count(comparison.compared, 'case')}"
+    if worse or comparison.broken:
+        parts = [f"{count(len(worse), 'case')} regressed: {listed(worse)}"] * bool(worse)
+        parts += [f"{listed(comparison.broken)} fell short"] * bool(comparison.broken and not worse)
+        headline = "; ".join(parts)
+    elif evaluation.errors or not comparison.compared:
+        headline = (
+            "the comparison is incomplete" if evaluation.errors else "no case can be compared"
+        )
+    before = comparison.pass_rate_before
+    rate = f"The pass rate is {_percent(pass_rate(evaluation))}"
+    rate += "." if before is None else f", and was {_percent(before)}."
+    blocks: list[Table | Notes] = [
+        _changes("Regressed", comparison.regressions),
+        Notes("Why", _details([c for c in everything if c.id in worse], "fail"), alarming=True),
+        Notes("Could not be scored", _details(everything, "error"), alarming=True),
+        Notes("Held at the baseline, and not now", comparison.broken, alarming=True),
+        _changes("Improved", comparison.improvements),
+        Notes(
+            "New since the baseline",
+            [f"{c.id}: {c.status}" for c in everything if c.id in comparison.added],
+        ),
+        Notes("In the baseline, and not compared", comparison.unchecked),
+        Notes("Warnings", comparison.warnings + evaluation.warnings, alarming=True),
+    ]
+    data = {
+        "path": display(comparison.path),
+        "compared": comparison.compared,
+        "pass_rate_before": before,
+        "pass_rate": pass_rate(evaluation),
+        "regressed": worse,
+        "regressions": [attributes(c, "id metric before after") for c in comparison.regressions],
+        "improvements": [attributes(c, "id metric before after") for c in comparison.improvements],
+        **attributes(comparison, "added unchecked broken warnings"),
+    }
+    blamed = {*worse, *comparison.broken}
+    return replace(
+        card,
+        verdict=_verdict(comparison.passed, bool(evaluation.errors) or not comparison.compared),
+        headline=f"{evaluation.skill}: {headline} ({_label(evaluation)})",
+        sections=[Section("", [*_lead(evaluation), rate], blocks)],
+        outcomes=[_unless_blamed(outcome, blamed) for outcome in _outcomes(evaluation, False)],
+        data={**card.data, "passed": comparison.passed, "regression": data},
+    )
+
+
+def findings(case: CaseResult, *statuses: Status) -> list[str]:
+    """What the scores of these statuses have to say."""
+    return [
+        detail if name == names.CASE else f"{name}: {detail}"
+        for name, score in case.scores.items()
+        if score.status in statuses
+        for detail in score.details
+        if detail != NO_JUDGE
+    ]
+
+
+def _verdict(passed: bool, is_incomplete: bool) -> Literal["PASS", "FAIL", "ERROR"]:
+    return "ERROR" if is_incomplete else "PASS" if passed else "FAIL"
+
+
+def _label(evaluation: Evaluation) -> str:
+    if evaluation.skill == ROUTING:
+        return "router"
+    mode = "fell back to local" if evaluation.fell_back else evaluation.mode
+    return f"{f'answers by {evaluation.agent}' if evaluation.agent else 'replay'}, {mode}"
+
+
+def _headline(evaluation: Evaluation) -> str:
+    if not evaluation.cases:
+        return f"{evaluation.skill} has no cases yet: the subcommand `add` makes one"
+    words: dict[Status, str] = {"fail": "failed", "error": "broke down", "skip": "not checked"}
+    parts = [f"{evaluation.count('pass')} of {count(len(evaluation.cases), 'case')} passed"]
+    parts += [f"{n} {word}" for status, word in words.items() if (n := evaluation.count(status))]
+    failed = [gate.name for gate in evaluation.gates if gate.status == "fail"]
+    gates = f"; below the gate: {listed(failed)}" if failed else ""
+    return f"{evaluation.skill}: {', '.join(parts)}{gates} ({_label(evaluation)})"
+
+
+def _lead(evaluation: Evaluation) -> list[str]:
+    if evaluation.skill == ROUTING:
+        shown = [f"{name} is {_percent(value)}" for name, value in evaluation.metrics.items()]
+        return [f"The router goes by words, and is no agent. Its {listed(shown)}."] * bool(shown)
+    scores = (score for case in evaluation.cases for score in case.scores.values())
+    unjudged = any(NO_JUDGE in score.details for score in scores)
+    lead = [_MODES[evaluation.mode], *[_REPLAY] * (evaluation.agent is None)]
+    lead += ["Safety and guidelines were not checked: they need `--judge`."] * unjudged
+    return lead if evaluation.cases else []
+
+
+def _tally(case: CaseResult) -> str:
+    shown = {name: s for name, s in case.scores.items() if name not in ("syntax_valid", names.CASE)}
+    if faulty := [name for name, score in shown.items() if score.status == case.status != "skip"]:
+        return f"{len(faulty)} passed" if case.status == "pass" else ", ".join(faulty)
+    return ""
+
+
+def _details(cases: Iterable[CaseResult], *statuses: Status) -> list[str]:
+    """An item for each case. Cases with the same thing to say, as after an outage, share one."""
+    alike: dict[tuple[str, ...], list[CaseResult]] = {}
+    for case in cases:
+        if lines := (*findings(case, *statuses), *case.notes * ("skip" in statuses)):
+            alike.setdefault(lines, []).append(case)
+    return ["\n".join([_named(group), *lines]) for lines, group in alike.items()]
+
+
+def _named(cases: Sequence[CaseResult]) -> str:
+    place = f" ({display(cases[0].path)}:{cases[0].line})" * (len(cases) == 1)
+    return listed([case.id for case in cases], most=len(cases)) + place
+
+
+def _row(gate: Gate) -> Sequence[str]:
+    mean = "-" if gate.value is None else _percent(gate.value)
+    cases = str(gate.measured) if gate.measured else f"not measured: {gate.reason}"
+    return gate.name, gate.status.upper(), mean, _percent(gate.minimum), cases
+
+
+def _percent(share: float) -> str:
+    """Rounded down, so that a miss never shows as 100%."""
+    return f"{int(share * 1000 + 1e-6) / 10:g}%"
+
+
+def _changes(title: str, changes: Sequence[Change]) -> Table:
+    rows = [(c.id, c.metric, _percent(c.before), _percent(c.after)) for c in changes]
+    return Table(title, ("Case", "Metric", "Before", "Now"), rows)
+
+
+def _outcomes(evaluation: Evaluation, by_gates: bool = True) -> Iterator[Outcome]:
+    """With `by_gates`, a failure that the gates allow is a skip, as the exit status implies."""
+    for group, cases in ((evaluation.skill, evaluation.cases), ("routing", evaluation.routing)):
+        for case in cases:
+            status, message = case.status, "\n".join(findings(case, case.status))
+            if status == "fail" and by_gates and evaluation.passed:
+                status, message = "skip", f"It failed, within what the gates allow.\n{message}"
+            yield Outcome(group, case.id, status, case.path, case.line, message)
+    for gate in evaluation.gates:
+        _, _, mean, minimum, measured = _row(gate)
+        message = f"the mean is {mean}, and must be {minimum}" if gate.measured else measured
+        yield Outcome("gates", gate.name, gate.status, evaluation.manifest, 1, message)
+
+
+def _unless_blamed(outcome: Outcome, blamed: set[str]) -> Outcome:
+    if outcome.name in blamed and outcome.status != "error":
+        return replace(outcome, status="fail")
+    if outcome.status == "fail":
+        return replace(outcome, status="skip", message=f"It is no regression.\n{outcome.message}")
+    return outcome

@@ -1,0 +1,1 @@
+"""Candidates for the ground truth: their diagnosis, review and promotion."""

@@ -1,0 +1,245 @@
+"""Answers that wait for review, in `candidates.yaml`, and their promotion to ground truth."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, Literal, NamedTuple, get_args
+
+from skill_evals.documents.source import Source
+from skill_evals.documents.yaml import edit as yaml_edit
+from skill_evals.truth.review.suggestions import suggest_patterns
+from skill_evals.truth.store.truth_file import FORMAT_VERSION, StoredFile, now
+from skill_evals.util.errors import UsageError
+from skill_evals.util.files import locked
+from skill_evals.util.text import code, listed, suggest
+
+FilePath = str | os.PathLike[str]
+ReviewStatus = Literal["pending", "approved", "rejected"]
+
+# These are put elsewhere in a case, or tell of one run. All else goes into its metadata.
+_NOT_METADATA = frozenset(
+    """id skill_name status prompt response expectations fixtures metadata execution_success
+    code_blocks_found code_blocks_passed execution_details diagnosis
+    """.split()  # noqa: SIM905
+)
+_RENAMED = {"reviewer": "approved_by", "reviewed_at": "approved_at"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """An answer and what became of its code. `data` is its whole entry in the file."""
+
+    data: Mapping[str, Any]
+
+    @property
+    def id(self) -> str:
+        """It becomes the case's id."""
+        return str(self.data["id"])
+
+    @property
+    def status(self) -> ReviewStatus:
+        """Where its review stands."""
+        status: ReviewStatus = self.data.get("status", "pending")
+        return status
+
+    @property
+    def prompt(self) -> str:
+        """What was asked."""
+        return str(self.data["prompt"])
+
+    @property
+    def response(self) -> str:
+        """The answer."""
+        return str(self.data["response"])
+
+    @property
+    def diagnosis(self) -> Mapping[str, Any] | None:
+        """Why it failed, if it did."""
+        diagnosis: Mapping[str, Any] | None = self.data.get("diagnosis")
+        return diagnosis
+
+
+class Decision(NamedTuple):
+    """A reviewer's word on a candidate. `expectations` are added to those that it has."""
+
+    status: ReviewStatus
+    notes: str | None = None
+    reviewer: str | None = None
+    expectations: Mapping[str, Sequence[object]] | None = None
+
+
+class Listing(NamedTuple):
+    """The candidates of a file, and what is wrong with its other entries."""
+
+    candidates: list[Candidate]
+    problems: list[str]
+
+    def require(self, name: str) -> None:
+        """Raise UsageError unless a candidate has this id. It may be one that cannot be read."""
+        known = [candidate.id for candidate in self.candidates]
+        if name not in known:
+            otherwise = f"The file has {listed([code(other) for other in known]) or 'none'}."
+            lines = [*self.problems, f"no candidate has the id {code(name)}"]
+            raise UsageError("\n".join(lines), suggest(name, known, otherwise, 0.9))
+
+
+def load_candidates(path: FilePath) -> Listing:
+    """A file that is missing has none."""
+    return _listing(_open(path))
+
+
+def _listing(file: StoredFile) -> Listing:
+    entries = file.entries("candidates")
+    return Listing(
+        [Candidate(data) for data, faults in entries if not faults],
+        [file.describe(fault) for _, faults in entries for fault in faults],
+    )
+
+
+def save_candidates(candidates: Iterable[Candidate], path: FilePath) -> None:
+    """Add to a file the candidates that it lacks."""
+    with locked(_folder(path)):
+        file = _open(path)
+        known = {_identity(data) for data, faults in file.entries("candidates") if not faults}
+        new = [dict(c.data) for c in candidates if _identity(c.data) not in known]
+        if new:
+            file.rewrite(lambda source: _appended(source, file, "candidates", new))
+
+
+def decide(path: FilePath, name: str, decision: Decision) -> None:
+    """Record a review."""
+    if decision.status not in get_args(ReviewStatus):
+        raise UsageError(f"there is no status {code(decision.status)}", "Use approved or rejected.")
+    with locked(_folder(path)):
+        file = _open(path)
+        _listing(file).require(name)
+        sound = [(at, d) for at, (d, faults) in enumerate(file.entries("candidates")) if not faults]
+        matches = [(at, data) for at, data in sound if str(data["id"]) == name]
+        # Other tools give two candidates of one second the same id.
+        index, _ = min(matches, key=lambda match: match[1].get("status", "pending") != "pending")
+        at = ("candidates", index)
+        values = {"status": decision.status, "reviewer": decision.reviewer, "reviewed_at": now()}
+        values |= {"review_notes": decision.notes} if decision.notes else {}
+
+        def edit(source: Source) -> Source:
+            for key, value in values.items():
+                source = yaml_edit.put(source, (*at, key), value)
+            for key, items in (decision.expectations or {}).items():
+                source = yaml_edit.append(source, (*at, "expectations", key), items)
+            return source
+
+        file.rewrite(edit)
+
+
+def review_candidates_file(
+    path: FilePath, reviewer: Callable[[Candidate], Decision | None]
+) -> dict[str, ReviewStatus]:
+    """Put each pending candidate to `reviewer`, who gives None to pass it by.
+
+    Each decision is saved as it is made.
+    """
+    decided = {}
+    for candidate in load_candidates(path).candidates:
+        if candidate.status == "pending" and (decision := reviewer(candidate)):
+            decide(path, candidate.id, decision)
+            decided[candidate.id] = decision.status
+    return decided
+
+
+def promote(candidates_path: FilePath, truth_path: FilePath, taught: str = "") -> list[str]:
+    """Move the approved candidates, and give their ids as cases.
+
+    The cases are written first. After an interruption, a candidate that is in both files is known
+    by its prompt and answer, and is only removed.
+    """
+    with locked(_folder(candidates_path)):
+        file = _open(candidates_path)
+        approved = {
+            index: Candidate(data)
+            for index, (data, faults) in enumerate(file.entries("candidates"))
+            if not faults and data.get("status") == "approved"
+        }
+        if not approved:
+            return []
+
+        def without(source: Source) -> Source:
+            return reduce(
+                lambda s, at: yaml_edit.remove(s, ["candidates"], at), reversed(approved), source
+            )
+
+        file.edited(without)  # if it cannot be done, neither file is touched
+        ids = add_cases(truth_path, list(approved.values()), taught)
+        file.rewrite(without)
+        return ids
+
+
+def add_cases(path: FilePath, candidates: Sequence[Candidate], taught: str) -> list[str]:
+    """Append those that the ground truth lacks. The caller holds the lock."""
+    file = StoredFile(os.path.abspath(path), "cases")
+    entries = file.entries("test_cases")
+    taken = {str(data.get("id")) for data, _ in entries if isinstance(data, dict)}
+    stored = {
+        _content(data["inputs"]["prompt"], (data.get("outputs") or {}).get("response") or ""): str(
+            data.get("id", "")
+        )
+        for data, faults in entries
+        if not faults
+    }
+    new, ids = [], []
+    for candidate in candidates:
+        content = _content(candidate.prompt, candidate.response)
+        if content not in stored:
+            stored[content] = candidate.id + f"_{content[:8]}" * (candidate.id in taken)
+            taken.add(stored[content])
+            new.append(_as_case(candidate, stored[content], taught))
+        ids.append(stored[content])
+    if new:
+        file.rewrite(lambda source: _appended(source, file, "test_cases", new))
+    return ids
+
+
+def _as_case(candidate: Candidate, name: str, taught: str) -> dict[str, Any]:
+    data = candidate.data
+    expectations = {key: value for key, value in (data.get("expectations") or {}).items() if value}
+    if not expectations.keys() & {"expected_facts", "expected_patterns"}:
+        expectations["expected_patterns"] = suggest_patterns(candidate.response, taught)
+    others = {
+        _RENAMED.get(k, k): v for k, v in data.items() if k not in _NOT_METADATA and v is not None
+    }
+    return {
+        "id": name,
+        **({"fixtures": data["fixtures"]} if data.get("fixtures") else {}),
+        "inputs": {"prompt": candidate.prompt},
+        "outputs": {
+            "response": candidate.response,
+            "execution_success": data.get("execution_success"),
+        },
+        "expectations": expectations,
+        "metadata": {"category": "happy_path", **(data.get("metadata") or {}), **others},
+    }
+
+
+def _appended(source: Source, file: StoredFile, key: str, items: Sequence[object]) -> Source:
+    if file.data is None:
+        source = yaml_edit.put(source, ["format_version"], FORMAT_VERSION)
+    return yaml_edit.append(source, [key], items)
+
+
+def _content(prompt: str, response: str) -> str:
+    return hashlib.sha256(ascii((prompt.strip(), response.strip())).encode()).hexdigest()
+
+
+def _identity(data: Mapping[str, Any]) -> tuple[str, str]:
+    return str(data["id"]), _content(data["prompt"], data["response"])
+
+
+def _open(path: FilePath) -> StoredFile:
+    return StoredFile(os.path.abspath(path), "candidates")
+
+
+def _folder(path: FilePath) -> str:
+    return os.path.dirname(os.path.abspath(path))

@@ -1,0 +1,125 @@
+"""Why an answer failed, and the parts of the skill that most likely led to it."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_file
+from skill_evals.documents.markdown import read_outline
+from skill_evals.documents.source import DocumentError, Source, decode_anyhow
+from skill_evals.truth.results import CaseResult
+from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.snippets.blocks import read_blocks
+from skill_evals.util.paths import display
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import shorten
+
+if TYPE_CHECKING:
+    from skill_evals.catalog.skill import Skill
+
+_WORD = lazy(r"[^\W\d]\w{2,}")
+_LINE = lazy(r"line (\d+)")
+_QUOTED = lazy(r"`([^`]+)`|'([^']+)'")
+_ACTIONS = (
+    (r"TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND|NO_SUCH_CATALOG|PATH_NOT_FOUND|FileNotFound",
+     "The code needs data that is not there. Give it `fixtures`, or have the skill create it."),
+    (r"PERMISSION|PermissionDenied", "Grant the privilege, or have the skill do without it."),
+    (r"ModuleNotFound|ImportError", "Have the skill give the right import, and what to install."),
+    (r"cancelled after", "Have the skill's example end by itself, or raise `--timeout`."),
+    (r"_syntax:|SYNTAX|SyntaxError", "Put the right syntax in the skill's example."),
+    (r"no_hallucinated_apis:", "Take that API out of the skill, and name the one to use."),
+    (r"UNRESOLVED|AttributeError|TypeError|NameError", "Check the names in the skill's example."),
+    (r"expected_facts:|pattern_adherence:|guidelines:", "Have the skill say this plainly."),
+    (r"", "Compare the failing code with the skill's example."),
+)  # fmt: skip
+_MOST_SECTIONS = 3
+_MOST_FILES = 200
+
+
+class _Section(NamedTuple):
+    file: str
+    title: str
+    first: int
+    lines: list[str]
+
+
+def diagnose(result: CaseResult, skill: Skill | None, root: str) -> dict[str, Any] | None:
+    """For the first failure of a result, if it has one."""
+    failures = (
+        f"{name}: {result.scores[name].details[0]}"
+        for name in ("execution_success", *names.METRICS)
+        if name in result.scores and result.scores[name].status == "fail"
+        if result.scores[name].details
+    )
+    error = next(failures, None)
+    if error is None:
+        return None
+    line = int(match[1]) if (match := _LINE.search(error)) else 0
+    block = next((b for b in reversed(read_blocks(result.response or "")) if b.line <= line), None)
+    culprit = "".join(block.code.split("\n")[line - block.line :][:1]) if block else ""
+    quoted = " ".join(one or other for one, other in _QUOTED.findall(error))
+    weights = Counter(dict.fromkeys(_words(block.code if block else result.prompt), 1))
+    weights.update(dict.fromkeys(_words(f"{culprit} {quoted}"), 4))
+    return {
+        "error": error,
+        "code_block": block.code if block else "",
+        "suggested_action": next(text for sign, text in _ACTIONS if lazy(sign).search(error)),
+        "relevant_sections": _nearest(list(_sections(skill, root)), weights) if skill else [],
+    }
+
+
+def pages(skill: Skill) -> Iterator[tuple[str, Source]]:
+    """The skill's Markdown files, its SKILL.md first."""
+    paths = sorted(
+        os.path.join(folder, name)
+        for folder, _, files in os.walk(skill.folder)
+        if "/." not in f"/{display(folder, skill.folder)}/".replace("/./", "/")
+        for name in files
+        if name.lower().endswith(".md") and name != "CHANGELOG.md"
+    )
+    for path in list(dict.fromkeys([skill.path, *paths]))[:_MOST_FILES]:
+        with suppress(DocumentError):
+            yield path, decode_anyhow(read_file(path, limits.SKILL_BYTES))
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.lower()))
+
+
+def _sections(skill: Skill, root: str) -> Iterator[_Section]:
+    for path, source in pages(skill):
+        start = skill.frontmatter.body if path == skill.path else 0
+        marks = [(h.span.line, h.text) for h in read_outline(source, start).headings]
+        marks = [(source.span(start).line, ""), *marks, (source.line_count + 1, "")]
+        for (first, title), (end, _) in pairwise(marks):
+            lines = [source.line(number) for number in range(first, end)]
+            yield _Section(display(path, root), title, first, lines)
+
+
+def _nearest(sections: list[_Section], weights: Counter[str]) -> list[dict[str, Any]]:
+    """A word counts for more the fewer sections have it, and the nearer it was to the failure."""
+    shared = [_words("\n".join(section.lines)) & set(weights) for section in sections]
+    spread = Counter(word for words in shared for word in words)
+
+    def worth(words: set[str]) -> float:
+        found = sorted(words & set(spread))
+        return sum(weights[word] * math.log(1 + len(sections) / spread[word]) for word in found)
+
+    ranked = sorted(range(len(sections)), key=lambda at: -worth(shared[at]))
+    nearest = []
+    for at in ranked[:_MOST_SECTIONS]:
+        file, title, first, lines = sections[at]
+        if shared[at] and worth(shared[at]) >= worth(shared[ranked[0]]) / 2:
+            best = max(range(len(lines)), key=lambda number: worth(_words(lines[number])))
+            excerpt = shorten(lines[best], 160)
+            nearest.append(
+                {"file": file, "section": title, "excerpt": excerpt, "line": first + best}
+            )
+    return nearest

@@ -1,0 +1,48 @@
+"""Patterns drawn from an approved answer, so that its case never holds an agent to nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from skill_evals.truth.snippets.blocks import read_blocks
+from skill_evals.truth.snippets.sql_text import split
+from skill_evals.util.regex import lazy
+
+# How a thing is done, which another good answer would share. Names of tables and variables are not.
+_SQL = lazy(
+    r"\b(?:STREAMING TABLE|MATERIALIZED VIEW|MERGE INTO|COPY INTO|CLUSTER BY|PARTITIONED BY"
+    r"|READ_FILES|WITH METRICS|GROUP BY|WHEN NOT MATCHED|WHEN MATCHED|QUALIFY|OPTIMIZE|VACUUM|GRANT"
+    r"|AUTO CDC|RESTORE TABLE|(?:VERSION|TIMESTAMP) AS OF|DESCRIBE HISTORY"
+    r"|ALTER TABLE|JOIN|AI_\w+(?= \())\b"
+)
+_CALL = lazy(r"\.([A-Za-z_]\w{2,})\(")
+_IMPORT = lazy(r"(?m)^\s*(?:from|import) +([A-Za-z_]\w+)")
+_COMMENT = lazy(r"(?m)(?:^|\s)#.*")
+_COMMONPLACE = frozenset({"show", "append", "format", "join", "get", "items", "count", "collect"})
+_MOST = 5
+
+
+def suggest_patterns(answer: str, taught: str) -> list[dict[str, object]]:
+    """Constructs of the answer's code. Those in the skill's text, `taught`, are preferred."""
+    found = [
+        pattern
+        for pattern in dict.fromkeys(_constructs(answer))
+        if re.search(pattern, answer, re.I)
+    ]
+    chosen = [pattern for pattern in found if re.search(pattern, taught, re.I)] or found
+    note = "drawn from the approved answer"
+    return [{"pattern": pattern, "min_count": 1, "description": note} for pattern in chosen[:_MOST]]
+
+
+def _constructs(answer: str) -> Iterator[str]:
+    for block in read_blocks(answer):
+        if block.language == "sql":
+            for statement in split(block.code):
+                opener = [word for word in statement.words[:1] if word.isalpha()]
+                for phrase in _SQL.findall(statement.shape) or opener:
+                    yield phrase.replace(" ", r"\s+")
+        elif block.language == "python":
+            code = _COMMENT.sub("", block.code)
+            yield from (rf"\.{name}\(" for name in _CALL.findall(code) if name not in _COMMONPLACE)
+            yield from (rf"\b{name}\b" for name in _IMPORT.findall(code))

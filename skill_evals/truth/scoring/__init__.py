@@ -1,0 +1,1 @@
+"""The scorers of an answer, and the gates on their means."""

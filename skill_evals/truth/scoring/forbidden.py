@@ -1,0 +1,120 @@
+"""APIs that an answer's code must not use. Prose may name them, in the text or in a comment."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skill_evals.truth.results import Score
+from skill_evals.truth.snippets import sql_text
+from skill_evals.truth.snippets.blocks import Block
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
+from skill_evals.util.user_regex import PatternError, starts
+
+_COMMENT_OR_STRING = lazy(
+    r"""(?sx)(?P<comment>(?:(?<!\S)|(?<=[)\],]))\#[^\n]*|(?<!\S)//[ ][^\n]*)
+    |(?P<long>\"\"\"|''')(?P<body>(?:\\.|.)*?)(?P=long)
+    |(?P<short>["'])(?P<line>(?:\\.|[^\\\n])*?)(?P=short)"""
+)
+_SQL_IN_A_STRING = lazy(
+    r"(?is)\s*(?:--[^\n]*\s*)*(?:select\b.*\bfrom\b|insert\s+(?:into|overwrite)|merge\s+into"
+    r"|(?:create|alter|drop)\s+(?:or|table|view|external|streaming|materialized|temp)|with\s+\w+\s+as)"
+    r"|\s*(?-i:[A-Z]{3,}\s+[A-Z]{2,})\b"
+)
+_SENTENCE = lazy(r"\S\s+\S")
+_OUTSIDE_BRACES = lazy(r"(\{[^{}]*\})|[^{]+")
+_NOT_A_LINE_END = lazy(r"[^\n]")
+
+
+class Forbidden(NamedTuple):
+    """`label` is what the user wrote, and `place` is where. With no `language`, all code counts."""
+
+    label: str
+    pattern: str
+    reason: str = ""
+    language: str = ""
+    place: str = ""
+
+
+def _spelt(text: str) -> str:
+    words = r"\s+".join(map(re.escape, text.split()))
+    return r"(?<!\w)" * bool(re.match(r"\w", text)) + words
+
+
+DEFAULT_FORBIDDEN = (
+    Forbidden("@dlt.table", _spelt("@dlt.table"), "use `pyspark.pipelines`"),
+    Forbidden("dlt.read", _spelt("dlt.read"), "use `spark.read` or `spark.readStream`"),
+    Forbidden(
+        "PARTITION BY",
+        # Of a table only: a window has it between parentheses, and PostgreSQL names a method.
+        r"(?i)\bCREATE\s+(?:\w+\s+){0,4}?(?:TABLE|VIEW)\b(?:[^;()]|(\((?:[^()]|(?1))*+\)))*?"
+        r"\K\bPARTITION\s+BY\b(?!\s+(?:RANGE|LIST|HASH)\b)",
+        "a table takes `CLUSTER BY` or `PARTITIONED BY`",
+    ),
+    Forbidden("mlflow.evaluate(", _spelt("mlflow.evaluate("), "use `mlflow.genai.evaluate`"),
+)
+
+
+def literal(text: str) -> Forbidden:
+    """A manifest's plain entry. One of the defaults means what it means there."""
+    known = (entry for entry in DEFAULT_FORBIDDEN if entry.label == text)
+    return next(known, Forbidden(text, _spelt(text.strip())))
+
+
+def check_forbidden(blocks: Sequence[Block], forbidden: Sequence[Forbidden]) -> Score:
+    """A fault for each entry that a block uses."""
+    judged = [(b, _without_prose(b)) for b in blocks if b.language not in ("text", "diff")]
+    if not judged or not forbidden:
+        return Score.unchecked()
+    faults = []
+    for entry in forbidden:
+        for block, text in judged:
+            if entry.language not in ("", block.language):
+                continue
+            try:
+                found = starts(entry.pattern, text, ignore_case=block.language == "sql")
+            except PatternError as error:
+                cause = f"the forbidden pattern {code(entry.label)} {error}"
+                return Score.broken(f"{entry.place}: {cause}".lstrip(": "), bad_input=True)
+            if found:
+                line = block.line + text.count("\n", 0, found[0])
+                reason = f": {entry.reason}" if entry.reason else ""
+                faults.append(f"line {line} uses {code(entry.label)}{reason}")
+    return Score.of(faults)
+
+
+def _without_prose(block: Block) -> str:
+    """The code with blanks for its comments, and for strings that are sentences and not SQL."""
+    if block.language == "sql":
+        return _sql_without_prose(block.code)
+    return "\n".join([_COMMENT_OR_STRING.sub(_code_in, block.code), *block.commands])
+
+
+def _code_in(match: re.Match[str]) -> str:
+    text, mark = match.group("body") or match.group("line") or "", match.group("long") or ""
+    if _SQL_IN_A_STRING.match(text):
+        return _sql_without_prose(text) + ";"
+    if not (match.group("comment") or mark or _SENTENCE.search(text)):
+        return match.group()
+    prefix = match.string[max(match.start() - 2, 0) : match.start()].lower()
+    if prefix.rstrip("r").endswith("f") and not match.group("comment"):
+        return _OUTSIDE_BRACES.sub(lambda part: part[1] or _blank(part[0]), match.group())
+    return _blank(match.group())
+
+
+def _sql_without_prose(text: str) -> str:
+    pieces, done = [], 0
+    for token in sql_text.tokens(text):
+        is_sentence = (
+            token.kind == "string" and token.text[0] != "$" and _SENTENCE.search(token.text)
+        )
+        if token.kind == "comment" or is_sentence:
+            pieces += [text[done : token.start], _blank(token.text)]
+            done = token.end
+    return "".join([*pieces, text[done:]])
+
+
+def _blank(text: str) -> str:
+    return _NOT_A_LINE_END.sub(" ", text)

@@ -1,0 +1,147 @@
+"""Checking SQL with no warehouse. What can be neither proved nor faulted is left unverified."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+
+from skill_evals.truth.results import Check
+from skill_evals.truth.snippets.sql_text import Statement, split
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code, nearest, shorten
+
+# sqlglot knows these well enough for its refusal to count.
+_QUERIES = frozenset({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WITH"})
+OPENERS = _QUERIES | frozenset(
+    """( ADD ALTER ANALYZE APPLY BEGIN CACHE CALL CLEAR COMMENT COMMIT CONVERT COPY CREATE
+    DECLARE DENY DESC DESCRIBE DO DROP EXECUTE EXPLAIN FROM FSCK GENERATE GET GRANT LIST LOAD
+    MAP MSCK OPTIMIZE PUT REDUCE REFRESH REMOVE REORG REPAIR REPLACE RESET RESTORE REVOKE
+    ROLLBACK SET SHOW START SYNC TABLE TRUNCATE UNCACHE UNDROP UNSET USE VACUUM VALUES
+    """.split()  # noqa: SIM905
+)
+# An answer may show a clause, or a step of a script, by itself.
+_FRAGMENTS = frozenset(
+    """|> AND AS AUTO CASE CLOSE CLUSTER COLUMNS CONSTRAINT CROSS END EXCEPT FETCH FOR FULL GROUP
+    HAVING IF INNER ITERATE JOIN KEYS LATERAL LEAVE LEFT LIMIT LOCATION LOOP ON OPEN OPTIONS
+    OR ORDER PARTITION PARTITIONED PIVOT QUALIFY REPEAT RESIGNAL RETURN RIGHT SCHEDULE
+    SEQUENCE SIGNAL STORED TBLPROPERTIES TRACK TRIGGER UNION UNPIVOT USING WHEN WHERE WHILE
+    WINDOW ZORDER""".split()  # noqa: SIM905
+)
+_OBJECTS = ("TABLE", "VIEW", "SCHEMA", "CATALOG", "VOLUME", "FUNCTION", "STREAMING", "MATERIALIZED")
+_OBJECT = lazy(r"(?:CREATE(?: OR (?:REPLACE|REFRESH))?|DROP|ALTER) (\w+) ")
+_TEMPLATE = lazy(
+    r"\.\.\.|…|\{|(?<![\w>)'\]]) < \w+(?: [-.]? ?\w+){0,4} >|^\[|^' = >"
+    r"|\b(?:FROM|INTO|TABLE|JOIN|WHERE|SELECT|AS|BY|CATALOG|SCHEMA|VIEW|EXISTS|ON|TO) < \w"
+)
+_BEYOND_SQLGLOT = lazy(
+    r"\|>|\bSTREAM\b|WITH SCHEMA EVOLUTION|\bREPLACE (?:WHERE|USING|ON)\b|\bWATERMARK\b"
+    r"|\bMAX RECURSION\b|\bWITH (?:CREDENTIAL\b|\()|\( TABLE\b|\bOVERWRITE (?:LOCAL )?DIRECTORY\b"
+)
+# sqlglot lets these pass. A column may be called `from`.
+_GAP = lazy(r", [,)]|\( ,|\bSELECT ,|(?:,|^SELECT|(?:GROUP|ORDER) BY)$")
+_GAP_IN_A_QUERY = lazy(r"(?:,|\bSELECT) FROM (?!FROM\b|AS\b)[\w']")
+_TOKEN_DUMP = lazy(r"<Token token_type: [\w.]+, text: (.*?), line: .*?>|<class '[\w.]*?(\w+)'>")
+_MOST_TOKENS = 50_000
+
+
+def check_sql(text: str) -> list[Check]:
+    """A check for each statement. Lines count from the start of `text`."""
+    return [_check(statement) for statement in split(text)]
+
+
+def is_incomplete(statement: Statement) -> bool:
+    """Whether it is a template or a lone clause, which nothing could run."""
+    words = statement.words
+    is_call = words[0] not in OPENERS and statement.text[len(words[0]) :].startswith("(")
+    return words[0] in _FRAGMENTS or is_call or bool(_TEMPLATE.search(statement.shape))
+
+
+def _check(statement: Statement) -> Check:
+    words, line = statement.words, statement.line
+    if fault := _unbalanced(statement):
+        return fault
+    if is_incomplete(statement):
+        return Check("skip", "it is a template or a part of a statement", line)
+    if words[0] not in OPENERS and words[1:2] != [":"]:  # a script may start with a label
+        return Check("fail", f"no statement starts with {code(statement.tokens[0].text, 30)}", line)
+    kind = match.group(1) if (match := _OBJECT.match(statement.shape)) else ""
+    if kind not in _OBJECTS and (meant := nearest(kind, _OBJECTS, cutoff=0.74)):
+        return Check("fail", f"{code(kind)} is not {code(meant)}", line)
+    if _GAP.search(statement.shape) or (
+        words[0] in _QUERIES and _GAP_IN_A_QUERY.search(statement.shape)
+    ):
+        return Check("fail", "a list lacks an item", line)
+    if len(words) > _MOST_TOKENS:
+        return Check("skip", "it is too long to parse", line)
+    parsed = _parse(statement, "databricks")
+    if parsed.status != "fail":
+        return parsed
+    if words[0] not in _QUERIES or _BEYOND_SQLGLOT.search(statement.shape):
+        return Check("skip", "sqlglot does not know this form", line)
+    if _parse(statement, "postgres").status == "pass":  # as Lakebase takes it
+        return Check("skip", "it is PostgreSQL", line)
+    return parsed
+
+
+def _unbalanced(statement: Statement) -> Check | None:
+    last = statement.tokens[-1]
+    if last.kind == "open":
+        what = "comment" if last.text.startswith("/*") else "quote"
+        return Check("fail", f"a {what} is never closed", statement.line_of(last))
+    opened = []
+    for token in statement.tokens:
+        if token.text == "(":
+            opened.append(token)
+        elif token.text == ")" and not opened:
+            return Check("fail", "`)` closes nothing", statement.line_of(token))
+        elif token.text == ")":
+            opened.pop()
+    return Check("fail", "`(` is never closed", statement.line_of(opened[-1])) if opened else None
+
+
+def _parse(statement: Statement, dialect: str) -> Check:
+    from sqlglot import ParseError, exp, parse_one
+
+    try:
+        with _quiet():
+            tree = parse_one(statement.text, read=dialect)
+    except ParseError as error:
+        first = error.errors[0] if error.errors else {}
+        if "recursion depth" in str(first.get("description")):
+            return Check("skip", "it is nested too deeply to parse", statement.line)
+        cause = _TOKEN_DUMP.sub(
+            lambda match: code(match.group(1) or match.group(2)),
+            first.get("description") or "it cannot be parsed",
+        ).replace("`SENTINEL`", "the end")
+        message = f"{shorten(cause, 120)}, near {code(first.get('highlight') or '', 30)}"
+        line = statement.line + (first.get("line") or 1) - 1
+        return Check("fail", message + _missing_semicolon(statement, line), line)
+    except Exception:  # sqlglot's own limits, such as depth, say nothing about the statement
+        return Check("skip", "sqlglot cannot read it", statement.line)
+    if tree.find(exp.Command) or isinstance(tree, (exp.Alias, exp.Column, exp.Condition)):
+        return Check("skip", "sqlglot does not know this form", statement.line)
+    return Check("pass", line=statement.line)
+
+
+def _missing_semicolon(statement: Statement, line: int) -> str:
+    """A hint, if a second query starts after a blank line, at or before the fault on `line`."""
+    origin = statement.tokens[0].start
+    for before, token in pairwise(statement.tokens):
+        gap = statement.text[before.end - origin : token.start - origin]
+        stands_apart = gap.endswith("\n") and gap.count("\n") > 1
+        if stands_apart and token.text.upper() in _QUERIES and statement.line_of(token) <= line:
+            return ". Is a semicolon missing between two statements?"
+    return ""
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """sqlglot logs a warning for each form that it does not know."""
+    logger, silence = logging.getLogger("sqlglot"), logging.Filter("nothing")
+    logger.addFilter(silence)
+    try:
+        yield
+    finally:
+        logger.removeFilter(silence)

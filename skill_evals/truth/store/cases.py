@@ -1,0 +1,184 @@
+"""The cases of a `ground_truth.yaml`. One that is malformed is kept, with its problems."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_file
+from skill_evals.documents.json_reader import Key
+from skill_evals.documents.schema import Violation
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.truth.store.fixture_config import TestFixtureConfig, read_fixtures
+from skill_evals.truth.store.layout import Place
+from skill_evals.truth.store.truth_file import StoredFile
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, listed, nearest, suggest
+
+# A key that nearly spells one of these is a slip, which would leave its check undone.
+_KEYS = {
+    (): ("outputs", "expectations", "fixtures"),
+    ("outputs",): ("response", "expected_response_file"),
+    ("expectations",): (
+        "expected_facts",
+        "unexpected_facts",
+        "expected_patterns",
+        "guidelines",
+        "trace_expectations",
+    ),
+    ("fixtures",): ("catalog", "schema", "volume", "files", "tables", "cleanup_after"),
+}
+
+
+class Pattern(NamedTuple):
+    """A regular expression, and how often it must match. `place` is its file and line."""
+
+    pattern: str
+    min_count: int = 1
+    max_count: int | None = None
+    description: str = ""
+    place: str = ""
+
+
+@dataclass(frozen=True)
+class Expectations:
+    """What an answer is held to."""
+
+    facts: tuple[str, ...] = ()
+    absent: tuple[str, ...] = ()
+    patterns: tuple[Pattern, ...] = ()
+    guidelines: tuple[str, ...] = ()
+    trace: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Case:
+    """`data` is the entry as written. With `problems`, only its id and place can be relied on."""
+
+    id: str
+    path: str
+    line: int
+    prompt: str = ""
+    response: str | None = None
+    expectations: Expectations = field(default_factory=Expectations)
+    fixtures: TestFixtureConfig | None = None
+    data: Mapping[str, Any] = field(default_factory=dict)
+    problems: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> set[str]:
+        """Its category and tags."""
+        metadata = self.data.get("metadata") or {}
+        tags = metadata.get("tags")
+        labels = [metadata.get("category"), *(tags if isinstance(tags, list) else [tags])]
+        return {str(label) for label in labels if label is not None}
+
+
+def load_cases(place: Place) -> list[Case]:
+    """All of a skill's cases. Raises UsageError if the file as a whole is unusable."""
+    file = StoredFile(place.existing().file("ground_truth"), "cases", must_exist=True)
+    cases: list[Case] = []
+    lines: dict[str, int] = {}
+    for index, (data, faults) in enumerate(file.entries("test_cases")):
+        at = ("test_cases", index)
+        given = data.get("id") if isinstance(data, dict) else None
+        name = f"#{index + 1}" if given is None else file.text(given, *at, "id")
+        if name in lines:
+            message = f"repeats the id at line {lines[name]}"
+            faults.append(Violation((*at, "id"), message, "Give each case its own."))
+        lines.setdefault(name, file.line(*at))
+        cases.append(_case(file, place, name, at, data, faults))
+    return cases
+
+
+def choose(cases: Sequence[Case], ids: Sequence[str], tags: Sequence[str]) -> list[Case]:
+    """The cases of these ids that have one of these categories or tags. Neither means all."""
+    labels = sorted({label for case in cases for label in case.labels})
+    for words, known, what in ((ids, [c.id for c in cases], "id"), (tags, labels, "tag")):
+        for word in words:
+            if word not in known:
+                otherwise = f"The cases have {listed([code(k) for k in known]) or 'none'}."
+                message = f"no case has the {what} {code(word)}"
+                raise UsageError(message, suggest(word, known, otherwise))
+    return [c for c in cases if (not ids or c.id in ids) and (not tags or c.labels & set(tags))]
+
+
+def read_expectations(file: StoredFile, at: Sequence[Key], data: Any) -> Expectations:
+    """The `expectations` of the entry `data`, which is at `at` and has passed its schema."""
+    at, given = (*at, "expectations"), data.get("expectations") or {}
+    patterns = []
+    for index, item in enumerate(given.get("expected_patterns") or ()):
+        path = (*at, "expected_patterns", index)
+        item = item if isinstance(item, dict) else {"pattern": item}  # noqa: PLW2901
+        most = item.get("max_count")
+        patterns.append(
+            Pattern(
+                file.text(item["pattern"], *path, "pattern"),
+                int(item.get("min_count", 0 if most == 0 else 1)),
+                None if most is None else int(most),
+                item.get("description") or "",
+                f"{display(file.path)}:{file.line(*path)}",
+            )
+        )
+    return Expectations(
+        file.texts(*at, "expected_facts"),
+        file.texts(*at, "unexpected_facts"),
+        tuple(patterns),
+        file.texts(*at, "guidelines"),
+        given.get("trace_expectations") or {},
+    )
+
+
+def _case(
+    file: StoredFile,
+    place: Place,
+    name: str,
+    at: tuple[Key, ...],
+    data: Any,
+    faults: list[Violation],
+) -> Case:
+    response = fixtures = None
+    if not faults:
+        response = _response(place, at, data.get("outputs") or {}, faults)
+        fixtures = read_fixtures(data.get("fixtures"), place, (*at, "fixtures"), faults)
+    if faults:
+        return Case(name, file.path, file.line(*at), problems=tuple(map(file.describe, faults)))
+    return Case(
+        name,
+        file.path,
+        file.line(*at),
+        data["inputs"]["prompt"],
+        response,
+        read_expectations(file, at, data),
+        fixtures,
+        data,
+        warnings=tuple(map(file.describe, _slips(at, data))),
+    )
+
+
+def _response(
+    place: Place, at: tuple[Key, ...], outputs: Mapping[str, Any], faults: list[Violation]
+) -> str | None:
+    text, name = outputs.get("response") or "", outputs.get("expected_response_file")
+    if text.strip() or not name:
+        return text if text.strip() else None
+    path, at = os.path.join(place.folder, name), (*at, "outputs", "expected_response_file")
+    try:
+        if "\0" not in path and place.inside(path):
+            return decode(read_file(path, limits.SKILL_BYTES)).text
+        faults.append(Violation(at, "is outside the project", "Move the file beside the cases."))
+    except DocumentError as error:
+        faults.append(Violation(at, f"is {code(name)}: {error.message}", error.fix))
+    return None
+
+
+def _slips(at: tuple[Key, ...], data: Mapping[str, Any]) -> Iterator[Violation]:
+    for path, known in _KEYS.items():
+        for key in (data.get(path[0]) or {}) if path else data:
+            if key not in known and (meant := nearest(key, known, cutoff=0.85)):
+                yield Violation((*at, *path, key), "is not read", f"Did you mean {code(meant)}?")

@@ -1,0 +1,115 @@
+"""What a case needs in Unity Catalog before its code can run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from skill_evals.documents.json_reader import Key
+from skill_evals.documents.schema import Violation, json_path
+from skill_evals.truth.snippets.sql_text import name_fault
+from skill_evals.truth.store.layout import Place
+from skill_evals.truth.store.truth_file import StoredFile
+from skill_evals.util.errors import UsageError
+from skill_evals.util.text import code
+
+
+@dataclass(frozen=True)
+class FileMapping:
+    """A file to upload. `local_path` is from the project's top, `volume_path` within the volume."""
+
+    local_path: str
+    volume_path: str
+
+
+@dataclass(frozen=True)
+class TableDefinition:
+    """A table, and the statements that create and fill it."""
+
+    name: str
+    ddl: str
+
+
+@dataclass(frozen=True)
+class TestFixtureConfig:
+    """`schema` is what the code calls the schema. Each use makes it under a new name."""
+
+    __test__: ClassVar[bool] = False  # pytest would collect it
+
+    catalog: str = "skill_test"
+    schema: str = "test_schema"
+    volume: str = "test_data"
+    files: Sequence[FileMapping] = ()
+    tables: Sequence[TableDefinition] = ()
+    cleanup_after: bool = True
+    warehouse_id: str | None = None
+
+
+def read_fixtures(
+    data: Mapping[str, Any] | None, place: Place, at: tuple[Key, ...], faults: list[Violation]
+) -> TestFixtureConfig | None:
+    """The `fixtures` of an entry that has passed its schema. What is wrong is added to `faults`."""
+    if not data:
+        return None
+    warehouse = data.get("warehouse_id")
+    config = TestFixtureConfig(
+        **{
+            key: data[key]
+            for key in ("catalog", "schema", "volume", "cleanup_after")
+            if key in data
+        },
+        files=[FileMapping(f["local_path"], f["volume_path"]) for f in data.get("files") or ()],
+        tables=[TableDefinition(t["name"], t["ddl"]) for t in data.get("tables") or ()],
+        warehouse_id=None if warehouse is None else str(warehouse),
+    )
+    faults += [fault._replace(path=(*at, *fault.path)) for fault in faults_of(config, place)]
+    return config
+
+
+def fixtures_data(config: TestFixtureConfig) -> dict[str, object]:
+    """The reverse of `read_fixtures`."""
+    data = {
+        "catalog": config.catalog,
+        "schema": config.schema,
+        "volume": config.volume,
+        "files": [{"local_path": f.local_path, "volume_path": f.volume_path} for f in config.files],
+        "tables": [{"name": table.name, "ddl": table.ddl} for table in config.tables],
+        "cleanup_after": config.cleanup_after,
+        "warehouse_id": config.warehouse_id,
+    }
+    return {key: value for key, value in data.items() if value is not None}
+
+
+def faults_of(config: TestFixtureConfig, place: Place) -> Iterator[Violation]:
+    """Names that Unity Catalog refuses, and paths that lead out of the project or the volume."""
+    for key in ("catalog", "schema", "volume"):
+        if fault := name_fault(getattr(config, key)):
+            yield Violation((key,), fault, "Unity Catalog allows no such name.")
+    for index, file in enumerate(config.files):
+        path = os.path.join(place.root, file.local_path)
+        if "\0" in path or not place.inside(path):
+            at = ("files", index, "local_path")
+            yield Violation(at, "is outside the project", "Only the project's files are uploaded.")
+        if {"..", "."} & set(file.volume_path.split("/")) or not file.volume_path.strip("/"):
+            at = ("files", index, "volume_path")
+            yield Violation(at, f"is {code(file.volume_path)}", "Give a path inside the volume.")
+
+
+def require_sound(config: TestFixtureConfig, place: Place) -> None:
+    """Raise UsageError for fixtures that were made in code and have a fault."""
+    for path, message, fix in faults_of(config, place):
+        raise UsageError(f"{json_path(('fixtures', *path))} {message}", fix)
+
+
+def load_fixtures(path: str, place: Place) -> TestFixtureConfig | None:
+    """Fixtures from a file of their own, which has what a case has under `fixtures`."""
+    file = StoredFile(os.path.abspath(path), "fixtures", must_exist=True)
+    file.refuse(file.faults)
+    faults: list[Violation] = []
+    config = read_fixtures(file.data, place, (), faults)
+    if file.data and "fixtures" in file.data:
+        faults.append(Violation(("fixtures",), "is one level too deep", "Put its keys at the top."))
+    file.refuse(faults)
+    return config

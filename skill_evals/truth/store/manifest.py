@@ -1,0 +1,174 @@
+"""A skill's `manifest.yaml`: which scorers run, and the gates. All three of its forms are read."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from skill_evals.documents.json_reader import Key
+from skill_evals.documents.schema import Violation
+from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.scoring.forbidden import DEFAULT_FORBIDDEN, Forbidden, literal
+from skill_evals.truth.store.layout import Place
+from skill_evals.truth.store.truth_file import StoredFile
+from skill_evals.util.paths import display
+from skill_evals.util.text import code, suggest
+
+Path = tuple[Key, ...]
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """`enabled` and `llm_scorers` are spelt as in the file, and have only names that we know."""
+
+    path: str
+    enabled: tuple[str, ...] = names.DEFAULT_SCORERS
+    llm_scorers: tuple[str, ...] = names.DEFAULT_JUDGES
+    default_guidelines: tuple[str, ...] = ()
+    gates: Mapping[str, float] = field(default_factory=lambda: dict(names.GATES))
+    forbidden: tuple[Forbidden, ...] = DEFAULT_FORBIDDEN
+    trace: Mapping[str, Any] = field(default_factory=dict)
+    source_path: str | None = None
+    sync_table: str | None = None
+    warnings: tuple[str, ...] = ()
+
+    def uses(self, metric: str) -> bool:
+        """Whether a scorer that gives this metric is on."""
+        return any(names.metric_of(name) == metric for name in self.enabled + self.llm_scorers)
+
+
+def open_manifest(place: Place) -> StoredFile:
+    """The file, which may be missing but not malformed."""
+    file = StoredFile(place.existing().file("manifest"), "manifest")
+    file.refuse(file.faults)
+    return file
+
+
+def scorer_lists(data: Mapping[str, Any]) -> tuple[list[Path], list[Path]]:
+    """Where the file lists its scorers, and where its judges. Either may be nowhere."""
+    if isinstance(data.get("scorers"), list):
+        return [], []
+    modern, tiers = data.get("scorers") or {}, (data.get("evaluation") or {}).get("scorers") or {}
+
+    def find(key: str, older: tuple[str, ...]) -> list[Path]:
+        if key in modern:
+            return [("scorers", key)]
+        return [("evaluation", "scorers", tier) for tier in older if tier in tiers]
+
+    return find("enabled", ("tier1", "tier2")), find("llm_scorers", ("tier3",))
+
+
+def guidelines_path(data: Mapping[str, Any]) -> Path:
+    """Where the file has its default guidelines, or would have them."""
+    scorers = data.get("scorers") or {}
+    at_top = "default_guidelines" in data and "default_guidelines" not in scorers
+    return (
+        ("default_guidelines",)
+        if at_top or isinstance(scorers, list)
+        else (
+            "scorers",
+            "default_guidelines",
+        )
+    )
+
+
+def load_manifest(place: Place) -> Manifest:
+    """The settings for a skill. Whatever in the file has no effect gets a warning."""
+    file = open_manifest(place)
+    if not os.path.exists(file.path):
+        warning = f"There is no {display(file.path)}, so the default scorers and gates apply."
+        return Manifest(file.path, warnings=(warning,))
+    data, ignored = file.data or {}, list[Violation]()
+    scorers = data.get("scorers") or {}
+    guidelines = file.texts(*guidelines_path(data))
+    if isinstance(scorers, list):
+        chosen, criteria = _from_entries(file, scorers, ignored)
+        guidelines += criteria
+    else:
+        chosen = []
+        defaults = (names.DEFAULT_SCORERS, names.DEFAULT_JUDGES)
+        for paths, default in zip(scorer_lists(data), defaults, strict=True):
+            chosen += (
+                [n for path in paths for n in _known(file, path, ignored)] if paths else default
+            )
+    nested = scorers.get("trace_expectations") if isinstance(scorers, dict) else None
+    gates = _gates(file, data.get("quality_gates") or {}, ignored)
+    return Manifest(
+        file.path,
+        tuple(name for name in dict.fromkeys(chosen) if not names.is_judge(name)),
+        tuple(name for name in dict.fromkeys(chosen) if names.is_judge(name)),
+        guidelines,
+        gates,
+        _forbidden(file, data),
+        nested or data.get("trace_expectations") or {},
+        (data.get("skill") or {}).get("source_path"),
+        data.get("sync_table"),
+        tuple(map(file.describe, ignored)),
+    )
+
+
+def _unknown(path: Path, name: str) -> Violation:
+    remedy = suggest(name, names.SCORERS, "The subcommand `scorers` lists those that there are.")
+    return Violation(path, f"is {code(name)}, which is no scorer and is left out", remedy)
+
+
+def _known(file: StoredFile, path: Path, ignored: list[Violation]) -> list[str]:
+    given = file.texts(*path)
+    ignored += [_unknown((*path, i), n) for i, n in enumerate(given) if not names.metric_of(n)]
+    return [name for name in given if names.metric_of(name)]
+
+
+def _from_entries(
+    file: StoredFile, entries: list[Any], ignored: list[Violation]
+) -> tuple[list[str], tuple[str, ...]]:
+    """`scorers` as a list changes the defaults. An entry with guidelines is for the judge."""
+    chosen = [*names.DEFAULT_SCORERS, *names.DEFAULT_JUDGES]
+    criteria: tuple[str, ...] = ()
+    for index, given in enumerate(entries):
+        entry = given if isinstance(given, dict) else {"name": given}
+        name, is_on, path = entry["name"], entry.get("enabled", True), ("scorers", index)
+        if metric := names.metric_of(name):
+            chosen = [n for n in chosen if names.metric_of(n) != metric] + [name] * is_on
+        elif is_on and entry.get("guidelines") and entry.get("type") != "trace":
+            criteria += file.texts(*path, "guidelines")
+            chosen.append("Guidelines")
+        elif is_on:
+            ignored.append(_unknown(path, name))
+    return chosen, criteria
+
+
+def _gates(
+    file: StoredFile, given: Mapping[str, Any], ignored: list[Violation]
+) -> dict[str, float]:
+    gates = dict(names.GATES)
+    for key, minimum in given.items():
+        name, path = key.removesuffix("/mean"), ("quality_gates", key)
+        metric = name if name in names.METRICS else names.metric_of(name)
+        if metric is None:
+            remedy = suggest(name, names.METRICS, "See `references/ground-truth.md` for the names.")
+            ignored.append(Violation(path, "is no metric, so it gates nothing", remedy))
+        elif type(minimum) in (int, float) and 0 <= minimum <= 1:
+            gates[metric] = float(minimum)
+        else:
+            shown = code(file.text(minimum, *path))
+            file.refuse([Violation(path, f"is {shown}", "Give a number from 0 to 1, such as 0.9.")])
+    return gates
+
+
+def _forbidden(file: StoredFile, data: Mapping[str, Any]) -> tuple[Forbidden, ...]:
+    if "forbidden_apis" not in data:
+        return DEFAULT_FORBIDDEN
+    return tuple(
+        literal(item)
+        if isinstance(item, str)
+        else Forbidden(
+            item["pattern"],
+            item["pattern"],
+            item.get("reason", ""),
+            item.get("language", "").lower(),
+            f"{display(file.path)}:{file.line('forbidden_apis', index)}",
+        )
+        for index, item in enumerate(data["forbidden_apis"] or ())
+    )

@@ -1,0 +1,74 @@
+"""The files that a skill's tests start from."""
+
+from __future__ import annotations
+
+import os
+
+from skill_evals.documents.yaml.dump import block_text
+from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.store.layout import ROUTING, Place
+from skill_evals.truth.store.truth_file import FORMAT_VERSION
+from skill_evals.util.files import write_output
+from skill_evals.util.paths import display
+
+_CASES = """\
+# `skill-evals truth SKILL add` appends a case. You can also write one:
+#
+#   - id: first
+#     inputs:
+#       prompt: Count the orders.
+#     outputs:
+#       response: |
+#         ```sql
+#         SELECT count(*) FROM orders
+#         ```
+#     expectations:
+#       expected_facts: [count]
+"""
+_ROUTING_CASES = """\
+# Prompts, and the skills that should have them. With an empty list, none should.
+#
+#   - id: first
+#     inputs:
+#       prompt: Count the orders.
+#     expectations:
+#       expected_skills: [a-skill]
+"""
+_CANDIDATES = "# Answers that wait for `skill-evals truth SKILL review`.\n"
+_MANIFEST = "# The scorers that run, and the least mean that each metric must reach.\n"
+
+
+def scaffold(place: Place) -> dict[str, bool]:
+    """Write each file that is missing. The result says which were written."""
+    version = {"format_version": FORMAT_VERSION}
+    if place.name == ROUTING:
+        gates = {"quality_gates": {"routing_accuracy": names.GATES["routing_accuracy"]}}
+        texts = {
+            "ground_truth": _ROUTING_CASES + block_text({**version, "test_cases": []}),
+            "manifest": _MANIFEST + block_text(version | gates),
+        }
+    else:
+        texts = {
+            "ground_truth": _CASES + block_text({**version, "test_cases": []}),
+            "candidates": _CANDIDATES + block_text({**version, "candidates": []}),
+            "manifest": _MANIFEST + block_text({**version, **_manifest(place)}),
+        }
+    written = {place.file(name): not os.path.lexists(place.file(name)) for name in texts}
+    for name, text in texts.items():
+        if written[place.file(name)]:
+            write_output(place.file(name), text.encode())
+    return written
+
+
+def _manifest(place: Place) -> dict[str, object]:
+    skill = place.skill()
+    source = {"source_path": display(skill.folder, place.root)} if skill else {}
+    return {
+        "skill": {"name": place.name, **source},
+        "scorers": {
+            "enabled": names.DEFAULT_SCORERS,
+            "llm_scorers": names.DEFAULT_JUDGES,
+            "default_guidelines": ["The answer does all that the prompt asks."],
+        },
+        "quality_gates": names.GATES,
+    }

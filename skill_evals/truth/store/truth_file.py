@@ -1,0 +1,141 @@
+"""Reading and rewriting the YAML files under `.test/`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from datetime import datetime, timezone
+from typing import Any
+
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_file
+from skill_evals.documents.json_reader import Key
+from skill_evals.documents.schema import Violation, json_path, violations
+from skill_evals.documents.source import DocumentError, Source, decode
+from skill_evals.documents.yaml.data import YamlData
+from skill_evals.util.errors import UsageError
+from skill_evals.util.files import write_output
+from skill_evals.util.paths import display
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
+
+FORMAT_VERSION = 1
+_ID_LINE = lazy(r"(?m)^ {0,4}(?:- +)?id: *['\"]?([^\s'\"]+)")
+_YAML_1_1 = {"yes": True, "on": True, "no": False, "off": False}
+_SWITCHES = ("cleanup_after", "enabled", "passed")
+
+
+class StoredFile:
+    """A file that parsed. One that is missing or blank has the data None. Raises UsageError."""
+
+    def __init__(self, path: str, schema: str, must_exist: bool = False) -> None:
+        self.path = path
+        source = Source("")
+        try:
+            if must_exist or os.path.lexists(path):
+                source = decode(read_file(path, limits.DATA_BYTES))
+            self.document = YamlData(source)
+        except DocumentError as error:
+            ids = _ID_LINE.findall(source.text, 0, error.at.start)
+            if ids:
+                error.message = f"case {code(ids[-1])}: {error.message}"
+            raise error.fatal(path) from None
+        self.data: Any = self.document.data
+        _read_switches(self.data)
+        if schema == "candidates":
+            _read_statuses(self.data)
+        page = "ground-truth.md"
+        self.faults = (
+            [] if self.data is None else list(violations(self.data, f"truth-{schema}", page))
+        )
+
+    def entries(self, key: str) -> list[tuple[Any, list[Violation]]]:
+        """The items of the file's list, each with its own faults. Any other fault is fatal."""
+        self.refuse([f for f in self.faults if len(f.path) < 2 or f.path[0] != key])
+        items = (self.data or {}).get(key) or []
+        found: list[tuple[Any, list[Violation]]] = [(item, []) for item in items]
+        for fault in self.faults:
+            found[int(fault.path[1])][1].append(fault)
+        return found
+
+    def refuse(self, faults: Sequence[Violation]) -> None:
+        """Raise for these faults, if there are any."""
+        if faults:
+            *first, last = faults[:20]
+            lines = [*map(self.describe, first), self._located(last)]
+            raise UsageError("\n".join(lines), last.fix)
+
+    def describe(self, fault: Violation) -> str:
+        """The place, the cause and the remedy."""
+        return f"{self._located(fault)}. {fault.fix}"
+
+    def line(self, *path: Key) -> int:
+        """Where a value is."""
+        return self.document.span(path).line
+
+    def texts(self, *path: Key) -> tuple[str, ...]:
+        """A list of texts as they were typed."""
+        return texts_at(self.document, path)
+
+    def text(self, value: object, *path: Key) -> str:
+        """One such text."""
+        return _as_typed(self.document, value, path)
+
+    def edited(self, edit: Callable[[Source], Source]) -> bytes:
+        """The file's bytes after an edit."""
+        try:
+            return edit(self.document.source).encode()
+        except DocumentError as error:
+            raise error.fatal(self.path) from None
+
+    def rewrite(self, edit: Callable[[Source], Source]) -> None:
+        """Make an edit, atomically."""
+        write_output(self.path, self.edited(edit))
+
+    def _located(self, fault: Violation) -> str:
+        place = f"{display(self.path)}:{self.line(*fault.path)}"
+        return f"{place}: {json_path(fault.path)} {fault.message}"
+
+
+def texts_at(document: YamlData, path: Sequence[Key]) -> tuple[str, ...]:
+    """The texts at a path, as they were typed. `1.10` and `Use: this` need no quotes."""
+    value = document.data
+    for key in path:
+        value = value[key] if isinstance(key, int) else (value or {}).get(key)
+    if not isinstance(value, list):
+        return (value.strip(),) if value and value.strip() else ()
+    return tuple(_as_typed(document, item, (*path, index)) for index, item in enumerate(value))
+
+
+def _as_typed(document: YamlData, value: object, path: Sequence[Key]) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, dict) and all(isinstance(item, str) for item in value.values()):
+        return ", ".join(f"{key}: {item}" for key, item in value.items())
+    span = document.span(path)
+    return document.source.text[span.start : span.end].partition("\n")[0].strip()
+
+
+def _read_switches(data: object) -> None:
+    """Other tools read these files as YAML 1.1, where `no` is false."""
+    if isinstance(data, dict):
+        for key in _SWITCHES:
+            if isinstance(data.get(key), str):
+                data[key] = _YAML_1_1.get(data[key].lower(), data[key])
+    for value in (
+        data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    ):
+        _read_switches(value)
+
+
+def _read_statuses(data: object) -> None:
+    """A reviewer may type `Approved` into the file."""
+    entries = data.get("candidates") if isinstance(data, dict) else None
+    for entry in entries if isinstance(entries, list) else ():
+        if isinstance(entry, dict) and isinstance(entry.get("status"), str):
+            entry["status"] = entry["status"].strip().lower()
+
+
+def now() -> str:
+    """The time, as the files have it."""
+    return datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")

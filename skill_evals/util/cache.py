@@ -1,0 +1,123 @@
+"""Results of pure functions, kept between runs in the user's cache folder.
+
+A key holds all of a function's input and a stamp of the code that computes it, so no entry can be
+stale. An entry is JSON behind a checksum. One that cannot be read or written is simply computed.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
+
+MOST_BYTES = 128 * 1024 * 1024
+_BLOCK = 4096  # what a small file takes on disk
+_PACKAGE = os.path.dirname(os.path.dirname(__file__))
+_LIBRARIES = ("jsonschema", "markdown_it", "nltk", "sklearn")
+_DECIDING = ("documents", "routing", "schemas")  # the folders whose code is behind cached results
+
+_folder: ContextVar[str | None] = ContextVar("cache", default=None)
+
+
+def default_folder() -> str | None:
+    """Where this system keeps a user's caches."""
+    home = os.path.expanduser("~")
+    usual = {
+        "darwin": os.path.join(home, "Library", "Caches"),
+        "win32": os.environ.get("LOCALAPPDATA"),
+    }
+    parent = (
+        os.environ.get("XDG_CACHE_HOME") or usual.get(sys.platform) or os.path.join(home, ".cache")
+    )
+    folder = os.environ.get("SKILL_EVALS_CACHE_DIR") or parent
+    return os.path.join(folder, "skill-evals") if os.path.isabs(folder) else None
+
+
+@contextmanager
+def using(folder: str | None) -> Iterator[None]:
+    """Keep results in `folder` for the length of a run, or with None nowhere."""
+    token, before = _folder.set(folder), _changed_at(folder)
+    try:
+        yield
+    finally:
+        _folder.reset(token)
+        if folder and _changed_at(folder) != before:
+            _trim(folder)
+
+
+def digest(*parts: object) -> str:
+    """A key for plain data. Sets have no order, so sort them first."""
+    import hashlib
+
+    return hashlib.sha256(repr(parts).encode("utf-8", "backslashreplace")).hexdigest()
+
+
+def remembered(key: Callable[[], object], compute: Callable[[], Any]) -> Any:
+    """What `compute` returns, which must be data that JSON gives back unchanged but for tuples."""
+    folder = _folder.get()
+    if folder is None:
+        return compute()
+    import json
+
+    name = digest(_stamp(), key())
+    path = os.path.join(folder, name)
+    with (
+        suppress(OSError, ValueError),
+        open(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), encoding="ascii") as file,
+    ):
+        checksum, _, text = file.read(MOST_BYTES).partition("\n")
+        if checksum == digest(name, text):
+            return json.loads(text)
+    value = compute()
+    text, draft = json.dumps(value, separators=(",", ":")), f"{path}.{os.getpid()}"
+    with suppress(OSError):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        with open(draft, "w", encoding="ascii") as file:
+            file.write(f"{digest(name, text)}\n{text}")
+        os.replace(draft, path)
+    return value
+
+
+@cache
+def _stamp() -> str:
+    """Our version, and the files behind it: two commits can have one version number."""
+    from importlib.util import find_spec
+
+    from skill_evals.util.version import __version__
+
+    paths = [spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
+    for folder in (os.path.join(_PACKAGE, name) for name in _DECIDING):
+        paths += sorted(os.path.join(folder, name) for name in os.listdir(folder) if "." in name)
+    files = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, paths)]
+    return digest(__version__, sys.version, files)
+
+
+def _changed_at(folder: str | None) -> int | None:
+    try:
+        return os.stat(folder).st_mtime_ns if folder else None
+    except OSError:
+        return None
+
+
+def _trim(folder: str) -> None:
+    """Past the bound, drop the oldest entries until there is room to spare."""
+    entries = []
+    with suppress(OSError), os.scandir(folder) as found:
+        for entry in found:
+            with suppress(OSError):
+                if len(entry.name.partition(".")[0]) == len(digest()):  # only what we wrote
+                    entries.append(
+                        (entry.stat().st_mtime_ns, entry.stat().st_size + _BLOCK, entry.path)
+                    )
+    total = sum(size for _, size, _ in entries)
+    goal = MOST_BYTES * 0.8 if total > MOST_BYTES else total
+    for _, size, path in sorted(entries):
+        if total <= goal:
+            break
+        with suppress(OSError):
+            os.unlink(path)
+        total -= size

@@ -1,0 +1,138 @@
+"""Atomic writes: a reader sees the old file or the new one, never a part."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+
+
+def write_files(contents: Mapping[str, bytes]) -> None:
+    """Replace all of these files or none, keeping their modes and the links that lead to them."""
+    drafts: dict[str, str] = {}
+    originals: dict[str, bytes | None] = {}
+    path = ""
+    try:
+        for path, data in contents.items():
+            target = os.path.realpath(path)
+            drafts[target] = _draft(target, data)
+        for path, draft in drafts.items():
+            originals[path] = _read(path)
+            os.replace(draft, path)
+    except BaseException as error:  # Ctrl-C too must not leave one file of a pair changed
+        _restore({t: data for t, data in originals.items() if not os.path.exists(drafts[t])})
+        for draft in drafts.values():
+            with suppress(OSError):
+                os.unlink(draft)
+        if isinstance(error, OSError):
+            raise _cannot_write(path, error) from error
+        raise
+
+
+def write_output(path: str, data: bytes) -> None:
+    """Write a report to a file, making its folder, or to a device or pipe such as /dev/stdout."""
+    try:
+        if path in ("/dev/stdout", "/dev/stderr") or (
+            os.path.exists(path) and not os.path.isfile(path)
+        ):
+            append_output(path, data)
+            return
+        os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+    write_files({path: data})
+
+
+def write_new_file(path: str, data: bytes) -> None:
+    """Write a file whole, making its folder. One that exists by then is never replaced."""
+    try:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        draft = _draft(path, data)
+        try:
+            os.link(draft, path)
+        except OSError:  # taken, or a file system with no links
+            open(path, "xb").close()
+            os.replace(draft, path)
+        finally:
+            with suppress(FileNotFoundError):
+                os.unlink(draft)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
+def append_output(path: str, data: bytes) -> None:
+    """Add a report to a file that others write to as well."""
+    try:
+        with open(path, "ab") as stream:
+            stream.write(data)
+    except OSError as error:
+        raise _cannot_write(path, error) from error
+
+
+@contextmanager
+def locked(folder: str, required: bool = False) -> Iterator[None]:
+    """Keep other runs from editing the files of a folder. The lock ends with its process.
+
+    A network file system may have no locks. That raises OSError only if one is `required`.
+    """
+    if not required and (sys.platform == "win32" or not os.path.isdir(folder)):
+        yield
+        return
+    import fcntl
+
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        except OSError:
+            if required:
+                raise
+        yield
+    finally:
+        os.close(handle)
+
+
+def _cannot_write(path: str, error: OSError) -> UsageError:
+    message = f"cannot write {display(path)}: {error.strerror or error}"
+    return UsageError(message, "Nothing was changed. Check the path, its permissions and the disk.")
+
+
+def _draft(target: str, data: bytes) -> str:
+    """Write `data` beside `target`, so that a rename can put it in place."""
+    draft = os.path.join(os.path.dirname(target), f".skill-evals-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(draft, "xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            status = os.stat(target)
+            with suppress(PermissionError, AttributeError):  # only root may, and not on Windows
+                os.chown(draft, status.st_uid, status.st_gid)
+            os.chmod(draft, stat.S_IMODE(status.st_mode))
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(draft)
+        raise
+    return draft
+
+
+def _read(path: str) -> bytes | None:
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except FileNotFoundError:
+        return None
+
+
+def _restore(originals: Mapping[str, bytes | None]) -> None:
+    for path, data in originals.items():
+        if data is None:
+            os.unlink(path)
+        else:
+            os.replace(_draft(path, data), path)

@@ -1,0 +1,64 @@
+"""Small pieces of the sentences that users read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from skill_evals.util.regex import lazy
+
+_BACKTICKS = lazy("`+")
+_UNPRINTABLE = lazy(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelt out, so that it stays one harmless line."""
+    return _UNPRINTABLE.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
+
+
+def count(number: int, noun: str) -> str:
+    """`1 skill`, `1,200 skills`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def shorten(text: str, width: int = 80) -> str:
+    """`text` on one line of at most `width` characters."""
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 3].rstrip() + "..."
+
+
+def code(text: str, width: int = 80) -> str:
+    """A user's name or value, set off for a message."""
+    line = shorten(text, width)
+    return f'"{line}"' if "`" in line or not line else f"`{line}`"
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Text as a Markdown code block that nothing in it can close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in _BACKTICKS.findall(text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+def listed(items: Sequence[str], joiner: str = "and", most: int = 6) -> str:
+    """`a, b and c`, with a count in place of the items past `most`."""
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def nearest(word: str, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """The known word that `word` most likely misspells."""
+    by_lower = {name.lower(): name for name in sorted(known)}
+    if not by_lower:
+        return None
+    from difflib import get_close_matches
+
+    matches = get_close_matches(word[:200].lower(), by_lower, n=1, cutoff=cutoff)
+    return by_lower[matches[0]] if matches else None
+
+
+def suggest(word: str, known: Iterable[str], otherwise: str, cutoff: float = 0.6) -> str:
+    """A remedy that offers the nearest known word, or `otherwise` when none is near."""
+    match = nearest(word, known, cutoff)
+    return f"Did you mean {code(match)}?" if match else otherwise
