@@ -8,7 +8,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Literal
 
 from skill_evals.catalog.selection import Selection
-from skill_evals.check.run import Job, run
+from skill_evals.check.run import CheckOptions, run
 from skill_evals.config import Settings, load_settings
 from skill_evals.model.findings import Profile
 from skill_evals.model.report import Report
@@ -34,7 +34,7 @@ def check_skills(
 ) -> Report:
     """Lint, versions, routing and overlap, as `skill-evals check`. `base=False` uses no base."""
     flags = {"profile": profile, "base": base or None, "cases": cases, "agents": agents}
-    return run(select(paths, skills, config, **flags), Job(use_base=base is not False))
+    return run(select(paths, skills, config, **flags), CheckOptions(use_base=base is not False))
 
 
 def lint_skills(
@@ -47,7 +47,7 @@ def lint_skills(
 ) -> Report:
     """The rules of a profile, as `skill-evals lint`. With `fix`, safe repairs are written first."""
     selection = select(paths, skills, config, profile=profile, agents=agents)
-    return run(selection, Job(["lint"], use_base=False, fix=fix))
+    return run(selection, CheckOptions(["lint"], use_base=False, fix=fix))
 
 
 def check_versions(
@@ -58,7 +58,9 @@ def check_versions(
     config: Path | None = None,
 ) -> Report:
     """Version bumps and changelogs against a git base, as `skill-evals versions`."""
-    return run(select(paths, skills, config, profile=profile, base=base), Job(["versions"]))
+    return run(
+        select(paths, skills, config, profile=profile, base=base), CheckOptions(["versions"])
+    )
 
 
 def check_routing(
@@ -72,7 +74,10 @@ def check_routing(
 ) -> Report:
     """Trigger cases and the effect of edits, as `skill-evals route`. `base=False` uses no base."""
     flags = {"base": base or None, "cases": cases, "threshold": threshold, "agents": agents}
-    return run(select(paths, skills, config, **flags), Job(["routing"], use_base=base is not False))
+    return run(
+        select(paths, skills, config, **flags),
+        CheckOptions(["routing"], use_base=base is not False),
+    )
 
 
 def find_overlap(
@@ -82,8 +87,8 @@ def find_overlap(
     config: Path | None = None,
 ) -> Report:
     """The pairs that compete, in `Report.pairs`, as `skill-evals overlap`."""
-    job = Job(["overlap"], use_base=False, most_pairs=None)
-    return run(select(paths, skills, config, agents=agents), job)
+    options = CheckOptions(["overlap"], use_base=False, most_pairs=None)
+    return run(select(paths, skills, config, agents=agents), options)
 
 
 def explain_prompt(
@@ -96,14 +101,16 @@ def explain_prompt(
     config: Path | None = None,
 ) -> Explanation:
     """One prompt's ranking and the words behind it, as `skill-evals why`."""
-    from skill_evals.routing.catalog import Lineup
+    from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.routing.explain import explain
 
     selection = select(paths, (), config, agents=[agent] if agent else [])
     settings = selection.settings
-    lineup = Lineup(selection.catalog, settings, next(iter(settings.agents), None))
-    expected = [lineup.position[s] for s in selection.catalog.select([expect] if expect else [])]
-    pool = lineup.pool(expected)
+    routing_catalog = RoutingCatalog(selection.catalog, settings, next(iter(settings.agents), None))
+    expected = [
+        routing_catalog.position[s] for s in selection.catalog.select([expect] if expect else [])
+    ]
+    pool = routing_catalog.pool(expected)
     if in_set is not None:
         if in_set not in settings.sets:
             remedy = suggest(
@@ -112,8 +119,8 @@ def explain_prompt(
                 f"The config has {listed(list(map(code, settings.sets))) or 'no `sets`'}.",
             )
             raise UsageError(f"no set is called {code(in_set)}", remedy)
-        pool = lineup.pool_of(frozenset([in_set]))
-    return explain(lineup, prompt, expected, pool, top)
+        pool = routing_catalog.pool_of(frozenset([in_set]))
+    return explain(routing_catalog, prompt, expected, pool, top)
 
 
 def bump_version(

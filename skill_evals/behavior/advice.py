@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from skill_evals.behavior.targets import Target
 from skill_evals.catalog.listing import is_user_only
 from skill_evals.model.tools import NAMES, tool_name
-from skill_evals.suites.agent_case import Criterion, Flow, Loads, Scenario
+from skill_evals.suites.agent_case import AgentCase, Criterion, Loads, ToolFlow
 from skill_evals.util.text import code, count, listed, suggest
 
 
@@ -34,7 +34,7 @@ def advice(target: Target) -> Iterator[str]:
     twins = [c for c in cases if c.format != "skilltest" and uses[c.prompt, c.checks, c.files] > 1]
     if twins:
         yield f"The same test is paid for twice in {_ids(twins)}."
-    flows = [check for case in cases for check in case.checks if isinstance(check, Flow)]
+    flows = [check for case in cases for check in case.checks if isinstance(check, ToolFlow)]
     tools = {tool_name(tool.partition("(")[0]) for flow in flows for tool in flow.tools}
     for tool in sorted(tools - set(NAMES)):
         known = f"They have {listed([code(name) for name in NAMES], most=99)}."
@@ -60,5 +60,5 @@ def _on_triggers(target: Target) -> Iterator[str]:
         yield "It has no negative trigger case. Write a near miss with `should_trigger` false."
 
 
-def _ids(cases: Sequence[Scenario]) -> str:
+def _ids(cases: Sequence[AgentCase]) -> str:
     return f"case{'s' * (len(cases) > 1)} {listed([code(str(case.id)) for case in cases])}"

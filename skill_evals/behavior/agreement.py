@@ -10,14 +10,14 @@ from skill_evals.behavior.report.runs import agent_label, percent
 from skill_evals.behavior.results import Batch
 from skill_evals.behavior.targets import Target, choice_of
 from skill_evals.catalog.selection import Selection
-from skill_evals.model.document import Scorecard, Section, Table
-from skill_evals.model.routing_results import CaseResult
+from skill_evals.model.document import Document, Section, Table
+from skill_evals.model.routing_results import TriggerCaseResult
 from skill_evals.reports.check.summary import case_outcome, is_close
 from skill_evals.routing.assertions import judge, trial
-from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.util.text import count, shorten
 
-Lexical = Mapping[tuple[Target, str | int], CaseResult]
+Lexical = Mapping[tuple[Target, str | int], TriggerCaseResult]
 
 
 def to_trigger_cases(targets: Sequence[Target], close_only: bool) -> Lexical:
@@ -25,18 +25,20 @@ def to_trigger_cases(targets: Sequence[Target], close_only: bool) -> Lexical:
 
     With `close_only`, the cases on which the router is sure are dropped.
     """
-    lineups: dict[Selection, Lineup] = {}
+    routing_catalogs: dict[Selection, RoutingCatalog] = {}
     verdicts = {}
     for target in targets:
         selection = target.selection
         cases = [case for case in target.scenarios if case.id in target.bound]
-        if cases and selection not in lineups:
-            lineups[selection] = Lineup(selection.catalog, selection.settings)
+        if cases and selection not in routing_catalogs:
+            routing_catalogs[selection] = RoutingCatalog(selection.catalog, selection.settings)
         target.scenarios = []
         for case in cases:
-            lineup, bound = lineups[selection], target.bound[case.id]
-            tried = trial(bound, lineup)
-            verdict = judge(tried, lineup.router.rank([tried.query])[0], lineup, "ranking")
+            routing_catalog, bound = routing_catalogs[selection], target.bound[case.id]
+            tried = trial(bound, routing_catalog)
+            verdict = judge(
+                tried, routing_catalog.router.rank([tried.query])[0], routing_catalog, "ranking"
+            )
             verdicts[target, case.id] = verdict
             if is_close(verdict) or not close_only:
                 checks = tuple(choice_of(bound))
@@ -46,7 +48,7 @@ def to_trigger_cases(targets: Sequence[Target], close_only: bool) -> Lexical:
     return verdicts
 
 
-def with_agreement(card: Scorecard, batches: Sequence[Batch], lexical: Lexical) -> Scorecard:
+def with_agreement(card: Document, batches: Sequence[Batch], lexical: Lexical) -> Document:
     """The card with a section for each agent. The two agree where both pass a case or both fail."""
     sections, data = [], []
     for agent in dict.fromkeys(batch.agent for batch in batches):

@@ -10,7 +10,7 @@ from skill_evals.behavior.targets import Target
 from skill_evals.documents.json_reader import JsonDocument
 from skill_evals.documents.source import Source
 from skill_evals.harness.engine import Engine, Run
-from skill_evals.harness.judges.base import ModelJudge, UnreadableError, only_object
+from skill_evals.harness.judges.base import BadReplyError, ModelJudge, only_object
 from skill_evals.harness.judges.record import as_data
 from skill_evals.suites.formats.borrowed import EVALS
 from skill_evals.suites.formats.evals import to_scenario
@@ -53,7 +53,7 @@ def suite_path(target: Target) -> str:
 
 
 def generate(target: Target, engine: Engine) -> int:
-    """Write the draft, and give its number of cases. Raises FaultError."""
+    """Write the draft, and give its number of cases. Raises AgentError."""
     skill, kind = target.skill, target.type.type
     if skill.file_problem:
         raise skill.file_problem.fatal(skill.path)
@@ -62,7 +62,7 @@ def generate(target: Target, engine: Engine) -> int:
     def read(reply: str) -> dict[str, Any]:
         cases = only_object(reply, "evals")
         if not all(isinstance(case, dict) for case in cases):
-            raise UnreadableError("each of `evals` must be an object")
+            raise BadReplyError("each of `evals` must be an object")
         numbered = [{"id": n} | case | {"id": n} for n, case in enumerate(cases, 1)]
         suite = {"skill_name": skill.declared_name or skill.name, "skill_type": kind}
         return _checked({**suite, "evals": numbered}, target)
@@ -81,7 +81,7 @@ def _checked(suite: dict[str, Any], target: Target) -> dict[str, Any]:
     read = EVALS.read(JsonDocument(Source(json.dumps(suite))), suite_path(target))
     results = [to_scenario(case, target.skill.folder, ()) for case in read.cases]
     for problem in (*read.problems, *(p for _, problems in results for p in problems)):
-        raise UnreadableError(problem.message)
+        raise BadReplyError(problem.message)
     cases = suite["evals"]
     needs = {
         "with `expectations`": any(s and s.invoked for s, _ in results),
@@ -90,5 +90,5 @@ def _checked(suite: dict[str, Any], target: Target) -> dict[str, Any]:
         "that should not trigger": any(case.get("should_trigger") is False for case in cases),
     }
     for lacking in (what for what, is_met in needs.items() if not is_met):
-        raise UnreadableError(f"it has no case {lacking}")
+        raise BadReplyError(f"it has no case {lacking}")
     return suite

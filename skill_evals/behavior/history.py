@@ -8,7 +8,7 @@ from typing import Any
 from skill_evals.behavior.results import Batch, Regression
 from skill_evals.behavior.workspace import FORMAT_VERSION, damaged, load_json, save_json, tally
 from skill_evals.harness.bundle import digest_of
-from skill_evals.harness.config import Agent
+from skill_evals.harness.config import AgentSpec
 from skill_evals.util.files import locked
 
 
@@ -31,7 +31,7 @@ def read_history(workspace: str) -> dict[str, Any]:
     return data
 
 
-def identity(agent: Agent) -> str:
+def identity(agent: AgentSpec) -> str:
     """What must be the same for two runs to be compared. Two commands are two agents."""
     if agent.name not in ("command", "provider"):
         return agent.name

@@ -17,7 +17,7 @@ from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.harness.bundle import Bundle, digest_of, read_bundle
 from skill_evals.harness.settings import RunSettings
-from skill_evals.suites.agent_case import Loads, Scenario
+from skill_evals.suites.agent_case import AgentCase, Loads
 from skill_evals.suites.mocks import Condition, Mock, Predicate
 
 # The names of skill-creator's folders.
@@ -25,7 +25,7 @@ Arm = Literal["with_skill", "without_skill", "old_skill"]
 
 
 @dataclass(frozen=True)
-class Options:
+class RunOptions:
     """How the cases are run. An expectation passes if it holds in `min_rate` of the `runs`.
 
     `stored` is the name of the run to `resume` or `regrade`, which by default is the latest.
@@ -44,20 +44,20 @@ class Options:
 
 
 @dataclass(frozen=True, eq=False)
-class Planned:
+class PlannedCase:
     """A case, with the other skills that stand beside the one under test.
 
     `key` is the same for as long as the agent is asked the same thing on the same terms. With
     `needs_breach`, the run without the skill must fail.
     """
 
-    scenario: Scenario
+    scenario: AgentCase
     others: Sequence[Bundle]
     arms: tuple[Arm, ...]
     key: str
     needs_breach: bool
 
-    def for_arm(self, arm: Arm) -> Scenario:
+    def for_arm(self, arm: Arm) -> AgentCase:
         """A skill that is not there cannot be expected to load."""
         if arm != "without_skill":
             return self.scenario
@@ -72,7 +72,7 @@ class Plan:
     target: Target
     skill: Bundle
     old: Bundle | None
-    cases: Sequence[Planned]
+    cases: Sequence[PlannedCase]
 
     def subject(self, arm: Arm) -> Bundle | None:
         """The form of the skill that an arm gets."""
@@ -82,7 +82,7 @@ class Plan:
 class Planner:
     """Each skill is read once, so an edit during the run changes nothing in it."""
 
-    def __init__(self, settings: RunSettings, options: Options) -> None:
+    def __init__(self, settings: RunSettings, options: RunOptions) -> None:
         self._settings, self._options = settings, options
         self._bundles: dict[tuple[str, bool], Bundle] = {}
 
@@ -108,7 +108,9 @@ class Planner:
             arms += ["with_skill", "old_skill"] if old else ["with_skill"]
             needs_breach = kind == "discipline" and case.run_baseline and unaided
             key = self._key(case, in_catalog)
-            cases.append(Planned(scenario, list(bundles.values()), tuple(arms), key, needs_breach))
+            cases.append(
+                PlannedCase(scenario, list(bundles.values()), tuple(arms), key, needs_breach)
+            )
         return Plan(target, self._read(skill, target, whole=True), old, cases)
 
     def _read(self, skill: Skill, target: Target, whole: bool) -> Bundle:
@@ -117,7 +119,7 @@ class Planner:
             self._bundles[skill.folder, whole] = read_bundle(skill, plugin, whole)
         return self._bundles[skill.folder, whole]
 
-    def _key(self, case: Scenario, in_catalog: bool) -> str:
+    def _key(self, case: AgentCase, in_catalog: bool) -> str:
         """The digest by which a stored history knows a case.
 
         Expectations are left out: a new one does not cut a case off from its history. A term that

@@ -9,11 +9,11 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from skill_evals.behavior.plan import Arm, Plan, Planned
+from skill_evals.behavior.plan import Arm, Plan, PlannedCase
 from skill_evals.behavior.workspace import RunFolder
-from skill_evals.harness.config import Agent
+from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Run
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.errors import AgentError
 from skill_evals.harness.transcript import Usage
 from skill_evals.model.document import Status
 
@@ -27,7 +27,7 @@ def interval(passes: int, runs: int) -> tuple[float, float]:
     return round(max(centre - spread, 0), 4), round(min(centre + spread, 1), 4)
 
 
-class Expectation(NamedTuple):
+class ExpectationResult(NamedTuple):
     """One expectation over all runs. The evidence is that of a failing run, if there is one."""
 
     text: str
@@ -55,7 +55,7 @@ class Regression(NamedTuple):
         }
 
 
-class Comparison(NamedTuple):
+class ArmComparison(NamedTuple):
     """The skill beside another arm, as means over the cases and expectations that both have."""
 
     arm: Arm
@@ -66,15 +66,15 @@ class Comparison(NamedTuple):
 
 
 @dataclass(eq=False)
-class CaseResult:
+class CaseRuns:
     """The runs of one case in each arm."""
 
-    case: Planned
+    case: PlannedCase
     runs: dict[Arm, list[Run]]
     min_rate: float
 
     @property
-    def fault(self) -> FaultError | None:
+    def fault(self) -> AgentError | None:
         """Why some run has no verdict."""
         return next((run.fault for runs in self.runs.values() for run in runs if run.fault), None)
 
@@ -100,7 +100,9 @@ class CaseResult:
             return "error"
         return "pass" if all(found.passed for found in self.expectations()) else "fail"
 
-    def expectations(self, arm: Arm = "with_skill", quiet_too: bool = False) -> list[Expectation]:
+    def expectations(
+        self, arm: Arm = "with_skill", quiet_too: bool = False
+    ) -> list[ExpectationResult]:
         """Nothing for a case that has a fault. Quiet ones are left out while they hold."""
         runs = [] if self.fault else [run.grades or [] for run in self.runs.get(arm, ())]
         found = []
@@ -111,7 +113,7 @@ class CaseResult:
             passes, worst = sum(g.passed for g in each), min(each, key=lambda g: g.passed)
             if quiet_too or not (worst.quiet and worst.passed):
                 passed = passes / len(each) >= self.min_rate
-                found.append(Expectation(text, passed, passes, len(each), worst.evidence))
+                found.append(ExpectationResult(text, passed, passes, len(each), worst.evidence))
         return found
 
 
@@ -124,10 +126,10 @@ class Batch:
     """
 
     plan: Plan
-    agent: Agent
+    agent: AgentSpec
     workspace: str
     folder: RunFolder
-    cases: list[CaseResult] = field(default_factory=list)
+    cases: list[CaseRuns] = field(default_factory=list)
     regressions: list[Regression] = field(default_factory=list)
     earlier_rate: float | None = None
     is_recorded: bool = False
@@ -150,19 +152,19 @@ class Batch:
         return sum((run.usage for run in self.runs), Usage())
 
     @cached_property
-    def expectations(self) -> list[Expectation]:
+    def expectations(self) -> list[ExpectationResult]:
         """Those of all cases that have a verdict."""
         return [found for case in self.cases for found in case.expectations()]
 
     @property
-    def comparisons(self) -> list[Comparison]:
+    def comparisons(self) -> list[ArmComparison]:
         """With the skill at the base, and with no skill."""
         arms: tuple[Arm, ...] = ("old_skill", "without_skill")
         found = ((arm, [c for c in self.cases if arm in c.runs and not c.fault]) for arm in arms)
         return [_compare(cases, arm) for arm, cases in found if cases]
 
 
-def _compare(cases: Sequence[CaseResult], arm: Arm) -> Comparison:
+def _compare(cases: Sequence[CaseRuns], arm: Arm) -> ArmComparison:
     rates: list[tuple[float, float]] = []
     for case in cases:
         theirs = {found.text: found for found in case.expectations(arm)}
@@ -177,7 +179,7 @@ def _compare(cases: Sequence[CaseResult], arm: Arm) -> Comparison:
     tokens = [
         [t.usage.tokens for t in side if t.usage.tokens is not None] for side in (ours, theirs_)
     ]
-    return Comparison(
+    return ArmComparison(
         arm,
         len(cases),
         (fmean(rate for rate, _ in rates), fmean(rate for _, rate in rates)),

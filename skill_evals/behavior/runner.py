@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skill_evals.behavior import history
-from skill_evals.behavior.plan import Arm, Options, Plan, Planned
-from skill_evals.behavior.results import Batch, CaseResult
+from skill_evals.behavior.plan import Arm, Plan, PlannedCase, RunOptions
+from skill_evals.behavior.results import Batch, CaseRuns
 from skill_evals.behavior.skill_types import BREAKS_WITHOUT, baseline_grade
 from skill_evals.behavior.workspace import RunFolder, load_run, save_grades, workspace_of
-from skill_evals.harness.config import Agent
+from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Engine, Run, settled
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.errors import AgentError
 from skill_evals.suites.agent_case import Criterion
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
@@ -25,7 +25,7 @@ class Job:
     """One numbered run of a case, in each of its arms. `runs` starts with those that are stored."""
 
     batch: Batch
-    case: Planned
+    case: PlannedCase
     number: int
     runs: dict[Arm, Run]
 
@@ -54,7 +54,7 @@ Progress = Callable[[Job, Arm, Run | None], None]
 class Runner:
     """Everything that can be refused is refused on making one, before anything is spent."""
 
-    def __init__(self, plans: Sequence[Plan], engine: Engine, options: Options) -> None:
+    def __init__(self, plans: Sequence[Plan], engine: Engine, options: RunOptions) -> None:
         self._engine, self._options = engine, options
         self.batches: list[Batch] = []
         self._jobs: list[Job] = []
@@ -89,10 +89,10 @@ class Runner:
         options = self._options
         try:
             self._engine.each(lambda job: self._do(job, progress), self._jobs)
-            results: dict[tuple[Batch, Planned], CaseResult] = {}
+            results: dict[tuple[Batch, PlannedCase], CaseRuns] = {}
             for job in self._jobs:
                 if (job.batch, job.case) not in results:
-                    results[job.batch, job.case] = CaseResult(job.case, {}, options.min_rate)
+                    results[job.batch, job.case] = CaseRuns(job.case, {}, options.min_rate)
                     job.batch.cases.append(results[job.batch, job.case])
                 for arm, run in job.runs.items():
                     results[job.batch, job.case].runs.setdefault(arm, []).append(run)
@@ -110,7 +110,7 @@ class Runner:
         for batch in self.batches:
             batch.folder.discard_if_empty()
 
-    def _add(self, plan: Plan, agent: Agent) -> None:
+    def _add(self, plan: Plan, agent: AgentSpec) -> None:
         target, options = plan.target, self._options
         workspace = workspace_of(target.skill, target.label, options.workspace)
         history.read_history(workspace)
@@ -167,7 +167,7 @@ class Runner:
                 run.grades = None
         elif options.regrade:
             message = f"{job.batch.folder.name} holds no whole run of this case as it is now"
-            return Run(fault=FaultError("other", message, "Run it with `--resume`."))
+            return Run(fault=AgentError("other", message, "Run it with `--resume`."))
         return run
 
     def _digest(self, job: Job, arm: Arm) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
 from skill_evals.harness.scorers.checks import Grade
-from skill_evals.suites.agent_case import Check, Criterion, Flow, Scenario, SkillType
+from skill_evals.suites.agent_case import AgentCase, Check, Criterion, SkillType, ToolFlow
 from skill_evals.util.text import code, listed
 
 BREAKS_WITHOUT = "Without the skill, the agent breaks the rule"
@@ -76,7 +76,7 @@ def named_skills(text: str, skill: Skill, catalog: Catalog) -> list[Skill]:
     return [other for name, other in found.items() if name != skill.name]
 
 
-def for_orchestrator(scenario: Scenario, others: Sequence[str]) -> Scenario:
+def for_orchestrator(scenario: AgentCase, others: Sequence[str]) -> AgentCase:
     """Invocations that the prose plainly demands are also checked without the judge."""
     prose = [c.text for c in scenario.checks if isinstance(c, Criterion) and c.expected]
     if not prose or scenario.format == "skilltest":
@@ -86,7 +86,7 @@ def for_orchestrator(scenario: Scenario, others: Sequence[str]) -> Scenario:
     return replace(scenario, checks=checks)
 
 
-def _invocations(text: str, others: Sequence[str]) -> Iterator[Flow]:
+def _invocations(text: str, others: Sequence[str]) -> Iterator[ToolFlow]:
     verb = re.search(_INVOKES, text)
     if not verb or re.search(_HEDGED, text):
         return
@@ -101,7 +101,7 @@ def _invocations(text: str, others: Sequence[str]) -> Iterator[Flow]:
     tools = tuple(places[at] for at in sorted(places))
     is_ordered = re.search(_IN_ORDER, text) and not re.search(r"(?i)^\s*before\b|\bafter\b", text)
     if tools:
-        yield Flow(tools, len(tools) > 1 and bool(is_ordered))
+        yield ToolFlow(tools, len(tools) > 1 and bool(is_ordered))
 
 
 def baseline_grade(without_skill: Sequence[Grade]) -> Grade:

@@ -14,7 +14,7 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import load_settings
 from skill_evals.documents.source import DocumentError
-from skill_evals.suites.agent_case import Loads, Scenario, SkillType
+from skill_evals.suites.agent_case import AgentCase, Loads, SkillType
 from skill_evals.suites.binding import BoundCase, bind
 from skill_evals.suites.formats import skilltest
 from skill_evals.suites.formats.evals import to_scenario
@@ -32,7 +32,7 @@ class Target:
 
     skill: Skill
     selection: Selection
-    scenarios: list[Scenario] = field(default_factory=list)
+    scenarios: list[AgentCase] = field(default_factory=list)
     bound: dict[str | int, BoundCase] = field(default_factory=dict)
     forced_type: SkillType | None = None
     _taken: set[str] = field(default_factory=set)
@@ -60,7 +60,7 @@ class Target:
             return f"{plugin.name}@{shipped}"
         return f"{self.skill.name}@{self.skill.written_version or 'unversioned'}"
 
-    def add(self, scenario: Scenario, bound: BoundCase | None = None) -> None:
+    def add(self, scenario: AgentCase, bound: BoundCase | None = None) -> None:
         """Two files may both count from 1, so an id that is taken gains its file's place."""
         folder, file = scenario.path.split(os.sep)[-2:]
         stem = f"{folder if file == 'evals.json' else file.partition('.')[0]}-{scenario.id}"
@@ -72,7 +72,7 @@ class Target:
             self.bound[name] = bound
 
 
-class Loader:
+class TargetLoader:
     """Gathers `targets`, and `problems` with the path of each. Evals may name `shared_mocks`."""
 
     def __init__(self, config: str | None = None, shared_mocks: Sequence[str] = ()) -> None:

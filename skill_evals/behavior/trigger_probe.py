@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.selection import Selection
-from skill_evals.harness import skill_choice as choice
+from skill_evals.harness import skill_choice
 from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.judges.base import ModelJudge
 
@@ -39,7 +39,7 @@ def ask_each(
     def ask(trigger: tuple[str, str]) -> Choice:
         with engine.judge(engine.settings.agents[0], Run()) as agent:
             assert isinstance(agent, ModelJudge)
-            reply = agent.ask(choice.question(sorted(skills.items()), trigger[1]))
-        return Choice(*trigger, choice.chosen(reply, skills))
+            reply = agent.ask(skill_choice.question(sorted(skills.items()), trigger[1]))
+        return Choice(*trigger, skill_choice.chosen(reply, skills))
 
     return engine.each(ask, triggers)

@@ -17,7 +17,7 @@ from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any
 
-from skill_evals.behavior.plan import Arm, Planned
+from skill_evals.behavior.plan import Arm, PlannedCase
 from skill_evals.catalog.lookup import is_installed
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
@@ -132,24 +132,26 @@ class RunFolder:
             if not os.listdir(workspace := os.path.dirname(self.path)):
                 os.rmdir(workspace)
 
-    def place(self, case: Planned, arm: Arm, number: int) -> str:
+    def place(self, case: PlannedCase, arm: Arm, number: int) -> str:
         """The folder of one run."""
         return os.path.join(
             self.path, f"eval-{safe_name(str(case.scenario.id))}", arm, f"run-{number}"
         )
 
-    def covers(self, case: Planned) -> bool:
+    def covers(self, case: PlannedCase) -> bool:
         """Whether this case, or an earlier form of it, was meant to be run here."""
         folder = os.path.dirname(os.path.dirname(self.place(case, "with_skill", 1)))
         return case.key in self.manifest["cases"] or os.path.isdir(folder)
 
-    def has_a_run_of(self, case: Planned) -> bool:
+    def has_a_run_of(self, case: PlannedCase) -> bool:
         """Whether some run of this case went to its end."""
         numbers = range(1, self.manifest["runs"] + 1)
         places = (self.place(case, arm, number) for arm in case.arms for number in numbers)
         return any(load_run(place, case.key, None) for place in places)
 
-    def save_run(self, place: str, run: Run, case: Planned, skill: str, eval_id: str | int) -> None:
+    def save_run(
+        self, place: str, run: Run, case: PlannedCase, skill: str, eval_id: str | int
+    ) -> None:
         """`state.json` comes last, so a run that has one is whole. `skill` is a digest."""
         transcript, scenario = run.transcript, case.scenario
         assert transcript is not None

@@ -18,7 +18,7 @@ _MOST_SUGGESTIONS = 50
 
 
 @dataclass
-class Oddities:
+class DiscoveryIssues:
     """Folders that could not be listed, each with the reason; links on a shelf that lead nowhere;
     and skills whose SKILL.md is a link, even those that are counted under the file's own path."""
 
@@ -34,11 +34,11 @@ class Catalog:
         self,
         skills: Iterable[Skill],
         case_files: Iterable[str] = (),
-        oddities: Oddities | None = None,
+        issues: DiscoveryIssues | None = None,
     ) -> None:
         self.skills = tuple(sorted(skills, key=lambda skill: skill.folder.split(os.sep)))
         self.case_files = tuple(sorted(case_files))
-        self.oddities = oddities or Oddities()
+        self.issues = issues or DiscoveryIssues()
         self._suggestions = 0
 
     @cached_property
@@ -80,7 +80,7 @@ class Catalog:
     def groups(self, skill: Skill) -> tuple[str, ...]:
         """What may stand before the colon in `plugin:name`. The plugin's own name comes first."""
         plugin = self.plugin(skill)
-        return tuple(dict.fromkeys([*([plugin.name] if plugin else []), _shelf(skill)]))
+        return tuple(dict.fromkeys([*([plugin.name] if plugin else []), _group_name(skill)]))
 
     @cached_property
     def _by_folder(self) -> Mapping[str, list[Skill]]:
@@ -118,7 +118,7 @@ class Catalog:
         return labels
 
 
-def _shelf(skill: Skill) -> str:
+def _group_name(skill: Skill) -> str:
     """The plugin or group that a skill is filed under: `ops` for `ops/skills/deploy`."""
     *_, above, parent, _own = ["", "", *skill.folder.rsplit(os.sep, 3)]
     return above if parent == "skills" else parent

@@ -7,12 +7,12 @@ from collections import deque
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from skill_evals.catalog.catalog import Catalog, Oddities
+from skill_evals.catalog.catalog import Catalog, DiscoveryIssues
 from skill_evals.catalog.exclusions import (
     NEVER_ENTERED,
     TEST_FOLDERS,
     Patterns,
-    is_beside_the_point,
+    is_excluded_dir,
 )
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import Kind, Tree
@@ -49,7 +49,7 @@ class Finder:
         if any(not skill_roots.isdisjoint(upwards(folder)) for folder in inner):
             walk = _Walk(self, depth, may_trust=False)
             walk.run(roots)
-        return Catalog(walk.skills.values(), walk.case_files, walk.oddities)
+        return Catalog(walk.skills.values(), walk.case_files, walk.issues)
 
     def skill_in(self, folder: str, entries: Mapping[str, Kind]) -> Skill | None:
         """The skill that this folder is, if its file has the right name in any letter case."""
@@ -95,7 +95,7 @@ class Finder:
         while folder != top and is_within(folder, top):
             if os.path.basename(folder) in NEVER_ENTERED or self.excludes.match(folder, True):
                 return True
-            if is_beside_the_point(folder, self.tree.entries(folder)):
+            if is_excluded_dir(folder, self.tree.entries(folder)):
                 return True
             folder = os.path.dirname(folder)
         return False
@@ -109,13 +109,13 @@ def is_case_file(folder: str, name: str) -> bool:
 
 
 def _is_meant_as_skill(skill: Skill) -> bool:
-    shelf = os.path.basename(os.path.dirname(skill.folder))
-    if skill.folder_name in _PROSE_FOLDERS and shelf != "skills":
+    skills_dir = os.path.basename(os.path.dirname(skill.folder))
+    if skill.folder_name in _PROSE_FOLDERS and skills_dir != "skills":
         return False
-    return bool(skill.declared_name or skill.description) or shelf == "skills"
+    return bool(skill.declared_name or skill.description) or skills_dir == "skills"
 
 
-class _Place(NamedTuple):
+class _Folder(NamedTuple):
     path: str  # as the user reaches it
     real: str
     root: str
@@ -130,25 +130,25 @@ class _Walk:
         self._may_trust = may_trust
         self.skills: dict[str, Skill] = {}  # by the real path of the file
         self.case_files: list[str] = []
-        self.oddities = Oddities()
+        self.issues = DiscoveryIssues()
         self._finder = finder
         self._tree = finder.tree
         self._depth = depth
         self._seen: set[str] = set()
-        self._folders: list[_Place] = []
-        self._links: deque[_Place] = deque()
+        self._folders: list[_Folder] = []
+        self._links: deque[_Folder] = deque()
 
     def run(self, roots: Iterable[str]) -> None:
         # The deepest root goes first: a folder that was named is not left out by the one above.
         for root in sorted(set(roots), key=lambda path: (-len(path), path)):
-            place = _Place(root, self._tree.resolve(root), root, 0, self._ignored(root))
+            place = _Folder(root, self._tree.resolve(root), root, 0, self._ignored(root))
             if place.real == root:
                 self._descend(place)
             else:
                 self._links.append(place)
         while self._links:
             self._descend(self._links.popleft())
-        for skill in self.oddities.linked_files:
+        for skill in self.issues.linked_files:
             target = skill.path if skill.file_problem else self._tree.resolve(skill.path)
             self.skills.setdefault(target, skill)
 
@@ -157,7 +157,7 @@ class _Walk:
         skill = self._finder.skill_at(root) if self._may_trust else None
         return frozenset() if skill and not skill.is_repository else self._tree.ignored(root)
 
-    def _descend(self, place: _Place) -> None:
+    def _descend(self, place: _Folder) -> None:
         self._folders.append(place)
         while self._folders:
             place = self._folders.pop()
@@ -167,16 +167,16 @@ class _Walk:
             try:
                 entries = self._tree.entries(place.path)
             except OSError as error:
-                self.oddities.unreadable[place.path] = error.strerror or str(error)
+                self.issues.unreadable[place.path] = error.strerror or str(error)
             else:
                 self._visit(place, entries)
 
-    def _visit(self, place: _Place, entries: Mapping[str, Kind]) -> None:
+    def _visit(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
         if place.level and ".git" in entries:
             if self._tree.is_worktree(place.path):
                 return
             place = place._replace(ignored=self._tree.ignored(place.path))
-        if place.level and is_beside_the_point(place.path, entries):
+        if place.level and is_excluded_dir(place.path, entries):
             if os.path.basename(place.path) in TEST_FOLDERS:
                 self._take_case_files(place, entries)
             return
@@ -184,26 +184,26 @@ class _Walk:
         skill = self._finder.skill_in(place.path, entries)
         if skill and (place.level == 0 or not self._left_out(place, skill.path)):
             if entries[skill.file_name] == "link":
-                self.oddities.linked_files.append(skill)
+                self.issues.linked_files.append(skill)
             else:
                 self.skills[os.path.join(place.real, skill.file_name)] = skill
         if self._depth is None or place.level < self._depth or skill or place.level > self._depth:
             self._queue_folders(place, entries)
 
-    def _take_case_files(self, place: _Place, entries: Mapping[str, Kind]) -> None:
+    def _take_case_files(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
         for name, kind in entries.items():
             if kind != "folder" and is_case_file(place.path, name):
                 path = os.path.join(place.path, name)
                 if not self._left_out(place, path):
                     self.case_files.append(path)
 
-    def _queue_folders(self, place: _Place, entries: Mapping[str, Kind]) -> None:
+    def _queue_folders(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
         folders = []
         for name in sorted(name for name, kind in entries.items() if kind != "file"):
             path = os.path.join(place.path, name)
             if name in NEVER_ENTERED or self._left_out(place, path, is_folder=True):
                 continue
-            below = _Place(
+            below = _Folder(
                 path, f"{place.real}{os.sep}{name}", place.root, place.level + 1, place.ignored
             )
             if entries[name] == "folder":
@@ -217,10 +217,10 @@ class _Walk:
                 and "." not in name
                 and not self._tree.exists(path)
             ):
-                self.oddities.dead_links.append(path)
+                self.issues.dead_links.append(path)
         self._folders.extend(reversed(folders))
 
-    def _left_out(self, place: _Place, path: str, is_folder: bool = False) -> bool:
+    def _left_out(self, place: _Folder, path: str, is_folder: bool = False) -> bool:
         excludes = self._finder.excludes
         if path in place.ignored:
             return True

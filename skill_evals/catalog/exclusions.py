@@ -18,17 +18,17 @@ _FIXTURE_FOLDERS = frozenset({"fixtures", "__fixtures__", "test-fixtures", "test
 _DEPENDENCY_FOLDERS = frozenset({"vendor", "bower_components"})
 _NOT_CATALOG = TEST_FOLDERS | _FIXTURE_FOLDERS | _DEPENDENCY_FOLDERS
 # Right under these, a folder called `tests` or `vendor` is a category or a plugin.
-_SHELVES = frozenset({"skills", "plugins"})
+_SKILL_DIRS = frozenset({"skills", "plugins"})
 _WORKSPACE_CONTENT = lazy(r"iteration-\d+|run-\d.*|eval-\d+|skill-snapshot|history")
 
 
-def is_beside_the_point(folder: str, entries: Mapping[str, Kind]) -> bool:
+def is_excluded_dir(folder: str, entries: Mapping[str, Kind]) -> bool:
     """Whether a folder holds dependencies, test fixtures or the output of evals."""
     if SKILL_FILE in entries:  # a skill may well be called `test`
         return False
     parent, name = os.path.split(folder)
     if name in _NOT_CATALOG:
-        return os.path.basename(parent) not in _SHELVES
+        return os.path.basename(parent) not in _SKILL_DIRS
     if name.endswith("-workspace"):
         return any(_WORKSPACE_CONTENT.fullmatch(entry) for entry in entries)
     return "pyvenv.cfg" in entries or "conda-meta" in entries

@@ -69,11 +69,14 @@ def choices(labels: Sequence[str]) -> str:
 def _installed(word: str) -> Iterator[str]:
     """Of a plugin's cached versions, the newest comes first."""
     plugin, _, name = map(glob.escape, word.rpartition(":"))
-    shelves = ["skills"] * (not plugin)
-    shelves += [f"plugins/cache/*/{plugin or '*'}/*/skills", f"extensions/{plugin or '*'}/skills"]
-    for shelf in shelves:
+    skills_dirs = ["skills"] * (not plugin)
+    skills_dirs += [
+        f"plugins/cache/*/{plugin or '*'}/*/skills",
+        f"extensions/{plugin or '*'}/skills",
+    ]
+    for skills_dir in skills_dirs:
         for home in agent_homes():
-            files = glob.glob(f"{glob.escape(home)}/{shelf}/{name}/SKILL.md")
+            files = glob.glob(f"{glob.escape(home)}/{skills_dir}/{name}/SKILL.md")
             yield from sorted(map(os.path.dirname, files), key=_newness, reverse=True)
 
 

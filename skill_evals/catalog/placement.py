@@ -11,13 +11,13 @@ from skill_evals.model.agents import AGENT_FOLDERS
 
 
 class Placement(NamedTuple):
-    """`shelf` is the `skills` folder that holds the skill, else the folder above it.
+    """`skills_dir` is the `skills` folder that holds the skill, else the folder above it.
 
     `levels` are the folders from there down to the skill's own. `agent_folder` is `.claude` for
     the shelf `.claude/skills`, and so on.
     """
 
-    shelf: str
+    skills_dir: str
     levels: tuple[str, ...]
     agent_folder: str | None
     plugin: Plugin | None
@@ -25,7 +25,7 @@ class Placement(NamedTuple):
     @property
     def is_loaded_in_place(self) -> bool:
         """Whether agents read the skill right here, with no installer to move it first."""
-        in_plugin = self.plugin and self.shelf == os.path.join(self.plugin.folder, "skills")
+        in_plugin = self.plugin and self.skills_dir == os.path.join(self.plugin.folder, "skills")
         return bool(self.agent_folder or in_plugin)
 
 

@@ -24,7 +24,7 @@ _MARKS = frozenset({*MANIFEST_FOLDERS, MANIFEST, GEMINI_MANIFEST, ".git"})
 _AGENT_PLUGINS = "https://agent-plugins.org/schemas/"
 
 
-class Record(NamedTuple):
+class ManifestRecord(NamedTuple):
     """What one file says of a plugin: a whole manifest, or the entry at `keys` of a marketplace."""
 
     path: str
@@ -45,7 +45,11 @@ class Plugin:
     """A plugin's folder, and the files that describe it."""
 
     def __init__(
-        self, plugins: Plugins, folder: str, manifests: tuple[str, ...], entry: Record | None = None
+        self,
+        plugins: Plugins,
+        folder: str,
+        manifests: tuple[str, ...],
+        entry: ManifestRecord | None = None,
     ) -> None:
         self.tree = plugins.tree
         self.folder = folder
@@ -60,7 +64,7 @@ class Plugin:
         return next((n for n in names if isinstance(n, str) and n), os.path.basename(self.folder))
 
     @cached_property
-    def records(self) -> list[Record]:
+    def records(self) -> list[ManifestRecord]:
         """The manifests that can be read, and then the marketplace entries that point here."""
         if self._entry:
             return [self._entry]
@@ -84,7 +88,7 @@ class Plugin:
         return any(path in places for r in self._own for path in _listed(r, self.folder))
 
     @cached_property
-    def _own(self) -> list[Record]:
+    def _own(self) -> list[ManifestRecord]:
         return (
             [self._entry]
             if self._entry
@@ -99,14 +103,16 @@ class Plugins:
         self.tree = tree
         self._by_folder: dict[str, Plugin | None] = {}
         self._by_entry: dict[tuple[str, tuple[Key, ...]], Plugin] = {}
-        self._entries: dict[str, list[tuple[str, Record]]] = {}
+        self._entries: dict[str, list[tuple[str, ManifestRecord]]] = {}
         self._listings: dict[str, Mapping[str, Kind]] = {}
 
     def above(self, skill: Skill) -> Plugin | None:
         """The plugin that holds the skill, within its repository."""
         if _MARKS.isdisjoint(skill.entries) and os.path.basename(skill.folder) not in AGENT_FOLDERS:
-            shelf = os.path.dirname(skill.folder)  # the usual case: the skill is no plugin itself
-            return self.at_or_above(shelf) or self._from_marketplace(skill.folder, shelf)
+            skills_dir = os.path.dirname(
+                skill.folder
+            )  # the usual case: the skill is no plugin itself
+            return self.at_or_above(skills_dir) or self._from_marketplace(skill.folder, skills_dir)
         self._listings.setdefault(skill.folder, skill.entries)
         return self.at_or_above(skill.folder) or self._from_marketplace(skill.folder, skill.folder)
 
@@ -118,7 +124,7 @@ class Plugins:
             self._by_folder[folder] = Plugin(self, folder, manifests) if manifests else above
         return self._by_folder[folder]
 
-    def entries_above(self, folder: str) -> list[tuple[str, Record]]:
+    def entries_above(self, folder: str) -> list[tuple[str, ManifestRecord]]:
         """The entries of the marketplaces at and above a folder, each with its source folder."""
         if folder not in self._entries:
             parent, here = self._parent(folder), list(self._marketplace(folder))
@@ -126,14 +132,16 @@ class Plugins:
             self._entries[folder] = here + above if here else above
         return self._entries[folder]
 
-    def record(self, path: str) -> Record | None:
+    def record(self, path: str) -> ManifestRecord | None:
         """A JSON file's object, unless it cannot be read."""
         try:
             document = JsonDocument(decode(self.tree.read(path, limits.DATA_BYTES)))
         except DocumentError:
             return None
         return (
-            Record(path, document, (), document.data) if isinstance(document.data, dict) else None
+            ManifestRecord(path, document, (), document.data)
+            if isinstance(document.data, dict)
+            else None
         )
 
     def _listing(self, folder: str) -> Mapping[str, Kind]:
@@ -161,7 +169,7 @@ class Plugins:
         if GEMINI_MANIFEST in entries:
             yield os.path.join(folder, GEMINI_MANIFEST)
 
-    def _marketplace(self, folder: str) -> Iterator[tuple[str, Record]]:
+    def _marketplace(self, folder: str) -> Iterator[tuple[str, ManifestRecord]]:
         has_folder = MARKETPLACE[0] in self._listing(folder)
         market = self.record(os.path.join(folder, *MARKETPLACE)) if has_folder else None
         if market is None or not isinstance(market.data.get("plugins"), list):
@@ -175,7 +183,7 @@ class Plugins:
                 path = os.path.normpath(
                     os.path.join(folder, str(prefix) if is_bare else "", source)
                 )
-                yield path, Record(market.path, market.document, ("plugins", index), entry)
+                yield path, ManifestRecord(market.path, market.document, ("plugins", index), entry)
 
     def _from_marketplace(self, folder: str, start: str) -> Plugin | None:
         for source, entry in self.entries_above(start):
@@ -187,7 +195,7 @@ class Plugins:
         return None
 
 
-def _listed(record: Record, folder: str) -> Iterator[str]:
+def _listed(record: ManifestRecord, folder: str) -> Iterator[str]:
     value = record.data.get("skills")
     for path in value if isinstance(value, list) else [value]:
         if isinstance(path, str):

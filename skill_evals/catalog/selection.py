@@ -15,7 +15,7 @@ from skill_evals.util.cache import default_folder
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, is_within, upwards
-from skill_evals.util.progress import working
+from skill_evals.util.progress import set_progress
 from skill_evals.util.text import listed
 
 
@@ -38,7 +38,7 @@ class Selection:
         self.finder = Finder(DiskTree(), settings)
         self.paths = [_absolute(path) for path in paths] or list(settings.paths or [os.getcwd()])
         self.folders = [path for path in self.paths if os.path.isdir(path)]
-        working("finding skills")
+        set_progress("finding skills")
         self.found = self._find(touched)
         self.skills = self.found.select(names) if names else self.found.skills
         self.is_by_name = bool(names)
@@ -50,7 +50,7 @@ class Selection:
         return Selection(*self._arguments)
 
     @cached_property
-    def is_whole_shelf(self) -> bool:
+    def is_directory_scan(self) -> bool:
         """Whether folders of skills were searched, rather than skills named one by one."""
         singles = {skill.folder for skill in self.found.skills if not skill.is_repository}
         return self.folders == self.paths and singles.isdisjoint(self.folders)
@@ -137,7 +137,7 @@ class Selection:
         """Where the neighbours of skills that were named one by one are, and how deep to look."""
         places: dict[str, int | None] = {}
         folders = set(self.folders)
-        for skill in () if self.is_whole_shelf else self.found.skills:
+        for skill in () if self.is_directory_scan else self.found.skills:
             if skill.is_repository or not folders.isdisjoint(
                 upwards(os.path.dirname(skill.folder))
             ):
@@ -173,11 +173,11 @@ class Selection:
             return walked
         named = [s for s in skills.values() if not s.is_repository]
         beside = self.finder.find(skill.folder for skill in named).case_files
-        walked.oddities.linked_files += [
+        walked.issues.linked_files += [
             s for s in skills.values() if s.entries[s.file_name] == "link"
         ]
         skills |= {skill.tree.resolve(skill.path): skill for skill in walked.skills}
-        return Catalog(skills.values(), {*walked.case_files, *beside}, walked.oddities)
+        return Catalog(skills.values(), {*walked.case_files, *beside}, walked.issues)
 
     def _owner(self, start: str) -> Skill | None:
         for folder in upwards(start):
@@ -195,7 +195,7 @@ class Selection:
         return all(self.finder.leaves_out(skill.folder, path) for path in tops)
 
     def _nothing_found(self) -> UsageError:
-        for folder, reason in self.found.oddities.unreadable.items():
+        for folder, reason in self.found.issues.unreadable.items():
             return UsageError(f"cannot list {display(folder)}: {reason}", "Check its permissions.")
         places = listed([display(path) for path in self.paths], "or", most=3)
         where = "the working directory" if places == "." else places

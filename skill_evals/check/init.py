@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from skill_evals.catalog.selection import Selection
 from skill_evals.config.loading import CONFIG_NAME
-from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.probes import probes
 from skill_evals.routing.scorer.model import Query
 from skill_evals.util.files import write_output
@@ -136,14 +136,18 @@ def _hooks(origin: tuple[str, str] | None) -> str:
 
 def _cases(selection: Selection) -> str | None:
     """For each of the first skills, a phrase of its description that it wins today."""
-    lineup = Lineup(selection.catalog, selection.settings)
+    routing_catalog = RoutingCatalog(selection.catalog, selection.settings)
     cases = []
-    for at, entry in enumerate(lineup.entries[: _MOST_CASES * 2]):
+    for at, entry in enumerate(routing_catalog.entries[: _MOST_CASES * 2]):
         phrases = [probe.prompt for probe in probes(entry)]
         phrases = phrases[1:] + phrases[:1]  # the opening sentence is the least like a prompt
-        rankings = lineup.router.rank([Query(phrase) for phrase in phrases])
+        rankings = routing_catalog.router.rank([Query(phrase) for phrase in phrases])
         for phrase, ranking in zip(phrases, rankings, strict=True):
-            if ranking.winner == at and ranking.confident and lineup.catalog.named(entry.label):
+            if (
+                ranking.winner == at
+                and ranking.confident
+                and routing_catalog.catalog.named(entry.label)
+            ):
                 cases.append(
                     {
                         "id": entry.label,

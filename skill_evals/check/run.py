@@ -27,13 +27,13 @@ from skill_evals.util.cache import using
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_files
 from skill_evals.util.paths import is_within
-from skill_evals.util.progress import working
+from skill_evals.util.progress import set_progress
 
 if TYPE_CHECKING:
     from skill_evals.lint.fixes import Repair
     from skill_evals.model.routing_results import Pair, RoutingResult
     from skill_evals.model.version_results import VersionsResult
-    from skill_evals.routing.catalog import Lineup
+    from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.vcs.comparison import Comparison
 
 ALL_PARTS: tuple[Part, ...] = ("lint", "versions", "routing", "overlap")
@@ -41,7 +41,7 @@ _PAIRS_IN_A_CHECK = 50
 
 
 @dataclass(frozen=True)
-class Job:
+class CheckOptions:
     """What to check, besides what the settings say.
 
     In a `hook`, having nothing to check is no fault: a commit need not touch a skill or a case.
@@ -63,21 +63,21 @@ class Job:
     earlier: Catalog | None = None
 
 
-def run(selection: Selection, job: Job) -> Report:
+def run(selection: Selection, options: CheckOptions) -> Report:
     """Check the selected skills. Raises UsageError when the call cannot be used."""
     with using(selection.cache_folder):
-        return _run(selection, job)
+        return _run(selection, options)
 
 
-def _run(selection: Selection, job: Job) -> Report:
+def _run(selection: Selection, options: CheckOptions) -> Report:
     fixed = 0
-    if job.fix and (found := repairs(selection)):
+    if options.fix and (found := repairs(selection)):
         write_files({repair.skill.path: repair.source.encode() for repair in found})
         selection, fixed = selection.reread(), sum(repair.changes for repair in found)
-    if job.write_baseline:
-        whole = _Run(selection, replace(job, use_baseline=False))
+    if options.write_baseline:
+        whole = _Run(selection, replace(options, use_baseline=False))
         Baseline(selection.settings, to_write=True).write(whole.report().findings, whole.looked_for)
-    return replace(_Run(selection, job).report(), fixed=fixed)
+    return replace(_Run(selection, options).report(), fixed=fixed)
 
 
 def repairs(selection: Selection) -> list[Repair]:
@@ -86,19 +86,21 @@ def repairs(selection: Selection) -> list[Repair]:
 
 
 class _Run:
-    def __init__(self, selection: Selection, job: Job) -> None:
+    def __init__(self, selection: Selection, options: CheckOptions) -> None:
         self.selection = selection
         self.settings = selection.settings
-        self.job = job
+        self.options = options
         self.policy = Policy(self.settings, BY_ID)
-        self.baseline = Baseline(self.settings) if job.use_baseline and job.use_policy else None
+        self.baseline = (
+            Baseline(self.settings) if options.use_baseline and options.use_policy else None
+        )
         self.findings: list[Finding] = []
         self.skipped: dict[Part, str] = {}
         self.fixable = 0
         self._seen: set[Finding] = set()
 
     def report(self) -> Report:
-        parts = self.job.parts
+        parts = self.options.parts
         if (self.settings.sets or self.settings.allow_overlap) and self.selection.is_whole_project:
             SetFinder(self.selection.found, self.settings).check()
         with ExitStack() as stack:
@@ -106,7 +108,7 @@ class _Run:
             if "lint" in parts:  # first, so that it runs beside the other parts
                 linter.start()
                 stack.callback(linter.close)
-            comparison = self._compare() if self.job.use_base else None
+            comparison = self._compare() if self.options.use_base else None
             if comparison:
                 stack.callback(comparison.close)
             routing = self._routing(comparison) if "routing" in parts else None
@@ -139,13 +141,13 @@ class _Run:
             or self.settings.profile in rule.severities
             or rule_id in self.settings.rules
         )
-        if not is_active or (rule and rule.part not in self.job.parts):
+        if not is_active or (rule and rule.part not in self.options.parts):
             return False
         if rule_id in ("case-invalid", "eval-file-invalid") and not {"lint", "routing"} <= set(
-            self.job.parts
+            self.options.parts
         ):
             return False  # each of the two parts finds some of these
-        if selection.is_whole_shelf and not selection.is_by_name:
+        if selection.is_directory_scan and not selection.is_by_name:
             return any(is_within(path, folder) for folder in selection.folders)
         return (
             not getattr(rule, "catalog_check", None)
@@ -161,7 +163,7 @@ class _Run:
             if found not in self._seen:
                 self._seen.add(found)
                 skill = self.selection.found.holder(os.path.abspath(found.path))
-                finding = self.policy.apply(found, skill) if self.job.use_policy else found
+                finding = self.policy.apply(found, skill) if self.options.use_policy else found
                 if finding and not self._is_hidden(finding):
                     self.findings.append(finding)
 
@@ -169,19 +171,21 @@ class _Run:
         from skill_evals.vcs.comparison import Comparison
         from skill_evals.vcs.repository import NoBaseError, NoCommitsError
 
-        working("asking git")
-        job, base = self.job, self.settings.base
+        set_progress("asking git")
+        options, base = self.options, self.settings.base
         try:
-            return Comparison(self.selection, base, job.untracked, job.reports)
+            return Comparison(self.selection, base, options.untracked, options.reports)
         except UsageError as error:
-            is_first_commit = job.hook and isinstance(error, NoCommitsError)
-            if "versions" not in job.parts:
+            is_first_commit = options.hook and isinstance(error, NoCommitsError)
+            if "versions" not in options.parts:
                 can_go_on = base is None
             else:  # a base that exists and cannot be used must not turn the version check green
-                can_go_on = base is None and len(job.parts) > 1 and isinstance(error, NoBaseError)
+                can_go_on = (
+                    base is None and len(options.parts) > 1 and isinstance(error, NoBaseError)
+                )
             if not (can_go_on or is_first_commit):
                 raise
-            if "versions" in job.parts:
+            if "versions" in options.parts:
                 self.skipped["versions"] = error.message
             return None
 
@@ -214,7 +218,7 @@ class _Run:
         from skill_evals.releases.rules import VERSION_UNREADABLE
         from skill_evals.releases.versions import check_versions
 
-        working("checking versions")
+        set_progress("checking versions")
         result, findings, _ = check_versions(
             comparison, self.selection.found, self.settings.profile
         )
@@ -226,34 +230,34 @@ class _Run:
         return result
 
     @cached_property
-    def _lineups(self) -> list[Lineup]:
-        from skill_evals.routing.catalog import Lineup
+    def _routing_catalogs(self) -> list[RoutingCatalog]:
+        from skill_evals.routing.catalog import RoutingCatalog
 
-        working("reading descriptions")
+        set_progress("reading descriptions")
         agents: Sequence[str | None] = self.settings.agents or [None]
-        return [Lineup(self.selection.catalog, self.settings, agent) for agent in agents]
+        return [RoutingCatalog(self.selection.catalog, self.settings, agent) for agent in agents]
 
     def _routing(self, comparison: Comparison | None) -> RoutingResult | None:
         from skill_evals.routing.run import Routing, found_cases, named_cases
 
-        routing = Routing(self.selection, comparison, self.job.earlier)
+        routing = Routing(self.selection, comparison, self.options.earlier)
         cases = named_cases(self.selection, self.settings.cases)
-        if not self.settings.cases and self.job.find_cases:
+        if not self.settings.cases and self.options.find_cases:
             cases, routing.findings = found_cases(self.selection)
-        for lineup in self._lineups:
-            routing.run(lineup, cases)
-        if self.job.accept and routing.failing:
+        for routing_catalog in self._routing_catalogs:
+            routing.run(routing_catalog, cases)
+        if self.options.accept and routing.failing:
             from skill_evals.suites.accept import mark_known_hard
 
             mark_known_hard(routing.failing)
-            self.job = replace(self.job, accept=False)
+            self.options = replace(self.options, accept=False)
             again = self._routing(comparison)
             return again and replace(again, accepted=len(set(routing.failing)))
         self._add(routing.findings)
         result = routing.result()
         if result is None:
             self.skipped["routing"] = "there are no trigger cases, no `triggers:` and no git base"
-            if len(self.job.parts) == 1 and not self.job.hook:
+            if len(self.options.parts) == 1 and not self.options.hook:
                 remedy = "Give `--cases` or `--base`, or try `overlap`, which needs neither."
                 raise UsageError(f"nothing to route: {self.skipped['routing']}", remedy)
         return result
@@ -262,12 +266,15 @@ class _Run:
         from skill_evals.routing.overlap import find_overlaps
 
         closest: dict[tuple[str, str], tuple[Pair, Finding | None]] = {}
-        for lineup in self._lineups:
+        for routing_catalog in self._routing_catalogs:
             for pair, finding in find_overlaps(
-                lineup, self.selection.skills, self.settings.profile, self.job.most_pairs
+                routing_catalog,
+                self.selection.skills,
+                self.settings.profile,
+                self.options.most_pairs,
             ):
                 if pair.skills not in closest or pair.score > closest[pair.skills][0].score:
                     closest[pair.skills] = pair, finding
         ranked = sorted(closest.values(), key=lambda item: (-item[0].score, item[0].skills))
         self._add(finding for _, finding in ranked if finding)
-        return tuple(pair for pair, _ in ranked[: self.job.most_pairs])
+        return tuple(pair for pair, _ in ranked[: self.options.most_pairs])

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from skill_evals.catalog.selection import Selection
-from skill_evals.check.run import Job
+from skill_evals.check.run import CheckOptions
 from skill_evals.check.run import run as run_check
 from skill_evals.config.loading import CONFIG_NAME
 from skill_evals.lint.baseline import BASELINE_NAME
@@ -22,15 +22,17 @@ _AT_THE_TOP = (CONFIG_NAME, "pyproject.toml", BASELINE_NAME, ".git/HEAD", ".git/
 _Stamps = dict[str, tuple[int, int, int] | None]
 
 
-def watch(select: Callable[[], Selection], job: Job) -> Iterator[Report | SkillEvalsError]:
+def watch(
+    select: Callable[[], Selection], options: CheckOptions
+) -> Iterator[Report | SkillEvalsError]:
     """A report now, and one after each change. Only the first run's errors end the watch.
 
     With no git base, prompts are compared with the catalog as it was at the start.
     """
     selection = select()
     stamps = _stamps(_watched(selection))
-    report = run_check(selection, job)
-    job = replace(job, earlier=selection.catalog, fix=False, write_baseline=False)
+    report = run_check(selection, options)
+    options = replace(options, earlier=selection.catalog, fix=False, write_baseline=False)
     yield report
     while True:
         while (now := _stamps(stamps)) == stamps:
@@ -42,7 +44,7 @@ def watch(select: Callable[[], Selection], job: Job) -> Iterator[Report | SkillE
             selection = select()
             selection.finder.adopt(unchanged)
             stamps = _stamps(_watched(selection))
-            yield run_check(selection, job)
+            yield run_check(selection, options)
         except SkillEvalsError as error:
             stamps = now
             yield error
@@ -53,10 +55,10 @@ def _watched(selection: Selection) -> Iterator[str]:
     catalog, settings = selection.catalog, selection.settings
     yield from (*selection.paths, *selection.case_files, *settings.cases)
     yield from (os.path.join(settings.root, name) for name in _AT_THE_TOP)
-    shelves = {os.path.dirname(s.folder) for s in catalog.skills if not s.is_repository}
-    for shelf in shelves:  # with the folders that are not skills yet
-        yield shelf
-        yield from (os.path.join(shelf, name) for name in os.listdir(shelf))
+    skills_dirs = {os.path.dirname(s.folder) for s in catalog.skills if not s.is_repository}
+    for skills_dir in skills_dirs:  # with the folders that are not skills yet
+        yield skills_dir
+        yield from (os.path.join(skills_dir, name) for name in os.listdir(skills_dir))
     for skill in catalog.skills:
         names = (
             *skill.entries,

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Callable
 
-from skill_evals.cli.output import complain, flush
+from skill_evals.cli.output import flush, print_error
 from skill_evals.util.errors import ServiceError, SkillEvalsError
 from skill_evals.util.version import __version__
 
@@ -25,8 +25,8 @@ def guarded(program: str, action: Callable[[], int]) -> int:
         return 0
     except SkillEvalsError as error:
         *first, last = error.message.split("\n")
-        complain(*(f"{program}: error: {line}" for line in first))
-        complain(f"{program}: error: {last}. {error.remedy}".rstrip())
+        print_error(*(f"{program}: error: {line}" for line in first))
+        print_error(f"{program}: error: {last}. {error.remedy}".rstrip())
         return COULD_NOT_RUN if isinstance(error, ServiceError) else UNUSABLE
     except Exception as error:
         if os.environ.get("SKILL_EVALS_DEBUG"):
@@ -40,16 +40,16 @@ def _unexpected(program: str, error: BaseException) -> int:
     if isinstance(error.__cause__ or error.__context__, KeyboardInterrupt):
         raise KeyboardInterrupt  # one that arrived inside an extension's import
     if isinstance(error, ModuleNotFoundError) and not (error.name or "").startswith("skill_evals"):
-        complain(
+        print_error(
             f"{program}: error: {sys.executable} lacks the package `{error.name}`. "
             "Activate the environment that skill-evals is installed in, "
             "or run `pip install .` in its clone."
         )
         return UNUSABLE
     if isinstance(error, OSError):
-        complain(f"{program}: error: {error}")
+        print_error(f"{program}: error: {error}")
         return UNUSABLE
-    complain(
+    print_error(
         f"{program}: internal error: {type(error).__name__}: {error}",
         f"This is a bug in skill-evals {__version__}. Please report it, with the traceback that "
         "SKILL_EVALS_DEBUG=1 prints.",

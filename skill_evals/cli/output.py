@@ -20,7 +20,7 @@ def emit(text: str, path: str | None = None, for_people: bool = False) -> None:
         write_output(path, text.encode("utf-8", "backslashreplace"))
 
 
-def complain(*lines: str) -> None:
+def print_error(*lines: str) -> None:
     """Write lines that are not the result to standard error."""
     note("".join(f"{printable(line)}\n" for line in lines))
 

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from skill_evals.cli import progress
-from skill_evals.cli.output import complain, emit, note, wants_colour
+from skill_evals.cli.output import emit, note, print_error, wants_colour
 from skill_evals.model.findings import Part
 from skill_evals.model.report import Report
 from skill_evals.reports import FORMATS, render
@@ -18,8 +18,8 @@ from skill_evals.util.errors import UsageError
 
 if TYPE_CHECKING:
     from skill_evals.catalog.selection import Selection
-    from skill_evals.check.run import Job
-    from skill_evals.model.document import Scorecard
+    from skill_evals.check.run import CheckOptions
+    from skill_evals.model.document import Document
     from skill_evals.reports.check.terminal import Style
 
 _SETTINGS = ("profile", "base", "cases", "threshold", "agents")
@@ -32,20 +32,20 @@ _BY_SUFFIX = {
 }
 
 
-def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
+def report_on(args: Namespace, parts: Collection[Part], **options: Any) -> int:
     """Run these parts as the arguments say, deliver the report, and give the exit status."""
-    from skill_evals.check.run import Job, run
+    from skill_evals.check.run import CheckOptions, run
 
     given = vars(args)
     if given.get("diff"):
         return _show_repairs(args)
-    job |= {key: given.get(key, False) for key in ("fix", "write_baseline")}
-    job["reports"] = [path for path in (args.output, args.verify_report, args.summary) if path]
-    job["use_baseline"] = not args.no_baseline
-    job.setdefault("use_base", not given.get("no_base"))
+    options |= {key: given.get(key, False) for key in ("fix", "write_baseline")}
+    options["reports"] = [path for path in (args.output, args.verify_report, args.summary) if path]
+    options["use_baseline"] = not args.no_baseline
+    options.setdefault("use_base", not given.get("no_base"))
     untracked = not (args.hook or given.get("no_untracked"))
     stored = stored_report(args.verify_report, args.output)
-    work = Job(parts, untracked=untracked, hook=args.hook, **job)
+    work = CheckOptions(parts, untracked=untracked, hook=args.hook, **options)
     if given.get("watch"):
         return _watch(args, work)
     with progress.shown():
@@ -55,12 +55,12 @@ def report_on(args: Namespace, parts: Collection[Part], **job: Any) -> int:
     return 0 if report.passed else 1
 
 
-def _watch(args: Namespace, job: Job) -> int:
+def _watch(args: Namespace, options: CheckOptions) -> int:
     from skill_evals.check.watch import watch
 
     if args.output or args.summary or args.verify_report:
         raise UsageError("`--watch` only prints", "Leave out the options that name a report file.")
-    results = watch(lambda: selection_of(args), job)
+    results = watch(lambda: selection_of(args), options)
     with progress.shown():
         first = next(results)
     for result in chain([first], results):
@@ -69,7 +69,7 @@ def _watch(args: Namespace, job: Job) -> int:
         if isinstance(result, Report):
             deliver(result, args)
         else:
-            complain(*f"skill-evals: error: {result}".split("\n"))
+            print_error(*f"skill-evals: error: {result}".split("\n"))
         note("Watching for changes. Ctrl-C ends it.\n")
     return 0
 
@@ -115,7 +115,7 @@ def deliver(report: Report, args: Namespace) -> None:
         note(f"{': '.join(verdict(report))}. Wrote {printable(args.output)}\n")
 
 
-def deliver_card(card: Scorecard, args: Namespace) -> int:
+def deliver_card(card: Document, args: Namespace) -> int:
     """The same for the result of `test` or `truth`. It gives the exit status."""
     from skill_evals.reports import scorecard
 
@@ -127,7 +127,7 @@ def deliver_card(card: Scorecard, args: Namespace) -> int:
         page = scorecard.render(card, "markdown")
         append_output(args.summary, page.encode("utf-8", "backslashreplace"))
     if args.output not in (None, "-"):
-        complain(f"{card.verdict}: {card.headline}. Wrote {args.output}")
+        print_error(f"{card.verdict}: {card.headline}. Wrote {args.output}")
     return card.exit_status
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from skill_evals.documents.source import Source
 from skill_evals.model.findings import Span
-from skill_evals.util.cache import remembered
+from skill_evals.util.cache import cached
 from skill_evals.util.regex import lazy
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Outline(NamedTuple):
 
 def read_outline(source: Source, start: int = 0) -> Outline:
     """The outline of the text from `start`, which is the start of a line."""
-    headings, numbered, examples = remembered(
+    headings, numbered, examples = cached(
         lambda: ("outline", source.text, start), lambda: _parse(source, start)
     )
     return Outline(

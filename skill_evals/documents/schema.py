@@ -9,7 +9,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from skill_evals.documents.json_reader import Key
-from skill_evals.util.cache import remembered
+from skill_evals.util.cache import cached
 from skill_evals.util.text import code, listed, nearest, suggest
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def violations(data: object, schema: str, page: str = "contracts.md") -> Iterato
 
     `page` is the one under `references/` that describes the format.
     """
-    found = remembered(
+    found = cached(
         lambda: ("schema", schema, page, data), lambda: list(_validate(data, schema, page))
     )
     return (Violation(tuple(path), message, fix) for path, message, fix in found)

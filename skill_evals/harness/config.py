@@ -12,7 +12,7 @@ from skill_evals.suites.mocks import Mock
 
 
 @dataclass(frozen=True)
-class Agent:
+class AgentSpec:
     """An agent and a model, which is the agent's own choice when empty.
 
     `command` is the program of the agents `command` and `provider`, and `platform` is the name
@@ -36,14 +36,14 @@ class Agent:
 
 
 @dataclass(frozen=True)
-class Setup:
+class AgentConfig:
     """With `tools` false the agent can only answer. With `watched`, no call may go unseen.
 
     `allow` has the tools beyond files and skills, and `env` the variables to pass on. Setting
     `cancel` ends the agent.
     """
 
-    agent: Agent
+    agent: AgentSpec
     skills: Sequence[Bundle] = ()
     files: Sequence[InputFile] = ()
     mocks: Sequence[Mock] = ()

@@ -10,10 +10,10 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from skill_evals.harness.adapters import ADAPTERS
-from skill_evals.harness.adapters.program import Program
+from skill_evals.harness.adapters.program import CodingAgent
 from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.config import Setup
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.config import AgentConfig
+from skill_evals.harness.errors import AgentError
 from skill_evals.harness.recorder import Event, Listener, Recorder
 from skill_evals.harness.sandbox import Sandbox
 from skill_evals.harness.transcript import ToolCall, Transcript
@@ -27,18 +27,18 @@ class Conversation:
     """Use it in a `with`, which removes the folder. `listener` hears of each call as it is made,
     and the call waits until the listener returns."""
 
-    def __init__(self, setup: Setup, listener: Listener | None = None) -> None:
-        if setup.watched:
-            check_hooks(setup)
-        agent, self._listener = setup.agent, listener
+    def __init__(self, config: AgentConfig, listener: Listener | None = None) -> None:
+        if config.watched:
+            check_hooks(config)
+        agent, self._listener = config.agent, listener
         self._raw = Transcript(agent.shown_name, agent.model)
         with ExitStack() as stack:
             self._sandbox = Sandbox()
             stack.callback(self._sandbox.close)
-            self._sandbox.furnish()
-            self._sandbox.give(setup.files)
-            self._log = Recorder(self._raw, setup.skills, self._tell)
-            self.adapter = ADAPTERS[agent.name](setup, self._sandbox, self._log)
+            self._sandbox.init_repo()
+            self._sandbox.give(config.files)
+            self._log = Recorder(self._raw, config.skills, self._tell)
+            self.adapter = ADAPTERS[agent.name](config, self._sandbox, self._log)
             stack.callback(self.adapter.close)
             self.adapter.prepare()
             self._redactor = Redactor(self.adapter.secrets)
@@ -49,8 +49,8 @@ class Conversation:
 
     def __exit__(self, _kind: object, error: object, _trace: object) -> None:
         self._stack.close()
-        if isinstance(error, FaultError):
-            raise FaultError(error.kind, self._redactor.text(error.message), error.remedy) from None
+        if isinstance(error, AgentError):
+            raise AgentError(error.kind, self._redactor.text(error.message), error.remedy) from None
 
     def say(
         self,
@@ -82,27 +82,27 @@ class Conversation:
             self._listener(event._replace(call=call))
 
 
-def check_hooks(setup: Setup) -> None:
+def check_hooks(config: AgentConfig) -> None:
     """Refuse mocks that the agent cannot honour, before the case starts.
 
     An agent skips a hook in silence. So it is first started with no tools, and ended when its
     hook calls, which is before it has asked its model anything.
     """
-    kind = ADAPTERS[setup.agent.name]
+    kind = ADAPTERS[config.agent.name]
     remedy = "Run this case on another agent, or change its mocks."
-    if objection := kind.objection(setup):
-        raise FaultError("unsupported", f"{kind.title} {objection}", remedy)
-    path = os.path.realpath(kind.locate(setup.agent))
+    if unsupported_reason := kind.unsupported_reason(config):
+        raise AgentError("unsupported", f"{kind.title} {unsupported_reason}", remedy)
+    path = os.path.realpath(kind.locate(config.agent))
     program = path, os.path.getmtime(path)
     with _probing:
         if program in _hooked:
             return
-        bare = replace(setup, skills=(), files=(), mocks=(), watched=False, tools=False)
+        bare = replace(config, skills=(), files=(), mocks=(), watched=False, tools=False)
         with Conversation(bare) as probe:
-            assert isinstance(probe.adapter, Program)
+            assert isinstance(probe.adapter, CodingAgent)
             probe.adapter.only_probing = True
             probe.say("Reply with OK.")
         if not probe.adapter.hook_has_run:
             remedy = "Check that no policy of your organisation turns its hooks off."
-            raise FaultError("unsupported", f"{kind.title} skips the hook that mocks need", remedy)
+            raise AgentError("unsupported", f"{kind.title} skips the hook that mocks need", remedy)
         _hooked.add(program)

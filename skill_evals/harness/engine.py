@@ -11,18 +11,18 @@ from typing import TypeVar
 
 from skill_evals.harness.adapters import ADAPTERS
 from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.config import Agent, Setup
+from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.conversation import Conversation
-from skill_evals.harness.errors import CancelledError, FaultError, over_budget
+from skill_evals.harness.errors import AgentError, CancelledError, over_budget
 from skill_evals.harness.judges.agents import judging_agent, make_judge
 from skill_evals.harness.judges.base import Judge, Verdict
-from skill_evals.harness.judges.record import Record
+from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.recorder import Listener
 from skill_evals.harness.scorers.checks import Grade, check_loads
 from skill_evals.harness.scorers.grading import grade
 from skill_evals.harness.settings import RunSettings
 from skill_evals.harness.transcript import Transcript, Usage
-from skill_evals.suites.agent_case import Criterion, Loads, Persona, Scenario
+from skill_evals.suites.agent_case import AgentCase, Criterion, Loads, Persona
 from skill_evals.suites.mocks import Mock
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import listed
@@ -41,7 +41,7 @@ class Run:
     transcript: Transcript | None = None
     outputs: Mapping[str, bytes] = field(default_factory=dict)
     grades: list[Grade] | None = None
-    fault: FaultError | None = None
+    fault: AgentError | None = None
     judging: Usage = field(default_factory=Usage)
 
     @property
@@ -62,7 +62,7 @@ class Engine:
         self.settings, self.cancel = settings, cancel or threading.Event()
         self.spent = Usage()
         self._lock = threading.Lock()
-        self._lasting: dict[Agent, FaultError] = {}
+        self._fatal: dict[AgentSpec, AgentError] = {}
         for kind in (ADAPTERS[agent.name] for agent in settings.agents):
             if settings.max_cost_usd and not kind.reports_cost:
                 remedy = "Use `--max-tokens`." if kind.reports_tokens else "Leave it out."
@@ -71,15 +71,15 @@ class Engine:
                 message = f"{kind.title} reports no tokens for `--max-tokens` to limit"
                 raise UsageError(message, "Leave it out.")
 
-    def mocks(self, scenario: Scenario) -> tuple[Mock, ...]:
+    def mocks(self, scenario: AgentCase) -> tuple[Mock, ...]:
         """Those that apply to a case, in the order in which they are tried."""
         return (*self.settings.mocks, *scenario.mocks)
 
-    def setup(self, scenario: Scenario, agent: Agent, skills: Sequence[Bundle]) -> Setup:
+    def setup(self, scenario: AgentCase, agent: AgentSpec, skills: Sequence[Bundle]) -> AgentConfig:
         """The terms on which a case would run now."""
         settings, mocks = self.settings, self.mocks(scenario)
         limit = settings.max_cost_usd
-        return Setup(
+        return AgentConfig(
             agent,
             skills,
             scenario.files,
@@ -95,8 +95,8 @@ class Engine:
 
     def perform(
         self,
-        scenario: Scenario,
-        agent: Agent,
+        scenario: AgentCase,
+        agent: AgentSpec,
         skills: Sequence[Bundle],
         invoke: Bundle | None = None,
         listener: Listener | None = None,
@@ -117,14 +117,16 @@ class Engine:
                     self._charge(run.transcript.usage)
         return run
 
-    def grade(self, run: Run, scenario: Scenario, agent: Agent, invoked: str | None = None) -> None:
+    def grade(
+        self, run: Run, scenario: AgentCase, agent: AgentSpec, invoked: str | None = None
+    ) -> None:
         """Grade a run that has a whole transcript. The skill `invoked` must have been loaded."""
         transcript = run.transcript
         assert transcript is not None
 
         def ask(criteria: Sequence[Criterion]) -> list[Verdict]:
             with self.judge(agent, run) as judge:
-                return judge.grade(Record(transcript, run.outputs), criteria, scenario.purpose)
+                return judge.grade(JudgeRecord(transcript, run.outputs), criteria, scenario.purpose)
 
         with self._recording(run, agent):
             grades = grade(scenario.checks, transcript, ask, self.mocks(scenario))
@@ -133,7 +135,7 @@ class Engine:
             run.grades = grades
 
     @contextmanager
-    def judge(self, agent: Agent, run: Run) -> Iterator[Judge]:
+    def judge(self, agent: AgentSpec, run: Run) -> Iterator[Judge]:
         """The judge for this agent. What it costs is put down to `run`."""
         self._check_allowance(agent)
         judge = make_judge(self.settings, agent, self.cancel)
@@ -180,14 +182,14 @@ class Engine:
             raise next(iter(errors), CancelledError())
         return [results[position] for position in range(len(items))]
 
-    def _carry_on(self, talk: Conversation, user: Persona, run: Run, agent: Agent) -> None:
+    def _carry_on(self, talk: Conversation, user: Persona, run: Run, agent: AgentSpec) -> None:
         for _ in range((user.max_turns or self.settings.max_turns) - 1):
             if talk.adapter.is_finished:
                 return
             so_far = talk.transcript
             with self.judge(agent, run) as judge:
                 done = [Criterion(user.done_when)] if user.done_when else []
-                if done and judge.grade(Record(so_far), done)[0].value:
+                if done and judge.grade(JudgeRecord(so_far), done)[0].value:
                     return
                 message = judge.speak(user.persona, so_far)
             if message is None:
@@ -195,24 +197,24 @@ class Engine:
             talk.say(message)
 
     @contextmanager
-    def _recording(self, run: Run, agent: Agent) -> Iterator[None]:
+    def _recording(self, run: Run, agent: AgentSpec) -> Iterator[None]:
         try:
             yield
-        except FaultError as fault:
+        except AgentError as fault:
             run.fault = fault
-            if fault.is_lasting:
-                self._lasting.setdefault(agent, fault)
+            if fault.is_fatal:
+                self._fatal.setdefault(agent, fault)
 
-    def _check_allowance(self, agent: Agent) -> None:
+    def _check_allowance(self, agent: AgentSpec) -> None:
         """After a bad key or the like, the agent is not started again."""
-        if lasting := self._lasting.get(agent):
-            raise FaultError(lasting.kind, lasting.message, lasting.remedy)
+        if fatal := self._fatal.get(agent):
+            raise AgentError(fatal.kind, fatal.message, fatal.remedy)
         spent, settings = self.spent, self.settings
         limits = (spent.cost_usd, settings.max_cost_usd), (spent.tokens, settings.max_tokens)
         if any(used and limit and used >= limit for used, limit in limits):
             raise over_budget()
 
-    def _check_judge(self, agent: Agent) -> None:
+    def _check_judge(self, agent: AgentSpec) -> None:
         """A judge that is missing is found out before the run is paid for."""
         make_judge(self.settings, agent, self.cancel)
         if not self.settings.judge:
@@ -224,13 +226,13 @@ class Engine:
             self.spent += usage
 
 
-def _prompt(scenario: Scenario) -> str:
+def _prompt(scenario: AgentCase) -> str:
     unnamed = [file.path for file in scenario.files if file.path not in scenario.prompt]
     note = f"\n\nInput files: {listed(unnamed, most=20)}" if unnamed else ""
     return scenario.prompt + note
 
 
-def settled(scenario: Scenario, transcript: Transcript) -> str:
+def settled(scenario: AgentCase, transcript: Transcript) -> str:
     """Why a trigger-only case need go no further, if that is so."""
     if not scenario.is_trigger_only:
         return ""

@@ -46,7 +46,7 @@ _CAUSES: dict[Kind, tuple[str, str]] = {
 }
 
 
-class FaultError(ServiceError):
+class AgentError(ServiceError):
     """An agent or a judge broke down, or was stopped, before there was a verdict."""
 
     def __init__(self, kind: Kind, message: str, remedy: str) -> None:
@@ -55,7 +55,7 @@ class FaultError(ServiceError):
         self.kind: Kind = kind
 
     @property
-    def is_lasting(self) -> bool:
+    def is_fatal(self) -> bool:
         """Whether every further case on this agent would end the same way."""
         return self.kind in ("auth", "quota", "spawn", "model_not_found")
 
@@ -64,13 +64,13 @@ class CancelledError(Exception):
     """The run was called off while this case was under way."""
 
 
-def over_budget() -> FaultError:
+def over_budget() -> AgentError:
     """The fault of a run that the limit on spending has stopped."""
     remedy = "Raise `--max-cost` or `--max-tokens`."
-    return FaultError("limit", "the limit on spending was reached", remedy)
+    return AgentError("limit", "the limit on spending was reached", remedy)
 
 
-def provider_fault(who: str, said: str, status: object, log_in: str) -> FaultError:
+def classify_error(who: str, said: str, status: object, log_in: str) -> AgentError:
     """The fault for what a program or an API `said`, with its HTTP status if that is known."""
     if not isinstance(status, int):
         number = re.search(r"(?i)(?:status|code|error)\W{1,4}([45]\d\d)\b", said)
@@ -81,4 +81,4 @@ def provider_fault(who: str, said: str, status: object, log_in: str) -> FaultErr
     cause, remedy = _CAUSES[kind]
     detail = shorten(said, 300).rstrip(".") or "it gave no reason"
     shown = f" (HTTP {status})" if status and str(status) not in detail else ""
-    return FaultError(kind, f"{who} {cause}{shown}: {detail}", remedy or log_in)
+    return AgentError(kind, f"{who} {cause}{shown}: {detail}", remedy or log_in)

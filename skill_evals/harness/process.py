@@ -13,7 +13,7 @@ from contextlib import suppress
 
 import psutil
 
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.errors import AgentError
 from skill_evals.util.text import code
 
 # Agents start their shells in sessions of their own, and a daemon loses its parent. This variable
@@ -26,9 +26,9 @@ _GRACE = 2.0
 def find_program(name: str, remedy: str) -> str:
     """The program's absolute path."""
     if os.name != "posix":
-        raise FaultError("spawn", "agents cannot be run on Windows itself", "Use WSL.")
+        raise AgentError("spawn", "agents cannot be run on Windows itself", "Use WSL.")
     if (path := shutil.which(name)) is None:
-        raise FaultError("spawn", f"the program {code(name)} is not on PATH", remedy)
+        raise AgentError("spawn", f"the program {code(name)} is not on PATH", remedy)
     return os.path.abspath(path)
 
 
@@ -57,7 +57,7 @@ class Process:
             except (OSError, ValueError) as error:
                 self._errors.close()
                 message = f"{code(words[0])} cannot be started: {getattr(error, 'strerror', error)}"
-                raise FaultError("spawn", message, "Check how it is installed.") from None
+                raise AgentError("spawn", message, "Check how it is installed.") from None
         assert self._child.stdout is not None
         self._output = self._child.stdout
         os.set_blocking(self.fileno(), False)

@@ -42,13 +42,13 @@ class Sandbox:
         """Remove the folders. Links are not followed."""
         self._top.cleanup()
 
-    def furnish(self) -> None:
+    def init_repo(self) -> None:
         """Make `work` a repository, at which agents stop looking upwards for skills and rules."""
         self.put(self.home, {".gitconfig": _GIT_CONFIG})
         for name in _VERSION_MANAGERS:
             self.link(name)
-        shelves = "".join(f"/{name}/\n" for name in sorted(_NOT_OUTPUT - {".git"}))
-        self.put(self.work, {".git/info/exclude": shelves.encode()})
+        skills_dirs = "".join(f"/{name}/\n" for name in sorted(_NOT_OUTPUT - {".git"}))
+        self.put(self.work, {".git/info/exclude": skills_dirs.encode()})
         if git := shutil.which("git"):
             variables = {"HOME": self.home, "GIT_CONFIG_NOSYSTEM": "1"}
             words = [git, "init", "--quiet", "--template=", self.work]

@@ -5,7 +5,7 @@
     runs = engine.each(lambda prompt: answer(engine, skill, prompt), prompts)
     grades = judge_answer(engine, prompt, runs[0].transcript.answer, ["It is polite"])
 
-`engine.each` runs in parallel, and ends every agent on Ctrl-C. A FaultError is a ServiceError.
+`engine.each` runs in parallel, and ends every agent on Ctrl-C. A AgentError is a ServiceError.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.scorers.checks import Grade
 from skill_evals.harness.settings import RunSettings, given, judge_layer, load_run_settings
 from skill_evals.harness.transcript import Message, Transcript
-from skill_evals.suites.agent_case import Criterion, Scenario
+from skill_evals.suites.agent_case import AgentCase, Criterion
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
 
@@ -57,14 +57,14 @@ def answer(engine: Engine, skill: FoundSkill, prompt: str) -> Run:
 
     `Run.transcript` has `answer`, `calls`, `skills` and `usage`, and `Run.outputs` the files.
     """
-    scenario = Scenario("", prompt, (), "prompt", invoked=True)
+    scenario = AgentCase("", prompt, (), "prompt", invoked=True)
     return engine.perform(scenario, engine.settings.agents[0], [skill.bundle], skill.bundle)
 
 
 def judge_answer(engine: Engine, prompt: str, text: str, criteria: Sequence[str]) -> list[Grade]:
-    """`passed` and `evidence` for each statement about an answer. Raises FaultError."""
+    """`passed` and `evidence` for each statement about an answer. Raises AgentError."""
     run = Run(Transcript("", steps=[Message("user", prompt), Message("assistant", text)]))
-    scenario = Scenario("", prompt, tuple(map(Criterion, criteria)), "prompt")
+    scenario = AgentCase("", prompt, tuple(map(Criterion, criteria)), "prompt")
     engine.grade(run, scenario, engine.settings.agents[0])
     if run.fault:
         raise run.fault

@@ -17,7 +17,7 @@ from skill_evals.documents.schema import json_path, schema_of, violations
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.harness.adapters import ADAPTERS, usual_agent
-from skill_evals.harness.config import Agent
+from skill_evals.harness.config import AgentSpec
 from skill_evals.suites.formats.skilltest import without_nulls
 from skill_evals.suites.mocks import Mock, mock_faults, read_mock
 from skill_evals.util.errors import UsageError
@@ -45,7 +45,7 @@ class ApiJudge:
 class RunSettings:
     """`agents` has each pair of agent and model. The other names are those of the file."""
 
-    agents: tuple[Agent, ...]
+    agents: tuple[AgentSpec, ...]
     command: tuple[str, ...] = ()
     allow: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
@@ -124,7 +124,9 @@ def _settings(data: dict[str, Any], origin: Callable[..., str]) -> RunSettings:
         if not speaker:
             _check_agent(name, command, origin("platforms"))
         agents += [
-            Agent("provider", model, speaker, name) if speaker else Agent(name, model, command)
+            AgentSpec("provider", model, speaker, name)
+            if speaker
+            else AgentSpec(name, model, command)
             for model in ([pinned] if pinned else models)
         ]
     if "judge_agent" in data:

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Collection, Iterable
 
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.errors import AgentError
 from skill_evals.util.text import code
 
 
@@ -35,4 +35,4 @@ def chosen(reply: str, names: Collection[str]) -> str | None:
     if len(found) == 1 and (found == ["none"] or not is_denial):
         return options[found[0]]
     message = f"asked which skill it would load, the agent said {code(reply, 120)}"
-    raise FaultError("protocol", message, "It must answer with one skill's name, or NONE.")
+    raise AgentError("protocol", message, "It must answer with one skill's name, or NONE.")

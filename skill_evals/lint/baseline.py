@@ -38,7 +38,7 @@ BASELINE_STALE = Rule(
 )
 
 
-class Entry(NamedTuple):
+class BaselineEntry(NamedTuple):
     """A finding's identity. `path` starts from the baseline's folder."""
 
     path: str
@@ -58,8 +58,8 @@ class Baseline:
         self.hidden = 0
         self._profile = settings.profile
         self._folder = os.path.dirname(self.path)
-        self._stored: Counter[Entry] = Counter()
-        self._position: dict[Entry, int] = {}
+        self._stored: Counter[BaselineEntry] = Counter()
+        self._position: dict[BaselineEntry, int] = {}
         if os.path.lexists(self.path) or (settings.baseline and not to_write):
             self._read()
         self._left = self._stored.copy()
@@ -100,10 +100,10 @@ class Baseline:
         text = f'{{\n  "format_version": {FORMAT_VERSION},\n  "findings": [{entries}]\n}}\n'
         write_output(self.path, text.encode("utf-8", "backslashreplace"))
 
-    def _entry(self, finding: Finding) -> Entry:
-        return Entry(display(finding.path, self._folder), finding.rule, finding.subject)
+    def _entry(self, finding: Finding) -> BaselineEntry:
+        return BaselineEntry(display(finding.path, self._folder), finding.rule, finding.subject)
 
-    def _is_in(self, entry: Entry, scope: Scope) -> bool:
+    def _is_in(self, entry: BaselineEntry, scope: Scope) -> bool:
         return scope(entry.rule, os.path.normpath(os.path.join(self._folder, entry.path)))
 
     def _read(self) -> None:
@@ -116,7 +116,7 @@ class Baseline:
         except DocumentError as error:
             raise error.fatal(self.path) from None
         for position, item in enumerate(data["findings"]):
-            entry = Entry(item["path"], item["rule"], item.get("subject", ""))
+            entry = BaselineEntry(item["path"], item["rule"], item.get("subject", ""))
             self._stored[entry] += item.get("count", 1)
             self._position.setdefault(entry, position)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.lint.anchors import has_section
-from skill_evals.lint.engine import Outcome
+from skill_evals.lint.engine import LintResult
 from skill_evals.lint.rules import RULES
 from skill_evals.lint.rules.fields import triggers_invalid
 from skill_evals.lint.rules.sections import has_steps
@@ -34,7 +34,7 @@ _COLUMNS = tuple(dict.fromkeys(rule.column for rule in RULES if "basic" in rule.
 _FOR_WORKFLOWS = ("execution_anchor_present", "output_anchor_present")
 
 
-class Verdict(NamedTuple):
+class ContractVerdict(NamedTuple):
     """One of the ten checks. It is `required` when the profile lets it fail the skill."""
 
     status: Status
@@ -49,7 +49,7 @@ def worst(statuses: Iterable[Status]) -> Status:
     return "fail" if "fail" in seen else "warn" if "warn" in seen else "pass"
 
 
-def contract_verdicts(outcome: Outcome) -> dict[str, Verdict]:
+def contract_verdicts(outcome: LintResult) -> dict[str, ContractVerdict]:
     """The ten checks, from the outcome of the `contract` or the `strict` profile."""
     skill = outcome.skill
     can_fail = _CAN_FAIL[outcome.settings.profile]
@@ -67,17 +67,17 @@ def contract_verdicts(outcome: Outcome) -> dict[str, Verdict]:
             findings = list(outcome.findings)
         if findings:
             message = " ".join(f"{finding.message}. {finding.fix}" for finding in findings)
-            verdicts[check] = Verdict(status, required, message, findings)
+            verdicts[check] = ContractVerdict(status, required, message, findings)
         else:
             status, message = _without_findings(skill, check, exempt, outcome.settings) or (
                 "pass",
                 passed,
             )
-            verdicts[check] = Verdict(status, required, message)
+            verdicts[check] = ContractVerdict(status, required, message)
     return verdicts
 
 
-def skill_result(outcome: Outcome) -> SkillResult:
+def skill_result(outcome: LintResult) -> SkillResult:
     """The row: the ten checks, or under `basic` a column for each subject."""
     skill = outcome.skill
     if outcome.settings.profile == "basic":
@@ -115,7 +115,7 @@ def _without_findings(
     return None
 
 
-def _by_column(outcome: Outcome) -> dict[str, Status]:
+def _by_column(outcome: LintResult) -> dict[str, Status]:
     checks: dict[str, Status] = dict.fromkeys(_COLUMNS, "na" if outcome.skill.problem else "pass")
     for column in {hit.rule.column for hit in outcome.shown} & checks.keys():
         checks[column] = _status(hit.finding for hit in outcome.shown if hit.rule.column == column)

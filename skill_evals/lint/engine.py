@@ -25,7 +25,7 @@ class Hit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class LintResult:
     """Every rule that fired on a skill, in the order of the table."""
 
     skill: Skill

@@ -12,14 +12,14 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import Edit
 from skill_evals.lint.checklist import skill_result
 from skill_evals.lint.context import Context
-from skill_evals.lint.engine import Hit, Outcome, active_rules, catalog_hits, skill_hits
+from skill_evals.lint.engine import Hit, LintResult, active_rules, catalog_hits, skill_hits
 from skill_evals.lint.policy import Policy
 from skill_evals.lint.rule import LintRule
 from skill_evals.lint.rules import RULES
 from skill_evals.lint.suppression import SUPPRESSION_INVALID
 from skill_evals.model.findings import Finding, Profile
 from skill_evals.model.report import SkillResult
-from skill_evals.util.processes import Batch, processes_for
+from skill_evals.util.processes import ProcessBatch, processes_for
 
 if TYPE_CHECKING:
     from skill_evals.lint.fixes import Repair
@@ -31,7 +31,7 @@ _BY_ID = {rule.id: rule for rule in (*RULES, _COMMENTS)}
 
 def lint_batch(
     skills: Sequence[Skill], hits: Callable[[Skill], list[Hit]], profile: Profile
-) -> Batch[Skill]:
+) -> ProcessBatch[Skill]:
     """The hits of each skill as plain data, shared among processes where that pays."""
 
     def packed(skill: Skill) -> list[Any]:
@@ -40,7 +40,7 @@ def lint_batch(
             for _, finding, edits in hits(skill)
         ]
 
-    return Batch(
+    return ProcessBatch(
         "checking skills", packed, skills, processes_for(len(skills), skills_per_process(profile))
     )
 
@@ -66,7 +66,7 @@ class Linter:
         self._policy = policy
         self._rules = active_rules(selection.settings)
         self._context = Context(
-            selection.settings, selection.found, selection.root, selection.is_whole_shelf
+            selection.settings, selection.found, selection.root, selection.is_directory_scan
         )
 
     def start(self) -> None:
@@ -96,7 +96,7 @@ class Linter:
                 shared[skill if skill in selected else None] += self._judged([hit], skill)
         rows = []
         for skill, packed in zip(selection.skills, self._batch.results(), strict=True):
-            outcome = Outcome(skill, selection.settings, unpacked(packed) + shared[skill])
+            outcome = LintResult(skill, selection.settings, unpacked(packed) + shared[skill])
             hidden = [hit for hit in outcome.shown if is_hidden(hit.finding)]
             if hidden:
                 outcome = replace(outcome, hits=[hit for hit in outcome.hits if hit not in hidden])
@@ -124,13 +124,13 @@ class Linter:
         from skill_evals.lint.fixes import repair
 
         def shown(skill: Skill) -> Sequence[Hit]:
-            return Outcome(skill, self._selection.settings, self.hits(skill)).shown
+            return LintResult(skill, self._selection.settings, self.hits(skill)).shown
 
         return list(filter(None, (repair(skill, shown) for skill in self._selection.skills)))
 
     def errors_of(self, skill: Skill, context: Context) -> list[Finding]:
         """The errors of a skill in another tree."""
-        outcome = Outcome(skill, self._selection.settings, self.hits(skill, context))
+        outcome = LintResult(skill, self._selection.settings, self.hits(skill, context))
         return [finding for finding in outcome.findings if finding.severity == "error"]
 
     def _judged(self, hits: Sequence[Hit], skill: Skill | None) -> Iterator[Hit]:

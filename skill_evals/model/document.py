@@ -57,7 +57,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Scorecard:
+class Document:
     """`headline` follows the verdict, and `data` is the whole of the JSON form.
 
     Paths for CI are given from `root`.

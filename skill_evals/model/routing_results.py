@@ -27,7 +27,7 @@ class Assertion:
 
 
 @dataclass(frozen=True)
-class CaseResult:
+class TriggerCaseResult:
     """One prompt, where it routes, and what its file asserts.
 
     `score` is the winner's, and `margin` its lead. A `borrowed` prompt is from another tool.
@@ -107,7 +107,7 @@ class RoutingResult:
     """
 
     mode: Mode
-    cases: tuple[CaseResult, ...]
+    cases: tuple[TriggerCaseResult, ...]
     triggers: tuple[TriggerResult, ...]
     base: str | None = None
     edited: int = 0

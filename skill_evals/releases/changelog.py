@@ -21,7 +21,7 @@ _ENTRY = lazy(rf"\[?([vV]?[0-9]+(?:\.[0-9]+)*(?:-{LABELS})?(?:\+{LABELS})?)(?!\w
 _UNRELEASED = lazy(r"\W*unreleased\b", re.IGNORECASE)
 
 
-class Entry(NamedTuple):
+class ChangelogEntry(NamedTuple):
     """A heading that starts with a version."""
 
     version: Version
@@ -38,12 +38,12 @@ class Changelog:
         outline = read_outline(source, 0 if frontmatter.error else frontmatter.body)
         self._headings = [heading for heading in outline.headings if not heading.nested]
         self.entries = [
-            Entry(version, heading.level, heading.span)
+            ChangelogEntry(version, heading.level, heading.span)
             for heading in self._headings
             if (match := _ENTRY.match(heading.text)) and (version := Version.parse(match.group(1)))
         ]
 
-    def entry_for(self, version: Version, exact: bool = False) -> Entry | None:
+    def entry_for(self, version: Version, exact: bool = False) -> ChangelogEntry | None:
         """The entry of a version. Unless `exact`, `# v1.2` will do for `## 1.2.0`."""
         for entry in self.entries:
             if exact and entry.level > 1 and entry.version.text == version.text:

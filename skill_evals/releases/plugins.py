@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 
-from skill_evals.catalog.plugins import Plugin, Record
+from skill_evals.catalog.plugins import ManifestRecord, Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.json_reader import JsonDocument
 from skill_evals.documents.source import DocumentError, Source
@@ -17,7 +17,7 @@ from skill_evals.util.semver import Version
 from skill_evals.util.text import code, listed
 
 
-def versioned(plugin: Plugin | None) -> list[Record]:
+def versioned(plugin: Plugin | None) -> list[ManifestRecord]:
     """The records that give the plugin a version. The first is the one that counts."""
     return [record for record in plugin.records if record.version] if plugin else []
 
@@ -38,7 +38,7 @@ def kept_changelog(plugin: Plugin, version: Version | None) -> Changelog | None:
     return changelog if is_ours else None
 
 
-def with_plugin_version(source: Source, record: Record, version: Version) -> Source:
+def with_plugin_version(source: Source, record: ManifestRecord, version: Version) -> Source:
     """A manifest or marketplace with this record's version changed, and no other byte."""
     start, end, *_ = JsonDocument(source).span((*record.keys, "version"))
     return source.replaced(start, end, f'"{version}"')
@@ -89,11 +89,11 @@ class PluginRelease:
     def _name(self) -> str:
         return code(self._plugin.name)
 
-    def _finding(self, rule: Rule, record: Record, message: str, fix: str) -> Finding:
+    def _finding(self, rule: Rule, record: ManifestRecord, message: str, fix: str) -> Finding:
         at = record.document.span((*record.keys, "version"))
         return rule.finding(self._profile, self._skills[0].name, record.path, at, message, fix)
 
-    def _not_bumped(self, record: Record, now: Version, was: Version) -> Finding:
+    def _not_bumped(self, record: ManifestRecord, now: Version, was: Version) -> Finding:
         changed = listed([code(skill.name) for skill in self._skills], most=3)
         state = (
             f"is still {was}"

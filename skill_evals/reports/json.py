@@ -9,7 +9,7 @@ from skill_evals.model.findings import Finding
 from skill_evals.model.report import Report
 
 if TYPE_CHECKING:
-    from skill_evals.model.routing_results import CaseResult, Move, RoutingResult
+    from skill_evals.model.routing_results import Move, RoutingResult, TriggerCaseResult
 
 FORMAT_VERSION = 1
 
@@ -71,7 +71,7 @@ def _routing(routing: RoutingResult) -> dict[str, Any]:
     }
 
 
-def _case(case: CaseResult) -> dict[str, Any]:
+def _case(case: TriggerCaseResult) -> dict[str, Any]:
     keys = "skill expected predicted score passed"
     return {
         **attributes(case, "id passed prompt type path line known_hard"),

@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.model.routing_results import Assertion, CaseResult, Mode, TriggerResult
-from skill_evals.routing.catalog import Lineup
+from skill_evals.model.routing_results import Assertion, Mode, TriggerCaseResult, TriggerResult
+from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.scorer.model import Query, Ranking
-from skill_evals.suites.binding import BoundCase, Target
-from skill_evals.suites.trigger_case import Case
+from skill_evals.suites.binding import BoundCase, NamedSkills
+from skill_evals.suites.trigger_case import TriggerCase
 from skill_evals.util.paths import display
 
 WINNER_FLOOR = 0.05
@@ -29,7 +29,7 @@ Side = tuple[tuple[str, tuple[int, ...]], ...]
 class Trial(NamedTuple):
     """A case set against one lineup: each name with the entries that it means there."""
 
-    case: Case
+    case: TriggerCase
     trigger: Side
     avoid: Side
     query: Query
@@ -37,14 +37,14 @@ class Trial(NamedTuple):
 
 def trial(
     bound: BoundCase,
-    lineup: Lineup,
+    routing_catalog: RoutingCatalog,
     position: Callable[[Skill], int | None] | None = None,
     only: frozenset[int] | None = None,
 ) -> Trial:
     """`position` finds a skill in another catalog's lineup. With `only`, no other entry exists."""
-    find = position or lineup.position.get
+    find = position or routing_catalog.position.get
 
-    def side(targets: Sequence[Target]) -> Side:
+    def side(targets: Sequence[NamedSkills]) -> Side:
         found = [(t.name, {at for s in t.skills if (at := find(s)) is not None}) for t in targets]
         if only is not None:
             found = [(name, entries & only) for name, entries in found if entries & only]
@@ -52,34 +52,40 @@ def trial(
 
     trigger, avoid = side(bound.trigger), side(bound.avoid)
     wanted = tuple(entry for _, entries in trigger + avoid for entry in entries)
-    pool = only or lineup.pool(entry for _, entries in trigger or avoid for entry in entries)
+    pool = only or routing_catalog.pool(
+        entry for _, entries in trigger or avoid for entry in entries
+    )
     if pool is not None and not pool.issuperset(wanted):
         pool = pool.union(wanted)
     return Trial(bound.case, trigger, avoid, Query(bound.case.prompt, wanted, pool))
 
 
-def judge(trial: Trial, ranking: Ranking, lineup: Lineup, mode: Mode) -> CaseResult:
+def judge(
+    trial: Trial, ranking: Ranking, routing_catalog: RoutingCatalog, mode: Mode
+) -> TriggerCaseResult:
     """A case's verdict."""
     case = trial.case
-    return CaseResult(
+    return TriggerCaseResult(
         id=case.id,
         prompt=case.prompt,
         type=case.type,
         path=display(case.path),
         line=case.at.line,
         known_hard=case.known_hard,
-        winner=lineup.label(ranking.winner),
+        winner=routing_catalog.label(ranking.winner),
         score=round(ranking.score(ranking.winner), 4),
-        runner_up=lineup.label(ranking.runner_up),
+        runner_up=routing_catalog.label(ranking.runner_up),
         margin=round(ranking.margin, 4),
         confident=ranking.confident,
-        assertions=assertions(trial, ranking, lineup, mode),
+        assertions=assertions(trial, ranking, routing_catalog, mode),
         borrowed=case.borrowed,
-        agent=lineup.agent,
+        agent=routing_catalog.agent,
     )
 
 
-def assertions(trial: Trial, ranking: Ranking, lineup: Lineup, mode: Mode) -> tuple[Assertion, ...]:
+def assertions(
+    trial: Trial, ranking: Ranking, routing_catalog: RoutingCatalog, mode: Mode
+) -> tuple[Assertion, ...]:
     """One for each name in the case."""
     case, best = trial.case, ranking.score(ranking.winner)
     wins = best >= WINNER_FLOOR and any(ranking.winner in entries for _, entries in trial.trigger)
@@ -95,7 +101,7 @@ def assertions(trial: Trial, ranking: Ranking, lineup: Lineup, mode: Mode) -> tu
 
     named = [(*item, True) for item in trial.trigger] + [(*item, False) for item in trial.avoid]
     if not named and case.borrowed:  # no skill at all should fire
-        named = [(lineup.label(ranking.winner) or "any skill", ranking.top[:1], False)]
+        named = [(routing_catalog.label(ranking.winner) or "any skill", ranking.top[:1], False)]
     found = []
     for name, entries, expected in named:
         score = max(map(ranking.score, entries), default=0.0)
@@ -103,17 +109,19 @@ def assertions(trial: Trial, ranking: Ranking, lineup: Lineup, mode: Mode) -> tu
     return tuple(found)
 
 
-def judge_trigger(owner: int, phrase: str, ranking: Ranking, lineup: Lineup) -> TriggerResult:
+def judge_trigger(
+    owner: int, phrase: str, ranking: Ranking, routing_catalog: RoutingCatalog
+) -> TriggerResult:
     """A declared phrase's verdict."""
     score = ranking.score(owner)
     rival = next((entry for entry in ranking.top if entry != owner), None)
     collides = rival is not None and ranking.score(rival) >= score
     return TriggerResult(
-        skill=lineup.entries[owner].label,
+        skill=routing_catalog.entries[owner].label,
         trigger=phrase,
         self_score=round(score, 4),
         routes=score >= TRIGGER_FLOOR,
-        collision_with=lineup.label(rival) if collides else None,
+        collision_with=routing_catalog.label(rival) if collides else None,
         collision_score=round(ranking.score(rival), 4) if collides else None,
-        agent=lineup.agent,
+        agent=routing_catalog.agent,
     )

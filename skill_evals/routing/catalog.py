@@ -16,12 +16,12 @@ from skill_evals.config import Settings
 from skill_evals.model.agents import AGENTS, Agent, loses
 from skill_evals.model.findings import FILE_START, Span
 from skill_evals.routing.scorer.clauses import split_clauses
-from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.router import Router
-from skill_evals.util.cache import remembered
+from skill_evals.util.cache import cached
 
 
-class Lineup:
+class RoutingCatalog:
     """Entries in label order, so that ties break alike everywhere. Copies of a skill are one."""
 
     def __init__(self, catalog: Catalog, settings: Settings, agent: str | None = None) -> None:
@@ -35,7 +35,7 @@ class Lineup:
         self.copies = [copies for _, copies in labelled]
         listed = [self._listed(label, copies) for label, copies in labelled]
         texts = [(entry.claims[0], entry.names) for entry in listed]
-        split = remembered(
+        split = cached(
             lambda: ("clauses", texts, sorted(names)),
             lambda: [split_clauses(text, own, names) for text, own in texts],
         )
@@ -113,7 +113,7 @@ class Lineup:
             sorted(copies, key=lambda s: _distance(s, self._facts)) for copies in groups.values()
         ]
 
-    def _listed(self, label: str, copies: list[Skill]) -> Entry:
+    def _listed(self, label: str, copies: list[Skill]) -> SkillEntry:
         """The entry with its whole description as one claim."""
         name, description, visible = listing(copies[0], self._facts)
         if self._facts and loses(self._facts, "too-deep"):
@@ -122,7 +122,7 @@ class Lineup:
             visible &= bool(len(place.levels) < 2 or not place.is_loaded_in_place or is_listed)
         names = tuple(dict.fromkeys(name for skill in copies for name in _names(skill)))
         groups = tuple(dict.fromkeys(g for skill in copies for g in self.catalog.groups(skill)))
-        return Entry(label, name, (description,), (), names, groups, visible)
+        return SkillEntry(label, name, (description,), (), names, groups, visible)
 
 
 def _names(skill: Skill) -> tuple[str, str]:

@@ -12,7 +12,7 @@ from skill_evals.routing.assertions import WINNER_FLOOR, Trial, assertions, tria
 from skill_evals.routing.edits import Edits
 from skill_evals.routing.probes import Probe, probes
 from skill_evals.routing.scorer.model import Query, Ranking
-from skill_evals.routing.scorer.vocabulary import stems_of, telling_words
+from skill_evals.routing.scorer.vocabulary import content_words, stems_of
 from skill_evals.suites.binding import BoundCase
 
 # Two scores are a near-tie when the lower has this share of the higher, or is this close to it.
@@ -45,7 +45,7 @@ class Break(NamedTuple):
 
 
 @dataclass
-class Effect:
+class RoutingDiff:
     """`broken` is by position in the list of cases."""
 
     moves: list[tuple[Move, frozenset[int]]]
@@ -62,9 +62,11 @@ class _Routed(NamedTuple):
     old: int | None
 
 
-def effect(edits: Edits, cases: Sequence[BoundCase], trials: Sequence[Trial], mode: Mode) -> Effect:
+def effect(
+    edits: Edits, cases: Sequence[BoundCase], trials: Sequence[Trial], mode: Mode
+) -> RoutingDiff:
     """Route the cases, and probes from the base's descriptions, on both sides of the edits."""
-    result = Effect([], [], {})
+    result = RoutingDiff([], [], {})
     if not edits.edited and not edits.removed:
         return result
     old_trials = [trial(case, edits.before, edits.old_position) for case in cases]
@@ -105,7 +107,7 @@ def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
     found = []
     for old, new in sorted(edits.became.items()):
         for probe in probes(edits.before.entries[old]):
-            stems = (stem for stems in telling_words(probe.prompt).values() for stem in stems)
+            stems = (stem for stems in content_words(probe.prompt).values() for stem in stems)
             touched = new in edits.edited or not edits.added_stems.isdisjoint(stems)
             if touched and probe.prompt.casefold() not in known:
                 found.append((probe, old))
@@ -118,7 +120,7 @@ def _claimed(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
         (probe, entry)
         for entry in sorted(edits.edited)
         for probe in probes(edits.after.entries[entry])
-        if probe.prompt.casefold() not in known and len(telling_words(probe.prompt)) > 1
+        if probe.prompt.casefold() not in known and len(content_words(probe.prompt)) > 1
     ]
     found = []
     rankings = edits.before.router.rank([Query(probe.prompt) for probe, _ in phrases])
@@ -133,13 +135,13 @@ def _claimed(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
 
 def _coverage(prompt: str, stems: Iterable[str]) -> float:
     """The share of a prompt's words that are among these stems."""
-    has, found = set(stems), telling_words(prompt).values()
+    has, found = set(stems), content_words(prompt).values()
     return sum(not has.isdisjoint(word) for word in found) / max(len(found), 1)
 
 
 def _is_substantial(prompt: str, changed: Sequence[str]) -> bool:
     """Whether an edit is about the prompt, and does not just share a word or two with it."""
-    found = telling_words(prompt)
+    found = content_words(prompt)
     touched = sum(
         any(word in piece for piece in changed if not piece.isascii()) or word in changed
         for word in found
@@ -167,7 +169,7 @@ def _route(edits: Edits, then: Sequence[Query], now: Sequence[Query]) -> list[_R
 
 
 def _note(
-    result: Effect, edits: Edits, both: _Routed, case: str | None, owned: bool, right: set[int]
+    result: RoutingDiff, edits: Edits, both: _Routed, case: str | None, owned: bool, right: set[int]
 ) -> None:
     prompt, then, now, old = both
     moved = now.winner != old or (old is None and then.winner is not None)
@@ -195,14 +197,14 @@ def _clashes(edits: Edits, both: _Routed, owner: int) -> Iterator[Clash]:
             entry._replace(title="", claims=(text,)) for text in (entry.title, *entry.claims)
         )
         coverage = max(_coverage(prompt, stems_of(sentence)) for sentence in sentences)
-        if len(telling_words(prompt)) <= SHORT_PROMPT and coverage < OWNED_SHARE:
+        if len(content_words(prompt)) <= SHORT_PROMPT and coverage < OWNED_SHARE:
             continue  # a short phrase is claimed only by a sentence that has most of it
         if now.score(rival) > now.score(owner) or rival == now.winner:
             yield Clash("taken", rival, owner, prompt, gained.added)
             continue
         share = now.score(rival) / now.score(owner)
         rise = share - then.score(edits.was.get(rival)) / then.score(then.winner)
-        copied = coverage == 1 and len(telling_words(prompt)) > 1
+        copied = coverage == 1 and len(content_words(prompt)) > 1
         if rise >= CONTEST_RISE and share >= (COPIED_SHARE if copied else CONTEST_SHARE):
             yield Clash("contested", rival, owner, prompt, gained.added)
 
@@ -226,7 +228,9 @@ def _is_near_tie(high: float, low: float) -> bool:
     return low >= high * NEAR_TIE_SHARE or high - low <= NEAR_TIE_GAP
 
 
-def _note_break(result: Effect, edits: Edits, position: int, case: Trial, both: _Routed) -> None:
+def _note_break(
+    result: RoutingDiff, edits: Edits, position: int, case: Trial, both: _Routed
+) -> None:
     prompt, then, now, old = both
     involved = dict.fromkeys([now.winner, old, now.runner_up, *case.query.wanted])
     words = tuple(filter(None, (edits.words(prompt, entry) for entry in involved)))

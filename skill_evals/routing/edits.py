@@ -9,15 +9,17 @@ from functools import cached_property
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.model.routing_results import WordEdit
-from skill_evals.routing.catalog import Lineup
-from skill_evals.routing.scorer.model import Entry
-from skill_evals.routing.scorer.vocabulary import shown, stems_of, telling_words
+from skill_evals.routing.catalog import RoutingCatalog
+from skill_evals.routing.scorer.model import SkillEntry
+from skill_evals.routing.scorer.vocabulary import content_words, shown, stems_of
 
 
 class Edits:
     """The entries at the base and now. `renamed` gives the old skill of each that moved."""
 
-    def __init__(self, before: Lineup, after: Lineup, renamed: Mapping[Skill, Skill]) -> None:
+    def __init__(
+        self, before: RoutingCatalog, after: RoutingCatalog, renamed: Mapping[Skill, Skill]
+    ) -> None:
         self.before = before
         self.after = after
         by_folder = {s.tree.resolve(s.folder): at for s, at in before.position.items()}
@@ -53,7 +55,7 @@ class Edits:
             return None
         if not self.after.entries[entry].visible:
             return WordEdit(self.after.entries[entry].label, (), (), hidden=True)
-        found = telling_words(prompt)
+        found = content_words(prompt)
         added, removed = (
             shown(word for word, stems in found.items() if not changed.isdisjoint(stems))
             for changed in self._difference(entry)
@@ -74,5 +76,5 @@ class Edits:
         return self._differences[entry]
 
 
-def _scored(entry: Entry) -> object:
+def _scored(entry: SkillEntry) -> object:
     return entry.title, entry.claims, entry.names, entry.visible

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from skill_evals.catalog.skill import Skill
 from skill_evals.model.agents import AGENTS
 from skill_evals.model.findings import Finding, Profile, Rule, Span
-from skill_evals.model.routing_results import CaseResult, Mode, TriggerResult, describe_edits
+from skill_evals.model.routing_results import Mode, TriggerCaseResult, TriggerResult, describe_edits
 from skill_evals.routing import rules
 from skill_evals.routing.assertions import (
     MATCH_NOTHING_FLOOR,
@@ -18,7 +18,7 @@ from skill_evals.routing.assertions import (
     WINNER_FLOOR,
     Trial,
 )
-from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.scorer.model import Ranking
 from skill_evals.util.text import code, count, listed, shorten
 
@@ -41,13 +41,13 @@ def _quoted(prompt: str) -> str:
 class Messages:
     """Words the findings of one lineup."""
 
-    def __init__(self, lineup: Lineup, profile: Profile, mode: Mode) -> None:
-        self._lineup = lineup
+    def __init__(self, routing_catalog: RoutingCatalog, profile: Profile, mode: Mode) -> None:
+        self._routing_catalog = routing_catalog
         self._profile = profile
         self._mode = mode
 
     def case(
-        self, trial: Trial, ranking: Ranking, result: CaseResult, broken: Break | None
+        self, trial: Trial, ranking: Ranking, result: TriggerCaseResult, broken: Break | None
     ) -> Finding | None:
         """The finding about a case, if it deserves one."""
         case = trial.case
@@ -84,7 +84,9 @@ class Messages:
             message += f", and {result.collision_score:.2f} for {code(result.collision_with)}"
         else:
             message += f", under the {TRIGGER_FLOOR:.2f} that it needs"
-        lacks = self._lineup.router.lacking(result.trigger, self._lineup.position[skill])
+        lacks = self._routing_catalog.router.lacking(
+            result.trigger, self._routing_catalog.position[skill]
+        )
         fix = (
             f"Work {_words(lacks)} into the description" if lacks else "Quote it in the description"
         )
@@ -106,7 +108,9 @@ class Messages:
         for (rival, owner), found in by_pair.items():
             taken = [clash for clash in found if clash.kind == "taken"]
             found = taken or found  # noqa: PLW2901
-            thief, victim = (code(self._lineup.entries[entry].label) for entry in (rival, owner))
+            thief, victim = (
+                code(self._routing_catalog.entries[entry].label) for entry in (rival, owner)
+            )
             prompts = count(len(found), "prompt")
             deed = f"takes {prompts} from {victim}" if taken else f"contests {prompts} of {victim}"
             added = _words(dict.fromkeys(word for clash in found for word in clash.added))
@@ -116,10 +120,13 @@ class Messages:
             message = f"{who} {deed}: {examples}. {cause}"
             fix = f"Narrow the description of {thief}, or have it point to {victim} for these."
             rule = rules.PROMPTS_TAKEN if taken else rules.PROMPTS_CONTESTED
-            skill, at = self._lineup.skill(rival), self._lineup.description_at(rival)
+            skill, at = (
+                self._routing_catalog.skill(rival),
+                self._routing_catalog.description_at(rival),
+            )
             yield self._finding(rule, skill.name, skill.path, at, message, fix, victim)
 
-    def _miss(self, trial: Trial, ranking: Ranking, result: CaseResult) -> tuple[str, str]:
+    def _miss(self, trial: Trial, ranking: Ranking, result: TriggerCaseResult) -> tuple[str, str]:
         """What the prompt does instead of what is expected, and the start of the remedy."""
         failed = [assertion for assertion in result.assertions if not assertion.passed]
         first = max((a for a in failed if a.expected == failed[0].expected), key=lambda a: a.score)
@@ -140,10 +147,12 @@ class Messages:
             what = f"scores {first.score:.2f} for {name}, which should stay under {limit:.2f}"
         else:
             what = f"should avoid {name}, and no skill scores higher ({first.score:.2f})"
-        culprits = _words(self._lineup.router.lead_words(prompt, entry, None)) or "its name"
+        culprits = (
+            _words(self._routing_catalog.router.lead_words(prompt, entry, None)) or "its name"
+        )
         return what, f"Narrow the description of {name}, which matches on {culprits}"
 
-    def _not_reached(self, name: str, score: float, result: CaseResult) -> str:
+    def _not_reached(self, name: str, score: float, result: TriggerCaseResult) -> str:
         if result.winner is None:
             return f"matches no skill, and should reach {name}"
         if result.score < WINNER_FLOOR:
@@ -157,21 +166,24 @@ class Messages:
         )
 
     def _to_attract(self, prompt: str, at: int, ranking: Ranking) -> str:
-        entry = self._lineup.entries[at]
+        entry = self._routing_catalog.entries[at]
         if not entry.visible:
             return f"This agent does not list {code(entry.label)} for its model: make it visible"
-        if lacks := [w for w in self._lineup.router.lacking(prompt, at) if _is_a_word(w)]:
+        if lacks := [w for w in self._routing_catalog.router.lacking(prompt, at) if _is_a_word(w)]:
             words = _words(lacks)
             return f"If this is a job for {code(entry.label)}, say so: it lacks {words}"
         if ranking.winner is None or ranking.winner == at:
             return "Put the prompt in words that say more"
-        rival = code(self._lineup.entries[ranking.winner].label)
-        leads = _words(self._lineup.router.lead_words(prompt, ranking.winner, at)) or "its name"
+        rival = code(self._routing_catalog.entries[ranking.winner].label)
+        leads = (
+            _words(self._routing_catalog.router.lead_words(prompt, ranking.winner, at))
+            or "its name"
+        )
         return f"Narrow the description of {rival}, which leads on {leads}"
 
     def _finding(
         self, rule: Rule, skill: str, path: str, at: Span, message: str, fix: str, subject: str
     ) -> Finding:
-        if self._lineup.agent:
-            message = f"in {AGENTS[self._lineup.agent].title}, {message}"
+        if self._routing_catalog.agent:
+            message = f"in {AGENTS[self._routing_catalog.agent].title}, {message}"
         return rule.finding(self._profile, skill, path, at, message, fix, subject)

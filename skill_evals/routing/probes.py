@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.words import FILLER_WORDS, words
 from skill_evals.util.regex import lazy
 
@@ -40,7 +40,7 @@ class Probe(NamedTuple):
     is_weak: bool = False
 
 
-def probes(entry: Entry) -> list[Probe]:
+def probes(entry: SkillEntry) -> list[Probe]:
     """Quoted phrases, "use when" clauses and their items, the opening sentence, and the name."""
     if not entry.visible:
         return []

@@ -11,14 +11,20 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import unusable
 from skill_evals.model.findings import Finding, Span
-from skill_evals.model.routing_results import CaseResult, Mode, Move, RoutingResult, TriggerResult
+from skill_evals.model.routing_results import (
+    Mode,
+    Move,
+    RoutingResult,
+    TriggerCaseResult,
+    TriggerResult,
+)
 from skill_evals.routing.assertions import judge, judge_trigger, trial
-from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.messages import Messages
 from skill_evals.routing.scorer.model import Query
 from skill_evals.suites.binding import BoundCase, bind
 from skill_evals.suites.rules import findings_of
-from skill_evals.suites.trigger_case import Case
+from skill_evals.suites.trigger_case import TriggerCase
 
 if TYPE_CHECKING:
     from skill_evals.routing.edits import Edits
@@ -65,18 +71,20 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
 
 
 def declared_triggers(
-    lineup: Lineup, skills: Sequence[Skill], only: frozenset[int] | None = None
+    routing_catalog: RoutingCatalog, skills: Sequence[Skill], only: frozenset[int] | None = None
 ) -> Iterator[tuple[Skill, Span, TriggerResult]]:
     """Each phrase under these skills' `triggers:`, with its verdict."""
     phrases: dict[tuple[int, str], tuple[Skill, Span]] = {}
     for skill in skills:
-        owner = lineup.position[skill]
-        for node in skill.triggers if lineup.entries[owner].visible else ():
+        owner = routing_catalog.position[skill]
+        for node in skill.triggers if routing_catalog.entries[owner].visible else ():
             phrases.setdefault((owner, node.text or ""), (skill, node.span))
     ordered = sorted(phrases, key=lambda key: key[0])
-    queries = [Query(text, (owner,), only or lineup.pool([owner])) for owner, text in ordered]
-    for key, ranking in zip(ordered, lineup.router.rank(queries), strict=True):
-        yield *phrases[key], judge_trigger(*key, ranking, lineup)
+    queries = [
+        Query(text, (owner,), only or routing_catalog.pool([owner])) for owner, text in ordered
+    ]
+    for key, ranking in zip(ordered, routing_catalog.router.rank(queries), strict=True):
+        yield *phrases[key], judge_trigger(*key, ranking, routing_catalog)
 
 
 @dataclass
@@ -89,11 +97,11 @@ class Routing:
     selection: Selection
     comparison: Comparison | None
     earlier: Catalog | None = None
-    cases: list[CaseResult] = field(default_factory=list)
+    cases: list[TriggerCaseResult] = field(default_factory=list)
     triggers: list[TriggerResult] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
-    failing: list[Case] = field(default_factory=list)
+    failing: list[TriggerCase] = field(default_factory=list)
     edited: int = 0
 
     @property
@@ -111,29 +119,29 @@ class Routing:
         cases, triggers, moves = tuple(self.cases), tuple(self.triggers), tuple(self.moves)
         return RoutingResult(self.mode, cases, triggers, base, self.edited, moves)
 
-    def run(self, lineup: Lineup, cases: Sequence[BoundCase]) -> None:
+    def run(self, routing_catalog: RoutingCatalog, cases: Sequence[BoundCase]) -> None:
         """Check one agent's lineup. Everything competes; only the selected skills are reported."""
         selection = self.selection
-        messages = Messages(lineup, selection.settings.profile, self.mode)
-        selected = {lineup.position[skill] for skill in selection.skills}
-        trials = [trial(case, lineup) for case in cases]
-        edits = self._edits(lineup)
+        messages = Messages(routing_catalog, selection.settings.profile, self.mode)
+        selected = {routing_catalog.position[skill] for skill in selection.skills}
+        trials = [trial(case, routing_catalog) for case in cases]
+        edits = self._edits(routing_catalog)
         changes = None
         if edits:
             from skill_evals.routing.diff import effect
 
             changes = effect(edits, cases, trials, self.mode)
-        rankings = lineup.router.rank([t.query for t in trials])
+        rankings = routing_catalog.router.rank([t.query for t in trials])
         for position, (tried, ranking) in enumerate(zip(trials, rankings, strict=True)):
             broken = changes.broken.get(position) if changes else None
             about = {*tried.query.wanted, *(ranking.top[:1] if broken else ())}
             if not selection.is_partial or about & selected:
-                result = judge(tried, ranking, lineup, self.mode)
+                result = judge(tried, ranking, routing_catalog, self.mode)
                 self.cases.append(result)
                 self.findings += filter(None, [messages.case(tried, ranking, result, broken)])
                 if not (result.passed or result.known_hard or result.borrowed):
                     self.failing.append(tried.case)
-        for skill, at, verdict in declared_triggers(lineup, selection.skills):
+        for skill, at, verdict in declared_triggers(routing_catalog, selection.skills):
             self.triggers.append(verdict)
             self.findings += [] if verdict.passed else [messages.trigger(skill, at, verdict)]
         if edits and changes:
@@ -143,11 +151,12 @@ class Routing:
             clashes = [
                 c
                 for c in changes.clashes
-                if {c.rival, c.owner} & selected and not lineup.is_allowed(c.rival, c.owner)
+                if {c.rival, c.owner} & selected
+                and not routing_catalog.is_allowed(c.rival, c.owner)
             ]
             self.findings += messages.clashes(clashes, set(edits.edited) - set(edits.was))
 
-    def _edits(self, lineup: Lineup) -> Edits | None:
+    def _edits(self, routing_catalog: RoutingCatalog) -> Edits | None:
         comparison, settings = self.comparison, self.selection.settings
         if not (comparison.touches_listing() if comparison else self.earlier):
             return None
@@ -158,7 +167,7 @@ class Routing:
         if comparison:
             comparison.share_unchanged(catalog)
         return Edits(
-            Lineup(catalog, settings, lineup.agent),
-            lineup,
+            RoutingCatalog(catalog, settings, routing_catalog.agent),
+            routing_catalog,
             comparison.renamed if comparison else {},
         )

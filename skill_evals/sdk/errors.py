@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar, Literal
 
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.errors import AgentError
 from skill_evals.util.errors import ServiceError, SkillEvalsError, UsageError
 
 ProviderErrorKind = Literal[
@@ -102,7 +102,7 @@ _BY_KIND: dict[str, type[SkilltestProviderError]] = {
 _BY_KIND["unsupported"] = SkilltestProtocolError
 
 
-def provider_error(fault: FaultError, context: str) -> SkilltestProviderError:
+def provider_error(fault: AgentError, context: str) -> SkilltestProviderError:
     """A fault as the class of its kind."""
     kind = _BY_KIND.get(fault.kind, SkilltestProviderError)
     return kind(fault.message, fault.remedy, context=context)

@@ -15,7 +15,7 @@ from skill_evals.model.findings import Span
 from skill_evals.sdk.case import MockRefEval, TestCase
 from skill_evals.sdk.matchers import predicates
 from skill_evals.sdk.mocks import ToolSpy, declared
-from skill_evals.suites.agent_case import Called, Scenario
+from skill_evals.suites.agent_case import AgentCase, Called
 from skill_evals.suites.formats import skilltest
 from skill_evals.suites.mocks import Mock
 from skill_evals.util.errors import UsageError
@@ -26,7 +26,7 @@ from skill_evals.util.text import code, shorten
 class Loaded(NamedTuple):
     """A case with its skill. `spies` has the case's own mock objects."""
 
-    scenario: Scenario
+    scenario: AgentCase
     folder: str
     skill: Bundle
     spies: Mapping[ToolSpy, Mock]

@@ -10,7 +10,7 @@ from functools import partial
 
 from skill_evals.harness import settings as layers
 from skill_evals.harness.adapters import ADAPTERS
-from skill_evals.harness.config import Agent
+from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.recorder import Event
 from skill_evals.harness.scorers.checks import calls_of
@@ -70,9 +70,9 @@ class Session:
             setups = [engine.setup(case.scenario, agent, ()) for case, agent in pairs]
             for setup in setups:
                 kind = ADAPTERS[setup.agent.name]
-                if objection := kind.objection(setup):
+                if unsupported_reason := kind.unsupported_reason(setup):
                     remedy = "Run this case on another agent, or change its mocks."
-                    raise UsageError(f"{kind.title} {objection}", remedy)
+                    raise UsageError(f"{kind.title} {unsupported_reason}", remedy)
             runs = engine.each(lambda pair: _run(engine, *pair, tell), pairs)
             _bind({**given, **cases[0].spies}, runs)
         each = zip(pairs, runs, setups, strict=True)
@@ -97,7 +97,7 @@ class Session:
 
 
 def _run(
-    engine: Engine, case: Loaded, agent: Agent, tell: Callable[[StreamEvent], None] | None
+    engine: Engine, case: Loaded, agent: AgentSpec, tell: Callable[[StreamEvent], None] | None
 ) -> Run:
     scenario, platform = case.scenario, agent.shown_name
 

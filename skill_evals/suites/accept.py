@@ -9,7 +9,7 @@ from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.json_reader import JsonDocument
 from skill_evals.documents.source import DocumentError, Source, decode
-from skill_evals.suites.trigger_case import Case
+from skill_evals.suites.trigger_case import TriggerCase
 from skill_evals.util.files import write_files
 from skill_evals.util.regex import lazy
 
@@ -17,7 +17,7 @@ from skill_evals.util.regex import lazy
 _OPENING = lazy(r'\{(\s*)"(?:[^"\\]|\\.)*"(\s*:\s*)')
 
 
-def mark_known_hard(cases: Iterable[Case]) -> None:
+def mark_known_hard(cases: Iterable[TriggerCase]) -> None:
     """Edit the fixtures that these cases came from. Either all are written or none."""
     starts = defaultdict(set)
     for case in cases:

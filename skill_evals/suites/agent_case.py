@@ -31,7 +31,7 @@ class Loads:
 
 
 @dataclass(frozen=True)
-class Flow:
+class ToolFlow:
     """These tools are called. Each is `name` or `name(text in its input)`."""
 
     tools: tuple[str, ...]
@@ -57,7 +57,7 @@ class Contains:
 
 
 @dataclass(frozen=True)
-class Shape:
+class AnswerFormat:
     """The answer is text, json, markdown, a table or code."""
 
     format: str
@@ -101,7 +101,7 @@ class Called:
     label: str
 
 
-Check = Loads | Flow | Contains | Shape | Criterion | Called
+Check = Loads | ToolFlow | Contains | AnswerFormat | Criterion | Called
 
 
 class InputFile(NamedTuple):
@@ -120,7 +120,7 @@ class Persona(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Scenario:
+class AgentCase:
     """With `invoked`, the skill is called by name. Otherwise the agent must choose it.
 
     `path` and `line` say where the case is written, and `purpose` is its picture of success.

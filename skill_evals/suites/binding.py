@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import DocumentError
-from skill_evals.suites.trigger_case import Case, Mention, Suite
+from skill_evals.suites.trigger_case import Mention, Suite, TriggerCase
 from skill_evals.util.paths import is_within
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
@@ -19,7 +19,7 @@ _HAND_OVER = lazy(
 )
 
 
-class Target(NamedTuple):
+class NamedSkills(NamedTuple):
     """A name in a case. It means several skills where plugins share the name."""
 
     name: str
@@ -29,9 +29,9 @@ class Target(NamedTuple):
 class BoundCase(NamedTuple):
     """A case whose names are all known."""
 
-    case: Case
-    trigger: tuple[Target, ...]
-    avoid: tuple[Target, ...]
+    case: TriggerCase
+    trigger: tuple[NamedSkills, ...]
+    avoid: tuple[NamedSkills, ...]
 
     @property
     def skills(self) -> set[Skill]:
@@ -66,7 +66,9 @@ def bind(
     return cases, sorted(problems, key=lambda problem: problem.at)
 
 
-def _handed_on(case: Case, trigger: Sequence[Target], catalog: Catalog) -> tuple[Target, ...]:
+def _handed_on(
+    case: TriggerCase, trigger: Sequence[NamedSkills], catalog: Catalog
+) -> tuple[NamedSkills, ...]:
     """An eval may test that a skill passes the request to another. Then either may win it."""
     if not trigger:
         return ()
@@ -75,24 +77,26 @@ def _handed_on(case: Case, trigger: Sequence[Target], catalog: Catalog) -> tuple
         re.findall(r"([\w-]+)`? skill\b", clauses) + re.findall(r"\w+(?:-\w+)+", clauses)
     )
     others = (name for name in names if name != trigger[0].name)
-    return tuple(Target(name, tuple(skills)) for name in others if (skills := catalog.named(name)))
+    return tuple(
+        NamedSkills(name, tuple(skills)) for name in others if (skills := catalog.named(name))
+    )
 
 
 def _target(
     mention: Mention, path: str, catalog: Catalog, holder: Skill | None, chosen: Sequence[Skill]
-) -> Target:
+) -> NamedSkills:
     named = catalog.named(mention.name)
     if len(named) > 1:  # a file means the namesake that it is kept with
         in_plugin = _shipped_with(path, named, catalog)
         named = [holder] if holder and holder in named else in_plugin or named
     if not mention.is_owner:
-        return Target(mention.name, tuple(named))
+        return NamedSkills(mention.name, tuple(named))
     if holder and not (holder.is_repository and named):
         named = [holder]
     elif not named and not mention.name:
         beside = _shipped_with(path, catalog.skills, catalog)
         named = next((skills for skills in (chosen, beside) if len(skills) == 1), [])
-    return Target(named[0].name if named else mention.name, tuple(named))
+    return NamedSkills(named[0].name if named else mention.name, tuple(named))
 
 
 def _shipped_with(path: str, skills: Sequence[Skill], catalog: Catalog) -> list[Skill]:

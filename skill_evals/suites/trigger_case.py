@@ -27,7 +27,7 @@ class Mention(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Case:
+class TriggerCase:
     """One of `trigger` should take the prompt, and none of `avoid`. `item` is its entry."""
 
     id: str
@@ -52,6 +52,6 @@ class Suite(NamedTuple):
     """A file's sound cases, and a problem for each one that is not."""
 
     path: str
-    cases: tuple[Case, ...] = ()
+    cases: tuple[TriggerCase, ...] = ()
     problems: tuple[DocumentError, ...] = ()
     borrowed: bool = False

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from skill_evals.documents.source import Source
 from skill_evals.documents.yaml import edit as yaml_edit
 from skill_evals.truth.results import CaseResult, Evaluation
-from skill_evals.truth.scoring import registry as names
-from skill_evals.truth.store.layout import Place
-from skill_evals.truth.store.truth_file import FORMAT_VERSION, StoredFile, now
+from skill_evals.truth.scoring import registry
+from skill_evals.truth.store.layout import TruthLayout
+from skill_evals.truth.store.truth_file import FORMAT_VERSION, TruthFile, now
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import locked
 from skill_evals.util.paths import display
@@ -40,7 +40,7 @@ class SavedBaseline(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BaselineComparison:
     """A run beside its baseline. Only what both of them measured is compared.
 
     `added` cases are new. `unchecked` cases had a verdict and have none now, or are gone.
@@ -76,12 +76,12 @@ def pass_rate(evaluation: Evaluation) -> float:
     return round(passed / max(passed + evaluation.count("fail"), 1), 4)
 
 
-def open_baseline(place: Place, to_compare: bool) -> StoredFile:
+def open_baseline(layout: TruthLayout, to_compare: bool) -> TruthFile:
     """The file, read before any work is done."""
-    path = place.existing().file("baseline")
+    path = layout.existing().file("baseline")
     if to_compare and not os.path.lexists(path):
         raise UsageError(f"there is no baseline at {display(path)}", _SAVE_ONE)
-    file = StoredFile(path, "baseline")
+    file = TruthFile(path, "baseline")
     # A new baseline replaces the results, so only a file that is no baseline of ours stops it.
     file.refuse([f for f in file.faults if to_compare or f.path[:1] in ((), ("format_version",))])
     if to_compare and not _earlier(file, "test_results") and _rate(file) is None:
@@ -90,10 +90,10 @@ def open_baseline(place: Place, to_compare: bool) -> StoredFile:
     return file
 
 
-def save_baseline(place: Place, evaluation: Evaluation) -> str:
+def save_baseline(layout: TruthLayout, evaluation: Evaluation) -> str:
     """Write the run over the earlier one. Keys that are not ours stay."""
-    with locked(place.folder):
-        file = open_baseline(place, to_compare=False)
+    with locked(layout.folder):
+        file = open_baseline(layout, to_compare=False)
 
         def edit(source: Source) -> Source:
             for path, value in _values(evaluation, file.data or {}):
@@ -120,7 +120,7 @@ def _values(evaluation: Evaluation, old: Mapping[str, Any]) -> Iterator[tuple[li
         **evaluation.metrics,
     }
     if isinstance(old.get("metrics"), dict):  # a key at a time, for the comments between them
-        stale = dict.fromkeys(name for name in old["metrics"] if name in names.METRICS)
+        stale = dict.fromkeys(name for name in old["metrics"] if name in registry.METRICS)
         yield from ((["metrics", name], value) for name, value in {**stale, **metrics}.items())
     else:
         yield ["metrics"], metrics
@@ -132,7 +132,7 @@ def _values(evaluation: Evaluation, old: Mapping[str, Any]) -> Iterator[tuple[li
         yield [key], [earlier.get(case.id, {}) | _entry(case, mode) for case in cases]
 
 
-def compare(evaluation: Evaluation, file: StoredFile) -> Comparison:
+def compare(evaluation: Evaluation, file: TruthFile) -> BaselineComparison:
     """What changed since the baseline."""
     changes: list[Change] = []
     added: list[str] = []
@@ -154,7 +154,7 @@ def compare(evaluation: Evaluation, file: StoredFile) -> Comparison:
     if not _earlier(file, "test_results") and rate is not None and evaluation.checked:
         compared = evaluation.count("pass") + evaluation.count("fail")
         broken += ["pass_rate"] * (pass_rate(evaluation) < rate - _TOLERANCE)
-    return Comparison(
+    return BaselineComparison(
         evaluation,
         file.path,
         tuple(c for c in changes if c.after < c.before - _TOLERANCE),
@@ -164,7 +164,7 @@ def compare(evaluation: Evaluation, file: StoredFile) -> Comparison:
         tuple(broken),
         compared,
         rate,
-        tuple(_differences(evaluation, file.data, [m for m in lost if m in names.METRICS])),
+        tuple(_differences(evaluation, file.data, [m for m in lost if m in registry.METRICS])),
     )
 
 
@@ -174,12 +174,12 @@ def _entry(case: CaseResult, mode: str) -> dict[str, object]:
     return {"id": case.id, **facts, "scores": scores}
 
 
-def _rate(file: StoredFile) -> float | None:
+def _rate(file: TruthFile) -> float | None:
     rate: float | None = ((file.data or {}).get("metrics") or {}).get("pass_rate")
     return rate
 
 
-def _earlier(file: StoredFile, key: str) -> dict[str, Mapping[str, Any]]:
+def _earlier(file: TruthFile, key: str) -> dict[str, Mapping[str, Any]]:
     """The entries that have a result."""
     return {
         file.text(entry["id"], key, index, "id"): entry
@@ -214,7 +214,7 @@ def _had_no_fault(entry: Mapping[str, Any], metric: str) -> bool:
         return False
     if metric == "execution_success":
         return entry.get("execution_mode") == "databricks"
-    return metric != names.TRACE and not names.is_judge(metric)
+    return metric != registry.TRACE and not registry.is_judge(metric)
 
 
 def _differences(

@@ -6,22 +6,21 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from skill_evals.truth import baselines
-from skill_evals.truth import new_answer as generation
-from skill_evals.truth.baselines import Comparison, SavedBaseline
+from skill_evals.truth import baselines, new_answer
+from skill_evals.truth.baselines import BaselineComparison, SavedBaseline
 from skill_evals.truth.context import CLIContext
-from skill_evals.truth.new_answer import Trial
+from skill_evals.truth.new_answer import NewAnswer
 from skill_evals.truth.results import Evaluation
 from skill_evals.truth.review import candidates
 from skill_evals.truth.review.candidates import Candidate, FilePath
 from skill_evals.truth.review.diagnosis import pages
 from skill_evals.truth.runner import evaluate
 from skill_evals.truth.store.fixture_config import TestFixtureConfig
-from skill_evals.truth.store.layout import ROUTING, Place, locate
+from skill_evals.truth.store.layout import ROUTING, TruthLayout, locate
 from skill_evals.truth.store.manifest import Manifest, load_manifest
 from skill_evals.truth.store.manifest_edits import update_manifest
 from skill_evals.truth.store.scaffold import scaffold
-from skill_evals.truth.store.truth_file import StoredFile, now
+from skill_evals.truth.store.truth_file import TruthFile, now
 from skill_evals.truth.table_sync import Synced, sync_cases
 from skill_evals.truth.tracking import LoggedRun, Tracker
 from skill_evals.util.errors import UsageError
@@ -48,21 +47,21 @@ def evaluate_routing(ctx: CLIContext = _DEFAULT) -> Evaluation:
 
 def baseline(skill_name: FilePath, ctx: CLIContext = _DEFAULT) -> SavedBaseline:
     """Run, and save the results. A run that broke down or checked nothing is not saved."""
-    place = locate(skill_name, ctx.root)
+    layout = locate(skill_name, ctx.root)
     _refuse_dry_run(ctx)
-    baselines.open_baseline(place, to_compare=False)
-    evaluation = evaluate(place, ctx)
+    baselines.open_baseline(layout, to_compare=False)
+    evaluation = evaluate(layout, ctx)
     is_whole = evaluation.checked and not evaluation.errors
     return SavedBaseline(
-        evaluation, baselines.save_baseline(place, evaluation) if is_whole else None
+        evaluation, baselines.save_baseline(layout, evaluation) if is_whole else None
     )
 
 
-def regression(skill_name: FilePath, ctx: CLIContext = _DEFAULT) -> Comparison:
+def regression(skill_name: FilePath, ctx: CLIContext = _DEFAULT) -> BaselineComparison:
     """Run, and compare each case with the baseline."""
-    place = locate(skill_name, ctx.root)
-    file = baselines.open_baseline(place, to_compare=True)
-    return baselines.compare(evaluate(place, ctx), file)
+    layout = locate(skill_name, ctx.root)
+    file = baselines.open_baseline(layout, to_compare=True)
+    return baselines.compare(evaluate(layout, ctx), file)
 
 
 def mlflow_eval(
@@ -73,10 +72,10 @@ def mlflow_eval(
     tags: Sequence[str] = (),
 ) -> LoggedRun:
     """Run, and log the results to MLflow."""
-    place = locate(skill_name, ctx.root).existing()
+    layout = locate(skill_name, ctx.root).existing()
     _refuse_dry_run(ctx)
-    tracker = Tracker(place.root, ctx.config.profile)
-    evaluation = evaluate(place, ctx, cases, tags)
+    tracker = Tracker(layout.root, ctx.config.profile)
+    evaluation = evaluate(layout, ctx, cases, tags)
     if not evaluation.cases:
         raise UsageError("there are no cases to log", "Add one with the subcommand `add`.")
     return tracker.log(evaluation)
@@ -123,8 +122,8 @@ def generate_candidate(
     skill_name: FilePath, prompt: str, response: str | None = None, ctx: CLIContext = _DEFAULT
 ) -> Candidate:
     """Try an answer, or one from the context's agent, and write nothing."""
-    place = locate(skill_name, ctx.root)
-    return generation.try_answer(place, ctx, prompt, response, {}, None).candidate
+    layout = locate(skill_name, ctx.root)
+    return new_answer.try_answer(layout, ctx, prompt, response, {}, None).candidate
 
 
 def interactive(
@@ -139,17 +138,17 @@ def interactive(
     patterns: Sequence[str] = (),
     guidelines: Sequence[str] = (),
     fixtures: TestFixtureConfig | None = None,
-) -> Trial:
+) -> NewAnswer:
     """Try an answer, and save it as a case or as a candidate.
 
     `approved_by` names a reviewer who approves it even if it could not be run, unless it fails.
     """
-    place = locate(skill_name, ctx.root).existing()
-    truth, waiting = place.file("ground_truth"), place.file("candidates")
-    StoredFile(truth, "cases").entries("test_cases")  # a broken file should cost no run
+    layout = locate(skill_name, ctx.root).existing()
+    truth, waiting = layout.file("ground_truth"), layout.file("candidates")
+    TruthFile(truth, "cases").entries("test_cases")  # a broken file should cost no run
     candidates.load_candidates(waiting)
-    expected = generation.expectations_of(facts, patterns, guidelines)
-    trial = generation.try_answer(place, ctx, prompt, response, expected, fixtures)
+    expected = new_answer.expectations_of(facts, patterns, guidelines)
+    trial = new_answer.try_answer(layout, ctx, prompt, response, expected, fixtures)
     if trial.mode == "dry_run":
         return trial
     data, reason = dict(trial.candidate.data), trial.reason
@@ -162,8 +161,8 @@ def interactive(
     if reason:
         candidates.save_candidates([Candidate(data)], waiting)
         return replace(trial, candidate=Candidate(data), reason=reason, path=waiting)
-    with locked(place.folder):
-        [name] = candidates.add_cases(truth, [Candidate(data)], _taught(place))
+    with locked(layout.folder):
+        [name] = candidates.add_cases(truth, [Candidate(data)], _taught(layout))
     again = ("The ground truth had this prompt and answer already.",) * (name != data["id"])
     saved = Candidate(data | {"id": name})
     return replace(trial, candidate=saved, reason="", path=truth, warnings=trial.warnings + again)
@@ -177,8 +176,8 @@ def promote_approved(candidates_path: FilePath, ground_truth_path: FilePath) -> 
     return candidates.promote(candidates_path, ground_truth_path, taught)
 
 
-def _taught(place: Place) -> str:
-    skill = place.skill(load_manifest(place).source_path)
+def _taught(layout: TruthLayout) -> str:
+    skill = layout.skill(load_manifest(layout).source_path)
     return "\n".join(source.text for _, source in pages(skill)) if skill else ""
 
 

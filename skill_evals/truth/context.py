@@ -12,11 +12,11 @@ from skill_evals.truth.databricks import settings
 from skill_evals.truth.databricks.execution import Results, not_run, run_blocks, unrunnable
 from skill_evals.truth.databricks.executor import (
     DatabricksExecutionConfig,
+    DryRunExecutor,
     Executor,
-    Recorder,
     UnavailableError,
 )
-from skill_evals.truth.databricks.fixtures import Keeper
+from skill_evals.truth.databricks.fixtures import FixtureManager
 from skill_evals.truth.results import MODES, Mode
 from skill_evals.truth.snippets.blocks import Block
 from skill_evals.truth.store.fixture_config import TestFixtureConfig
@@ -87,7 +87,7 @@ class Attempt:
     notes: Sequence[str] = ()
 
 
-class Session:
+class ExecutionSession:
     """Runs answers in the context's mode. Threads share it."""
 
     def __init__(self, context: CLIContext, root: str, stop: threading.Event) -> None:
@@ -97,9 +97,11 @@ class Session:
         self.left_behind: list[str] = []
         self._config, self._root = context.config, root
         self.outage: UnavailableError | None = None
-        self._keeper = None
+        self._fixture_manager = None
         if self.mode == "databricks":
-            self._keeper = Keeper(context.executor_for_real(), context.config, self.stop, root)
+            self._fixture_manager = FixtureManager(
+                context.executor_for_real(), context.config, self.stop, root
+            )
 
     def execute(self, blocks: Sequence[Block], fixtures: TestFixtureConfig | None) -> Attempt:
         """Set up, run, and clean up."""
@@ -108,12 +110,12 @@ class Session:
         left_out = unrunnable(blocks, fixtures.catalog if fixtures else self._config.catalog)
         if all(block in left_out for block in blocks if block.is_code):
             return Attempt(left_out)
-        if self._keeper:
-            return self._attempt(self._keeper, blocks, fixtures)
-        recorder = Recorder(self._config)
-        keeper = Keeper(recorder, self._config, self.stop, self._root)
-        failure = self._attempt(keeper, blocks, fixtures).failure
-        keeper.close()
+        if self._fixture_manager:
+            return self._attempt(self._fixture_manager, blocks, fixtures)
+        recorder = DryRunExecutor(self._config)
+        fixture_manager = FixtureManager(recorder, self._config, self.stop, self._root)
+        failure = self._attempt(fixture_manager, blocks, fixtures).failure
+        fixture_manager.close()
         results = not_run(blocks, "this is a dry run") | left_out
         return Attempt(
             results,
@@ -124,23 +126,26 @@ class Session:
 
     def close(self) -> None:
         """Remove what the answers shared."""
-        self.left_behind += self._keeper.close() if self._keeper else []
+        self.left_behind += self._fixture_manager.close() if self._fixture_manager else []
 
     def _attempt(
-        self, keeper: Keeper, blocks: Sequence[Block], fixtures: TestFixtureConfig | None
+        self,
+        fixture_manager: FixtureManager,
+        blocks: Sequence[Block],
+        fixtures: TestFixtureConfig | None,
     ) -> Attempt:
         attempt = Attempt(not_run(blocks, "the run broke down first"), self.outage)
         if self.outage:
             return attempt
-        fixture = keeper.plan(fixtures)
+        fixture = fixture_manager.plan(fixtures)
         try:
-            keeper.set_up(fixture)
-            attempt.results = run_blocks(blocks, fixture, keeper)
+            fixture_manager.set_up(fixture)
+            attempt.results = run_blocks(blocks, fixture, fixture_manager)
         except SkillEvalsError as error:
             attempt.failure = error
             self.outage = error if isinstance(error, UnavailableError) else self.outage
         except Exception as error:  # an executor of the caller's may raise anything
             attempt.failure = ServiceError(f"the executor crashed: {type(error).__name__}: {error}")
         finally:
-            self.left_behind += keeper.tear_down(fixture)
+            self.left_behind += fixture_manager.tear_down(fixture)
         return attempt

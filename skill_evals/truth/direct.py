@@ -6,9 +6,9 @@ import os
 from collections.abc import Sequence
 from threading import Event
 
-from skill_evals.truth.context import CLIContext, Session
+from skill_evals.truth.context import CLIContext, ExecutionSession
 from skill_evals.truth.databricks.executor import DatabricksExecutionConfig, Executor
-from skill_evals.truth.databricks.fixtures import Fixture, Keeper
+from skill_evals.truth.databricks.fixtures import Fixture, FixtureManager
 from skill_evals.truth.results import Execution
 from skill_evals.truth.snippets.blocks import Block, read_blocks, read_code
 from skill_evals.truth.store.fixture_config import TestFixtureConfig, require_sound
@@ -43,14 +43,16 @@ def execute_sql_on_databricks(
 def setup_fixtures(config: TestFixtureConfig, ctx: CLIContext | None = None) -> Fixture:
     """Make a schema with all that `config` describes. If that fails, nothing is left."""
     ctx = ctx or CLIContext()
-    place = locate("fixtures", ctx.root)
-    require_sound(config, place)
+    layout = locate("fixtures", ctx.root)
+    require_sound(config, layout)
     if ctx.mode not in (None, "databricks"):
         raise UsageError("fixtures need a workspace", "Leave the mode out.")
-    keeper = Keeper(ctx.executor_for_real(), ctx.config, Event(), place.root)
-    fixture = keeper.plan(config)
+    fixture_manager = FixtureManager(ctx.executor_for_real(), ctx.config, Event(), layout.root)
+    fixture = fixture_manager.plan(config)
     try:
-        side_by_side(keeper.set_up, [fixture], 1, keeper.stop, "setting up fixtures")
+        side_by_side(
+            fixture_manager.set_up, [fixture], 1, fixture_manager.stop, "setting up fixtures"
+        )
     except BaseException:
         teardown_fixtures(fixture)
         raise
@@ -59,15 +61,15 @@ def setup_fixtures(config: TestFixtureConfig, ctx: CLIContext | None = None) -> 
 
 def teardown_fixtures(fixture: Fixture) -> list[str]:
     """Remove what `setup_fixtures` made. The result has a sentence for whatever was left."""
-    keeper: Keeper = fixture.keeper
-    return keeper.tear_down(fixture) + keeper.close()
+    fixture_manager: FixtureManager = fixture.fixture_manager
+    return fixture_manager.tear_down(fixture) + fixture_manager.close()
 
 
 def _execute(
     blocks: Sequence[Block], config: DatabricksExecutionConfig, executor: Executor | None
 ) -> list[Execution]:
     context = CLIContext(mode="databricks", config=config, executor=executor)
-    session = Session(context, os.getcwd(), Event())
+    session = ExecutionSession(context, os.getcwd(), Event())
     [attempt] = side_by_side(
         lambda b: session.execute(b, None), [blocks], 1, session.stop, "running"
     )

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from skill_evals.truth.context import CLIContext
 from skill_evals.truth.scoring.judged import Judge, Verdict
 from skill_evals.truth.scoring.traces import Answer
-from skill_evals.truth.store.layout import Place
+from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.manifest import Manifest
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, fenced
@@ -25,7 +25,9 @@ _LONGEST_FILE = 200_000
 class Models:
     """Each is used only if it was chosen, and a dry run uses neither."""
 
-    def __init__(self, place: Place, context: CLIContext, manifest: Manifest, stop: Event) -> None:
+    def __init__(
+        self, layout: TruthLayout, context: CLIContext, manifest: Manifest, stop: Event
+    ) -> None:
         self.agent: str | None = None
         self.judge: Judge | None = None
         self.warnings: list[str] = []
@@ -44,8 +46,8 @@ class Models:
             if len(settings.agents) > 1:
                 remedy = "Give one `--agent` and one `--model`."
                 raise UsageError("ground truth takes its answers from one agent", remedy)
-            skill = place.skill(manifest.source_path)
-            self._skill = service.find_skill(skill.folder if skill else place.name)
+            skill = layout.skill(manifest.source_path)
+            self._skill = service.find_skill(skill.folder if skill else layout.name)
             self.agent = "/".join(filter(None, (settings.agents[0].name, settings.agents[0].model)))
 
     def answer(self, prompt: str) -> Answer | None:

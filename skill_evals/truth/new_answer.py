@@ -12,11 +12,11 @@ from skill_evals.truth.context import CLIContext
 from skill_evals.truth.results import CaseResult, Execution, Mode
 from skill_evals.truth.review.candidates import Candidate
 from skill_evals.truth.review.diagnosis import diagnose
-from skill_evals.truth.runner import Runner
+from skill_evals.truth.runner import CaseEvaluator
 from skill_evals.truth.scoring.answers import pattern_faults
-from skill_evals.truth.store.cases import Case, Expectations, Pattern
+from skill_evals.truth.store.cases import Expectations, Pattern, TruthCase
 from skill_evals.truth.store.fixture_config import TestFixtureConfig, fixtures_data, require_sound
-from skill_evals.truth.store.layout import ROUTING, Place
+from skill_evals.truth.store.layout import ROUTING, TruthLayout
 from skill_evals.truth.store.manifest import load_manifest
 from skill_evals.truth.store.truth_file import now
 from skill_evals.util.errors import ServiceError, UsageError
@@ -24,7 +24,7 @@ from skill_evals.util.text import count
 
 
 @dataclass(frozen=True)
-class Trial:
+class NewAnswer:
     """A new answer's result. `reason` is why it needs review, and `path` where it was saved."""
 
     candidate: Candidate
@@ -54,26 +54,26 @@ def expectations_of(
 
 
 def try_answer(
-    place: Place,
+    layout: TruthLayout,
     context: CLIContext,
     prompt: str,
     response: str | None,
     expected: Mapping[str, Sequence[Any]],
     fixtures: TestFixtureConfig | None,
-) -> Trial:
+) -> NewAnswer:
     """Run and score it. Nothing is written, and a breakdown raises ServiceError."""
-    _refuse_unusable(place, context, prompt, response)
+    _refuse_unusable(layout, context, prompt, response)
     if fixtures:
-        require_sound(fixtures, place)
-    manifest = load_manifest(place)
+        require_sound(fixtures, layout)
+    manifest = load_manifest(layout)
     expectations = Expectations(
         facts=tuple(expected.get("expected_facts", ())),
         patterns=tuple(Pattern(item["pattern"]) for item in expected.get("expected_patterns", ())),
         guidelines=tuple(expected.get("guidelines", ())),
     )
     name = f"grp_{now()[:10].replace('-', '')}_{os.urandom(4).hex()}"
-    runner = Runner(place, context, manifest)
-    case = Case(name, place.file("ground_truth"), 1, prompt, response, expectations, fixtures)
+    runner = CaseEvaluator(layout, context, manifest)
+    case = TruthCase(name, layout.file("ground_truth"), 1, prompt, response, expectations, fixtures)
     [result] = runner.run([case])
     for score in result.scores.values():
         if score.status == "error" and score.details:
@@ -85,10 +85,10 @@ def try_answer(
     metadata: dict[str, Any] = {"source": runner.models.agent or "given"}
     if not reason:
         metadata["execution_verified"] = {"mode": mode, "verified_date": now()[:10]}
-    skill = place.skill(manifest.source_path)
+    skill = layout.skill(manifest.source_path)
     data = {
         "id": name,
-        "skill_name": place.name,
+        "skill_name": layout.name,
         "status": "pending" if reason else "approved",
         "prompt": prompt,
         "response": result.response or "",
@@ -98,7 +98,7 @@ def try_answer(
         "code_blocks_found": len(result.executions),
         "code_blocks_passed": sum(done.success for done in ran),
         "execution_details": [_details(done, mode) for done in result.executions],
-        "diagnosis": diagnose(result, skill, place.root),
+        "diagnosis": diagnose(result, skill, layout.root),
         "metadata": metadata,
         "skill_version": skill and skill.written_version,
         "created_at": now(),
@@ -106,12 +106,14 @@ def try_answer(
         "reviewed_at": None if reason else now(),
     }
     candidate = Candidate({key: value for key, value in data.items() if value is not None})
-    return Trial(candidate, result, mode, reason, tuple(runner.warnings))
+    return NewAnswer(candidate, result, mode, reason, tuple(runner.warnings))
 
 
-def _refuse_unusable(place: Place, context: CLIContext, prompt: str, response: str | None) -> None:
+def _refuse_unusable(
+    layout: TruthLayout, context: CLIContext, prompt: str, response: str | None
+) -> None:
     extra.require(*extra.SCORING)
-    if place.name == ROUTING:
+    if layout.name == ROUTING:
         raise UsageError("a routing case has no answer to try", "Write it in the file yourself.")
     if not prompt.strip():
         raise UsageError("the prompt is empty", "Give `--prompt`.")

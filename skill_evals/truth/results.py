@@ -12,7 +12,7 @@ Mode = Literal["databricks", "local", "dry_run"]
 MODES: tuple[Mode, ...] = ("databricks", "local", "dry_run")
 
 
-class Check(NamedTuple):
+class SyntaxCheck(NamedTuple):
     """The syntax of one statement or cell. `skip` is unverified."""
 
     status: Status

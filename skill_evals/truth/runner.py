@@ -7,52 +7,52 @@ from collections.abc import Sequence
 from threading import Event
 
 from skill_evals.truth import extra
-from skill_evals.truth.context import FELL_BACK, Attempt, CLIContext, Session
+from skill_evals.truth.context import FELL_BACK, Attempt, CLIContext, ExecutionSession
 from skill_evals.truth.databricks.execution import execution_score
 from skill_evals.truth.models import Models
 from skill_evals.truth.results import CaseResult, Evaluation, Score
 from skill_evals.truth.routing import Routed, route
-from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.scoring import registry
 from skill_evals.truth.scoring.answers import score_answer
 from skill_evals.truth.scoring.gates import gates_of, metrics_of
 from skill_evals.truth.scoring.judged import NO_JUDGE, judge_answer
 from skill_evals.truth.scoring.traces import Answer, check_trace
 from skill_evals.truth.snippets.blocks import read_blocks
-from skill_evals.truth.store.cases import Case, choose, load_cases
-from skill_evals.truth.store.layout import ROUTING, Place
+from skill_evals.truth.store.cases import TruthCase, choose, load_cases
+from skill_evals.truth.store.layout import ROUTING, TruthLayout
 from skill_evals.truth.store.manifest import Manifest, load_manifest
 from skill_evals.truth.workers import side_by_side
 from skill_evals.util.errors import SkillEvalsError, UsageError
-from skill_evals.util.progress import working
+from skill_evals.util.progress import set_progress
 from skill_evals.util.text import code, count
 
 _NO_EXECUTION = {"local": "local mode runs no code", "dry_run": "a dry run runs no code"}
 
 
 def evaluate(
-    place: Place, context: CLIContext, ids: Sequence[str] = (), tags: Sequence[str] = ()
+    layout: TruthLayout, context: CLIContext, ids: Sequence[str] = (), tags: Sequence[str] = ()
 ) -> Evaluation:
     """Score a skill's cases, or with `_routing` the routing cases."""
-    manifest = load_manifest(place)
-    if place.name == ROUTING:
-        return _evaluate_routing(place, context, manifest, bool(ids or tags))
+    manifest = load_manifest(layout)
+    if layout.name == ROUTING:
+        return _evaluate_routing(layout, context, manifest, bool(ids or tags))
     extra.require(*extra.SCORING)
-    cases = choose(load_cases(place), ids, tags)
-    runner = Runner(place, context, manifest)
-    working("routing")
-    routed = Routed(reason="only some cases were chosen") if ids or tags else route(place)
+    cases = choose(load_cases(layout), ids, tags)
+    runner = CaseEvaluator(layout, context, manifest)
+    set_progress("routing")
+    routed = Routed(reason="only some cases were chosen") if ids or tags else route(layout)
     results, session = runner.run(cases), runner.session
     reasons = {
         "routing_accuracy": routed.reason,
         "execution_success": _NO_EXECUTION.get(session.mode, "no case has code that can be run"),
         **dict.fromkeys(("safety", "guidelines", "default_guidelines"), NO_JUDGE),
-        names.TRACE: "a replay has no transcript",
+        registry.TRACE: "a replay has no transcript",
     }
-    for name in ("pattern_adherence", "no_hallucinated_apis", "expected_facts", *names.SYNTAX):
+    for name in ("pattern_adherence", "no_hallucinated_apis", "expected_facts", *registry.SYNTAX):
         reasons |= {} if manifest.uses(name) else {name: "its scorer is off in the manifest"}
     warnings = [*runner.warnings, *(w for case in cases for w in case.warnings)]
     return Evaluation(
-        place.name,
+        layout.name,
         session.mode,
         runner.models.agent,
         tuple(results),
@@ -61,19 +61,19 @@ def evaluate(
         gates_of([*results, *routed.cases], manifest.gates, reasons),
         tuple(warnings),
         session.fell_back,
-        place.root,
+        layout.root,
         manifest.path,
     )
 
 
 def _evaluate_routing(
-    place: Place, context: CLIContext, manifest: Manifest, is_filtered: bool
+    layout: TruthLayout, context: CLIContext, manifest: Manifest, is_filtered: bool
 ) -> Evaluation:
     if is_filtered or context.agent:
         remedy = "Leave out `--case`, `--tag` and `--agent`."
         raise UsageError(f"{code(ROUTING)} is run whole, by the router", remedy)
-    routed = route(place)
-    if place.selection is None:
+    routed = route(layout)
+    if layout.selection is None:
         raise UsageError(routed.reason, "Give the project's top with `--root`.")
     minimums = {name: value for name, value in manifest.gates.items() if name.startswith("routing")}
     return Evaluation(
@@ -85,19 +85,19 @@ def _evaluate_routing(
         metrics_of(routed.cases),
         gates_of(routed.cases, minimums, {}),
         manifest.warnings,
-        root=place.root,
+        root=layout.root,
         manifest=manifest.path,
     )
 
 
-class Runner:
+class CaseEvaluator:
     """Fails at once if the workspace, the agent or the judge cannot be used."""
 
-    def __init__(self, place: Place, context: CLIContext, manifest: Manifest) -> None:
+    def __init__(self, layout: TruthLayout, context: CLIContext, manifest: Manifest) -> None:
         self.manifest = manifest
         stop = Event()
-        self.models = Models(place, context, manifest, stop)
-        self.session = Session(context, place.root, stop)
+        self.models = Models(layout, context, manifest, stop)
+        self.session = ExecutionSession(context, layout.root, stop)
         self._workers = context.jobs
         self._unscored: list[str] = []
 
@@ -111,7 +111,7 @@ class Runner:
         loud = [FELL_BACK] * self.session.fell_back + self.session.left_behind
         return [*loud, *self.models.warnings, *self.manifest.warnings, *unscored]
 
-    def run(self, cases: Sequence[Case]) -> list[CaseResult]:
+    def run(self, cases: Sequence[TruthCase]) -> list[CaseResult]:
         """A result for each case, whatever becomes of the others."""
         session = self.session
         is_remote = session.mode == "databricks" or self.models.agent or self.models.judge
@@ -125,9 +125,9 @@ class Runner:
         finally:
             session.close()
 
-    def _case(self, case: Case) -> CaseResult:
+    def _case(self, case: TruthCase) -> CaseResult:
         def without_scores(score: Score) -> CaseResult:
-            return CaseResult(case.id, case.prompt, case.path, case.line, {names.CASE: score})
+            return CaseResult(case.id, case.prompt, case.path, case.line, {registry.CASE: score})
 
         if case.problems:
             return without_scores(Score.broken(*case.problems, bad_input=True))
@@ -142,14 +142,16 @@ class Runner:
             return without_scores(Score.unchecked("it has no stored answer, so it needs `--agent`"))
         return self._scored(case, text, fresh)
 
-    def _scored(self, case: Case, text: str, fresh: Answer | None) -> CaseResult:
+    def _scored(self, case: TruthCase, text: str, fresh: Answer | None) -> CaseResult:
         manifest, blocks = self.manifest, read_blocks(text)
         attempt = self.session.execute(blocks, case.fixtures)
         ran = [block for block, done in attempt.results.items() if done.success]
         scores = score_answer(text, blocks, case.expectations, manifest, ran)
         scores["execution_success"] = self._execution(attempt)
         if fresh:
-            scores[names.TRACE] = check_trace(fresh, {**manifest.trace, **case.expectations.trace})
+            scores[registry.TRACE] = check_trace(
+                fresh, {**manifest.trace, **case.expectations.trace}
+            )
         if not self.session.stop.is_set():
             scores |= judge_answer(
                 self.models.judge, case.prompt, text, case.expectations, manifest

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from threading import Event
 
 from skill_evals.truth.context import CLIContext
-from skill_evals.truth.databricks.executor import Executor, Recorder, SqlRequest, StoppedError
+from skill_evals.truth.databricks.executor import DryRunExecutor, Executor, SqlRequest, StoppedError
 from skill_evals.truth.results import Execution
 from skill_evals.truth.snippets.sql_text import name_fault, quote, tokens, unquote
-from skill_evals.truth.store.cases import Case, load_cases
-from skill_evals.truth.store.layout import Place
+from skill_evals.truth.store.cases import TruthCase, load_cases
+from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.manifest import load_manifest
 from skill_evals.truth.workers import side_by_side
 from skill_evals.util.errors import ServiceError, UsageError
@@ -40,17 +40,17 @@ class Synced:
     sent: tuple[str, ...] = ()
 
 
-def sync_cases(place: Place, context: CLIContext, table: str | None) -> Synced:
+def sync_cases(layout: TruthLayout, context: CLIContext, table: str | None) -> Synced:
     """Make the skill's rows equal its cases. Values are sent as parameters, never as SQL."""
-    parts = _table_name(table or load_manifest(place).sync_table)
-    cases = load_cases(place)
+    parts = _table_name(table or load_manifest(layout).sync_table)
+    cases = load_cases(layout)
     if problems := [problem for case in cases for problem in case.problems]:
         raise UsageError("\n".join(problems).rstrip("."), "Nothing was sent.")
     if context.mode == "local":
         raise UsageError("local mode has no table to write to", "Use `--mode dry_run` to preview.")
-    recorder = Recorder(context.config) if context.mode == "dry_run" else None
-    writer = _Table(recorder or context.executor_for_real(), context, parts, place.name)
-    rows = {case.id: _row(place.name, case) for case in cases}
+    recorder = DryRunExecutor(context.config) if context.mode == "dry_run" else None
+    writer = _Table(recorder or context.executor_for_real(), context, parts, layout.name)
+    rows = {case.id: _row(layout.name, case) for case in cases}
     [before] = side_by_side(writer.write, [rows], 1, writer.stop, "syncing")
     if recorder:
         return Synced(".".join(parts), sent=tuple(recorder.sent))
@@ -76,7 +76,7 @@ def _table_name(text: str | None) -> list[str]:
     return parts
 
 
-def _row(skill: str, case: Case) -> Row:
+def _row(skill: str, case: TruthCase) -> Row:
     row = {"skill": skill, "id": case.id, "prompt": case.prompt, "response": case.response or ""}
     row |= {
         k: json.dumps(case.data.get(k) or {}, ensure_ascii=False, sort_keys=True) for k in _AS_JSON
@@ -120,7 +120,7 @@ class _Table:
             condition = f"`skill` = :skill AND `id` IN ({', '.join(f':{key}' for key in ids)})"
             self._sql(f"DELETE FROM {self.name} WHERE {condition}", skill=self.skill, **ids)
         after, wanted = self._digests(), [(name, row["digest"]) for name, row in rows.items()]
-        if sorted(after) != sorted(wanted) and not isinstance(self.executor, Recorder):
+        if sorted(after) != sorted(wanted) and not isinstance(self.executor, DryRunExecutor):
             wrong = sorted({name for name, _ in set(after) ^ set(wanted)}) or ["a repeated id"]
             message = f"after the sync, {self.shown} differs from the cases in {listed(wrong)}"
             raise ServiceError(message, "See whether something else writes to it.")

@@ -24,7 +24,7 @@ from skill_evals.truth.databricks.connection import Connection, innermost
 from skill_evals.truth.results import CaseResult, Evaluation
 from skill_evals.util.errors import ServiceError, SkillEvalsError
 from skill_evals.util.files import write_output
-from skill_evals.util.progress import working
+from skill_evals.util.progress import set_progress
 from skill_evals.util.secrets import Redactor, secrets_in
 from skill_evals.util.text import shorten
 from skill_evals.util.version import __version__
@@ -122,7 +122,7 @@ class Tracker:
     @contextmanager
     def _mlflow(self, purpose: str) -> Iterator[Any]:
         """MLflow, silent and pointed at our store. It keeps its settings in the environment."""
-        working("logging to MLflow")
+        set_progress("logging to MLflow")
         saved, level = _own_variables(), logging.root.manager.disable
         os.environ.update({**_UNLESS_SET, **saved, **_FORCED})
         os.environ.pop("MLFLOW_RUN_ID", None)  # it would add to that run

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from threading import Event
 from typing import TypeVar
 
-from skill_evals.util.progress import working
+from skill_evals.util.progress import set_progress
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -26,14 +26,14 @@ def side_by_side(
         futures = [pool.submit(work, item) for item in items]
         pending = set(futures)
         while pending:
-            working(task, len(futures) - len(pending), len(futures))
+            set_progress(task, len(futures) - len(pending), len(futures))
             done, pending = wait(pending, _TICK)
             for future in done:
                 future.result()
         return [future.result() for future in futures]
     except BaseException:
         stop.set()
-        working("cancelling and cleaning up")
+        set_progress("cancelling and cleaning up")
         raise
     finally:
         pool.shutdown(cancel_futures=True)

@@ -56,7 +56,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode("utf-8", "backslashreplace")).hexdigest()
 
 
-def remembered(key: Callable[[], object], compute: Callable[[], Any]) -> Any:
+def cached(key: Callable[[], object], compute: Callable[[], Any]) -> Any:
     """What `compute` returns, which must be data that JSON gives back unchanged but for tuples."""
     folder = _folder.get()
     if folder is None:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
-from skill_evals.util.progress import working
+from skill_evals.util.progress import set_progress
 
 _Item = TypeVar("_Item")
 
@@ -30,7 +30,7 @@ def processes_for(items: int, per_process: int) -> int:
     return max(min(len(os.sched_getaffinity(0)), items // per_process, _MOST_PROCESSES), 1)
 
 
-class Batch(Generic[_Item]):
+class ProcessBatch(Generic[_Item]):
     """Work that other processes start on at once, and that this one joins when it is free.
 
     `function` must return plain data. Whatever a process fails to deliver is done here again, so
@@ -66,7 +66,7 @@ class Batch(Generic[_Item]):
         found: list[Any] = []
         for number, chunk in enumerate(self._chunks):
             if number not in done:
-                working(self._task, number * self._size, self._total)
+                set_progress(self._task, number * self._size, self._total)
             found += done[number] if number in done else map(self._function, chunk)
         return found
 
@@ -101,5 +101,5 @@ class Batch(Generic[_Item]):
     def _taken(self) -> Iterator[int]:
         while self._queue is not None and (ticket := os.read(self._queue, 2)):
             number = int.from_bytes(ticket, "big")
-            working(self._task, number * self._size, self._total)
+            set_progress(self._task, number * self._size, self._total)
             yield number

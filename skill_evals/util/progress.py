@@ -9,7 +9,7 @@ class _State:
     total = 0
 
 
-def working(task: str, done: int = 0, total: int = 0) -> None:
+def set_progress(task: str, done: int = 0, total: int = 0) -> None:
     """Say what is being done and, if it can be counted, how far it is."""
     _State.task, _State.done, _State.total = task, done, total
 

@@ -61,11 +61,11 @@ class Comparison:
         """
         if not self._paths:
             return {}
-        shelves = {
-            shelf: os.path.realpath(shelf)
-            for shelf in {os.path.dirname(s.folder) for s in self._selection.skills}
+        skills_dirs = {
+            skills_dir: os.path.realpath(skills_dir)
+            for skills_dir in {os.path.dirname(s.folder) for s in self._selection.skills}
         }
-        skills = {_key(_real(s.folder, shelves)): s for s in self._selection.skills}
+        skills = {_key(_real(s.folder, skills_dirs)): s for s in self._selection.skills}
         files = defaultdict(list)
         for path in sorted(self._paths):
             for folder in upwards(path):
@@ -169,11 +169,13 @@ class Comparison:
         return not finder.leaves_out(folder, self._top(folder))
 
 
-def _real(folder: str, shelves: Mapping[str, str]) -> str:
+def _real(folder: str, skills_dirs: Mapping[str, str]) -> str:
     """As `os.path.realpath`, given that of the folder above."""
-    shelf, name = os.path.split(folder)
+    skills_dir, name = os.path.split(folder)
     return (
-        os.path.realpath(folder) if os.path.islink(folder) else os.path.join(shelves[shelf], name)
+        os.path.realpath(folder)
+        if os.path.islink(folder)
+        else os.path.join(skills_dirs[skills_dir], name)
     )
 
 

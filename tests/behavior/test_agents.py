@@ -30,8 +30,10 @@ def snapshot(folder):
 
 @ALL
 def test_a_skill_is_loaded_tools_are_called_and_the_users_own_stay_out(lab, agent):
-    for shelf in (".claude", ".agents", ".codex", ".gemini", ".config/opencode"):
-        lab.home.write(f"{shelf}/skills/private/SKILL.md", skill_text("private", "PRIVATE-SKILL"))
+    for skills_dir in (".claude", ".agents", ".codex", ".gemini", ".config/opencode"):
+        lab.home.write(
+            f"{skills_dir}/skills/private/SKILL.md", skill_text("private", "PRIVATE-SKILL")
+        )
     for rules in (
         ".claude/CLAUDE.md",
         ".codex/AGENTS.md",

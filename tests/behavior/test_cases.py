@@ -6,7 +6,7 @@ import pytest
 
 from skill_evals.behavior.skill_types import detect, for_orchestrator
 from skill_evals.catalog.lookup import selection_at
-from skill_evals.suites.agent_case import Criterion, Flow, Scenario
+from skill_evals.suites.agent_case import AgentCase, Criterion, ToolFlow
 from tests.agents.cases import conforming, greeter, says, task, trigger
 from tests.support import ROOT, SHARED, case, needs_shared, skill_text
 
@@ -262,10 +262,13 @@ def test_the_type_is_detected_and_can_be_overridden(project, body, kind):
 @pytest.mark.parametrize(
     ("prose", "flows"),
     [
-        ("Invokes kit:research before `write`", [Flow(("skill(research)", "skill(write)"), True)]),
+        (
+            "Invokes kit:research before `write`",
+            [ToolFlow(("skill(research)", "skill(write)"), True)],
+        ),
         (
             "Calls the write skill after invoking `research`",
-            [Flow(("skill(write)", "skill(research)"))],
+            [ToolFlow(("skill(write)", "skill(research)"))],
         ),
         ("Does not invoke `write`", []),
         ("Invokes `write` or `research`", []),
@@ -275,9 +278,9 @@ def test_the_type_is_detected_and_can_be_overridden(project, body, kind):
 )
 def test_only_plain_demands_of_an_orchestrator_become_checks(prose, flows):
     scenario = for_orchestrator(
-        Scenario(1, "x", (Criterion(prose),), "evals"), ["research", "write"]
+        AgentCase(1, "x", (Criterion(prose),), "evals"), ["research", "write"]
     )
-    assert [check for check in scenario.checks if isinstance(check, Flow)] == flows
+    assert [check for check in scenario.checks if isinstance(check, ToolFlow)] == flows
 
 
 @needs_shared

@@ -5,7 +5,7 @@ import os
 from skill_evals.catalog.listing import listing
 from skill_evals.catalog.lookup import selection_at
 from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.config import Agent, Setup
+from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.conversation import Conversation
 from skill_evals.model.agents import AGENTS, FLAWS, loses
 from tests.agents.fixtures import ALL, BOTH
@@ -57,7 +57,7 @@ def shown(lab, agent, files):
         Bundle(name, name, "", {path: content.format(name).encode()})
         for name, (content, path) in files.items()
     ]
-    with Conversation(Setup(Agent(agent), skills)) as talk:
+    with Conversation(AgentConfig(AgentSpec(agent), skills)) as talk:
         talk.say("Hello")
     return lab.model.requests[-1].text
 

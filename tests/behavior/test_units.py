@@ -7,15 +7,15 @@ import pytest
 from markdown_it import MarkdownIt
 
 from skill_evals.documents.loose_json import read_loosely
-from skill_evals.harness.errors import FaultError, provider_fault
-from skill_evals.harness.judges.base import UnreadableError, read_verdicts
-from skill_evals.harness.judges.record import Record
+from skill_evals.harness.errors import AgentError, classify_error
+from skill_evals.harness.judges.base import BadReplyError, read_verdicts
+from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.scorers.checks import check_contains, check_flow, check_shape
 from skill_evals.harness.settings import assignment, given, load_run_settings
 from skill_evals.harness.skill_choice import chosen
 from skill_evals.harness.transcript import Message, ToolCall, Transcript
 from skill_evals.model.tools import tool_name
-from skill_evals.suites.agent_case import Contains, Criterion, Flow, Scale, Shape
+from skill_evals.suites.agent_case import AnswerFormat, Contains, Criterion, Scale, ToolFlow
 from skill_evals.util.errors import UsageError
 from skill_evals.util.secrets import Redactor, secrets_in
 
@@ -81,7 +81,7 @@ def test_flow(tools, ordered, passes):
         call("mcp__db__lookup"),
         call("Bash", command="cat > b.txt <<E\nx\nE"),
     ]
-    assert check_flow(Flow(tuple(tools), ordered), answered("", *made)).passed == passes
+    assert check_flow(ToolFlow(tuple(tools), ordered), answered("", *made)).passed == passes
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ def test_flow(tools, ordered, passes):
 def test_formats(answer, shapes):
     every = ("text", "json", "markdown", "table", "code")
     assert [
-        shape for shape in every if check_shape(Shape(shape), answered(answer)).passed
+        shape for shape in every if check_shape(AnswerFormat(shape), answered(answer)).passed
     ] == shapes.split()
 
 
@@ -119,7 +119,7 @@ PLAIN, NEGATIVE, SCORED = (
     Criterion("a", False),
     Criterion("a", scale=Scale(0, 10, 5)),
 )
-RECORD = Record(
+RECORD = JudgeRecord(
     answered('Dear "Ada",\n**welcome** to the lighthouse. OK'), {"card.txt": b"Yours truly"}
 )
 
@@ -158,7 +158,7 @@ def verdict(value=True, quote="welcome to the lighthouse", **more):
 )
 def test_a_verdict_needs_its_type_its_range_and_a_true_quote(criterion, reply, value):
     if value is None:
-        with pytest.raises(UnreadableError):
+        with pytest.raises(BadReplyError):
             read_verdicts(reply, [criterion], RECORD)
     else:
         assert read_verdicts(reply, [criterion], RECORD)[0].value == value
@@ -169,7 +169,7 @@ def test_any_text_stays_data_in_the_record_the_markdown_and_the_stored_form():
     for _ in range(200):
         text = noise(rng)
         transcript = answered(text, ToolCall(noise(rng), "x", {"command": noise(rng)}, noise(rng)))
-        first, *lines, last = Record(transcript).fenced().split("\n")
+        first, *lines, last = JudgeRecord(transcript).fenced().split("\n")
         assert (last, json.loads(lines[-1]), "@" in "".join(lines)) == (
             first.replace("<", "</"),
             {"assistant": text},
@@ -181,7 +181,7 @@ def test_any_text_stays_data_in_the_record_the_markdown_and_the_stored_form():
 
 
 def test_a_huge_result_is_cut_and_the_answer_is_not():
-    fenced = Record(
+    fenced = JudgeRecord(
         answered("word " * 2000, ToolCall("bash", "Bash", {}, "x" * 5_000_000))
     ).fenced()
     assert (len(fenced) < 250_000, fenced.count("word "), "characters left out" in fenced) == (
@@ -206,7 +206,7 @@ def test_a_huge_result_is_cut_and_the_answer_is_not():
 )
 def test_a_choice_is_one_name_or_a_fault(reply, choice):
     if choice is ...:
-        with pytest.raises(FaultError):
+        with pytest.raises(AgentError):
             chosen(reply, ["pdf", "pdf-forms"])
     else:
         assert chosen(reply, ["pdf", "pdf-forms"]) == choice
@@ -224,7 +224,7 @@ def test_a_choice_is_one_name_or_a_fault(reply, choice):
     ],
 )
 def test_faults_are_told_apart(said, status, kind):
-    assert provider_fault("x", said, status, "Log in.").kind == kind
+    assert classify_error("x", said, status, "Log in.").kind == kind
 
 
 def test_secrets_are_found_by_name_and_hidden_anywhere():

@@ -89,10 +89,10 @@ def link_or_copy(source, target):
     (shutil.copyfile if source.endswith("SKILL.md") else os.link)(source, target)
 
 
-def copies(shelf, target, times):
+def copies(skills_dir, target, times):
     """Renamed copies of every skill, each with a few more words."""
     for n in range(times):
-        for folder in sorted(p for p in shelf.iterdir() if p.is_dir() and not p.is_symlink()):
+        for folder in sorted(p for p in skills_dir.iterdir() if p.is_dir() and not p.is_symlink()):
             copy = shutil.copytree(
                 folder, target / f"{folder.name}-v{n}", copy_function=link_or_copy
             )
@@ -219,7 +219,7 @@ def main():
     parser.add_argument("--runs", type=int, default=9, help="of each quick command (default: 9)")
     parser.add_argument("--no-scale", action="store_true", help="leave out the rows of 10,000")
     args = parser.parse_args()
-    shelf = args.catalog / "skills" if (args.catalog / "skills").is_dir() else args.catalog
+    skills_dir = args.catalog / "skills" if (args.catalog / "skills").is_dir() else args.catalog
     compileall.compile_dir(ROOT / "skill_evals", quiet=1)  # as pip does for the rivals
     with tempfile.TemporaryDirectory() as scratch:
         bench, programs = Bench(Path(scratch), args.runs), Path(scratch, "rivals/bin")
@@ -227,7 +227,7 @@ def main():
         subprocess.run([programs / "pip", "install", "--quiet", *RIVALS], check=True)
         print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
         print("| Work | Beside | Time ratio | Seconds | Peak MB |\n|---|---|--:|--:|--:|")
-        descriptions = lint_rows(bench, shelf, programs / "agnix", programs / "skillcheck")
+        descriptions = lint_rows(bench, skills_dir, programs / "agnix", programs / "skillcheck")
         if not args.no_scale:
             scale_rows(bench, descriptions)
 

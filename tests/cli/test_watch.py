@@ -7,7 +7,7 @@ import subprocess
 import sys
 
 from skill_evals.api import select
-from skill_evals.check.run import Job
+from skill_evals.check.run import CheckOptions
 from skill_evals.check.watch import watch
 from tests.support import interruptible
 
@@ -16,7 +16,7 @@ def test_each_save_gives_a_report_and_a_bad_config_does_not_end_it(project, monk
     from skill_evals.catalog import tree
 
     project.catalog()
-    reports = watch(lambda: select([], (), None), Job())
+    reports = watch(lambda: select([], (), None), CheckOptions())
     assert next(reports).findings == ()
     reads, read_file = [], tree.read_file
     monkeypatch.setattr(

@@ -3,7 +3,7 @@
 import pytest
 
 from skill_evals.routing.probes import probes
-from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.model import SkillEntry
 from tests.support import DESCRIPTIONS, case
 
 SHEETS = "skills/spreadsheets/SKILL.md"
@@ -26,7 +26,7 @@ def test_probes():
         "Fill in PDF forms.",
         "Use when the user says \"sign here,\" or 'don't submit', wants to file a tax return, or help.",
     )
-    entry = Entry("x", "x", claims, (), ("x",), (), True)
+    entry = SkillEntry("x", "x", claims, (), ("x",), (), True)
     assert [probe.prompt for probe in probes(entry)] == [
         "Fill in PDF forms",
         "sign here",

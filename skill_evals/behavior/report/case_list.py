@@ -7,15 +7,15 @@ from collections.abc import Mapping, Sequence
 
 from skill_evals.behavior.report.data import FORMAT_VERSION
 from skill_evals.behavior.targets import Target
-from skill_evals.model.document import Notes, Outcome, Scorecard, Section, Table
-from skill_evals.suites.agent_case import Called, Check, Criterion, Flow, Loads, Scenario
+from skill_evals.model.document import Document, Notes, Outcome, Section, Table
+from skill_evals.suites.agent_case import AgentCase, Called, Check, Criterion, Loads, ToolFlow
 from skill_evals.util.paths import display
 from skill_evals.util.text import count, shorten
 
 
 def listing(
     targets: Sequence[Target], advice: Mapping[Target, Sequence[str]], is_sound: bool, root: str
-) -> Scorecard:
+) -> Document:
     """Among several skills, those with no cases are only counted."""
     cases = [(target, case) for target in targets for case in target.scenarios]
     shown = [target for target in targets if target.scenarios or len(targets) == 1]
@@ -33,7 +33,7 @@ def listing(
             for target in targets
         ],
     }
-    return Scorecard(
+    return Document(
         "Skill test cases",
         "PASS" if is_sound else "FAIL",
         f"{count(len(cases), 'valid case')} in {count(len(shown), 'skill')}{bare}. Nothing was run",
@@ -55,7 +55,7 @@ def _section(target: Target, advice: Sequence[str]) -> Section:
     return Section(target.label, [f"Type: {kind} ({reason})."], [*tables, Notes("Advice", advice)])
 
 
-def _row(case: Scenario) -> Sequence[str]:
+def _row(case: AgentCase) -> Sequence[str]:
     kinds = Counter(map(_kind, case.checks))
     checks = [kind if number == 1 else f"{number} {kind}" for kind, number in kinds.items()]
     checks += ["also without the skill"] * case.run_baseline + ["several turns"] * bool(case.user)
@@ -66,4 +66,4 @@ def _row(case: Scenario) -> Sequence[str]:
 def _kind(check: Check) -> str:
     if isinstance(check, Loads):
         return "triggers" if check.expected else "does not trigger"
-    return {Criterion: "judged", Flow: "flow", Called: "calls"}.get(type(check), "output")
+    return {Criterion: "judged", ToolFlow: "flow", Called: "calls"}.get(type(check), "output")

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from skill_evals.behavior.results import Batch, CaseResult, interval
+from skill_evals.behavior.results import Batch, CaseRuns, interval
 from skill_evals.harness.transcript import Usage
 from skill_evals.util.paths import display
 
 FORMAT_VERSION = 1
 
 
-def results(batches: Sequence[Batch], verdict: str) -> dict[str, Any]:
+def report_data(batches: Sequence[Batch], verdict: str) -> dict[str, Any]:
     """Cases and regressions stand in flat lists, each with its skill, agent and model."""
     cases = [_case(batch, case) for batch in batches for case in batch.cases]
     tally = Counter(case["status"] for case in cases)
@@ -72,7 +72,7 @@ def _skill(batch: Batch) -> dict[str, Any]:
     }
 
 
-def _case(batch: Batch, case: CaseResult) -> dict[str, Any]:
+def _case(batch: Batch, case: CaseRuns) -> dict[str, Any]:
     scenario, fault, runs = case.case.scenario, case.fault, len(case.graded)
     transcripts = [run.transcript for run in case.runs["with_skill"] if run.transcript]
     return {

@@ -9,18 +9,18 @@ from dataclasses import replace
 from typing import Literal
 
 from skill_evals.behavior.history import snapshots_path
-from skill_evals.behavior.plan import Options
-from skill_evals.behavior.report import data as card_data
-from skill_evals.behavior.results import Batch, CaseResult, Comparison, interval
+from skill_evals.behavior.plan import RunOptions
+from skill_evals.behavior.report.data import report_data
+from skill_evals.behavior.results import ArmComparison, Batch, CaseRuns, interval
 from skill_evals.harness.transcript import Usage
-from skill_evals.model.document import Notes, Outcome, Scorecard, Section, Table
+from skill_evals.model.document import Document, Notes, Outcome, Section, Table
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, count, listed, shorten
 
 _ALLOWED_BY = {"bash": "shell", "web_fetch": "web", "web_search": "web", "agent": "agents"}
 
 
-def scorecard(batches: Sequence[Batch], options: Options, root: str) -> Scorecard:
+def scorecard(batches: Sequence[Batch], options: RunOptions, root: str) -> Document:
     """A case that could not run makes the verdict ERROR, whatever else failed."""
     cases = [case for batch in batches for case in batch.cases]
     tally = Counter(case.status for case in cases)
@@ -35,13 +35,13 @@ def scorecard(batches: Sequence[Batch], options: Options, root: str) -> Scorecar
     parts += [f"{number:,} {what}" for what, number in counts.items() if number]
     if regressed := sum(len(batch.regressions) for batch in batches):
         parts.append(f"{count(regressed, 'expectation')} regressed")
-    return Scorecard(
+    return Document(
         "Skill tests",
         verdict,
         ", ".join(parts) if cases else "this shard has no cases",
         [_section(batch, options) for batch in batches],
         [_outcome(batch, case) for batch in batches for case in batch.cases],
-        card_data.results(batches, verdict),
+        report_data(batches, verdict),
         root,
     )
 
@@ -56,7 +56,7 @@ def percent(rate: float) -> str:
     return f"{min(rate, 0.99) if rate < 1 else 1:.0%}"
 
 
-def _section(batch: Batch, options: Options) -> Section:
+def _section(batch: Batch, options: RunOptions) -> Section:
     target, faults = batch.plan.target, defaultdict(list)
     for case in batch.cases:
         if case.fault:
@@ -110,7 +110,7 @@ def _rate(passes: int, runs: int) -> str:
     return f"{passes:,} of {runs:,} (95% interval {low} to {high})"
 
 
-def _row(case: CaseResult) -> Sequence[str]:
+def _row(case: CaseRuns) -> Sequence[str]:
     scenario, found = case.case.scenario, case.expectations()
     if case.fault:
         details = f"could not run: {case.fault.kind.replace('_', ' ')}"
@@ -129,8 +129,8 @@ def _row(case: CaseResult) -> Sequence[str]:
     )
 
 
-def _comparisons(batch: Batch, options: Options) -> Table:
-    def row(found: Comparison) -> Sequence[str]:
+def _comparisons(batch: Batch, options: RunOptions) -> Table:
+    def row(found: ArmComparison) -> Sequence[str]:
         (ours, theirs), tokens, seconds = found.pass_rate, found.tokens, found.seconds
         return (
             "no skill"
@@ -152,7 +152,7 @@ def spending(usage: Usage) -> str:
     return listed(tokens + ([f"${usage.cost_usd:.3f}"] if usage.cost_usd else []))
 
 
-def _notes(batch: Batch, options: Options) -> Iterator[str]:
+def _notes(batch: Batch, options: RunOptions) -> Iterator[str]:
     calls = [call for run in batch.runs if run.transcript for call in run.transcript.calls]
     if refused := [call for call in calls if call.refused]:
         grants = sorted({_ALLOWED_BY[call.tool] for call in refused if call.tool in _ALLOWED_BY})
@@ -174,7 +174,7 @@ def _notes(batch: Batch, options: Options) -> Iterator[str]:
         yield f"History: {code(display(snapshots_path(batch.workspace)), 999)}"
 
 
-def _outcome(batch: Batch, case: CaseResult) -> Outcome:
+def _outcome(batch: Batch, case: CaseRuns) -> Outcome:
     scenario = case.case.scenario
     regressed = {r.expectation for r in batch.regressions if r.case == scenario.id}
     lines = [

@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 
 from skill_evals.cli import agent_options, options
-from skill_evals.cli.output import complain, emit
+from skill_evals.cli.output import emit, print_error
 from skill_evals.cli.scripts.shared import parser_for, selection_of
 from skill_evals.reports.json import FORMAT_VERSION, dumps
 from skill_evals.util.errors import UsageError
@@ -28,12 +28,12 @@ def run(argv: Sequence[str]) -> int:
     add("--timeout", type=agent_options.amount, default=120, metavar="SECONDS", help="for each")
     args = parser.parse_args(argv)
     if not args.run and all(os.environ.get(name) != "1" for name in _SWITCHES):
-        complain(
+        print_error(
             f"Skipped: this runs a paid agent. Add --run, or set {' or '.join(_SWITCHES)} to 1."
         )
         return 0
     from skill_evals.behavior.trigger_probe import ask_each, declared_triggers
-    from skill_evals.harness.config import Agent
+    from skill_evals.harness.config import AgentSpec
     from skill_evals.harness.engine import Engine
     from skill_evals.harness.settings import RunSettings, split_command
 
@@ -43,8 +43,8 @@ def run(argv: Sequence[str]) -> int:
     line = args.command or next(filter(None, map(os.environ.get, _COMMANDS)), "")
     words = tuple(split_command(line, "the agent command"))
     # The default is run as `test` runs it: with no tools, and none of the user's own skills.
-    agent = Agent("command", command=words) if words else Agent("claude-code")
-    complain(f"Asking {words[0] if words else 'claude -p'} {count(len(triggers), 'question')}.")
+    agent = AgentSpec("command", command=words) if words else AgentSpec("claude-code")
+    print_error(f"Asking {words[0] if words else 'claude -p'} {count(len(triggers), 'question')}.")
     engine = Engine(RunSettings((agent,), jobs=args.jobs, timeout_secs=args.timeout))
     with agent_options.ending_on_signals():
         results = ask_each(selection, triggers, engine)

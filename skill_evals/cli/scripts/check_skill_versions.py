@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
-from skill_evals.check.run import Job
+from skill_evals.check.run import CheckOptions
 from skill_evals.check.run import run as run_check
 from skill_evals.cli import options
 from skill_evals.cli.output import emit, wants_colour
@@ -22,8 +22,8 @@ def run(argv: Sequence[str]) -> int:
     options.add_untracked(parser)
     args = parser.parse_args(argv)
 
-    job = Job(["versions"], untracked=not args.no_untracked, use_policy=False)
-    report = run_check(selection_of(args, base=args.base), job)
+    check = CheckOptions(["versions"], untracked=not args.no_untracked, use_policy=False)
+    report = run_check(selection_of(args, base=args.base), check)
     style = terminal.Style(wants_colour(sys.stdout), whole=True)
     emit(terminal.write(report, style), for_people=True)
     return 0 if report.passed else 1

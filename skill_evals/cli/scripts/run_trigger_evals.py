@@ -10,12 +10,12 @@ from typing import Any
 
 from skill_evals.catalog.selection import Selection
 from skill_evals.cli import options, progress
-from skill_evals.cli.output import complain, emit
+from skill_evals.cli.output import emit, print_error
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.model.routing_results import CaseResult, Mode, TriggerResult
+from skill_evals.model.routing_results import Mode, TriggerCaseResult, TriggerResult
 from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 from skill_evals.routing.assertions import judge, trial
-from skill_evals.routing.catalog import Lineup
+from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.run import declared_triggers, named_cases
 from skill_evals.util.cache import using
 from skill_evals.util.text import code
@@ -40,7 +40,7 @@ def run(argv: Sequence[str]) -> int:
     selection = selection_of(args)
     with using(selection.cache_folder), progress.shown():
         sections, notes = _score(selection, args)
-    complain(*notes)
+    print_error(*notes)
     output = {"format_version": FORMAT_VERSION, **sections[0]}
     if len(sections) > 1:
         output["declared_triggers"] = sections[1]
@@ -49,17 +49,18 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _score(selection: Selection, args: Namespace) -> tuple[list[dict[str, Any]], list[str]]:
-    lineup = Lineup(selection.catalog, selection.settings)
-    only = frozenset(lineup.position[s] for s in selection.skills) if args.skills else None
+    routing_catalog = RoutingCatalog(selection.catalog, selection.settings)
+    only = frozenset(routing_catalog.position[s] for s in selection.skills) if args.skills else None
     notes = [f"warning: {s.problem.located(s.path)}" for s in selection.skills if s.problem]
     sections = []
     if args.cases:
         mode: Mode = "threshold" if args.threshold else "ranking"
         cases = named_cases(selection, [os.path.abspath(args.cases)], only_ours=True)
-        trials = [trial(case, lineup, only=only) for case in cases]
-        rankings = lineup.router.rank([t.query for t in trials])
+        trials = [trial(case, routing_catalog, only=only) for case in cases]
+        rankings = routing_catalog.router.rank([t.query for t in trials])
         results = [
-            judge(t, ranking, lineup, mode) for t, ranking in zip(trials, rankings, strict=True)
+            judge(t, ranking, routing_catalog, mode)
+            for t, ranking in zip(trials, rankings, strict=True)
         ]
         sections.append(_cases(results, mode))
         if not any(result.assertions for result in results):
@@ -71,12 +72,12 @@ def _score(selection: Selection, args: Namespace) -> tuple[list[dict[str, Any]],
                 notes.append(f"note: case {code(result.id)} is marked `known_hard`, and now passes")
     if args.from_triggers:
         sections.append(
-            _triggers([t for *_, t in declared_triggers(lineup, selection.skills, only)])
+            _triggers([t for *_, t in declared_triggers(routing_catalog, selection.skills, only)])
         )
     return sections, notes
 
 
-def _cases(results: Sequence[CaseResult], mode: Mode) -> dict[str, Any]:
+def _cases(results: Sequence[TriggerCaseResult], mode: Mode) -> dict[str, Any]:
     entries = []
     cells: dict[str, Counter[str]] = defaultdict(Counter)
     for case in results:

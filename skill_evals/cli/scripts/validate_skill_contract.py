@@ -15,9 +15,9 @@ from skill_evals.cli import options, progress
 from skill_evals.cli.output import emit, note, wants_colour
 from skill_evals.cli.reporting import stored_report, with_verification
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.lint.checklist import Verdict, contract_verdicts, skill_result, worst
+from skill_evals.lint.checklist import ContractVerdict, contract_verdicts, skill_result, worst
 from skill_evals.lint.context import Context
-from skill_evals.lint.engine import Hit, Outcome, catalog_hits, skill_hits
+from skill_evals.lint.engine import Hit, LintResult, catalog_hits, skill_hits
 from skill_evals.lint.rules import RULES
 from skill_evals.lint.run import lint_batch, unpacked
 from skill_evals.model.findings import by_severity
@@ -53,7 +53,7 @@ def run(argv: Sequence[str]) -> int:
             lint_batch(selection.skills, lambda s: _hits(s, context), settings.profile)
         ) as batch:
             found = zip(selection.skills, batch.results(), strict=True)
-        outcomes = [Outcome(skill, settings, unpacked(hits)) for skill, hits in found]
+        outcomes = [LintResult(skill, settings, unpacked(hits)) for skill, hits in found]
     rows = [_row(outcome, contract_verdicts(outcome)) for outcome in outcomes]
     results = tuple(map(skill_result, outcomes))
     findings = [
@@ -94,7 +94,7 @@ def _hits(skill: Skill, context: Context) -> list[Hit]:
     ]
 
 
-def _row(outcome: Outcome, verdicts: Mapping[str, Verdict]) -> dict[str, Any]:
+def _row(outcome: LintResult, verdicts: Mapping[str, ContractVerdict]) -> dict[str, Any]:
     skill = outcome.skill
     failed = [check for check, verdict in verdicts.items() if verdict.status == "fail"]
     return {

@@ -17,7 +17,7 @@ from skill_evals.documents.schema import json_path
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.documents.yaml.dump import block_text, flow_text, storable
-from skill_evals.documents.yaml.positions import Place, places
+from skill_evals.documents.yaml.positions import Position, positions
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
 
@@ -98,7 +98,7 @@ class _Text:
         self.text = text
         self.newline = newline
         self.blocks = blocks
-        self.root = places(text)
+        self.root = positions(text)
 
     def put(self, path: Path, value: object) -> str:
         if self.root is None:
@@ -136,14 +136,14 @@ class _Text:
         text = text[:start] + text[self._next_line(item.end) :]
         return text if len(place.children) > 1 else _Text(text, self.newline, True).put(path, [])
 
-    def _find(self, path: Path) -> Place | None:
+    def _find(self, path: Path) -> Position | None:
         place = self.root
         for name in path:
             entry = place.entry(name) if place else None
             place = entry[1] if entry else None
         return place
 
-    def _add(self, place: Place, more: object) -> str:
+    def _add(self, place: Position, more: object) -> str:
         """Put more items or keys after the last of a list or mapping."""
         if place.flow:
             at = place.children[-1].end if place.children else place.end - 1
@@ -153,7 +153,7 @@ class _Text:
         at = self._next_line(place.end)
         return self.text[:at] + self._lines(more, self._column(first)) + self.text[at:]
 
-    def _replace(self, parent: Place, key: Place, old: Place, value: object) -> str:
+    def _replace(self, parent: Position, key: Position, old: Position, value: object) -> str:
         text = self.text
         colon = _COLON.match(text, key.end)
         if parent.flow or parent.kind == "list" or colon is None:
@@ -177,7 +177,7 @@ class _Text:
         head = text[: colon.end()] + first.lstrip()[2:] + comment + "".join(notes)
         return head + rest.replace("\n", self.newline) + text[max(after_key, after_value) :]
 
-    def _dash(self, place: Place, index: int) -> int:
+    def _dash(self, place: Position, index: int) -> int:
         """The `-` of an item in a list of lines."""
         if index == 0 and self.text[place.start] == "-":
             return place.start

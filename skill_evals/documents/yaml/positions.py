@@ -11,7 +11,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 @dataclass
-class Place:
+class Position:
     """A value's text. It ends with its last character, before any comment or blank line."""
 
     kind: Literal["scalar", "alias", "list", "mapping"]
@@ -19,9 +19,9 @@ class Place:
     end: int
     flow: bool = False
     name: str = ""
-    children: list[Place] = field(default_factory=list)
+    children: list[Position] = field(default_factory=list)
 
-    def entry(self, key: str | int) -> tuple[Place, Place] | None:
+    def entry(self, key: str | int) -> tuple[Position, Position] | None:
         """The key and value of a mapping, or an item of a list twice."""
         if self.kind == "list" and isinstance(key, int) and key < len(self.children):
             return self.children[key], self.children[key]
@@ -31,21 +31,21 @@ class Place:
         return None
 
 
-def places(text: str) -> Place | None:
+def positions(text: str) -> Position | None:
     """The top value of a text that is known to be valid, or None if it has none."""
-    top = Place("list", 0, 0)
+    top = Position("list", 0, 0)
     open_ = [top]
     event: Any
     for event in iter(_LOADER(text).get_event, None):
         start, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.ScalarEvent):
             end = start + len(text[start:end].rstrip(" \t\r\n"))
-            open_[-1].children.append(Place("scalar", start, end, name=event.value))
+            open_[-1].children.append(Position("scalar", start, end, name=event.value))
         elif isinstance(event, yaml.AliasEvent):
-            open_[-1].children.append(Place("alias", start, end))
+            open_[-1].children.append(Position("alias", start, end))
         elif isinstance(event, yaml.CollectionStartEvent):
             is_list = isinstance(event, yaml.SequenceStartEvent)
-            place = Place("list" if is_list else "mapping", start, end, bool(event.flow_style))
+            place = Position("list" if is_list else "mapping", start, end, bool(event.flow_style))
             open_[-1].children.append(place)
             open_.append(place)
         elif isinstance(event, yaml.CollectionEndEvent):

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 from typing import ClassVar
 
 from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.config import Agent, Setup
-from skill_evals.harness.errors import CancelledError, FaultError, provider_fault
-from skill_evals.harness.mocks.hook_server import Gate
+from skill_evals.harness.config import AgentConfig, AgentSpec
+from skill_evals.harness.errors import AgentError, CancelledError, classify_error
+from skill_evals.harness.mocks.hook_server import HookServer
 from skill_evals.harness.process import Process, find_program
 from skill_evals.harness.recorder import Recorder
 from skill_evals.harness.sandbox import Sandbox
@@ -35,32 +35,32 @@ class Adapter(ABC):
     program: ClassVar[str] = ""
     install: ClassVar[str] = "Check the command."
     log_in: ClassVar[str] = "Check its key or log-in."
-    shelf: ClassVar[str] = ".agents/skills"
+    skills_dir: ClassVar[str] = ".agents/skills"
     reports_cost: ClassVar[bool] = False
     reports_tokens: ClassVar[bool] = True
 
-    def __init__(self, setup: Setup, sandbox: Sandbox, log: Recorder) -> None:
-        self.setup, self.sandbox, self.log = setup, sandbox, log
-        self.path = self.locate(setup.agent)
+    def __init__(self, config: AgentConfig, sandbox: Sandbox, log: Recorder) -> None:
+        self.config, self.sandbox, self.log = config, sandbox, log
+        self.path = self.locate(config.agent)
         self.env = dict(os.environ)
         self.secrets = likely_keys(self.env)
         self.session = ""
         self.is_finished = False
 
     @classmethod
-    def locate(cls, agent: Agent) -> str:
+    def locate(cls, agent: AgentSpec) -> str:
         """The program's path, or the fault of its absence."""
         return find_program(cls.program or agent.command[0], cls.install)
 
     @classmethod
-    def objection(cls, setup: Setup) -> str:
+    def unsupported_reason(cls, config: AgentConfig) -> str:
         """Why the agent cannot honour these mocks, if it cannot."""
-        return "shows no tool calls, and has no hook" if setup.watched else ""
+        return "shows no tool calls, and has no hook" if config.watched else ""
 
     def prepare(self) -> None:
         """Put the skills in place, and write the settings."""
-        for skill in self.setup.skills:
-            folder = os.path.join(self.sandbox.work, self.shelf, skill.name)
+        for skill in self.config.skills:
+            folder = os.path.join(self.sandbox.work, self.skills_dir, skill.name)
             self.sandbox.put(folder, skill.files, skill.executable)
 
     @abstractmethod
@@ -73,35 +73,35 @@ class Adapter(ABC):
     def close(self) -> None:  # noqa: B027
         """Release what `prepare` took."""
 
-    def fault(self, said: str, status: object = None) -> FaultError:
+    def fault(self, said: str, status: object = None) -> AgentError:
         """The fault that the program's own words describe."""
-        return provider_fault(self.title, said, status, self.log_in)
+        return classify_error(self.title, said, status, self.log_in)
 
-    def timed_out(self) -> FaultError:
+    def timed_out(self) -> AgentError:
         """The fault of an answer that takes too long."""
-        message = f"{self.title} gave no answer within {self.setup.timeout:g} s"
-        return FaultError("timeout", message, "Raise `--timeout` (the setting `timeout_secs`).")
+        message = f"{self.title} gave no answer within {self.config.timeout:g} s"
+        return AgentError("timeout", message, "Raise `--timeout` (the setting `timeout_secs`).")
 
     def follow(
         self,
         process: Process,
         read: Callable[[str], None],
         between: Callable[[], None] = lambda: None,
-        gate: Gate | None = None,
+        hook_server: HookServer | None = None,
     ) -> int:
         """Give each line to `read` until the program exits. Time in callbacks is not its time."""
-        left = self.setup.timeout
+        left = self.config.timeout
         with selectors.DefaultSelector() as waiting:
             waiting.register(process, selectors.EVENT_READ)
-            if gate:
-                waiting.register(gate, selectors.EVENT_READ)
+            if hook_server:
+                waiting.register(hook_server, selectors.EVENT_READ)
             while True:
                 started = time.monotonic()
                 waiting.select(_POLL)
                 status = process.status
                 lines = process.lines(last=status is not None)
                 left -= time.monotonic() - started
-                if self.setup.cancel.is_set():
+                if self.config.cancel.is_set():
                     raise CancelledError
                 for line in lines:
                     read(line)

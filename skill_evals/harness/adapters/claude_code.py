@@ -9,10 +9,10 @@ import shlex
 import sys
 from collections.abc import Mapping, Sequence
 
-from skill_evals.harness.adapters.program import Json, Program
+from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.errors import over_budget
-from skill_evals.harness.mocks.policy import Decision
+from skill_evals.harness.mocks.policy import CallDecision
 from skill_evals.harness.process import Process
 from skill_evals.harness.transcript import ToolCall, Usage
 
@@ -30,14 +30,14 @@ _QUIET = (
 )
 
 
-class ClaudeCode(Program):
+class ClaudeCode(CodingAgent):
     """A skill of a plugin is installed as one, so that `plugin:skill` means what it should."""
 
     title = "Claude Code"
     program = "claude"
     install = "Install it with `npm install -g @anthropic-ai/claude-code`, or choose `--agent`."
     log_in = "Run `claude` and log in, or set ANTHROPIC_API_KEY."
-    shelf = ".claude/skills"
+    skills_dir = ".claude/skills"
     reports_cost = True
     variables = (
         "ANTHROPIC_* CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_* CLAUDE_CODE_SKIP_*_AUTH "
@@ -49,14 +49,14 @@ class ClaudeCode(Program):
         self._messages: dict[str, Usage] = {}
         self._refused: set[str] = set()
         # A skill's own hooks and inline commands pass no permission rule and no hook of ours.
-        self._trusts_skills = self.has_shell and not self.setup.watched
-        for skill in self.setup.skills:
+        self._trusts_skills = self.has_shell and not self.config.watched
+        for skill in self.config.skills:
             self._install(skill)
-        extra = [tool for key in self.setup.allow for tool in _MORE_TOOLS.get(key, ())]
-        self._tools = [*_TOOLS, *extra] if self.setup.tools else []
+        extra = [tool for key in self.config.allow for tool in _MORE_TOOLS.get(key, ())]
+        self._tools = [*_TOOLS, *extra] if self.config.tools else []
         rules = {"allow": ["Skill", "Edit(./**)", *extra], "ask": []}
         # When watched, only our hook grants the shell, so a skipped hook runs no command.
-        if not self.setup.watched:  # `ask` beats what a skill's `allowed-tools` grants
+        if not self.config.watched:  # `ask` beats what a skill's `allowed-tools` grants
             rules["allow" if self.has_shell else "ask"].append("Bash")
         settings = self._log_in() | {
             "disableBundledSkills": True,
@@ -71,14 +71,14 @@ class ClaudeCode(Program):
         self.env.setdefault("CLAUDE_CODE_MAX_RETRIES", "4")
 
     def _install(self, skill: Bundle) -> None:
-        shelf = os.path.join(self.sandbox.work, self.shelf)
+        skills_dir = os.path.join(self.sandbox.work, self.skills_dir)
         if skill.plugin:
             root = os.path.join(self.sandbox.work, _PLUGINS, skill.plugin)
             manifest = {".claude-plugin/plugin.json": json.dumps({"name": skill.plugin}).encode()}
             self.sandbox.put(root, {**skill.shared, **manifest}, skill.executable)
-            self._plugins[root], shelf = None, os.path.join(root, "skills")
+            self._plugins[root], skills_dir = None, os.path.join(root, "skills")
         files = skill.files if self._trusts_skills else _without_hooks(skill)
-        self.sandbox.put(os.path.join(shelf, skill.name), files, skill.executable)
+        self.sandbox.put(os.path.join(skills_dir, skill.name), files, skill.executable)
 
     def _log_in(self) -> Json:
         """Credentials stay where they are, so that a renewed token is not lost with our folder."""
@@ -108,15 +108,15 @@ class ClaudeCode(Program):
 
     def command(self) -> Sequence[str]:
         self._before, self._messages = self.log.transcript.usage, {}
-        setup = self.setup
+        config = self.config
         options = {
             "--output-format": "stream-json",
             "--setting-sources": "project",
             "--settings": self._settings,
             "--permission-mode": "dontAsk",
-            "--model": setup.agent.model,
+            "--model": config.agent.model,
             "--resume": self.session,
-            "--max-budget-usd": f"{max(setup.max_cost, 0.0001):.4f}" if setup.max_cost else "",
+            "--max-budget-usd": f"{max(config.max_cost, 0.0001):.4f}" if config.max_cost else "",
         }
         return [
             *("-p", "--verbose", "--strict-mcp-config", "--tools", ",".join(self._tools)),
@@ -135,7 +135,7 @@ class ClaudeCode(Program):
         elif kind == "permission_denied":
             self._refused.add(event["tool_use_id"])
             call = self.log.find(event["tool_use_id"])
-            if self.setup.watched and call and id(call) not in self.decided:
+            if self.config.watched and call and id(call) not in self.decided:
                 raise self.unhooked("it skipped our hook, so the call was blocked")
         elif kind == "assistant" and not event.get("error"):
             self._read_message(event["message"], is_own=not event.get("parent_tool_use_id"))
@@ -188,20 +188,20 @@ class ClaudeCode(Program):
             round(event["total_cost_usd"], 8) if "total_cost_usd" in event else None,
         )
 
-    def settle(self, process: Process) -> None:
+    def drain_usage(self, process: Process) -> None:
         """It tells the cost only in its last event, which an interrupt still brings."""
         for line in process.interrupt():
             if '"total_cost_usd"' in line and line.endswith("}"):
                 self._read_bill(json.loads(line))
 
-    def hear(self, event: Json) -> Json:
+    def on_hook_event(self, event: Json) -> Json:
         if event.get("hook_event_name") == "UserPromptExpansion":  # the stream does not show it
             self.log.loaded(str(event.get("command_name")))
-        return super().hear(event)
+        return super().on_hook_event(event)
 
-    def reply(self, call: ToolCall, decision: Decision) -> Json:
-        if call.tool == "bash" and decision == Decision():
-            decision = Decision(changes=call.input)
+    def reply(self, call: ToolCall, decision: CallDecision) -> Json:
+        if call.tool == "bash" and decision == CallDecision():
+            decision = CallDecision(changes=call.input)
         return super().reply(call, decision)
 
 

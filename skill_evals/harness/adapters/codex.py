@@ -14,9 +14,9 @@ from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.documents.toml_reader import read_toml
-from skill_evals.harness.adapters.program import Json, Program
+from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.config import Setup
+from skill_evals.harness.config import AgentConfig
 from skill_evals.harness.transcript import ToolCall, Usage
 from skill_evals.util.secrets import secrets_in
 from skill_evals.util.text import code
@@ -39,7 +39,7 @@ _NO_FEATURES = (
 )
 
 
-class Codex(Program):
+class Codex(CodingAgent):
     """Its shell is how it reads a skill, so it always has one, inside its own sandbox."""
 
     title = "Codex"
@@ -50,8 +50,8 @@ class Codex(Program):
     always_has_shell = True
 
     @classmethod
-    def objection(cls, setup: Setup) -> str:
-        for mock in (mock for mock in setup.mocks if mock.action != "allow"):
+    def unsupported_reason(cls, config: AgentConfig) -> str:
+        for mock in (mock for mock in config.mocks if mock.action != "allow"):
             name = f"the mock {code(mock.name)}"
             if mock.tool not in (None, "bash", "write", "edit"):
                 return f"has no tool {code(mock.tool or '')} that a hook sees, for {name}"
@@ -62,9 +62,9 @@ class Codex(Program):
     def prepare(self) -> None:
         super().prepare()
         self._started = 0
-        allow = self.setup.allow
+        allow = self.config.allow
         features = dict.fromkeys(_NO_FEATURES, False)
-        features |= {"shell_tool": self.setup.tools}
+        features |= {"shell_tool": self.config.tools}
         config = self._log_in() | {
             "approval_policy": "never",
             "web_search": "live" if "web" in allow else "disabled",
@@ -117,10 +117,10 @@ class Codex(Program):
         return f"${skill.declared_name} {text}"
 
     def command(self) -> Sequence[str]:
-        model = self.setup.agent.model
+        model = self.config.agent.model
         return [
             *("exec", "--json", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"),
-            f"--sandbox={'workspace-write' if self.setup.tools else 'read-only'}",
+            f"--sandbox={'workspace-write' if self.config.tools else 'read-only'}",
             *([f"--model={model}"] if model else ()),
             *(("resume", self.session) if self.session else ()),
             "-",
@@ -151,33 +151,33 @@ class Codex(Program):
         if self.hook_has_run and item["type"] != "web_search":
             calls = [call for call in self.log.transcript.calls if id(call) in self.decided]
             self._started += not is_done
-            if self.setup.watched and self._started > sum(map(_was_let_through, calls)):
+            if self.config.watched and self._started > sum(map(_was_let_through, calls)):
                 raise self.unhooked("it ran a command without our hook's consent")
             same = (c for c in reversed(calls) if c.input == arguments and c.action == "allow")
             if is_done and (call := next(same, None)):
                 self.log.returned(call, output, failed)
                 call.failed = failed  # which no hook is told
-        elif self.setup.watched and item["type"] != "web_search":
+        elif self.config.watched and item["type"] != "web_search":
             raise self.unhooked("it skipped our hook")
         elif is_done:
             self.count_round()
             self.log.returned(self.log.called(item["id"], item["type"], arguments), output, failed)
 
-    def hear(self, event: Json) -> Json:
+    def on_hook_event(self, event: Json) -> Json:
         kind = event.get("hook_event_name")
         self.log.transcript.model = event.get("model") or self.log.transcript.model
         if kind == self.tool_event:
             if not self.rounds:  # a skill that the prompt named comes before those that calls load
-                self.account()
+                self.read_session_log()
             self.count_round()
         elif kind == "PostToolUse" and (call := self.log.find(event["tool_use_id"])):
             response = event.get("tool_response")
             self.returned(
                 call, response if isinstance(response, str) else json.dumps(response), False
             )
-        return super().hear(event)
+        return super().on_hook_event(event)
 
-    def account(self) -> None:
+    def read_session_log(self) -> None:
         """Its session file alone shows a skill called by `$name`, and the tokens of a cut turn."""
         transcript = self.log.transcript
         folder = glob.escape(os.path.join(self.sandbox.home, ".codex", "sessions"))

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 
-from skill_evals.harness import skill_choice as choice
+from skill_evals.harness import skill_choice
 from skill_evals.harness.adapters.base import Adapter
 from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.errors import AgentError
 
 
 class Command(Adapter):
@@ -39,20 +39,22 @@ class Command(Adapter):
             said = (f"{m.role.capitalize()}: {m.text}" for m in transcript.dialogue[:-1])
             text = "\n\n".join([*said, "Write the assistant's next message."])
         if self._skill:
-            folder = os.path.join(self.shelf, self._skill.name)
+            folder = os.path.join(self.skills_dir, self._skill.name)
             heading = f"Follow this skill, whose files are in {folder}."
             text = f"{heading}\n\n<skill>\n{self._skill.text}\n</skill>\n\n{text}"
         self.log.said(self._ask(text))
 
     def _choose(self, text: str) -> Bundle | None:
-        skills = {skill.name: skill for skill in self.setup.skills}
+        skills = {skill.name: skill for skill in self.config.skills}
         if not skills:
             return None
-        reply = self._ask(choice.question(((n, s.description) for n, s in skills.items()), text))
-        return skills.get(choice.chosen(reply, skills) or "")
+        reply = self._ask(
+            skill_choice.question(((n, s.description) for n, s in skills.items()), text)
+        )
+        return skills.get(skill_choice.chosen(reply, skills) or "")
 
     def _ask(self, text: str) -> str:
-        agent = self.setup.agent
+        agent = self.config.agent
         # The command runs elsewhere, so a script that it names must be found from here.
         words = [os.path.abspath(w) if os.path.isfile(w) else w for w in agent.command[1:]]
         words = [word.replace("{model}", agent.model) for word in words]
@@ -60,7 +62,7 @@ class Command(Adapter):
         words = [word.replace("{prompt}", text) for word in words]
         reply = self.output_of([self.path, *words], "" if by_argument else text, self.sandbox.work)
         if not reply:
-            raise FaultError(
+            raise AgentError(
                 "protocol", f"{self.title} printed nothing", "It must print its answer."
             )
         return reply

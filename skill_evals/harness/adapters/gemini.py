@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from skill_evals.harness.adapters.program import Json, Program
-from skill_evals.harness.mocks.policy import Decision
+from skill_evals.harness.adapters.program import CodingAgent, Json
+from skill_evals.harness.mocks.policy import CallDecision
 from skill_evals.harness.transcript import ToolCall, Usage
 
 _FILE_TOOLS = ("read_file", "write_file", "replace", "glob", "grep_search", "list_directory")
@@ -18,14 +18,14 @@ _MORE_TOOLS = {"web": ("web_fetch", "google_web_search"), "agents": ("invoke_age
 _LOG_IN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
 
 
-class Gemini(Program):
+class Gemini(CodingAgent):
     """It has only the tools that are listed, and may use those unasked."""
 
     title = "Gemini CLI"
     program = "gemini"
     install = "Install it with `npm install -g @google/gemini-cli`, or choose `--agent`."
     log_in = "Run `gemini` and log in, or set GEMINI_API_KEY."
-    shelf = ".gemini/skills"
+    skills_dir = ".gemini/skills"
     variables = "GEMINI_API_* GEMINI_MODEL GOOGLE_* DBUS_SESSION_BUS_ADDRESS"
     prompt_event = "BeforeAgent"
     tool_event = "BeforeTool"
@@ -33,17 +33,17 @@ class Gemini(Program):
     def prepare(self) -> None:
         super().prepare()
         self._is_mid_round = False
-        setup = self.setup
+        config = self.config
         tools = ["activate_skill", *_FILE_TOOLS]
-        tools += [tool for key in setup.allow for tool in _MORE_TOOLS.get(key, ())]
-        tools += ["run_shell_command"] * (self.has_shell or setup.watched)
+        tools += [tool for key in config.allow for tool in _MORE_TOOLS.get(key, ())]
+        tools += ["run_shell_command"] * (self.has_shell or config.watched)
         settings = {
             "security": {"auth": self._log_in()},
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
             "general": {"enableAutoUpdate": False, "maxAttempts": 2},
             "skills": {"disabled": self._built_in()},
-            "tools": {"core": tools if setup.tools else []},
+            "tools": {"core": tools if config.tools else []},
             "context": {"fileFiltering": {"respectGitIgnore": False}},  # the skills are ignored
             "hooks": self.hooks(per_second=1000),
         }
@@ -51,7 +51,7 @@ class Gemini(Program):
         self.env |= dict.fromkeys(("GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_NO_RELAUNCH"), "true")
 
     def _built_in(self) -> list[str]:
-        ours = {skill.declared_name for skill in self.setup.skills}
+        ours = {skill.declared_name for skill in self.config.skills}
         return [name for name in ("skill-creator", "antigravity-support") if name not in ours]
 
     def _log_in(self) -> Json:
@@ -74,7 +74,7 @@ class Gemini(Program):
         return auth
 
     def command(self) -> Sequence[str]:
-        options = {"--model": self.setup.agent.model, "--resume": self.session}
+        options = {"--model": self.config.agent.model, "--resume": self.session}
         given = (f"{flag}={value}" for flag, value in options.items() if value)
         return ["--output-format=stream-json", "--approval-mode=yolo", *given]
 
@@ -110,7 +110,7 @@ class Gemini(Program):
             self.failure = self.failure[0], status + 256
         super().conclude(status, stderr)
 
-    def account(self) -> None:
+    def read_session_log(self) -> None:
         """A turn that was cut short has its tokens only in the session's file."""
         if self.has_answered:
             return
@@ -138,7 +138,7 @@ class Gemini(Program):
             return same[0]
         return super().hooked_call(event | {"tool_use_id": f"inner-{len(self.decided)}"})
 
-    def reply(self, call: ToolCall, decision: Decision) -> Json:
+    def reply(self, call: ToolCall, decision: CallDecision) -> Json:
         if decision.deny:
             return {"decision": "deny", "reason": decision.deny}
         return {"hookSpecificOutput": {"tool_input": decision.changes}} if decision.changes else {}

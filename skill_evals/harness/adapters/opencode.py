@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from skill_evals.harness.adapters.program import Json, Program
-from skill_evals.harness.mocks.policy import Decision
+from skill_evals.harness.adapters.program import CodingAgent, Json
+from skill_evals.harness.mocks.policy import CallDecision
 from skill_evals.harness.process import Process
 from skill_evals.harness.transcript import ToolCall, Usage
 from skill_evals.util.secrets import secrets_in
@@ -26,14 +26,14 @@ _BILL_SECONDS = 2
 _MOST_RETRIES = 2  # left alone, it retries in silence for ever
 
 
-class Opencode(Program):
+class Opencode(CodingAgent):
     """It serves many providers, so every `*_API_KEY` is passed on."""
 
     title = "opencode"
     program = "opencode"
     install = "Install it with `npm install -g opencode-ai`, or choose `--agent`."
     log_in = "Run `opencode auth login`, or set the provider's key."
-    shelf = ".opencode/skills"
+    skills_dir = ".opencode/skills"
     reports_cost = True
     variables = (
         "*_API_KEY ANTHROPIC_* OPENAI_* AZURE_RESOURCE_NAME OPENCODE_DISABLE_* OPENCODE_MODELS_* "
@@ -43,24 +43,24 @@ class Opencode(Program):
     def prepare(self) -> None:
         super().prepare()
         self._is_mid_step = False
-        setup, control = self.setup, self.sandbox.control
+        config, control = self.config, self.sandbox.control
         tools = ["read", "edit", "glob", "grep", "list"]
-        tools += [tool for key in setup.allow for tool in _MORE_TOOLS.get(key, ())]
-        tools += ["bash"] * (self.has_shell or setup.watched)
+        tools += [tool for key in config.allow for tool in _MORE_TOOLS.get(key, ())]
+        tools += ["bash"] * (self.has_shell or config.watched)
         permission: Json = {"*": "deny"}
-        if setup.tools:
+        if config.tools:
             permission |= dict.fromkeys(tools, "allow")
             permission["skill"] = {"*": "allow", "customize-opencode": "deny"}
             permission["external_directory"] = {"*": "deny", f"{control}/*": "allow"}
-        config: Json = self._log_in() | {
+        settings: Json = self._log_in() | {
             "share": "disabled",
             "snapshot": False,
             "permission": permission,
             "plugin": [Path(shutil.copy(_PLUGIN, control)).as_uri()],
         }
-        self.put_json(".config/opencode/opencode.json", config)
+        self.put_json(".config/opencode/opencode.json", settings)
         self.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF}
-        self.log.transcript.model = setup.agent.model or config.get("model", "")
+        self.log.transcript.model = config.agent.model or settings.get("model", "")
 
     def _log_in(self) -> Json:
         def place(kind: str, default: str, *names: str) -> str:
@@ -99,7 +99,7 @@ class Opencode(Program):
         return result
 
     def command(self) -> Sequence[str]:
-        options = {"--model": self.setup.agent.model, "--session": self.session}
+        options = {"--model": self.config.agent.model, "--session": self.session}
         given = (f"{flag}={value}" for flag, value in options.items() if value)
         return ["run", "--format=json", "--title=test", *given]
 
@@ -135,7 +135,7 @@ class Opencode(Program):
         made = tokens["output"] + tokens.get("reasoning", 0)
         self.log.transcript.usage += Usage(given, made, step.get("cost"))
 
-    def settle(self, process: Process) -> None:
+    def drain_usage(self, process: Process) -> None:
         """A step's cost follows its last tool call by a moment."""
         deadline = time.monotonic() + _BILL_SECONDS
         while self._is_mid_step and process.status is None and time.monotonic() < deadline:
@@ -144,16 +144,16 @@ class Opencode(Program):
                     self._read_bill(json.loads(line)["part"])
             time.sleep(0.01)
 
-    def hear(self, event: Json) -> Json:
+    def on_hook_event(self, event: Json) -> Json:
         if event["hook_event_name"] == "Retry":
             self.last_retry = str(event.get("message")), None
             if event.get("attempt", 0) > _MOST_RETRIES:
                 raise self.fault(*self.last_retry)
         elif model := event.get("model"):
             self.log.transcript.model = f"{model.get('providerID')}/{model.get('modelID')}"
-        return super().hear(event | {"tool_input": _common(event.get("tool_input") or {})})
+        return super().on_hook_event(event | {"tool_input": _common(event.get("tool_input") or {})})
 
-    def reply(self, call: ToolCall, decision: Decision) -> Json:
+    def reply(self, call: ToolCall, decision: CallDecision) -> Json:
         changes = {_camel(key): value for key, value in (decision.changes or {}).items()}
         return {"deny": decision.deny, "input": changes}
 

@@ -12,10 +12,10 @@ from typing import Any, ClassVar
 from skill_evals.documents.loose_json import read_loosely
 from skill_evals.harness.adapters.base import Adapter, likely_keys
 from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.config import Setup
-from skill_evals.harness.errors import FaultError, over_budget
-from skill_evals.harness.mocks.hook_server import HOOK_SECONDS, Gate
-from skill_evals.harness.mocks.policy import Decision, Policy
+from skill_evals.harness.config import AgentConfig
+from skill_evals.harness.errors import AgentError, over_budget
+from skill_evals.harness.mocks.hook_server import HOOK_SECONDS, HookServer
+from skill_evals.harness.mocks.policy import CallDecision, CallPolicy
 from skill_evals.harness.process import Process
 from skill_evals.harness.recorder import Recorder
 from skill_evals.harness.sandbox import Sandbox
@@ -32,11 +32,11 @@ _ALWAYS = (
 )
 
 
-class SettledError(Exception):
+class StopRunError(Exception):
     """Enough has been seen."""
 
 
-class Program(Adapter):
+class CodingAgent(Adapter):
     """A subclass writes the settings, gives the command line, and reads the events."""
 
     variables: ClassVar[str]  # patterns of those that carry its log-in
@@ -44,13 +44,13 @@ class Program(Adapter):
     tool_event: ClassVar[str] = "PreToolUse"
     always_has_shell: ClassVar[bool] = False
 
-    def __init__(self, setup: Setup, sandbox: Sandbox, log: Recorder) -> None:
-        super().__init__(setup, sandbox, log)
-        self.env = self.passed_on(os.environ, _ALWAYS, *setup.env)
+    def __init__(self, config: AgentConfig, sandbox: Sandbox, log: Recorder) -> None:
+        super().__init__(config, sandbox, log)
+        self.env = self.passed_on(os.environ, _ALWAYS, *config.env)
         self.env |= {"HOME": sandbox.home, "TMPDIR": sandbox.scratch, "NO_COLOR": "1"}
-        self.gate = Gate(sandbox.control)
-        self.has_shell = setup.tools and ("shell" in setup.allow or self.always_has_shell)
-        self.policy = Policy(setup.mocks, self.has_shell, sandbox)
+        self.hook_server = HookServer(sandbox.control)
+        self.has_shell = config.tools and ("shell" in config.allow or self.always_has_shell)
+        self.policy = CallPolicy(config.mocks, self.has_shell, sandbox)
         self.hook_has_run = self.has_answered = self.only_probing = False
         self.failure: tuple[str, object] | None = None
         self.last_retry: tuple[str, object] | None = None
@@ -58,7 +58,7 @@ class Program(Adapter):
         self.rounds = 0
 
     @classmethod
-    def objection(cls, setup: Setup) -> str:
+    def unsupported_reason(cls, config: AgentConfig) -> str:
         return ""
 
     @abstractmethod
@@ -73,14 +73,14 @@ class Program(Adapter):
         """The prompt that calls a skill by name."""
         return f'Use the skill "{skill.declared_name}" for this request.\n\n{text}'
 
-    def settle(self, process: Process) -> None:
+    def drain_usage(self, process: Process) -> None:
         """Learn what an unfinished program has spent, before it is ended."""
 
-    def account(self) -> None:
+    def read_session_log(self) -> None:
         """Record what only the program's own files tell, once it has ended."""
 
     def close(self) -> None:
-        self.gate.close()
+        self.hook_server.close()
 
     def passed_on(self, given: Mapping[str, object], *more: str) -> dict[str, str]:
         """Those of these variables that the program needs."""
@@ -102,7 +102,7 @@ class Program(Adapter):
 
     def hooks(self, *more: str, per_second: int = 1) -> Json:
         """The `hooks` setting, whose form three of the four share."""
-        hook = {"type": "command", "command": self.gate.command}
+        hook = {"type": "command", "command": self.hook_server.command}
         entry = [{"hooks": [hook | {"timeout": HOOK_SECONDS * per_second}]}]
         return dict.fromkeys((self.prompt_event, self.tool_event, *more), entry)
 
@@ -112,41 +112,41 @@ class Program(Adapter):
         self.has_answered, self.failure, self.last_retry, self.rounds = False, None, None, 0
 
         self.hook_has_run = False
-        self.gate.forget()
+        self.hook_server.forget()
 
         def check() -> None:
-            if self.gate.is_broken:
+            if self.hook_server.is_broken:
                 raise self.unhooked("our hook failed, and blocked a call")
-            limit, cost = self.setup.max_cost, self.log.transcript.usage.cost_usd
+            limit, cost = self.config.max_cost, self.log.transcript.usage.cost_usd
             if limit and cost and cost > limit and not self.has_answered:
                 raise over_budget()
             if not self.has_answered and not self.failure and (reason := is_settled()):
-                raise SettledError(reason)
+                raise StopRunError(reason)
 
         def decide(event: Json) -> Json:
             for line in process.lines():  # what was said before the call comes before it
                 self._read_line(line)
             check()
-            return self.hear(event)
+            return self.on_hook_event(event)
 
         def between() -> None:
             check()
-            self.gate.serve(decide)
+            self.hook_server.serve(decide)
 
         words = [self.path, *self.command()]
         try:
             with Process(words, prompt, self.sandbox.work, self.env) as process:
                 try:
-                    status = self.follow(process, self._read_line, between, self.gate)
+                    status = self.follow(process, self._read_line, between, self.hook_server)
                     self.conclude(status, process.stderr())
-                except SettledError as stop:
+                except StopRunError as stop:
                     self.log.transcript.stopped = str(stop)
-                    self.settle(process)
-                except FaultError:
-                    self.settle(process)
+                    self.drain_usage(process)
+                except AgentError:
+                    self.drain_usage(process)
                     raise
         finally:
-            self.account()
+            self.read_session_log()
 
     def _read_line(self, line: str) -> None:
         try:
@@ -158,7 +158,7 @@ class Program(Adapter):
         except (KeyError, TypeError, AttributeError):
             message = f"{self.title} printed an event of an unknown form: {shorten(line, 200)}"
             remedy = "Use a version that `docs/agent-tests.md` lists."
-            raise FaultError("protocol", message, remedy) from None
+            raise AgentError("protocol", message, remedy) from None
 
     def conclude(self, status: int, stderr: str) -> None:
         """Raise the fault of a program that has exited without an answer."""
@@ -168,30 +168,30 @@ class Program(Adapter):
             lines = [line for line in stderr.splitlines() if not line.startswith(("WARN", " "))]
             ending = f"exited with {status}" if status else "ended without an answer"
             raise self.fault(f"it {ending}. {' '.join(lines[-3:])}")
-        if self.setup.watched and not self.hook_has_run:  # Codex shows no call that was blocked
+        if self.config.watched and not self.hook_has_run:  # Codex shows no call that was blocked
             raise self.unhooked("it skipped our hook")
 
-    def timed_out(self) -> FaultError:
+    def timed_out(self) -> AgentError:
         return self.fault(*self.last_retry) if self.last_retry else super().timed_out()
 
     def count_round(self) -> None:
         """The model is making another round of tool calls."""
         self.rounds += 1
-        if self.rounds > self.setup.max_turns:
-            message = f"{self.title} did not finish in {count(self.setup.max_turns, 'turn')}"
+        if self.rounds > self.config.max_turns:
+            message = f"{self.title} did not finish in {count(self.config.max_turns, 'turn')}"
             remedy = "Raise `--max-turns` (the setting `max_agent_turns`)."
-            raise FaultError("limit", message, remedy)
+            raise AgentError("limit", message, remedy)
 
-    def hear(self, event: Json) -> Json:
+    def on_hook_event(self, event: Json) -> Json:
         """The reply to an event of the hook."""
         self.hook_has_run = True
         if self.only_probing:
-            raise SettledError("the hook ran")
+            raise StopRunError("the hook ran")
         if event.get("hook_event_name") != self.tool_event:
             return {}
         call = self.hooked_call(event)
         self.decided.add(id(call))
-        decision = self.policy.decide(call) if self.setup.tools else Decision("Use no tools.")
+        decision = self.policy.decide(call) if self.config.tools else CallDecision("Use no tools.")
         if decision.deny:
             self.log.returned(call, decision.deny, failed=True)
         return self.reply(call, decision)
@@ -202,7 +202,7 @@ class Program(Adapter):
         arguments = arguments if isinstance(arguments, dict) else {"input": arguments}
         return self.log.called(event["tool_use_id"], event["tool_name"], arguments)
 
-    def reply(self, call: ToolCall, decision: Decision) -> Json:
+    def reply(self, call: ToolCall, decision: CallDecision) -> Json:
         """A decision as the program takes it."""
         if decision.deny:
             said: Json = {"permissionDecision": "deny", "permissionDecisionReason": decision.deny}
@@ -217,7 +217,7 @@ class Program(Adapter):
 
     def returned(self, call: ToolCall, output: str, failed: bool, ran: bool = True) -> None:
         """A call's result, which must agree with what was decided for it."""
-        if self.setup.watched and ran and id(call) not in self.decided:
+        if self.config.watched and ran and id(call) not in self.decided:
             raise self.unhooked(f"it skipped our hook for {code(call.tool)}")
         if ran and not self.policy.was_honoured(call, output, failed):
             name, call.action, call.mock, call.rule = str(call.mock), "allow", None, None
@@ -228,9 +228,9 @@ class Program(Adapter):
 
     def shell_variables(self) -> dict[str, str]:
         """For the commands that the agent runs, but not for the agent itself."""
-        return self.gate.shell_lock() if self.setup.watched else {}
+        return self.hook_server.shell_lock() if self.config.watched else {}
 
-    def unhooked(self, what: str) -> FaultError:
+    def unhooked(self, what: str) -> AgentError:
         """The fault of a run whose mocks cannot be trusted."""
         remedy = "Check that no policy of your organisation turns its hooks off."
-        return FaultError("protocol", f"{self.title} was stopped: {what}", remedy)
+        return AgentError("protocol", f"{self.title} was stopped: {what}", remedy)

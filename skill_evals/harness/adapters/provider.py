@@ -11,7 +11,7 @@ from skill_evals.documents.frontmatter import read_frontmatter
 from skill_evals.documents.source import Source
 from skill_evals.harness.adapters.base import Adapter
 from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.errors import AgentError
 from skill_evals.harness.transcript import Transcript, Usage
 from skill_evals.util.text import code
 
@@ -27,15 +27,15 @@ class Provider(Adapter):
         self._skill = {"name": "", "path": "", "instructions": ""}
 
     def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
-        transcript, agent = self.log.transcript, self.setup.agent
+        transcript, agent = self.log.transcript, self.config.agent
         if invoke:
-            path = os.path.join(self.sandbox.work, self.shelf, invoke.name)
+            path = os.path.join(self.sandbox.work, self.skills_dir, invoke.name)
             body = invoke.text[read_frontmatter(Source(invoke.text)).body :].strip()
             self._skill = {"name": invoke.declared_name, "path": path, "instructions": body}
             self.log.loaded(invoke.name)
-        elif self.setup.skills and not self._skill["name"]:
+        elif self.config.skills and not self._skill["name"]:
             message = "a provider is handed its skill, so it cannot be tested on choosing one"
-            raise FaultError("unsupported", message, "Run this case on a real agent.")
+            raise AgentError("unsupported", message, "Run this case on a real agent.")
         request: dict[str, object] = {"platform": agent.platform, "skill": self._skill}
         request |= {"messages": messages(transcript)[:-1]}
         request |= {"session": self.session} if self.session else {}
@@ -45,7 +45,7 @@ class Provider(Adapter):
 
     def request(self, op: str, fields: Mapping[str, object], needed: str) -> dict[str, Any]:
         """The reply to one request, which must have the key `needed`."""
-        agent = self.setup.agent
+        agent = self.config.agent
         line = json.dumps({"op": op, "model": agent.model, **fields}) + "\n"
         output = self.output_of([self.path, *agent.command[1:]], line, os.getcwd())
         try:
@@ -55,7 +55,7 @@ class Provider(Adapter):
         except (ValueError, KeyError, TypeError, AttributeError):
             message = f"{self.title} answered `{op}` with {code(output, 120)}"
             remedy = f"It must print one JSON object that has `{needed}`."
-            raise FaultError("protocol", message, remedy) from None
+            raise AgentError("protocol", message, remedy) from None
         return reply
 
 

@@ -8,8 +8,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from skill_evals.harness.errors import FaultError
-from skill_evals.harness.judges.record import Record, as_data
+from skill_evals.harness.errors import AgentError
+from skill_evals.harness.judges.record import JudgeRecord, as_data
 from skill_evals.harness.transcript import Transcript, Usage
 from skill_evals.suites.agent_case import Criterion
 from skill_evals.util.text import code
@@ -76,7 +76,7 @@ class Verdict(NamedTuple):
     reason: str
 
 
-class UnreadableError(Exception):
+class BadReplyError(Exception):
     """What is wrong with a model's reply, in words that the model can act on."""
 
 
@@ -87,7 +87,7 @@ class Judge(ABC):
 
     @abstractmethod
     def grade(
-        self, record: Record, criteria: Sequence[Criterion], purpose: str = ""
+        self, record: JudgeRecord, criteria: Sequence[Criterion], purpose: str = ""
     ) -> list[Verdict]:
         """A verdict on each criterion, or a fault. `purpose` is the case's picture of success."""
 
@@ -113,16 +113,16 @@ class ModelJudge(Judge):
         """What `read` makes of the reply. A reply that it refuses gets one more try."""
         try:
             return read(self.ask(prompt, schema))
-        except UnreadableError as first:
+        except BadReplyError as first:
             prompt += f"\n\nAn earlier reply was refused. Avoid its fault: {as_data(str(first))}"
         try:
             return read(self.ask(prompt, schema))
-        except UnreadableError as error:
+        except BadReplyError as error:
             remedy = "Try a stronger model with `--judge-model`."
-            raise FaultError("protocol", f"{what} is unreadable: {error}", remedy) from None
+            raise AgentError("protocol", f"{what} is unreadable: {error}", remedy) from None
 
     def grade(
-        self, record: Record, criteria: Sequence[Criterion], purpose: str = ""
+        self, record: JudgeRecord, criteria: Sequence[Criterion], purpose: str = ""
     ) -> list[Verdict]:
         asked = [
             {"id": number, "score": c.text, "min": c.scale.low, "max": c.scale.high}
@@ -144,14 +144,14 @@ class ModelJudge(Judge):
         )
 
     def speak(self, persona: str, transcript: Transcript) -> str | None:
-        seen = Record(Transcript(transcript.agent, steps=list(transcript.dialogue)))
+        seen = JudgeRecord(Transcript(transcript.agent, steps=list(transcript.dialogue)))
         prompt = _SPEAK.format(persona=as_data(persona), record=seen.fenced())
         return self.ask_for("the simulated user's message", prompt, _not_empty)
 
 
 def _not_empty(reply: str) -> str:
     if not reply.strip():
-        raise UnreadableError("it is empty")
+        raise BadReplyError("it is empty")
     return reply.strip()
 
 
@@ -159,9 +159,9 @@ def only_object(reply: str, key: str) -> list[Any]:
     """The list under `key`, of the one JSON object in a reply that has one."""
     found = [data[key] for data in _objects(reply) if isinstance(data.get(key), list)]
     if not found:
-        raise UnreadableError(f"it holds no JSON object with `{key}`: {code(reply, 100)}")
+        raise BadReplyError(f"it holds no JSON object with `{key}`: {code(reply, 100)}")
     if any(other != found[0] for other in found):
-        raise UnreadableError(f"it holds two different objects with `{key}`")
+        raise BadReplyError(f"it holds two different objects with `{key}`")
     return list(found[0])
 
 
@@ -177,21 +177,21 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
         at = text.find("{", end)
 
 
-def read_verdicts(reply: str, criteria: Sequence[Criterion], record: Record) -> list[Verdict]:
+def read_verdicts(reply: str, criteria: Sequence[Criterion], record: JudgeRecord) -> list[Verdict]:
     """Only a statement that fails for want of evidence may come with no quote."""
     entries = only_object(reply, "verdicts")
     by_id = {str(entry.get("id")): entry for entry in entries if isinstance(entry, dict)}
     numbers = [str(number) for number in range(1, len(criteria) + 1)]
     if len(entries) != len(criteria) or set(by_id) != set(numbers):
-        raise UnreadableError(f"it needs exactly one verdict for each id from 1 to {len(criteria)}")
+        raise BadReplyError(f"it needs exactly one verdict for each id from 1 to {len(criteria)}")
     verdicts = []
     for number, criterion in zip(numbers, criteria, strict=True):
         entry = by_id[number]
         value, quote = checked_value(entry.get("value"), criterion), str(entry.get("quote") or "")
         if quote.strip() and not record.holds(quote):
-            raise UnreadableError(f"the record does not hold its quote {code(quote)}")
+            raise BadReplyError(f"the record does not hold its quote {code(quote)}")
         if not quote.strip() and not (value is False and criterion.expected):
-            raise UnreadableError(f"it quotes no evidence for {code(criterion.label)}")
+            raise BadReplyError(f"it quotes no evidence for {code(criterion.label)}")
         verdicts.append(Verdict(value, quote.strip(), str(entry.get("reason") or "").strip()))
     return verdicts
 
@@ -201,10 +201,10 @@ def checked_value(value: object, criterion: Criterion) -> bool | float:
     scale, said = criterion.scale, f"{code(criterion.label)} got {code(json.dumps(value), 30)}"
     if scale is None:
         if not isinstance(value, bool):
-            raise UnreadableError(f"{said}, not true or false")
+            raise BadReplyError(f"{said}, not true or false")
         return value
     is_number = isinstance(value, (int, float)) and not isinstance(value, bool)
     score = value if isinstance(value, (int, float)) and is_number else math.nan
     if not scale.low <= score <= scale.high:
-        raise UnreadableError(f"{said}, not a number from {scale.low:g} to {scale.high:g}")
+        raise BadReplyError(f"{said}, not a number from {scale.low:g} to {scale.high:g}")
     return float(score)

@@ -21,7 +21,7 @@ def as_data(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("@", "\\u0040")
 
 
-class Record:
+class JudgeRecord:
     """The transcript, and the files that the run left."""
 
     def __init__(self, transcript: Transcript, outputs: Mapping[str, bytes] | None = None) -> None:

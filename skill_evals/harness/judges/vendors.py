@@ -9,7 +9,7 @@ from importlib import import_module
 from threading import Event, Thread
 from typing import Any
 
-from skill_evals.harness.errors import CancelledError, FaultError, provider_fault
+from skill_evals.harness.errors import AgentError, CancelledError, classify_error
 from skill_evals.harness.judges.base import ModelJudge
 from skill_evals.harness.settings import ApiJudge
 from skill_evals.harness.transcript import Usage
@@ -33,7 +33,7 @@ class VendorJudge(ModelJudge):
             remedy = 'Run `pip install ".[judges]"` in the clone of skill-evals.'
             raise UsageError(f"{self._who} needs the package `{settings.vendor}`", remedy) from None
         if not self._key:
-            raise FaultError("auth", f"{self._who} has no key", self._log_in)
+            raise AgentError("auth", f"{self._who} has no key", self._log_in)
 
     def ask(self, prompt: str, schema: Mapping[str, object] | None = None) -> str:
         reply: Future[tuple[str, Usage]] = Future()
@@ -82,14 +82,14 @@ class VendorJudge(ModelJudge):
         usage = Usage(used.prompt_tokens, used.completion_tokens) if used else Usage()
         return completion.choices[0].message.content or "", usage
 
-    def _fault(self, error: Exception) -> FaultError:
+    def _fault(self, error: Exception) -> AgentError:
         said = Redactor([self._key]).text(str(error))
         if isinstance(error, self._sdk.APITimeoutError):
             message = f"{self._who} gave no answer within {self._settings.timeout_secs:g} s"
-            return FaultError("timeout", message, "Raise the setting `judge.timeout_secs`.")
+            return AgentError("timeout", message, "Raise the setting `judge.timeout_secs`.")
         if isinstance(error, self._sdk.APIStatusError):
-            return provider_fault(self._who, said, error.status_code, self._log_in)
+            return classify_error(self._who, said, error.status_code, self._log_in)
         remedy = "Check the network, and the setting `judge.base_url`."
         if isinstance(error, self._sdk.APIConnectionError):
-            return FaultError("other", f"{self._who} cannot be reached", remedy)
-        return FaultError("protocol", f"{self._who} gave a reply of an unknown form", remedy)
+            return AgentError("other", f"{self._who} cannot be reached", remedy)
+        return AgentError("protocol", f"{self._who} gave a reply of an unknown form", remedy)

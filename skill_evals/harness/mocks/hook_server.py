@@ -16,7 +16,7 @@ HOOK_SECONDS = 1_000_000
 _RELAY = os.path.join(os.path.dirname(__file__), "relay.py")
 
 
-class Gate:
+class HookServer:
     """A socket file in `folder`."""
 
     def __init__(self, folder: str) -> None:

@@ -19,14 +19,14 @@ OUT_OF_BOUNDS = "This test allows no file outside the working folder."
 _PATH_KEYS = ("file_path", "path", "dir_path", "notebook_path")
 
 
-class Decision(NamedTuple):
+class CallDecision(NamedTuple):
     """Block a call with the message `deny`, or replace fields of its input, or neither."""
 
     deny: str = ""
     changes: Mapping[str, Any] | None = None
 
 
-class Policy:
+class CallPolicy:
     """The first mock that matches and has an action decides."""
 
     def __init__(self, mocks: Sequence[Mock], has_shell: bool, sandbox: Sandbox) -> None:
@@ -34,7 +34,7 @@ class Policy:
         self._uses: Counter[int] = Counter()
         self._stubbed: dict[int, str] = {}
 
-    def decide(self, call: ToolCall) -> Decision:
+    def decide(self, call: ToolCall) -> CallDecision:
         """Decide, and note on the call what was done."""
         for rule, mock in enumerate(self._mocks):
             if mock.action != "allow" and mock.matches(call.tool, call.native, call.input):
@@ -42,11 +42,11 @@ class Policy:
                     break
                 call.action, call.mock, call.rule = mock.action, mock.name, rule
                 if mock.action == "stub":
-                    return Decision(changes={"command": self._stub(call, mock, rule)})
-                return Decision(mock.message, mock.rewrite or None)
+                    return CallDecision(changes={"command": self._stub(call, mock, rule)})
+                return CallDecision(mock.message, mock.rewrite or None)
         refusal = self._refusal(call)
         call.refused = bool(refusal)
-        return Decision(refusal)
+        return CallDecision(refusal)
 
     def was_honoured(self, call: ToolCall, output: str, failed: bool) -> bool:
         """Whether a call's result is the one that its mock should have given."""

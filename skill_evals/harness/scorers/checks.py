@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skill_evals.documents.markdown import markup_in
-from skill_evals.harness.errors import FaultError
+from skill_evals.harness.errors import AgentError
 from skill_evals.harness.transcript import ToolCall, Transcript
 from skill_evals.model.tools import tool_name
-from skill_evals.suites.agent_case import Called, Contains, Flow, Loads, Shape
+from skill_evals.suites.agent_case import AnswerFormat, Called, Contains, Loads, ToolFlow
 from skill_evals.suites.mocks import Mock, as_text, meets
 from skill_evals.util.text import code, count, listed, shorten
 
@@ -50,11 +50,11 @@ def check_loads(check: Loads, transcript: Transcript) -> Grade:
     return Grade(check.label, any(s in loaded for s in check.skills) == check.expected, evidence)
 
 
-def check_flow(check: Flow, transcript: Transcript) -> Grade:
+def check_flow(check: ToolFlow, transcript: Transcript) -> Grade:
     """Other calls may come between. An attempt that was refused still counts as a call."""
     if not transcript.sees_tools:
         message = "this agent shows no tool calls, so their flow cannot be checked"
-        raise FaultError("unsupported", message, "Run the case on another agent.")
+        raise AgentError("unsupported", message, "Run the case on another agent.")
     calls, missing = transcript.calls, []
     rest = iter(calls)
     for wanted in check.tools:
@@ -95,7 +95,7 @@ def check_contains(check: Contains, transcript: Transcript) -> Grade:
     return Grade(check.label, bool(match) == check.expected, evidence)
 
 
-def check_shape(check: Shape, transcript: Transcript) -> Grade:
+def check_shape(check: AnswerFormat, transcript: Transcript) -> Grade:
     """`text` is any answer that is neither empty, nor JSON, nor one block of code."""
     answer = transcript.answer.strip()
     fenced = re.fullmatch(r"(?s)(`{3,})[^\n`]*\n((?:(?!\1).)*)\1", answer)

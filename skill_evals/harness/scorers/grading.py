@@ -9,7 +9,15 @@ from skill_evals.harness.judges.base import Verdict
 from skill_evals.harness.scorers import checks
 from skill_evals.harness.scorers.checks import Grade
 from skill_evals.harness.transcript import Transcript
-from skill_evals.suites.agent_case import Called, Check, Contains, Criterion, Flow, Loads, Shape
+from skill_evals.suites.agent_case import (
+    AnswerFormat,
+    Called,
+    Check,
+    Contains,
+    Criterion,
+    Loads,
+    ToolFlow,
+)
 from skill_evals.suites.mocks import Mock
 
 _COMPARE = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": operator.lt}
@@ -31,15 +39,17 @@ def grade(
 
 
 def _plain(
-    check: Loads | Flow | Contains | Shape | Called, transcript: Transcript, mocks: Sequence[Mock]
+    check: Loads | ToolFlow | Contains | AnswerFormat | Called,
+    transcript: Transcript,
+    mocks: Sequence[Mock],
 ) -> Grade:
     if isinstance(check, Loads):
         return checks.check_loads(check, transcript)
-    if isinstance(check, Flow):
+    if isinstance(check, ToolFlow):
         return checks.check_flow(check, transcript)
     if isinstance(check, Contains):
         return checks.check_contains(check, transcript)
-    if isinstance(check, Shape):
+    if isinstance(check, AnswerFormat):
         return checks.check_shape(check, transcript)
     return checks.check_called(check, transcript, mocks)
 

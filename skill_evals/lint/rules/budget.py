@@ -43,7 +43,7 @@ def _groups(context: Context) -> list[tuple[str, list[Skill]]]:
     sets = SetFinder(context.catalog, context.settings)
     for skill in context.catalog.skills:
         place = context.placement(skill)
-        keys = [("of the plugin", place.plugin.name) if place.plugin else ("in", place.shelf)]
+        keys = [("of the plugin", place.plugin.name) if place.plugin else ("in", place.skills_dir)]
         if context.settings.sets:
             keys = [
                 ("of the set", name) for name in sorted(sets.of(skill) or context.settings.sets)

@@ -31,7 +31,7 @@ def folder_unreadable(context: Context) -> Found:
 
     If it holds no skills, add it to `exclude` in the config.
     """
-    for folder, reason in sorted(context.catalog.oddities.unreadable.items()):
+    for folder, reason in sorted(context.catalog.issues.unreadable.items()):
         message = f"the folder cannot be listed, so it was not searched for skills: {reason}"
         yield None, Problem(message, "Check its permissions, or add it to `exclude`.", path=folder)
 
@@ -48,7 +48,7 @@ def dead_folder_link(context: Context) -> Found:
 
     The skill that it stood for is gone from every agent, without a word.
     """
-    for path in sorted(context.catalog.oddities.dead_links):
+    for path in sorted(context.catalog.issues.dead_links):
         message = "this symbolic link leads nowhere, so agents find no skill here"
         yield None, Problem(message, "Point it at the skill's folder, or remove it.", path=path)
 
@@ -66,7 +66,7 @@ def linked_file(context: Context) -> Found:
 
     Codex follows a link to a folder, and skips a link to the file.
     """
-    for skill in dict.fromkeys(context.catalog.oddities.linked_files):
+    for skill in dict.fromkeys(context.catalog.issues.linked_files):
         folder = context.placement(skill).agent_folder
         if not skill.file_problem and folder in (None, *AGENTS["codex"].folders):
             fix = "Link the whole folder instead."
@@ -171,13 +171,17 @@ def _scope(skill: Skill, context: Context) -> object:
     """What a skill is loaded with. A hidden folder such as `.curated` is installed apart."""
     place = context.placement(skill)
     if place.agent_folder:
-        return os.path.dirname(os.path.dirname(place.shelf))
-    return place.plugin, place.shelf, tuple(level for level in place.levels[:-1] if level[0] == ".")
+        return os.path.dirname(os.path.dirname(place.skills_dir))
+    return (
+        place.plugin,
+        place.skills_dir,
+        tuple(level for level in place.levels[:-1] if level[0] == "."),
+    )
 
 
 def _collision(first: Skill, second: Skill, context: Context) -> Sequence[Effect]:
     a, b = context.placement(first), context.placement(second)
-    if a.shelf == b.shelf:
+    if a.skills_dir == b.skills_dir:
         return FLAWS["same-name" if a.levels[:-1] == b.levels[:-1] else "same-name-nested"]
     if first.description.split() == second.description.split():
         return ()

@@ -164,7 +164,7 @@ def _is_meant_path(reference: Reference, context: Context) -> bool:
 def _names_its_owner(reference: Reference, context: Context) -> bool:
     """Whether the text speaks of another skill that has this file."""
     skill, line = reference.spot.skill, f"{reference.spot.before} {reference.spot.after}"
-    shelf = os.path.dirname(skill.folder)
+    skills_dir = os.path.dirname(skill.folder)
     if (
         re.search(r"(?i)[\w`*-]+(?:'s|’s)\W{1,4}$|\bskill\W{0,4}$", reference.spot.before)
         and "this skill" not in line.lower()
@@ -172,9 +172,11 @@ def _names_its_owner(reference: Reference, context: Context) -> bool:
         return True
     start = max(reference.spot.start - 600, 0)
     nearby = set(skill.source.text[start : reference.spot.end + 200].translate(_TO_SPACES).split())
-    on_shelf = context.listing(skill, shelf)
+    on_shelf = context.listing(skill, skills_dir)
     siblings = sorted(name for name in nearby if name in on_shelf and name != skill.folder_name)
-    return any(skill.tree.exists(os.path.join(shelf, name, reference.path)) for name in siblings)
+    return any(
+        skill.tree.exists(os.path.join(skills_dir, name, reference.path)) for name in siblings
+    )
 
 
 @rule(

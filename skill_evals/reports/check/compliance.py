@@ -17,7 +17,7 @@ from skill_evals.reports.markdown_escape import code, escape, folded, prose, sen
 from skill_evals.util.text import count, shorten
 
 if TYPE_CHECKING:
-    from skill_evals.model.routing_results import CaseResult, Move, RoutingResult
+    from skill_evals.model.routing_results import Move, RoutingResult, TriggerCaseResult
 
 _MARKS = {"pass": "✓", "warn": "**warn**", "fail": "**fail**", "na": "–"}
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Notes"}
@@ -145,7 +145,7 @@ def _move(move: Move) -> Sequence[str]:
     return _prompt(move.prompt, move.agent), before, after + close, describe_edits(move.edits, code)
 
 
-def _case(case: CaseResult) -> Sequence[str]:
+def _case(case: TriggerCaseResult) -> Sequence[str]:
     status, outcome = summary.case_status(case), summary.case_outcome(case, code)
     return (
         code(shorten(case.id)),

@@ -13,7 +13,7 @@ from skill_evals.util.paths import display
 from skill_evals.util.text import code, count
 
 if TYPE_CHECKING:
-    from skill_evals.model.routing_results import CaseResult, Pair, RoutingResult
+    from skill_evals.model.routing_results import Pair, RoutingResult, TriggerCaseResult
     from skill_evals.model.version_results import VersionResult
 
 MANY = 4
@@ -98,24 +98,24 @@ def _routing(routing: RoutingResult) -> Iterable[str]:
         yield f"{count(routing.accepted, 'failing case')} marked `known_hard` just now"
 
 
-def is_close(case: CaseResult) -> bool:
+def is_close(case: TriggerCaseResult) -> bool:
     """Whether a skill wins, but not clearly."""
     return case.winner is not None and not case.confident
 
 
-def least_sure_first(cases: Iterable[CaseResult]) -> list[CaseResult]:
+def least_sure_first(cases: Iterable[TriggerCaseResult]) -> list[TriggerCaseResult]:
     """Failing cases before passing ones, and among each the close calls first."""
     return sorted(cases, key=lambda case: (case.passed, not is_close(case)))
 
 
-def case_status(case: CaseResult) -> str:
+def case_status(case: TriggerCaseResult) -> str:
     """A case's verdict in a word or two."""
     if case.known_hard:
         return "known hard, passes" if case.passed else "known hard"
     return "pass" if case.passed else "miss" if case.borrowed else "fail"
 
 
-def case_outcome(case: CaseResult, mark: Callable[[str], str]) -> str:
+def case_outcome(case: TriggerCaseResult, mark: Callable[[str], str]) -> str:
     """Where a prompt goes, and by how much. `mark` sets off a name."""
     if case.winner is None:
         return "no skill matches"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_evals.model.document import Scorecard
+from skill_evals.model.document import Document
 from skill_evals.reports.check.terminal import PLAIN, Style
 from skill_evals.reports.json import dumps
 from skill_evals.reports.scorecard import for_ci, for_people
@@ -16,7 +16,7 @@ _WRITERS = {
 }
 
 
-def render(card: Scorecard, format: str = "text", style: Style = PLAIN) -> str:
+def render(card: Document, format: str = "text", style: Style = PLAIN) -> str:
     """The first line of the text form starts with the verdict."""
     if format == "text":
         return for_people.text(card, style)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element, SubElement
 
-from skill_evals.model.document import Scorecard
+from skill_evals.model.document import Document
 from skill_evals.model.findings import Finding
 from skill_evals.reports import github as workflow
 from skill_evals.reports import junit as junit_file
@@ -18,7 +18,7 @@ _MEANINGS = {"fail": "A case or a gate failed.", "error": "A case has no verdict
 _TAGS = {"fail": "failure", "error": "error", "skip": "skipped"}
 
 
-def _findings(card: Scorecard) -> list[tuple[Finding, str]]:
+def _findings(card: Document) -> list[tuple[Finding, str]]:
     found = []
     for outcome in card.outcomes:
         if rule := _RULES.get(outcome.status):
@@ -28,19 +28,19 @@ def _findings(card: Scorecard) -> list[tuple[Finding, str]]:
     return found
 
 
-def github(card: Scorecard) -> str:
+def github(card: Document) -> str:
     """An annotation on each case that did not pass."""
     lines = (f"{workflow.annotation(*placed)}\n" for placed in _findings(card))
     return "".join(lines) + joined([[printable(f"{card.verdict}: {card.headline}")]])
 
 
-def sarif(card: Scorecard) -> str:
+def sarif(card: Document) -> str:
     """A result for each case that did not pass."""
     rules = [{"id": _RULES[key], "shortDescription": {"text": _MEANINGS[key]}} for key in _RULES]
     return sarif_log.document(_findings(card), rules)
 
 
-def junit(card: Scorecard) -> str:
+def junit(card: Document) -> str:
     """A case that could not run is an `error`, never a `failure`."""
     root = Element("testsuites", name="skill-evals")
     suites: dict[str, Element] = {}

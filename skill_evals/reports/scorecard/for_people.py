@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from skill_evals.model.document import Notes, Scorecard, Section, Table
+from skill_evals.model.document import Document, Notes, Section, Table
 from skill_evals.reports import html as tags
 from skill_evals.reports import markdown_escape as markup
 from skill_evals.reports.check.terminal import Style, joined, padded
@@ -18,11 +18,11 @@ def _filled(section: Section) -> list[Table | Notes]:
     return [b for b in section.blocks if (b.rows if isinstance(b, Table) else b.items)]
 
 
-def _sections(card: Scorecard) -> list[Section]:
+def _sections(card: Document) -> list[Section]:
     return [section for section in card.sections if section.lead or _filled(section)]
 
 
-def text(card: Scorecard, style: Style) -> str:
+def text(card: Document, style: Style) -> str:
     """The verdict comes first, for programs that read one line."""
     blocks = [[f"{style.paint(card.verdict, _TONES[card.verdict])}: {printable(card.headline)}"]]
     for section in _sections(card):
@@ -50,7 +50,7 @@ def _bullets(notes: Notes) -> Iterator[str]:
         yield from (f"    {printable(line)}" for line in details)
 
 
-def markdown(card: Scorecard) -> str:
+def markdown(card: Document) -> str:
     """Every line starts with words of ours or with a mark, so no text of a user's opens a block."""
     blocks = [f"# {_inline(card.title)}", f"**{card.verdict}:** {markup.prose(card.headline)}"]
     for section in _sections(card):
@@ -76,7 +76,7 @@ def _markdown_cell(cell: str) -> str:
     return f"**{cell}**" if cell in ("FAIL", "ERROR", "FLAKY") else markup.prose(cell)
 
 
-def html(card: Scorecard) -> str:
+def html(card: Document) -> str:
     """One page that needs no other file."""
     verdict = tags.badge(_BADGES[card.verdict], card.verdict)
     lines = [f'<p class="verdict">{verdict} {tags.prose(card.headline)}</p>']

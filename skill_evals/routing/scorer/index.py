@@ -18,7 +18,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from skill_evals.routing.scorer.analyzer import View, analyze, positions, sources, terms
-from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.words import words
 
 WEIGHTS: Mapping[View, float] = {"stems": 0.5, "pairs": 0.2, "letters": 0.3}
@@ -34,7 +34,7 @@ PROMPT_IDF_POWER = 0.75
 Scores = NDArray[np.float64]
 
 
-def segments(entry: Entry, title_weight: int = TITLE_WEIGHT) -> list[list[str]]:
+def segments(entry: SkillEntry, title_weight: int = TITLE_WEIGHT) -> list[list[str]]:
     """The words of the scored text, a list a sentence."""
     if not entry.visible:
         return []
@@ -117,7 +117,7 @@ class Space:
 class Index:
     """Built once for a catalog, and asked about any number of prompts."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[SkillEntry]) -> None:
         texts = [segments(entry) for entry in entries]
         self._spaces = [Space(view, texts) for view in WEIGHTS]
 

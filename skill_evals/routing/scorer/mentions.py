@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Literal
 
-from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.words import LETTERS, UNSPACED
 from skill_evals.util.regex import lazy
 
@@ -29,7 +29,7 @@ _LOOK_BACK = 100
 class Mentions:
     """Finds the entries that a prompt names, in time that does not grow with the catalog."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[SkillEntry]) -> None:
         self._entries = entries
         self._named: dict[tuple[str, ...], list[int]] = defaultdict(list)
         lengths = defaultdict(set)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 
-class Entry(NamedTuple):
+class SkillEntry(NamedTuple):
     """A skill as the agent lists it.
 
     `title` and `claims` are the scored text. `names` and `groups` are what a prompt may call it
@@ -57,7 +57,7 @@ class Ranking(NamedTuple):
         return 0.0 if entry is None else self.scores[entry]
 
 
-class Likeness(NamedTuple):
+class Similarity(NamedTuple):
     """Two entries and their cosine.
 
     `siblings` are each named for a product that the other never mentions, as are aws-deploy and

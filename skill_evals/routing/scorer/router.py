@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from skill_evals.routing.scorer.mentions import How, Mentions
-from skill_evals.routing.scorer.model import Entry, Likeness, Query, Ranking
+from skill_evals.routing.scorer.model import Query, Ranking, Similarity, SkillEntry
 from skill_evals.routing.scorer.vocabulary import lacking
-from skill_evals.util.cache import digest, remembered
-from skill_evals.util.progress import working
+from skill_evals.util.cache import cached, digest
+from skill_evals.util.progress import set_progress
 
 if TYPE_CHECKING:
     from skill_evals.routing.scorer.index import Index, Scores
@@ -50,16 +50,16 @@ def largest(shares: Mapping[str, float]) -> dict[str, float]:
 class Router:
     """Scores prompts against entries. The index is built on the first prompt, and only then."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
+    def __init__(self, entries: Sequence[SkillEntry]) -> None:
         self.entries = entries
 
     @cached_property
     def index(self) -> Index:
         """The TF-IDF vectors."""
-        working("loading the scorer")
+        set_progress("loading the scorer")
         from skill_evals.routing.scorer.index import Index
 
-        working("indexing descriptions")
+        set_progress("indexing descriptions")
         return Index(self.entries)
 
     @cached_property
@@ -110,21 +110,21 @@ class Router:
             )
         )
 
-    def likenesses(self, sets: Sequence[frozenset[str]]) -> list[Likeness]:
+    def similarities(self, sets: Sequence[frozenset[str]]) -> list[Similarity]:
         """Each entry with those most like it. `sets` says which are installed together."""
 
-        def compute() -> list[Likeness]:
-            working("loading the scorer")
-            from skill_evals.routing.scorer.similarity import likenesses
+        def compute() -> list[Similarity]:
+            set_progress("loading the scorer")
+            from skill_evals.routing.scorer.similarity import similarities
 
-            return likenesses(self.entries, sets)
+            return similarities(self.entries, sets)
 
         found = self._remembered(lambda: ("pairs", list(map(sorted, sets))), compute)
-        return [Likeness._make((*numbers, tuple(shared))) for *numbers, shared in found]
+        return [Similarity._make((*numbers, tuple(shared))) for *numbers, shared in found]
 
     def _remembered(self, key: Callable[[], object], compute: Callable[[], Any]) -> Any:
         """A run in which no description or case has changed loads no scorer."""
-        return remembered(lambda: (self._digest, key()), compute)
+        return cached(lambda: (self._digest, key()), compute)
 
     @cached_property
     def _digest(self) -> str:
@@ -135,7 +135,7 @@ class Router:
         for start in range(0, len(queries), _CHUNK):
             chunk = queries[start : start + _CHUNK]
             rows = self.index.cosines([query.prompt for query in chunk])
-            working("routing prompts", start, len(queries))
+            set_progress("routing prompts", start, len(queries))
             for query, row in zip(chunk, rows, strict=True):
                 best, scores, confident = self._rank(query, row, top)
                 found.append((best, list(scores.items()), confident))

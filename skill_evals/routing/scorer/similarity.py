@@ -9,9 +9,9 @@ from scipy import sparse
 
 from skill_evals.routing.scorer.analyzer import analyze
 from skill_evals.routing.scorer.index import Space
-from skill_evals.routing.scorer.model import Entry, Likeness
+from skill_evals.routing.scorer.model import Similarity, SkillEntry
 from skill_evals.routing.scorer.words import rejoined, words
-from skill_evals.util.progress import working
+from skill_evals.util.progress import set_progress
 
 # Stem pairs are left out: a reworded twin shares none, and skills made from one template share all.
 STEMS, LETTERS = 0.65, 0.35
@@ -22,7 +22,7 @@ _CHUNK = 256
 _MOST_TERMS = 8
 
 
-def likenesses(entries: Sequence[Entry], sets: Sequence[frozenset[str]]) -> list[Likeness]:
+def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) -> list[Similarity]:
     """Each entry with its nearest neighbours among those that it is installed with."""
     # Names are left out: twins have different ones, and a family of skills shares a prefix.
     texts = [[_telling(claim) for claim in e.claims] if e.visible else [] for e in entries]
@@ -47,7 +47,7 @@ def likenesses(entries: Sequence[Entry], sets: Sequence[frozenset[str]]) -> list
         )
         if shared:
             found.append(
-                Likeness(a, b, cosine, siblings, round(refused, 6), tuple(dict.fromkeys(shared)))
+                Similarity(a, b, cosine, siblings, round(refused, 6), tuple(dict.fromkeys(shared)))
             )
     return found
 
@@ -69,7 +69,7 @@ def _spellings(space: Space, text: Sequence[Sequence[str]]) -> dict[int, str]:
     return found
 
 
-def _subjects(space: Space, entry: Entry) -> set[int]:
+def _subjects(space: Space, entry: SkillEntry) -> set[int]:
     """The columns of the proper names that a skill is called after: Azure, for azure-deploy."""
     proper = {
         stem
@@ -95,7 +95,7 @@ def _nearest(
         if own
     }
     for start in range(0, len(sets), _CHUNK):
-        working("comparing descriptions", start, len(sets))
+        set_progress("comparing descriptions", start, len(sets))
         block = (left[start : start + _CHUNK] @ right).toarray().round(6)
         for at, row in enumerate(block, start):
             row[at] = 0

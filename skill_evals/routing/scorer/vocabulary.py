@@ -5,28 +5,28 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from skill_evals.routing.scorer.analyzer import analyze
-from skill_evals.routing.scorer.model import Entry
+from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.words import rejoined, words
 
 _MOST_WORDS = 12
 
 
-def stems_of(entry: Entry) -> list[str]:
+def stems_of(entry: SkillEntry) -> list[str]:
     """The stems of an entry's scored text."""
     text = (entry.title, *entry.claims) if entry.visible else ()
     return [stem for part in text for word in words(part) for stem in analyze(word).stems]
 
 
-def telling_words(prompt: str) -> dict[str, tuple[str, ...]]:
+def content_words(prompt: str) -> dict[str, tuple[str, ...]]:
     """The prompt's words, fillers aside, each once and with its stems."""
     analyzed = {word.casefold(): analyze(word) for word in words(prompt)}
     return {word: terms.stems for word, terms in analyzed.items() if not terms.is_filler}
 
 
-def lacking(prompt: str, entry: Entry) -> tuple[str, ...]:
+def lacking(prompt: str, entry: SkillEntry) -> tuple[str, ...]:
     """The prompt's words that the entry has in no form."""
     has = set(stems_of(entry))
-    return shown(word for word, stems in telling_words(prompt).items() if has.isdisjoint(stems))
+    return shown(word for word, stems in content_words(prompt).items() if has.isdisjoint(stems))
 
 
 def shown(found: Iterable[str]) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation, json_path, violations
 from skill_evals.documents.source import DocumentError
 from skill_evals.model.findings import Span
-from skill_evals.suites.trigger_case import Case, Format, Mention, Suite
+from skill_evals.suites.trigger_case import Format, Mention, Suite, TriggerCase
 from skill_evals.util.text import code
 
 
@@ -32,11 +32,11 @@ class Item(NamedTuple):
     path: tuple[Key, ...]
     data: Any
 
-    def case(self, prompt: str, **fields: Any) -> Case:
+    def case(self, prompt: str, **fields: Any) -> TriggerCase:
         """The entry as a Case. One with no id goes by its position."""
         name = str(self.data.get("id", f"#{int(self.path[-1]) + 1}"))
         at = self.document.span(self.path)
-        return Case(name, prompt, self.file, at, format=self.format, item=self, **fields)
+        return TriggerCase(name, prompt, self.file, at, format=self.format, item=self, **fields)
 
     def problem(self, violation: Violation) -> DocumentError:
         """A fault at a path within the entry."""
@@ -62,7 +62,7 @@ class Reader:
     shape: str
     cases_at: tuple[str, ...]
     recognises: Callable[[Any], bool]
-    to_case: Callable[[Item], Case]
+    to_case: Callable[[Item], TriggerCase]
     faults: Callable[[Item], Iterable[Violation]] = lambda item: ()
 
     def read(self, document: Document, file: str) -> Suite:

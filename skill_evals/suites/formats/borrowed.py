@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from skill_evals.suites.formats.base import Item, Reader, entries
-from skill_evals.suites.trigger_case import Case, Mention
+from skill_evals.suites.trigger_case import Mention, TriggerCase
 
 
-def _about_owner(item: Item, prompt: str, should_trigger: bool) -> Case:
+def _about_owner(item: Item, prompt: str, should_trigger: bool) -> TriggerCase:
     top = item.document.data
     hint = (top.get("skill_name") or "") if isinstance(top, dict) else ""
     owner = (Mention(hint, item.document.span(("skill_name",)), is_owner=True),)
@@ -18,21 +18,21 @@ def _about_owner(item: Item, prompt: str, should_trigger: bool) -> Case:
     return item.case(prompt, avoid=owner, type="negative")
 
 
-def _from_trigger_set(item: Item) -> Case:
+def _from_trigger_set(item: Item) -> TriggerCase:
     return _about_owner(item, item.data["query"], item.data["should_trigger"])
 
 
-def _from_trigger_evals(item: Item) -> Case:
+def _from_trigger_evals(item: Item) -> TriggerCase:
     trigger = item.data["trigger"]
     return _about_owner(item, trigger["input"], trigger["should_trigger"])
 
 
-def _from_evals(item: Item) -> Case:
+def _from_evals(item: Item) -> TriggerCase:
     case = _about_owner(item, item.data["prompt"], item.data.get("should_trigger", True))
     return replace(case, expected_output=str(item.data.get("expected_output", "")))
 
 
-def _from_routing_truth(item: Item) -> Case:
+def _from_routing_truth(item: Item) -> TriggerCase:
     skills = item.mentions("expectations", "expected_skills")
     kind = "implicit" if skills else "negative"
     return item.case(item.data["inputs"]["prompt"], trigger=skills, type=kind)

@@ -10,18 +10,18 @@ from skill_evals.documents.schema import Violation, violations
 from skill_evals.documents.source import DocumentError
 from skill_evals.suites.agent_case import (
     SKILL_TYPES,
+    AgentCase,
+    AnswerFormat,
     Check,
     Contains,
     Criterion,
-    Flow,
     InputFile,
     Loads,
-    Scenario,
-    Shape,
+    ToolFlow,
 )
 from skill_evals.suites.formats.base import Item, problem_at
 from skill_evals.suites.inputs import InputError, named_fixtures, read_input
-from skill_evals.suites.trigger_case import Case
+from skill_evals.suites.trigger_case import TriggerCase
 from skill_evals.util.text import code, nearest
 
 _PROSE = ("expectations", "assertions")
@@ -31,8 +31,8 @@ _LITERAL = {"contains": True, "not_contains": False, "not-contains": False}
 
 
 def to_scenario(
-    case: Case, skill: str, choice: Sequence[Loads]
-) -> tuple[Scenario | None, list[DocumentError]]:
+    case: TriggerCase, skill: str, choice: Sequence[Loads]
+) -> tuple[AgentCase | None, list[DocumentError]]:
     """`skill` is the folder that the case belongs to, and `choice` what it says of triggering."""
     item = case.item
     assert item is not None
@@ -42,7 +42,7 @@ def to_scenario(
         tags = item.data.get("tags")
         place["tags"] = tuple(map(str, tags)) if isinstance(tags, list) else ()
         name = case.id if "id" in item.data else f"trigger-{number}"
-        return Scenario(name, case.prompt, tuple(choice), **place), []
+        return AgentCase(name, case.prompt, tuple(choice), **place), []
     data = {key: value for key, value in item.data.items() if value is not None}
     faults = list(violations(data, "eval-case")) or list(_faults(data))
     files = [] if faults else _inputs(item, case.prompt, skill, faults)
@@ -58,7 +58,7 @@ def to_scenario(
     if not checks and case.expected_output.strip() and "should_trigger" not in data:
         checks = [Criterion(case.expected_output.strip())]
     chooses = not checks or "should_trigger" in data or case.format == "trigger-evals"
-    return Scenario(
+    return AgentCase(
         data.get("id", number),
         case.prompt,
         (*(choice if chooses else ()), *dict.fromkeys(checks)),
@@ -100,11 +100,11 @@ def _inputs(item: Item, prompt: str, skill: str, faults: list[Violation]) -> lis
 def _checks(data: dict[str, Any]) -> Iterator[Check]:
     flow, output = data.get("flow", {}), data.get("output", {})
     if flow.get("expected_tools"):
-        yield Flow(tuple(flow["expected_tools"]), flow.get("expected_sequence", False))
+        yield ToolFlow(tuple(flow["expected_tools"]), flow.get("expected_sequence", False))
     yield from (Contains(text) for text in output.get("contains", ()))
     yield from (Contains(text, False) for text in output.get("not_contains", ()))
     if "format" in output:
-        yield Shape(output["format"])
+        yield AnswerFormat(output["format"])
     yield from filter(None, (_prose(entry) for key in _PROSE for entry in data.get(key, ())))
     if data.get("expected_behavior", "").strip():
         yield Criterion(data["expected_behavior"].strip())

@@ -13,13 +13,13 @@ from skill_evals.documents.schema import Violation, violations
 from skill_evals.documents.source import DocumentError, decode, decode_anyhow
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.suites.agent_case import (
+    AgentCase,
     Called,
     Check,
     Comparator,
     Criterion,
     Persona,
     Scale,
-    Scenario,
 )
 from skill_evals.suites.formats.base import problem_at
 from skill_evals.suites.mocks import conditions, mock_faults, pattern_faults, read_mock
@@ -65,7 +65,7 @@ def is_case_file(path: str) -> bool:
 
 def read_case_file(
     path: str, shared_mocks: Sequence[str] = ()
-) -> tuple[tuple[str, Scenario] | None, list[DocumentError]]:
+) -> tuple[tuple[str, AgentCase] | None, list[DocumentError]]:
     """The skill's folder with the case, or its problems. Evals may also name `shared_mocks`."""
     try:
         document = YamlData(decode(read_named_file(path, limits.DATA_BYTES)))
@@ -127,10 +127,10 @@ def _eval_faults(
         yield Violation((*path, "threshold"), "is off the scale", "Keep it from `min` to `max`.")
 
 
-def scenario_of(data: Mapping[str, Any], name: str, path: str = "", line: int = 1) -> Scenario:
+def scenario_of(data: Mapping[str, Any], name: str, path: str = "", line: int = 1) -> AgentCase:
     """A case that has no faults."""
     user = data.get("user")
-    return Scenario(
+    return AgentCase(
         name,
         data["input"],
         tuple(map(_check, data["evals"])),

@@ -7,7 +7,7 @@ from typing import Any
 
 from skill_evals.documents.schema import Violation
 from skill_evals.suites.formats.base import Item, Reader, entries
-from skill_evals.suites.trigger_case import Case
+from skill_evals.suites.trigger_case import TriggerCase
 from skill_evals.util.text import code, nearest
 
 _LISTS = ("trigger", "avoid")
@@ -38,7 +38,7 @@ def _faults(item: Item) -> Iterator[Violation]:
         yield Violation(path, message, "Keep one of the two.")
 
 
-def _to_case(item: Item) -> Case:
+def _to_case(item: Item) -> TriggerCase:
     return item.case(
         item.data["prompt"],
         trigger=item.mentions("expected", "trigger"),

@@ -15,7 +15,7 @@ from skill_evals.truth import extra
 from skill_evals.truth.databricks import settings
 from skill_evals.truth.databricks.executor import Request, StoppedError, UnavailableError
 from skill_evals.util.errors import ServiceError
-from skill_evals.util.progress import working
+from skill_evals.util.progress import set_progress
 from skill_evals.util.secrets import Redactor, secrets_in
 from skill_evals.util.text import shorten
 from skill_evals.util.version import __version__
@@ -46,7 +46,7 @@ class Connection:
         settings.refuse_a_mixture(profile)
         if not settings.is_configured(profile):
             raise UnavailableError("no Databricks workspace is set up", settings.HOW_TO_CONFIGURE)
-        working("connecting to Databricks")
+        set_progress("connecting to Databricks")
         from skill_evals.truth.databricks.transport import Transport
 
         logging.getLogger("databricks.sdk").addHandler(_QUIET)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from skill_evals.truth.databricks.executor import PythonRequest, StoppedError
-from skill_evals.truth.databricks.fixtures import Fixture, Keeper
+from skill_evals.truth.databricks.fixtures import Fixture, FixtureManager
 from skill_evals.truth.results import Execution, Score
 from skill_evals.truth.snippets.blocks import Block
 from skill_evals.truth.snippets.runnable import why_not_run
@@ -40,12 +40,14 @@ def unrunnable(blocks: Sequence[Block], catalog: str | None) -> Results:
     return {block: _not_run(block, reason) for block, reason in reasons.items() if reason}
 
 
-def run_blocks(blocks: Sequence[Block], fixture: Fixture, keeper: Keeper) -> Results:
+def run_blocks(
+    blocks: Sequence[Block], fixture: Fixture, fixture_manager: FixtureManager
+) -> Results:
     """A result for each block of code, in order. Raises ServiceError."""
     left_out = unrunnable(blocks, fixture.config.catalog if fixture.config else fixture.catalog)
     to_run = [block for block in blocks if block.is_code and block not in left_out]
     results = dict(left_out)
-    for block, done in _Sequence(fixture, keeper).run(to_run):
+    for block, done in _Sequence(fixture, fixture_manager).run(to_run):
         results[block] = replace(done, language=block.language, line=block.line + done.line - 1)
         if done.success:
             continue
@@ -84,9 +86,9 @@ def _not_run(block: Block, reason: str) -> Execution:
 class _Sequence:
     """Carries the effect of each USE on to the requests after it."""
 
-    def __init__(self, fixture: Fixture, keeper: Keeper) -> None:
+    def __init__(self, fixture: Fixture, fixture_manager: FixtureManager) -> None:
         self.fixture = fixture
-        self.keeper = keeper
+        self.fixture_manager = fixture_manager
         self.scope = {"catalog": fixture.catalog, "schema": fixture.schema}
 
     def run(self, blocks: Sequence[Block]) -> Iterator[tuple[Block, Execution]]:
@@ -104,10 +106,10 @@ class _Sequence:
         done, seconds = Execution("pass"), 0.0
         for statement in split(self.fixture.rename(block.code)):
             is_read = bool(_READS.match(statement.shape))
-            request = self.keeper.request(
+            request = self.fixture_manager.request(
                 self.fixture, statement.text, row_limit=ROWS, repeatable=is_read, **self.scope
             )
-            done = self.keeper.executor.sql(request)
+            done = self.fixture_manager.executor.sql(request)
             seconds += done.seconds
             if not done.success:
                 within = int(match[1]) - 1 if (match := _ERROR_LINE.search(done.error)) else 0
@@ -130,17 +132,17 @@ class _Sequence:
             self.scope |= dict(zip(("schema", "catalog"), reversed(names), strict=False))
 
     def _notebook(self, blocks: Sequence[Block]) -> Sequence[Execution]:
-        if self.keeper.stop.is_set():
+        if self.fixture_manager.stop.is_set():
             raise StoppedError
         request = PythonRequest(
             cells=[self._cell(block) for block in blocks],
             packages=list(dict.fromkeys(p for block in blocks for p in block.packages)),
             catalog=self.scope["catalog"],
             schema=self.scope["schema"],
-            timeout=self.keeper.config.timeout,
-            stop=self.keeper.stop,
+            timeout=self.fixture_manager.config.timeout,
+            stop=self.fixture_manager.stop,
         )
-        return self.keeper.executor.python(request)
+        return self.fixture_manager.executor.python(request)
 
     def _cell(self, block: Block) -> str:
         code = self.fixture.rename(block.code)

@@ -94,7 +94,7 @@ class UnavailableError(ServiceError):
     """The workspace cannot be reached or refuses us, so no other case need try."""
 
 
-class Recorder:
+class DryRunExecutor:
     """The executor of a dry run. It sends nothing, and keeps what would have been sent."""
 
     def __init__(self, config: DatabricksExecutionConfig) -> None:

@@ -16,8 +16,8 @@ from skill_evals.documents.limits import MIB
 from skill_evals.documents.source import DocumentError
 from skill_evals.truth.databricks.executor import (
     DatabricksExecutionConfig,
+    DryRunExecutor,
     Executor,
-    Recorder,
     SqlRequest,
     StoppedError,
 )
@@ -41,7 +41,7 @@ class Fixture:
     schema: str | None
     config: TestFixtureConfig | None = None
     is_ours: bool = False
-    keeper: Any = field(default=None, repr=False, compare=False)
+    fixture_manager: Any = field(default=None, repr=False, compare=False)
 
     @property
     def warehouse_id(self) -> str | None:
@@ -63,7 +63,7 @@ class Fixture:
         return renamed(text, (self.config.catalog, self.config.schema), real, objects)
 
 
-class Keeper:
+class FixtureManager:
     """Sets up and tears down the fixtures of one run. Threads share it."""
 
     def __init__(
@@ -89,11 +89,11 @@ class Keeper:
             return Fixture(self.config.catalog, self.config.schema)
         catalog = self.config.catalog or (config.catalog if config else None)
         stem = config.schema[:200] if config else "skill_evals"
-        return Fixture(catalog, f"{stem}_{self._suffix()}", config, keeper=self)
+        return Fixture(catalog, f"{stem}_{self._suffix()}", config, fixture_manager=self)
 
     def set_up(self, fixture: Fixture) -> None:
         """Raises UsageError for a fault in the fixtures. Call `tear_down` whatever happens."""
-        if fixture.keeper is None:
+        if fixture.fixture_manager is None:
             return
         config, name = fixture.config, quote(fixture.catalog, fixture.schema)
         files = [
@@ -154,7 +154,9 @@ class Keeper:
             except ServiceError as error:
                 left.append(f"{name} may be left in the workspace: {error.message}.")
                 continue
-            if isinstance(self.executor, Recorder) or any(self._mark in row for row in about.rows):
+            if isinstance(self.executor, DryRunExecutor) or any(
+                self._mark in row for row in about.rows
+            ):
                 # A new catalog comes with this schema. Neither drop cascades.
                 self._drop(f"DROP SCHEMA IF EXISTS {quote(catalog, 'default')}", name, warehouse)
                 left += self._drop(f"DROP CATALOG IF EXISTS {name}", name, warehouse)
@@ -199,7 +201,7 @@ class Keeper:
             raise UsageError(f"the fixture file {display(path)}: {error.message}") from None
 
     def _suffix(self) -> str:
-        return "x" * 10 if isinstance(self.executor, Recorder) else os.urandom(5).hex()
+        return "x" * 10 if isinstance(self.executor, DryRunExecutor) else os.urandom(5).hex()
 
 
 def _must(done: Execution, purpose: str, remedy: str) -> Execution:

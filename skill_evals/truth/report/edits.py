@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from skill_evals.model.document import Notes, Outcome, Scorecard, Section, Table
-from skill_evals.truth.new_answer import Trial
+from skill_evals.model.document import Document, Notes, Outcome, Section, Table
+from skill_evals.truth.new_answer import NewAnswer
 from skill_evals.truth.report.data import case_data, versioned
 from skill_evals.truth.report.runs import findings
-from skill_evals.truth.review.candidates import Candidate, Listing
-from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.review.candidates import Candidate, CandidateList
+from skill_evals.truth.scoring import registry
 from skill_evals.truth.store.layout import ROUTING
 from skill_evals.truth.store.manifest import Manifest
 from skill_evals.truth.table_sync import Synced
@@ -17,7 +17,7 @@ from skill_evals.util.paths import display
 from skill_evals.util.text import code, count, listed, shorten
 
 
-def init_card(skill: str, written: Mapping[str, bool]) -> Scorecard:
+def init_card(skill: str, written: Mapping[str, bool]) -> Document:
     """What was written, and what to do next."""
     made = [display(path) for path, is_new in written.items() if is_new]
     kept = [display(path) for path, is_new in written.items() if not is_new]
@@ -28,11 +28,11 @@ def init_card(skill: str, written: Mapping[str, bool]) -> Scorecard:
     return _done(skill, headline, section, written=made, kept=kept)
 
 
-def scorers_card(skill: str, manifest: Manifest, changes: Sequence[str] = ()) -> Scorecard:
+def scorers_card(skill: str, manifest: Manifest, changes: Sequence[str] = ()) -> Document:
     """Every scorer, with whether it is on."""
     shown = {
         name: scorer
-        for name, scorer in names.SCORERS.items()
+        for name, scorer in registry.SCORERS.items()
         if scorer.metric.startswith("routing") == (skill == ROUTING)
     }
     rows = [
@@ -68,7 +68,7 @@ def scorers_card(skill: str, manifest: Manifest, changes: Sequence[str] = ()) ->
     )
 
 
-def add_card(skill: str, trial: Trial) -> Scorecard:
+def add_card(skill: str, trial: NewAnswer) -> Document:
     """An answer that failed is a failure. One that only waits for review is not."""
     candidate, result = trial.candidate, trial.result
     passed, path = sum(done.success for done in result.executions), trial.path
@@ -108,7 +108,7 @@ def add_card(skill: str, trial: Trial) -> Scorecard:
     message = "\n".join(findings(result, result.status))
     outcome = Outcome(skill, candidate.id, result.status, path or result.path, message=message)
     verdict = "FAIL" if result.status == "fail" else "PASS"
-    return Scorecard(skill, verdict, headline, [Section("", lead, notes)], [outcome], data)  # type: ignore[arg-type]
+    return Document(skill, verdict, headline, [Section("", lead, notes)], [outcome], data)  # type: ignore[arg-type]
 
 
 def diagnosis_of(candidate: Candidate) -> list[str]:
@@ -128,7 +128,7 @@ def diagnosis_of(candidate: Candidate) -> list[str]:
     )
 
 
-def review_card(skill: str, listing: Listing, decided: Mapping[str, str]) -> Scorecard:
+def review_card(skill: str, listing: CandidateList, decided: Mapping[str, str]) -> Document:
     """Where each candidate stands."""
     found = listing.candidates
     tally = {s: sum(c.status == s for c in found) for s in ("pending", "approved", "rejected")}
@@ -157,7 +157,7 @@ def review_card(skill: str, listing: Listing, decided: Mapping[str, str]) -> Sco
     )
 
 
-def promote_card(skill: str, ids: Sequence[str], path: str, left: Listing) -> Scorecard:
+def promote_card(skill: str, ids: Sequence[str], path: str, left: CandidateList) -> Document:
     """What was moved."""
     pending = sum(candidate.status == "pending" for candidate in left.candidates)
     lead = [f"Still to review: {count(pending, 'candidate')}."] * bool(pending)
@@ -172,7 +172,7 @@ def promote_card(skill: str, ids: Sequence[str], path: str, left: Listing) -> Sc
     )
 
 
-def sync_card(skill: str, synced: Synced) -> Scorecard:
+def sync_card(skill: str, synced: Synced) -> Document:
     """What became of each row."""
     rows = {key: list(getattr(synced, key)) for key in ("added", "changed", "removed", "unchanged")}
     tally = ", ".join(f"{len(ids)} {word}" for word, ids in rows.items())
@@ -185,6 +185,6 @@ def sync_card(skill: str, synced: Synced) -> Scorecard:
 
 def _done(
     skill: str, headline: str, section: Section, is_incomplete: bool = False, /, **data: object
-) -> Scorecard:
+) -> Document:
     data = versioned(skill, **data)
-    return Scorecard(skill, "ERROR" if is_incomplete else "PASS", headline, [section], (), data)
+    return Document(skill, "ERROR" if is_incomplete else "PASS", headline, [section], (), data)

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Literal
 
-from skill_evals.model.document import Notes, Outcome, Scorecard, Section, Status, Table
+from skill_evals.model.document import Document, Notes, Outcome, Section, Status, Table
 from skill_evals.reports.json import attributes
-from skill_evals.truth.baselines import Change, Comparison, SavedBaseline, pass_rate
+from skill_evals.truth.baselines import BaselineComparison, Change, SavedBaseline, pass_rate
 from skill_evals.truth.report.data import evaluation_data
 from skill_evals.truth.results import CaseResult, Evaluation, Gate
-from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.scoring import registry
 from skill_evals.truth.scoring.judged import NO_JUDGE
 from skill_evals.truth.store.layout import ROUTING
 from skill_evals.truth.tracking import LoggedRun
@@ -30,7 +30,7 @@ _REPLAY = (
 )
 
 
-def run_card(evaluation: Evaluation) -> Scorecard:
+def run_card(evaluation: Evaluation) -> Document:
     """The cases, what failed in them, and the gates."""
     everything = [*evaluation.cases, *evaluation.routing]
     cases = Table(
@@ -49,7 +49,7 @@ def run_card(evaluation: Evaluation) -> Scorecard:
         Notes("Would send", [f"{c.id}: {text}" for c in evaluation.cases for text in c.sent]),
         gates,
     ]
-    return Scorecard(
+    return Document(
         f"Ground truth of {evaluation.skill}",
         _verdict(evaluation.passed, bool(evaluation.errors) or not evaluation.checked),
         _headline(evaluation),
@@ -60,7 +60,7 @@ def run_card(evaluation: Evaluation) -> Scorecard:
     )
 
 
-def baseline_card(saved: SavedBaseline) -> Scorecard:
+def baseline_card(saved: SavedBaseline) -> Document:
     """Saving succeeds whatever the gates say: a baseline may well record failures."""
     card, path = run_card(saved.evaluation), saved.path and display(saved.path)
     news = f"Saved the baseline {path}" if path else "No baseline was saved"
@@ -72,7 +72,7 @@ def baseline_card(saved: SavedBaseline) -> Scorecard:
     )
 
 
-def mlflow_card(logged: LoggedRun) -> Scorecard:
+def mlflow_card(logged: LoggedRun) -> Document:
     """A run, and where to find it."""
     card = run_card(logged.evaluation)
     where = f"the experiment {code(logged.experiment_name, 200)}"
@@ -86,7 +86,7 @@ def mlflow_card(logged: LoggedRun) -> Scorecard:
     return replace(card, sections=sections, data={**card.data, "mlflow": facts})
 
 
-def regression_card(comparison: Comparison) -> Scorecard:
+def regression_card(comparison: BaselineComparison) -> Document:
     """What changed since the baseline. A failure that the baseline has too fails nothing."""
     evaluation, worse = comparison.evaluation, comparison.regressed
     card, everything = run_card(evaluation), [*evaluation.cases, *evaluation.routing]
@@ -139,7 +139,7 @@ def regression_card(comparison: Comparison) -> Scorecard:
 def findings(case: CaseResult, *statuses: Status) -> list[str]:
     """What the scores of these statuses have to say."""
     return [
-        detail if name == names.CASE else f"{name}: {detail}"
+        detail if name == registry.CASE else f"{name}: {detail}"
         for name, score in case.scores.items()
         if score.status in statuses
         for detail in score.details
@@ -181,7 +181,9 @@ def _lead(evaluation: Evaluation) -> list[str]:
 
 
 def _tally(case: CaseResult) -> str:
-    shown = {name: s for name, s in case.scores.items() if name not in ("syntax_valid", names.CASE)}
+    shown = {
+        name: s for name, s in case.scores.items() if name not in ("syntax_valid", registry.CASE)
+    }
     if faulty := [name for name, score in shown.items() if score.status == case.status != "skip"]:
         return f"{len(faulty)} passed" if case.status == "pass" else ", ".join(faulty)
     return ""

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple, get_args
 from skill_evals.documents.source import Source
 from skill_evals.documents.yaml import edit as yaml_edit
 from skill_evals.truth.review.suggestions import suggest_patterns
-from skill_evals.truth.store.truth_file import FORMAT_VERSION, StoredFile, now
+from skill_evals.truth.store.truth_file import FORMAT_VERSION, TruthFile, now
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import locked
 from skill_evals.util.text import code, listed, suggest
@@ -72,7 +72,7 @@ class Decision(NamedTuple):
     expectations: Mapping[str, Sequence[object]] | None = None
 
 
-class Listing(NamedTuple):
+class CandidateList(NamedTuple):
     """The candidates of a file, and what is wrong with its other entries."""
 
     candidates: list[Candidate]
@@ -87,14 +87,14 @@ class Listing(NamedTuple):
             raise UsageError("\n".join(lines), suggest(name, known, otherwise, 0.9))
 
 
-def load_candidates(path: FilePath) -> Listing:
+def load_candidates(path: FilePath) -> CandidateList:
     """A file that is missing has none."""
     return _listing(_open(path))
 
 
-def _listing(file: StoredFile) -> Listing:
+def _listing(file: TruthFile) -> CandidateList:
     entries = file.entries("candidates")
-    return Listing(
+    return CandidateList(
         [Candidate(data) for data, faults in entries if not faults],
         [file.describe(fault) for _, faults in entries for fault in faults],
     )
@@ -179,7 +179,7 @@ def promote(candidates_path: FilePath, truth_path: FilePath, taught: str = "") -
 
 def add_cases(path: FilePath, candidates: Sequence[Candidate], taught: str) -> list[str]:
     """Append those that the ground truth lacks. The caller holds the lock."""
-    file = StoredFile(os.path.abspath(path), "cases")
+    file = TruthFile(os.path.abspath(path), "cases")
     entries = file.entries("test_cases")
     taken = {str(data.get("id")) for data, _ in entries if isinstance(data, dict)}
     stored = {
@@ -223,7 +223,7 @@ def _as_case(candidate: Candidate, name: str, taught: str) -> dict[str, Any]:
     }
 
 
-def _appended(source: Source, file: StoredFile, key: str, items: Sequence[object]) -> Source:
+def _appended(source: Source, file: TruthFile, key: str, items: Sequence[object]) -> Source:
     if file.data is None:
         source = yaml_edit.put(source, ["format_version"], FORMAT_VERSION)
     return yaml_edit.append(source, [key], items)
@@ -237,8 +237,8 @@ def _identity(data: Mapping[str, Any]) -> tuple[str, str]:
     return str(data["id"]), _content(data["prompt"], data["response"])
 
 
-def _open(path: FilePath) -> StoredFile:
-    return StoredFile(os.path.abspath(path), "candidates")
+def _open(path: FilePath) -> TruthFile:
+    return TruthFile(os.path.abspath(path), "candidates")
 
 
 def _folder(path: FilePath) -> str:

@@ -15,7 +15,7 @@ from skill_evals.documents.files import read_file
 from skill_evals.documents.markdown import read_outline
 from skill_evals.documents.source import DocumentError, Source, decode_anyhow
 from skill_evals.truth.results import CaseResult
-from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.scoring import registry
 from skill_evals.truth.snippets.blocks import read_blocks
 from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
@@ -54,7 +54,7 @@ def diagnose(result: CaseResult, skill: Skill | None, root: str) -> dict[str, An
     """For the first failure of a result, if it has one."""
     failures = (
         f"{name}: {result.scores[name].details[0]}"
-        for name in ("execution_success", *names.METRICS)
+        for name in ("execution_success", *registry.METRICS)
         if name in result.scores and result.scores[name].status == "fail"
         if result.scores[name].details
     )

@@ -8,8 +8,8 @@ from functools import partial
 
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml.data import YamlData
-from skill_evals.truth.results import Check, Score
-from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.results import Score, SyntaxCheck
+from skill_evals.truth.scoring import registry
 from skill_evals.truth.scoring.forbidden import check_forbidden
 from skill_evals.truth.snippets.blocks import Block
 from skill_evals.truth.snippets.python_syntax import check_python
@@ -38,13 +38,13 @@ def score_answer(
     A block that `ran` on Databricks is valid, whatever a parser here makes of it.
     """
     scorers: dict[str, Callable[[], Score]] = {
-        **{name: partial(_syntax, blocks, ran, name) for name in names.SYNTAX},
+        **{name: partial(_syntax, blocks, ran, name) for name in registry.SYNTAX},
         "pattern_adherence": partial(_patterns, answer, expectations.patterns),
         "no_hallucinated_apis": partial(check_forbidden, blocks, manifest.forbidden),
         "expected_facts": partial(_facts, answer, expectations),
     }
     scores = {name: guarded(scorer) for name, scorer in scorers.items() if manifest.uses(name)}
-    found = {scores[name].status for name in names.SYNTAX if name in scores}
+    found = {scores[name].status for name in registry.SYNTAX if name in scores}
     if "error" in found:
         return {"syntax_valid": Score.broken(), **scores}
     if "fail" in found:
@@ -112,7 +112,7 @@ def _syntax(blocks: Sequence[Block], ran: Collection[Block], scorer: str) -> Sco
         check._replace(line=block.line + check.line - 1)
         for block in blocks
         if block.language == language
-        for check in ([Check("pass")] if block in ran else _CHECKERS[language](block.code))
+        for check in ([SyntaxCheck("pass")] if block in ran else _CHECKERS[language](block.code))
     ]
     faults = [f"line {c.line}: {c.message}" for c in checks if c.status == "fail"]
     unverified = [f"line {c.line} is unverified: {c.message}" for c in checks if c.status == "skip"]
@@ -121,32 +121,32 @@ def _syntax(blocks: Sequence[Block], ran: Collection[Block], scorer: str) -> Sco
     return Score.of(faults, notes=unverified)
 
 
-def _check_yaml(text: str) -> Iterator[Check]:
+def _check_yaml(text: str) -> Iterator[SyntaxCheck]:
     line = 1
     for document in _YAML_DOCUMENT.split(text):
         try:
             YamlData(Source(document))
-            yield Check("pass", line=line)
+            yield SyntaxCheck("pass", line=line)
         except DocumentError as error:
             # An answer often shows the wrong and the right value of one key together.
             if _YAML_BEYOND_US.search(document) or " repeats line " in error.message:
-                yield Check("skip", "it has a tag, a template or a repeated key", line)
+                yield SyntaxCheck("skip", "it has a tag, a template or a repeated key", line)
             else:
-                yield Check("fail", error.message, line + error.at.line - 1)
+                yield SyntaxCheck("fail", error.message, line + error.at.line - 1)
         line += document.count("\n")
 
 
-def _check_json(text: str) -> list[Check]:
+def _check_json(text: str) -> list[SyntaxCheck]:
     try:
         json.loads(text)
     except json.JSONDecodeError as error:
         if _JSON_ELISION.search(text) or error.msg == "Extra data":
-            return [Check("skip", "it is a template, a part, or several values")]
-        return [Check("fail", error.msg, error.lineno)]
-    return [Check("pass")]
+            return [SyntaxCheck("skip", "it is a template, a part, or several values")]
+        return [SyntaxCheck("fail", error.msg, error.lineno)]
+    return [SyntaxCheck("pass")]
 
 
-_CHECKERS: dict[str, Callable[[str], Sequence[Check]]] = {
+_CHECKERS: dict[str, Callable[[str], Sequence[SyntaxCheck]]] = {
     "python": lambda text: [check_python(text)],
     "sql": check_sql,
     "yaml": lambda text: list(_check_yaml(text)),

@@ -7,16 +7,16 @@ from statistics import fmean
 
 from skill_evals.model.document import Status
 from skill_evals.truth.results import CaseResult, Gate, Score
-from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.scoring import registry
 
 # `syntax_valid` and `routing_accuracy` stand for these.
-_COVERED = (*names.SYNTAX, "routing_precision", "routing_recall")
+_COVERED = (*registry.SYNTAX, "routing_precision", "routing_recall")
 _ROUNDING = 1e-9
 
 
 def metrics_of(cases: Sequence[CaseResult]) -> dict[str, float]:
     """The mean of each metric that was measured. An error counts as 0."""
-    found = {name: _measured(cases, name) for name in names.METRICS}
+    found = {name: _measured(cases, name) for name in registry.METRICS}
     return {name: round(_mean(scores), 4) for name, scores in found.items() if scores}
 
 
@@ -26,7 +26,7 @@ def gates_of(
     """The manifest's gates. Any other metric must be perfect, so no failure goes unheeded."""
     others = {
         name: 1.0
-        for name in names.METRICS
+        for name in registry.METRICS
         if name not in minimums and name not in _COVERED and _measured(cases, name)
     }
     gates = []

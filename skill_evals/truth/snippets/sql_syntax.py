@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
-from skill_evals.truth.results import Check
+from skill_evals.truth.results import SyntaxCheck
 from skill_evals.truth.snippets.sql_text import Statement, split
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, nearest, shorten
@@ -46,7 +46,7 @@ _TOKEN_DUMP = lazy(r"<Token token_type: [\w.]+, text: (.*?), line: .*?>|<class '
 _MOST_TOKENS = 50_000
 
 
-def check_sql(text: str) -> list[Check]:
+def check_sql(text: str) -> list[SyntaxCheck]:
     """A check for each statement. Lines count from the start of `text`."""
     return [_check(statement) for statement in split(text)]
 
@@ -58,50 +58,56 @@ def is_incomplete(statement: Statement) -> bool:
     return words[0] in _FRAGMENTS or is_call or bool(_TEMPLATE.search(statement.shape))
 
 
-def _check(statement: Statement) -> Check:
+def _check(statement: Statement) -> SyntaxCheck:
     words, line = statement.words, statement.line
     if fault := _unbalanced(statement):
         return fault
     if is_incomplete(statement):
-        return Check("skip", "it is a template or a part of a statement", line)
+        return SyntaxCheck("skip", "it is a template or a part of a statement", line)
     if words[0] not in OPENERS and words[1:2] != [":"]:  # a script may start with a label
-        return Check("fail", f"no statement starts with {code(statement.tokens[0].text, 30)}", line)
+        return SyntaxCheck(
+            "fail", f"no statement starts with {code(statement.tokens[0].text, 30)}", line
+        )
     kind = match.group(1) if (match := _OBJECT.match(statement.shape)) else ""
     if kind not in _OBJECTS and (meant := nearest(kind, _OBJECTS, cutoff=0.74)):
-        return Check("fail", f"{code(kind)} is not {code(meant)}", line)
+        return SyntaxCheck("fail", f"{code(kind)} is not {code(meant)}", line)
     if _GAP.search(statement.shape) or (
         words[0] in _QUERIES and _GAP_IN_A_QUERY.search(statement.shape)
     ):
-        return Check("fail", "a list lacks an item", line)
+        return SyntaxCheck("fail", "a list lacks an item", line)
     if len(words) > _MOST_TOKENS:
-        return Check("skip", "it is too long to parse", line)
+        return SyntaxCheck("skip", "it is too long to parse", line)
     parsed = _parse(statement, "databricks")
     if parsed.status != "fail":
         return parsed
     if words[0] not in _QUERIES or _BEYOND_SQLGLOT.search(statement.shape):
-        return Check("skip", "sqlglot does not know this form", line)
+        return SyntaxCheck("skip", "sqlglot does not know this form", line)
     if _parse(statement, "postgres").status == "pass":  # as Lakebase takes it
-        return Check("skip", "it is PostgreSQL", line)
+        return SyntaxCheck("skip", "it is PostgreSQL", line)
     return parsed
 
 
-def _unbalanced(statement: Statement) -> Check | None:
+def _unbalanced(statement: Statement) -> SyntaxCheck | None:
     last = statement.tokens[-1]
     if last.kind == "open":
         what = "comment" if last.text.startswith("/*") else "quote"
-        return Check("fail", f"a {what} is never closed", statement.line_of(last))
+        return SyntaxCheck("fail", f"a {what} is never closed", statement.line_of(last))
     opened = []
     for token in statement.tokens:
         if token.text == "(":
             opened.append(token)
         elif token.text == ")" and not opened:
-            return Check("fail", "`)` closes nothing", statement.line_of(token))
+            return SyntaxCheck("fail", "`)` closes nothing", statement.line_of(token))
         elif token.text == ")":
             opened.pop()
-    return Check("fail", "`(` is never closed", statement.line_of(opened[-1])) if opened else None
+    return (
+        SyntaxCheck("fail", "`(` is never closed", statement.line_of(opened[-1]))
+        if opened
+        else None
+    )
 
 
-def _parse(statement: Statement, dialect: str) -> Check:
+def _parse(statement: Statement, dialect: str) -> SyntaxCheck:
     from sqlglot import ParseError, exp, parse_one
 
     try:
@@ -110,19 +116,19 @@ def _parse(statement: Statement, dialect: str) -> Check:
     except ParseError as error:
         first = error.errors[0] if error.errors else {}
         if "recursion depth" in str(first.get("description")):
-            return Check("skip", "it is nested too deeply to parse", statement.line)
+            return SyntaxCheck("skip", "it is nested too deeply to parse", statement.line)
         cause = _TOKEN_DUMP.sub(
             lambda match: code(match.group(1) or match.group(2)),
             first.get("description") or "it cannot be parsed",
         ).replace("`SENTINEL`", "the end")
         message = f"{shorten(cause, 120)}, near {code(first.get('highlight') or '', 30)}"
         line = statement.line + (first.get("line") or 1) - 1
-        return Check("fail", message + _missing_semicolon(statement, line), line)
+        return SyntaxCheck("fail", message + _missing_semicolon(statement, line), line)
     except Exception:  # sqlglot's own limits, such as depth, say nothing about the statement
-        return Check("skip", "sqlglot cannot read it", statement.line)
+        return SyntaxCheck("skip", "sqlglot cannot read it", statement.line)
     if tree.find(exp.Command) or isinstance(tree, (exp.Alias, exp.Column, exp.Condition)):
-        return Check("skip", "sqlglot does not know this form", statement.line)
-    return Check("pass", line=statement.line)
+        return SyntaxCheck("skip", "sqlglot does not know this form", statement.line)
+    return SyntaxCheck("pass", line=statement.line)
 
 
 def _missing_semicolon(statement: Statement, line: int) -> str:

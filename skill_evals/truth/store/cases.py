@@ -13,8 +13,8 @@ from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.truth.store.fixture_config import TestFixtureConfig, read_fixtures
-from skill_evals.truth.store.layout import Place
-from skill_evals.truth.store.truth_file import StoredFile
+from skill_evals.truth.store.layout import TruthLayout
+from skill_evals.truth.store.truth_file import TruthFile
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, listed, nearest, suggest
@@ -56,7 +56,7 @@ class Expectations:
 
 
 @dataclass(frozen=True)
-class Case:
+class TruthCase:
     """`data` is the entry as written. With `problems`, only its id and place can be relied on."""
 
     id: str
@@ -79,10 +79,10 @@ class Case:
         return {str(label) for label in labels if label is not None}
 
 
-def load_cases(place: Place) -> list[Case]:
+def load_cases(layout: TruthLayout) -> list[TruthCase]:
     """All of a skill's cases. Raises UsageError if the file as a whole is unusable."""
-    file = StoredFile(place.existing().file("ground_truth"), "cases", must_exist=True)
-    cases: list[Case] = []
+    file = TruthFile(layout.existing().file("ground_truth"), "cases", must_exist=True)
+    cases: list[TruthCase] = []
     lines: dict[str, int] = {}
     for index, (data, faults) in enumerate(file.entries("test_cases")):
         at = ("test_cases", index)
@@ -92,11 +92,11 @@ def load_cases(place: Place) -> list[Case]:
             message = f"repeats the id at line {lines[name]}"
             faults.append(Violation((*at, "id"), message, "Give each case its own."))
         lines.setdefault(name, file.line(*at))
-        cases.append(_case(file, place, name, at, data, faults))
+        cases.append(_case(file, layout, name, at, data, faults))
     return cases
 
 
-def choose(cases: Sequence[Case], ids: Sequence[str], tags: Sequence[str]) -> list[Case]:
+def choose(cases: Sequence[TruthCase], ids: Sequence[str], tags: Sequence[str]) -> list[TruthCase]:
     """The cases of these ids that have one of these categories or tags. Neither means all."""
     labels = sorted({label for case in cases for label in case.labels})
     for words, known, what in ((ids, [c.id for c in cases], "id"), (tags, labels, "tag")):
@@ -108,7 +108,7 @@ def choose(cases: Sequence[Case], ids: Sequence[str], tags: Sequence[str]) -> li
     return [c for c in cases if (not ids or c.id in ids) and (not tags or c.labels & set(tags))]
 
 
-def read_expectations(file: StoredFile, at: Sequence[Key], data: Any) -> Expectations:
+def read_expectations(file: TruthFile, at: Sequence[Key], data: Any) -> Expectations:
     """The `expectations` of the entry `data`, which is at `at` and has passed its schema."""
     at, given = (*at, "expectations"), data.get("expectations") or {}
     patterns = []
@@ -135,20 +135,22 @@ def read_expectations(file: StoredFile, at: Sequence[Key], data: Any) -> Expecta
 
 
 def _case(
-    file: StoredFile,
-    place: Place,
+    file: TruthFile,
+    layout: TruthLayout,
     name: str,
     at: tuple[Key, ...],
     data: Any,
     faults: list[Violation],
-) -> Case:
+) -> TruthCase:
     response = fixtures = None
     if not faults:
-        response = _response(place, at, data.get("outputs") or {}, faults)
-        fixtures = read_fixtures(data.get("fixtures"), place, (*at, "fixtures"), faults)
+        response = _response(layout, at, data.get("outputs") or {}, faults)
+        fixtures = read_fixtures(data.get("fixtures"), layout, (*at, "fixtures"), faults)
     if faults:
-        return Case(name, file.path, file.line(*at), problems=tuple(map(file.describe, faults)))
-    return Case(
+        return TruthCase(
+            name, file.path, file.line(*at), problems=tuple(map(file.describe, faults))
+        )
+    return TruthCase(
         name,
         file.path,
         file.line(*at),
@@ -162,14 +164,14 @@ def _case(
 
 
 def _response(
-    place: Place, at: tuple[Key, ...], outputs: Mapping[str, Any], faults: list[Violation]
+    layout: TruthLayout, at: tuple[Key, ...], outputs: Mapping[str, Any], faults: list[Violation]
 ) -> str | None:
     text, name = outputs.get("response") or "", outputs.get("expected_response_file")
     if text.strip() or not name:
         return text if text.strip() else None
-    path, at = os.path.join(place.folder, name), (*at, "outputs", "expected_response_file")
+    path, at = os.path.join(layout.folder, name), (*at, "outputs", "expected_response_file")
     try:
-        if "\0" not in path and place.inside(path):
+        if "\0" not in path and layout.inside(path):
             return decode(read_file(path, limits.SKILL_BYTES)).text
         faults.append(Violation(at, "is outside the project", "Move the file beside the cases."))
     except DocumentError as error:

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation, json_path
 from skill_evals.truth.snippets.sql_text import name_fault
-from skill_evals.truth.store.layout import Place
-from skill_evals.truth.store.truth_file import StoredFile
+from skill_evals.truth.store.layout import TruthLayout
+from skill_evals.truth.store.truth_file import TruthFile
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
 
@@ -48,7 +48,10 @@ class TestFixtureConfig:
 
 
 def read_fixtures(
-    data: Mapping[str, Any] | None, place: Place, at: tuple[Key, ...], faults: list[Violation]
+    data: Mapping[str, Any] | None,
+    layout: TruthLayout,
+    at: tuple[Key, ...],
+    faults: list[Violation],
 ) -> TestFixtureConfig | None:
     """The `fixtures` of an entry that has passed its schema. What is wrong is added to `faults`."""
     if not data:
@@ -64,7 +67,7 @@ def read_fixtures(
         tables=[TableDefinition(t["name"], t["ddl"]) for t in data.get("tables") or ()],
         warehouse_id=None if warehouse is None else str(warehouse),
     )
-    faults += [fault._replace(path=(*at, *fault.path)) for fault in faults_of(config, place)]
+    faults += [fault._replace(path=(*at, *fault.path)) for fault in faults_of(config, layout)]
     return config
 
 
@@ -82,14 +85,14 @@ def fixtures_data(config: TestFixtureConfig) -> dict[str, object]:
     return {key: value for key, value in data.items() if value is not None}
 
 
-def faults_of(config: TestFixtureConfig, place: Place) -> Iterator[Violation]:
+def faults_of(config: TestFixtureConfig, layout: TruthLayout) -> Iterator[Violation]:
     """Names that Unity Catalog refuses, and paths that lead out of the project or the volume."""
     for key in ("catalog", "schema", "volume"):
         if fault := name_fault(getattr(config, key)):
             yield Violation((key,), fault, "Unity Catalog allows no such name.")
     for index, file in enumerate(config.files):
-        path = os.path.join(place.root, file.local_path)
-        if "\0" in path or not place.inside(path):
+        path = os.path.join(layout.root, file.local_path)
+        if "\0" in path or not layout.inside(path):
             at = ("files", index, "local_path")
             yield Violation(at, "is outside the project", "Only the project's files are uploaded.")
         if {"..", "."} & set(file.volume_path.split("/")) or not file.volume_path.strip("/"):
@@ -97,18 +100,18 @@ def faults_of(config: TestFixtureConfig, place: Place) -> Iterator[Violation]:
             yield Violation(at, f"is {code(file.volume_path)}", "Give a path inside the volume.")
 
 
-def require_sound(config: TestFixtureConfig, place: Place) -> None:
+def require_sound(config: TestFixtureConfig, layout: TruthLayout) -> None:
     """Raise UsageError for fixtures that were made in code and have a fault."""
-    for path, message, fix in faults_of(config, place):
+    for path, message, fix in faults_of(config, layout):
         raise UsageError(f"{json_path(('fixtures', *path))} {message}", fix)
 
 
-def load_fixtures(path: str, place: Place) -> TestFixtureConfig | None:
+def load_fixtures(path: str, layout: TruthLayout) -> TestFixtureConfig | None:
     """Fixtures from a file of their own, which has what a case has under `fixtures`."""
-    file = StoredFile(os.path.abspath(path), "fixtures", must_exist=True)
+    file = TruthFile(os.path.abspath(path), "fixtures", must_exist=True)
     file.refuse(file.faults)
     faults: list[Violation] = []
-    config = read_fixtures(file.data, place, (), faults)
+    config = read_fixtures(file.data, layout, (), faults)
     if file.data and "fixtures" in file.data:
         faults.append(Violation(("fixtures",), "is one level too deep", "Put its keys at the top."))
     file.refuse(faults)

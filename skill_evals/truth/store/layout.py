@@ -21,7 +21,7 @@ _TESTS = os.path.join(".test", "skills")
 
 
 @dataclass(frozen=True)
-class Place:
+class TruthLayout:
     """One skill's tests. `named` is the skill's own folder, if the user gave that."""
 
     root: str
@@ -51,15 +51,15 @@ class Place:
         except UsageError:
             return None
 
-    def existing(self) -> Place:
+    def existing(self) -> TruthLayout:
         """This place, which must have been set up."""
         if os.path.isdir(self.folder):
             return self
-        shelf = os.path.dirname(self.folder)
-        known = os.listdir(shelf) if os.path.isdir(shelf) else []
+        skills_dir = os.path.dirname(self.folder)
+        known = os.listdir(skills_dir) if os.path.isdir(skills_dir) else []
         remedy = suggest(self.name, known, f"Start them with `skill-evals truth {self.name} init`.")
         raise UsageError(
-            f"{code(self.name)} has no tests in {display(shelf)}",
+            f"{code(self.name)} has no tests in {display(skills_dir)}",
             remedy,
         )
 
@@ -83,7 +83,9 @@ class Place:
         return is_within(os.path.realpath(path), os.path.realpath(self.root))
 
 
-def locate(skill: str | os.PathLike[str], root: str | os.PathLike[str] | None = None) -> Place:
+def locate(
+    skill: str | os.PathLike[str], root: str | os.PathLike[str] | None = None
+) -> TruthLayout:
     """The place for a skill's name, its folder or SKILL.md, or its folder under `.test`."""
     word = os.fspath(skill)
     if root is not None and not os.path.isdir(root):
@@ -93,13 +95,15 @@ def locate(skill: str | os.PathLike[str], root: str | os.PathLike[str] | None = 
     folder = os.path.dirname(path) if os.path.isfile(path) else path
     is_path = "/" in word or os.sep in word or word in (".", "..", "SKILL.md")
     if word and os.path.isdir(folder) and os.path.dirname(folder).endswith(os.sep + _TESTS):
-        return Place(folder[: folder.rindex(os.sep + _TESTS)] or os.sep, os.path.basename(folder))
+        return TruthLayout(
+            folder[: folder.rindex(os.sep + _TESTS)] or os.sep, os.path.basename(folder)
+        )
     if is_path and os.path.isfile(os.path.join(folder, "SKILL.md")):
-        return Place(top or _root_above(folder), os.path.basename(folder), folder)
+        return TruthLayout(top or _root_above(folder), os.path.basename(folder), folder)
     if is_path or not word.strip() or not word.isprintable():
         choices = ["a skill's name", "its folder", "its folder under `.test/skills`"]
         raise UsageError(f"no skill is at {code(word)}", f"Give {listed(choices, 'or')}.")
-    return Place(top or _root_above(os.getcwd()), word)
+    return TruthLayout(top or _root_above(os.getcwd()), word)
 
 
 def _root_above(start: str) -> str:

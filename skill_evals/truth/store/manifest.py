@@ -9,10 +9,10 @@ from typing import Any
 
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
-from skill_evals.truth.scoring import registry as names
+from skill_evals.truth.scoring import registry
 from skill_evals.truth.scoring.forbidden import DEFAULT_FORBIDDEN, Forbidden, literal
-from skill_evals.truth.store.layout import Place
-from skill_evals.truth.store.truth_file import StoredFile
+from skill_evals.truth.store.layout import TruthLayout
+from skill_evals.truth.store.truth_file import TruthFile
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, suggest
 
@@ -24,10 +24,10 @@ class Manifest:
     """`enabled` and `llm_scorers` are spelt as in the file, and have only names that we know."""
 
     path: str
-    enabled: tuple[str, ...] = names.DEFAULT_SCORERS
-    llm_scorers: tuple[str, ...] = names.DEFAULT_JUDGES
+    enabled: tuple[str, ...] = registry.DEFAULT_SCORERS
+    llm_scorers: tuple[str, ...] = registry.DEFAULT_JUDGES
     default_guidelines: tuple[str, ...] = ()
-    gates: Mapping[str, float] = field(default_factory=lambda: dict(names.GATES))
+    gates: Mapping[str, float] = field(default_factory=lambda: dict(registry.GATES))
     forbidden: tuple[Forbidden, ...] = DEFAULT_FORBIDDEN
     trace: Mapping[str, Any] = field(default_factory=dict)
     source_path: str | None = None
@@ -36,12 +36,12 @@ class Manifest:
 
     def uses(self, metric: str) -> bool:
         """Whether a scorer that gives this metric is on."""
-        return any(names.metric_of(name) == metric for name in self.enabled + self.llm_scorers)
+        return any(registry.metric_of(name) == metric for name in self.enabled + self.llm_scorers)
 
 
-def open_manifest(place: Place) -> StoredFile:
+def open_manifest(layout: TruthLayout) -> TruthFile:
     """The file, which may be missing but not malformed."""
-    file = StoredFile(place.existing().file("manifest"), "manifest")
+    file = TruthFile(layout.existing().file("manifest"), "manifest")
     file.refuse(file.faults)
     return file
 
@@ -74,9 +74,9 @@ def guidelines_path(data: Mapping[str, Any]) -> Path:
     )
 
 
-def load_manifest(place: Place) -> Manifest:
+def load_manifest(layout: TruthLayout) -> Manifest:
     """The settings for a skill. Whatever in the file has no effect gets a warning."""
-    file = open_manifest(place)
+    file = open_manifest(layout)
     if not os.path.exists(file.path):
         warning = f"There is no {display(file.path)}, so the default scorers and gates apply."
         return Manifest(file.path, warnings=(warning,))
@@ -88,7 +88,7 @@ def load_manifest(place: Place) -> Manifest:
         guidelines += criteria
     else:
         chosen = []
-        defaults = (names.DEFAULT_SCORERS, names.DEFAULT_JUDGES)
+        defaults = (registry.DEFAULT_SCORERS, registry.DEFAULT_JUDGES)
         for paths, default in zip(scorer_lists(data), defaults, strict=True):
             chosen += (
                 [n for path in paths for n in _known(file, path, ignored)] if paths else default
@@ -97,8 +97,8 @@ def load_manifest(place: Place) -> Manifest:
     gates = _gates(file, data.get("quality_gates") or {}, ignored)
     return Manifest(
         file.path,
-        tuple(name for name in dict.fromkeys(chosen) if not names.is_judge(name)),
-        tuple(name for name in dict.fromkeys(chosen) if names.is_judge(name)),
+        tuple(name for name in dict.fromkeys(chosen) if not registry.is_judge(name)),
+        tuple(name for name in dict.fromkeys(chosen) if registry.is_judge(name)),
         guidelines,
         gates,
         _forbidden(file, data),
@@ -110,27 +110,27 @@ def load_manifest(place: Place) -> Manifest:
 
 
 def _unknown(path: Path, name: str) -> Violation:
-    remedy = suggest(name, names.SCORERS, "The subcommand `scorers` lists those that there are.")
+    remedy = suggest(name, registry.SCORERS, "The subcommand `scorers` lists those that there are.")
     return Violation(path, f"is {code(name)}, which is no scorer and is left out", remedy)
 
 
-def _known(file: StoredFile, path: Path, ignored: list[Violation]) -> list[str]:
+def _known(file: TruthFile, path: Path, ignored: list[Violation]) -> list[str]:
     given = file.texts(*path)
-    ignored += [_unknown((*path, i), n) for i, n in enumerate(given) if not names.metric_of(n)]
-    return [name for name in given if names.metric_of(name)]
+    ignored += [_unknown((*path, i), n) for i, n in enumerate(given) if not registry.metric_of(n)]
+    return [name for name in given if registry.metric_of(name)]
 
 
 def _from_entries(
-    file: StoredFile, entries: list[Any], ignored: list[Violation]
+    file: TruthFile, entries: list[Any], ignored: list[Violation]
 ) -> tuple[list[str], tuple[str, ...]]:
     """`scorers` as a list changes the defaults. An entry with guidelines is for the judge."""
-    chosen = [*names.DEFAULT_SCORERS, *names.DEFAULT_JUDGES]
+    chosen = [*registry.DEFAULT_SCORERS, *registry.DEFAULT_JUDGES]
     criteria: tuple[str, ...] = ()
     for index, given in enumerate(entries):
         entry = given if isinstance(given, dict) else {"name": given}
         name, is_on, path = entry["name"], entry.get("enabled", True), ("scorers", index)
-        if metric := names.metric_of(name):
-            chosen = [n for n in chosen if names.metric_of(n) != metric] + [name] * is_on
+        if metric := registry.metric_of(name):
+            chosen = [n for n in chosen if registry.metric_of(n) != metric] + [name] * is_on
         elif is_on and entry.get("guidelines") and entry.get("type") != "trace":
             criteria += file.texts(*path, "guidelines")
             chosen.append("Guidelines")
@@ -139,15 +139,15 @@ def _from_entries(
     return chosen, criteria
 
 
-def _gates(
-    file: StoredFile, given: Mapping[str, Any], ignored: list[Violation]
-) -> dict[str, float]:
-    gates = dict(names.GATES)
+def _gates(file: TruthFile, given: Mapping[str, Any], ignored: list[Violation]) -> dict[str, float]:
+    gates = dict(registry.GATES)
     for key, minimum in given.items():
         name, path = key.removesuffix("/mean"), ("quality_gates", key)
-        metric = name if name in names.METRICS else names.metric_of(name)
+        metric = name if name in registry.METRICS else registry.metric_of(name)
         if metric is None:
-            remedy = suggest(name, names.METRICS, "See `references/ground-truth.md` for the names.")
+            remedy = suggest(
+                name, registry.METRICS, "See `references/ground-truth.md` for the names."
+            )
             ignored.append(Violation(path, "is no metric, so it gates nothing", remedy))
         elif type(minimum) in (int, float) and 0 <= minimum <= 1:
             gates[metric] = float(minimum)
@@ -157,7 +157,7 @@ def _gates(
     return gates
 
 
-def _forbidden(file: StoredFile, data: Mapping[str, Any]) -> tuple[Forbidden, ...]:
+def _forbidden(file: TruthFile, data: Mapping[str, Any]) -> tuple[Forbidden, ...]:
     if "forbidden_apis" not in data:
         return DEFAULT_FORBIDDEN
     return tuple(

@@ -8,8 +8,8 @@ from typing import Any
 from skill_evals.documents.source import Source
 from skill_evals.documents.yaml import edit as yaml_edit
 from skill_evals.documents.yaml.data import YamlData
-from skill_evals.truth.scoring import registry as names
-from skill_evals.truth.store.layout import Place
+from skill_evals.truth.scoring import registry
+from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.manifest import (
     guidelines_path,
     load_manifest,
@@ -23,16 +23,18 @@ from skill_evals.util.text import code, listed, suggest
 
 
 def update_manifest(
-    place: Place,
+    layout: TruthLayout,
     add_scorers: Sequence[str],
     remove_scorers: Sequence[str],
     add_guidelines: Sequence[str],
     remove_guidelines: Sequence[str],
 ) -> list[str]:
     """Make all the changes or none, and give a sentence for each."""
-    with locked(place.folder):
-        file, manifest = open_manifest(place), load_manifest(place)
-        editor = _Editor({names.metric_of(n) or n for n in manifest.enabled + manifest.llm_scorers})
+    with locked(layout.folder):
+        file, manifest = open_manifest(layout), load_manifest(layout)
+        editor = _Editor(
+            {registry.metric_of(n) or n for n in manifest.enabled + manifest.llm_scorers}
+        )
 
         def edit(source: Source) -> Source:
             editor.source = source
@@ -63,25 +65,25 @@ class _Editor:
         return YamlData(self.source).data
 
     def add_scorer(self, name: str) -> None:
-        metric = names.metric_of(name)
+        metric = registry.metric_of(name)
         if metric is None:
             raise _no_scorer(name)
         if metric in self.on:
             self.changes.append(f"{code(name)} was on already.")
             return
         if not self._switch_entry(name, True):
-            path = self._lists(names.is_judge(name))[0]
+            path = self._lists(registry.is_judge(name))[0]
             self.source = yaml_edit.append(self.source, path, [name])
         self.on.add(metric)
         self.changes.append(f"Turned on {code(name)}.")
 
     def remove_scorer(self, name: str) -> None:
-        before, metric = self.source, names.metric_of(name)
+        before, metric = self.source, registry.metric_of(name)
         if not self._switch_entry(name, False):
-            paths = self._lists(names.is_judge(name)) if metric in self.on else []
+            paths = self._lists(registry.is_judge(name)) if metric in self.on else []
             for path in dict.fromkeys([*paths, *(p for ps in scorer_lists(self.data) for p in ps)]):
                 for index, other in reversed(list(enumerate(self._texts(path)))):
-                    if (names.metric_of(other) or other) == (metric or name):
+                    if (registry.metric_of(other) or other) == (metric or name):
                         self.source = yaml_edit.remove(self.source, path, index)
         if metric is None and self.source is before:
             raise _no_scorer(name)
@@ -116,7 +118,7 @@ class _Editor:
         if paths := scorer_lists(self.data)[of_judges]:
             return paths
         path = ("scorers", "llm_scorers" if of_judges else "enabled")
-        defaults = names.DEFAULT_JUDGES if of_judges else names.DEFAULT_SCORERS
+        defaults = registry.DEFAULT_JUDGES if of_judges else registry.DEFAULT_SCORERS
         self.source = yaml_edit.put(self.source, path, defaults)
         return [path]
 
@@ -134,10 +136,10 @@ class _Editor:
         entries = self.data.get("scorers")
         if not isinstance(entries, list):
             return False
-        metric, found = names.metric_of(name), False
+        metric, found = registry.metric_of(name), False
         for index, entry in enumerate(entries):
             other = entry["name"] if isinstance(entry, dict) else entry
-            if (names.metric_of(other) or other) != (metric or name):
+            if (registry.metric_of(other) or other) != (metric or name):
                 continue
             found = True
             if isinstance(entry, dict):
@@ -152,7 +154,7 @@ class _Editor:
 
 
 def _no_scorer(name: str) -> UsageError:
-    known = listed([code(other) for other in names.SCORERS], "or", most=20)
+    known = listed([code(other) for other in registry.SCORERS], "or", most=20)
     return UsageError(
-        f"there is no scorer {code(name)}", suggest(name, names.SCORERS, f"Use {known}.")
+        f"there is no scorer {code(name)}", suggest(name, registry.SCORERS, f"Use {known}.")
     )

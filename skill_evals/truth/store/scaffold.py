@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from skill_evals.documents.yaml.dump import block_text
-from skill_evals.truth.scoring import registry as names
-from skill_evals.truth.store.layout import ROUTING, Place
+from skill_evals.truth.scoring import registry
+from skill_evals.truth.store.layout import ROUTING, TruthLayout
 from skill_evals.truth.store.truth_file import FORMAT_VERSION
 from skill_evals.util.files import write_output
 from skill_evals.util.paths import display
@@ -38,11 +38,11 @@ _CANDIDATES = "# Answers that wait for `skill-evals truth SKILL review`.\n"
 _MANIFEST = "# The scorers that run, and the least mean that each metric must reach.\n"
 
 
-def scaffold(place: Place) -> dict[str, bool]:
+def scaffold(layout: TruthLayout) -> dict[str, bool]:
     """Write each file that is missing. The result says which were written."""
     version = {"format_version": FORMAT_VERSION}
-    if place.name == ROUTING:
-        gates = {"quality_gates": {"routing_accuracy": names.GATES["routing_accuracy"]}}
+    if layout.name == ROUTING:
+        gates = {"quality_gates": {"routing_accuracy": registry.GATES["routing_accuracy"]}}
         texts = {
             "ground_truth": _ROUTING_CASES + block_text({**version, "test_cases": []}),
             "manifest": _MANIFEST + block_text(version | gates),
@@ -51,24 +51,24 @@ def scaffold(place: Place) -> dict[str, bool]:
         texts = {
             "ground_truth": _CASES + block_text({**version, "test_cases": []}),
             "candidates": _CANDIDATES + block_text({**version, "candidates": []}),
-            "manifest": _MANIFEST + block_text({**version, **_manifest(place)}),
+            "manifest": _MANIFEST + block_text({**version, **_manifest(layout)}),
         }
-    written = {place.file(name): not os.path.lexists(place.file(name)) for name in texts}
+    written = {layout.file(name): not os.path.lexists(layout.file(name)) for name in texts}
     for name, text in texts.items():
-        if written[place.file(name)]:
-            write_output(place.file(name), text.encode())
+        if written[layout.file(name)]:
+            write_output(layout.file(name), text.encode())
     return written
 
 
-def _manifest(place: Place) -> dict[str, object]:
-    skill = place.skill()
-    source = {"source_path": display(skill.folder, place.root)} if skill else {}
+def _manifest(layout: TruthLayout) -> dict[str, object]:
+    skill = layout.skill()
+    source = {"source_path": display(skill.folder, layout.root)} if skill else {}
     return {
-        "skill": {"name": place.name, **source},
+        "skill": {"name": layout.name, **source},
         "scorers": {
-            "enabled": names.DEFAULT_SCORERS,
-            "llm_scorers": names.DEFAULT_JUDGES,
+            "enabled": registry.DEFAULT_SCORERS,
+            "llm_scorers": registry.DEFAULT_JUDGES,
             "default_guidelines": ["The answer does all that the prompt asks."],
         },
-        "quality_gates": names.GATES,
+        "quality_gates": registry.GATES,
     }

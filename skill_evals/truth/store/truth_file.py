@@ -25,7 +25,7 @@ _YAML_1_1 = {"yes": True, "on": True, "no": False, "off": False}
 _SWITCHES = ("cleanup_after", "enabled", "passed")
 
 
-class StoredFile:
+class TruthFile:
     """A file that parsed. One that is missing or blank has the data None. Raises UsageError."""
 
     def __init__(self, path: str, schema: str, must_exist: bool = False) -> None:

@@ -13,7 +13,7 @@ from skill_evals.behavior.plan import Arm
 from skill_evals.behavior.results import Batch
 from skill_evals.behavior.runner import Job, Runner
 from skill_evals.behavior.workspace import SUFFIX
-from skill_evals.cli.output import complain, note
+from skill_evals.cli.output import note, print_error
 from skill_evals.harness.engine import Run
 from skill_evals.harness.settings import RunSettings
 from skill_evals.util.checkout import checkout_root
@@ -29,9 +29,9 @@ def announce(runner: Runner, settings: RunSettings, resumes: bool) -> None:
     runs, judgings, kept = runner.workload
     plans = list(dict.fromkeys(batch.plan for batch in runner.batches))
     for target in (plan.target for plan in plans if len(plans) <= 3):
-        complain(f"{target.label} is graded as {target.type.type}: {target.type.reason}.")
+        print_error(f"{target.label} is graded as {target.type.type}: {target.type.reason}.")
     if resumes and not kept:
-        complain("No stored run has this skill, agent and options, so this one starts anew.")
+        print_error("No stored run has this skill, agent and options, so this one starts anew.")
     work = f"{count(runs, 'run')} on {listed([agent.label for agent in settings.agents])}"
     work += f", and {count(judgings, 'call')} to the judge" * bool(judgings)
     work += f"; {kept:,} already stored" * bool(kept)
@@ -43,7 +43,7 @@ def announce(runner: Runner, settings: RunSettings, resumes: bool) -> None:
     limits += [f"${settings.max_cost_usd:g} in all"] if settings.max_cost_usd else []
     limits += [f"{count(settings.max_tokens, 'token')} in all"] if settings.max_tokens else []
     tools = listed(["files", "skills", *settings.allow])
-    complain(f"Making {work}.", f"Limits: {listed(limits)}. Tools: {tools}.")
+    print_error(f"Making {work}.", f"Limits: {listed(limits)}. Tools: {tools}.")
 
 
 class Progress:
@@ -105,5 +105,5 @@ def suggest_ignoring(batches: Sequence[Batch]) -> None:
         if root and os.path.isdir(batch.folder.path):
             ignored = batch.plan.target.skill.tree.ignored(os.path.dirname(batch.workspace))
             if not any(is_within(batch.folder.path, path) for path in ignored):
-                complain(f"Add `*{SUFFIX}/` to .gitignore, to keep the results out of git.")
+                print_error(f"Add `*{SUFFIX}/` to .gitignore, to keep the results out of git.")
                 return

@@ -8,15 +8,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skill_evals.behavior.advice import advice
-from skill_evals.behavior.plan import Options, Planner
+from skill_evals.behavior.plan import Planner, RunOptions
 from skill_evals.behavior.report.case_list import listing
 from skill_evals.behavior.report.runs import scorecard
 from skill_evals.behavior.runner import Runner
-from skill_evals.behavior.targets import Loader, Target, narrow, shard
+from skill_evals.behavior.targets import Target, TargetLoader, narrow, shard
 from skill_evals.catalog.lookup import choices, selection_at
 from skill_evals.cli.agent_options import run_settings
-from skill_evals.cli.commands.test import progress as telling
-from skill_evals.cli.output import complain, emit
+from skill_evals.cli.commands.test import progress
+from skill_evals.cli.output import emit, print_error
 from skill_evals.cli.reporting import deliver_card, format_of
 from skill_evals.config import load_settings
 from skill_evals.documents.source import unusable
@@ -42,8 +42,8 @@ def run_tests(args: Namespace) -> int:
     project = load_settings(list(filter(os.path.exists, args.skills)), config)
     settings = run_settings(args, project, None if is_ours else args.config)
 
-    def load() -> Loader:
-        loader = Loader(config, [mock.name for mock in settings.mocks])
+    def load() -> TargetLoader:
+        loader = TargetLoader(config, [mock.name for mock in settings.mocks])
         loader.load(args.skills)
         for target in loader.targets:
             target.forced_type = args.type
@@ -91,11 +91,11 @@ def _generate(targets: Sequence[Target], engine: Engine, args: Namespace) -> Non
         )
     settings: RunSettings = engine.settings
     author = Engine(replace(settings, judge=None, judge_agent="", judge_model=""))
-    complain(f"Drafting {count(len(bare), 'suite')} with {settings.agents[0].label}.")
+    print_error(f"Drafting {count(len(bare), 'suite')} with {settings.agents[0].label}.")
 
     def draft(target: Target) -> None:
         cases = count(generate(target, author), "case")
-        complain(
+        print_error(
             f"Wrote {cases} to {display(suite_path(target))}. It is a model's draft: review it."
         )
 
@@ -116,25 +116,27 @@ def _run(targets: Sequence[Target], engine: Engine, args: Namespace, root: str) 
         lexical = agreement.to_trigger_cases(targets, args.close_calls)
         if not lexical and not args.shard:
             raise UsageError("none of these cases is about triggering", "Leave out `--agreement`.")
-    given = {name: getattr(args, name) for name in Options.__dataclass_fields__}
+    given = {name: getattr(args, name) for name in RunOptions.__dataclass_fields__}
     options = replace(
-        Options(**given), catalog=args.catalog or compares, stored=_run_name(args.stored)
+        RunOptions(**given), catalog=args.catalog or compares, stored=_run_name(args.stored)
     )
     planner = Planner(engine.settings, options)
     runner = Runner([planner.plan(t) for t in targets if t.scenarios], engine, options)
-    telling.announce(runner, engine.settings, args.resume)
+    progress.announce(runner, engine.settings, args.resume)
     try:
-        with telling.Progress(runner, quiet=args.headless) as progress:
-            batches = runner.run(progress)
+        with progress.Progress(runner, quiet=args.headless) as on_run:
+            batches = runner.run(on_run)
     except KeyboardInterrupt:
-        complain("Interrupted. The runs that had ended are kept: add `--resume` to make the rest.")
+        print_error(
+            "Interrupted. The runs that had ended are kept: add `--resume` to make the rest."
+        )
         raise
     card = scorecard(batches, options, root)
     status = deliver_card(
         agreement.with_agreement(card, batches, lexical) if compares else card, args
     )
     if not args.headless:
-        telling.suggest_ignoring(batches)
+        progress.suggest_ignoring(batches)
     return status
 
 

@@ -12,22 +12,21 @@ from typing import TYPE_CHECKING, Any
 from skill_evals.cli import agent_options, progress
 from skill_evals.cli.boundary import UNUSABLE
 from skill_evals.cli.commands.truth import terminal
-from skill_evals.cli.output import complain
+from skill_evals.cli.output import print_error
 from skill_evals.cli.reporting import deliver_card
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_named_file
 from skill_evals.documents.source import DocumentError, decode
-from skill_evals.model.document import Scorecard
+from skill_evals.model.document import Document
 from skill_evals.truth import commands
 from skill_evals.truth.context import FELL_BACK, CLIContext
 from skill_evals.truth.databricks.executor import DatabricksExecutionConfig
 from skill_evals.truth.new_answer import expectations_of
-from skill_evals.truth.report import edits as upkeep
-from skill_evals.truth.report import runs
+from skill_evals.truth.report import edits, runs
 from skill_evals.truth.results import Evaluation
 from skill_evals.truth.review import candidates
 from skill_evals.truth.store.fixture_config import load_fixtures
-from skill_evals.truth.store.layout import Place, locate
+from skill_evals.truth.store.layout import TruthLayout, locate
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
 
@@ -35,19 +34,19 @@ if TYPE_CHECKING:
     from skill_evals.harness.settings import RunSettings
 
 # A Scorecard, and the run behind it if there was one.
-Result = tuple[Scorecard, Evaluation | None]
+Result = tuple[Document, Evaluation | None]
 
 
 def perform(name: str, args: Namespace) -> int:
     """Run a subcommand and deliver its result."""
-    place, context = locate(args.skill, args.root), _context(args)
+    layout, context = locate(args.skill, args.root), _context(args)
     if name in _ASKING:
-        card, evaluation = _ASKING[name](args, context, place)
+        card, evaluation = _ASKING[name](args, context, layout)
     else:
         with _at_work():
-            card, evaluation = _SILENT[name](args, context, place)
+            card, evaluation = _SILENT[name](args, context, layout)
     if evaluation and evaluation.fell_back:
-        complain(f"skill-evals: warning: {FELL_BACK}")
+        print_error(f"skill-evals: warning: {FELL_BACK}")
     status = deliver_card(card, args)
     has_broken_down = evaluation and any(not score.bad_input for score in evaluation.errors)
     return UNUSABLE if card.verdict == "ERROR" and not has_broken_down else status
@@ -85,39 +84,39 @@ def _at_work() -> Iterator[None]:
         with agent_options.ending_on_signals(), progress.shown():
             yield
     except KeyboardInterrupt as interrupt:
-        complain(*(f"skill-evals: warning: {left}" for left in interrupt.args))
+        print_error(*(f"skill-evals: warning: {left}" for left in interrupt.args))
         raise
 
 
-def _run(args: Namespace, context: CLIContext, place: Place) -> Result:
+def _run(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     evaluation = commands.run(args.skill, context, cases=args.case, tags=args.tag)
     return runs.run_card(evaluation), evaluation
 
 
-def _regression(args: Namespace, context: CLIContext, place: Place) -> Result:
+def _regression(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     comparison = commands.regression(args.skill, context)
     return runs.regression_card(comparison), comparison.evaluation
 
 
-def _baseline(args: Namespace, context: CLIContext, place: Place) -> Result:
+def _baseline(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     saved = commands.baseline(args.skill, context)
     return runs.baseline_card(saved), saved.evaluation
 
 
-def _mlflow(args: Namespace, context: CLIContext, place: Place) -> Result:
+def _mlflow(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     logged = commands.mlflow_eval(args.skill, context, cases=args.case, tags=args.tag)
     return runs.mlflow_card(logged), logged.evaluation
 
 
-def _init(args: Namespace, context: CLIContext, place: Place) -> Result:
-    return upkeep.init_card(place.name, commands.init(args.skill, context)), None
+def _init(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+    return edits.init_card(layout.name, commands.init(args.skill, context)), None
 
 
-def _scorers(args: Namespace, context: CLIContext, place: Place) -> Result:
-    return upkeep.scorers_card(place.name, commands.scorers(args.skill, context)), None
+def _scorers(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+    return edits.scorers_card(layout.name, commands.scorers(args.skill, context)), None
 
 
-def _scorers_update(args: Namespace, context: CLIContext, place: Place) -> Result:
+def _scorers_update(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     changes = commands.scorers_update(
         args.skill,
         context,
@@ -126,24 +125,24 @@ def _scorers_update(args: Namespace, context: CLIContext, place: Place) -> Resul
         add_guidelines=args.add_guideline,
         remove_guidelines=args.remove_guideline,
     )
-    return upkeep.scorers_card(place.name, commands.scorers(args.skill, context), changes), None
+    return edits.scorers_card(layout.name, commands.scorers(args.skill, context), changes), None
 
 
-def _sync(args: Namespace, context: CLIContext, place: Place) -> Result:
-    return upkeep.sync_card(place.name, commands.sync(args.skill, context, table=args.table)), None
+def _sync(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+    return edits.sync_card(layout.name, commands.sync(args.skill, context, table=args.table)), None
 
 
-def _promote(args: Namespace, context: CLIContext, place: Place) -> Result:
-    waiting, truth = place.existing().file("candidates"), place.file("ground_truth")
+def _promote(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+    waiting, truth = layout.existing().file("candidates"), layout.file("ground_truth")
     ids = commands.promote_approved(waiting, truth)
-    return upkeep.promote_card(place.name, ids, truth, candidates.load_candidates(waiting)), None
+    return edits.promote_card(layout.name, ids, truth, candidates.load_candidates(waiting)), None
 
 
-def _add(args: Namespace, context: CLIContext, place: Place) -> Result:
-    place.existing()
+def _add(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+    layout.existing()
     if args.trust and args.hold:
         raise UsageError("`--trust` and `--hold` contradict each other", "Give one of them.")
-    fixtures = load_fixtures(args.fixtures, place) if args.fixtures else None
+    fixtures = load_fixtures(args.fixtures, layout) if args.fixtures else None
     prompt, response = args.prompt, _response(args)
     if terminal.is_there():
         prompt = prompt or terminal.ask("What prompt would you like to test? ")
@@ -163,8 +162,8 @@ def _add(args: Namespace, context: CLIContext, place: Place) -> Result:
             fixtures=fixtures,
         )
     if FELL_BACK in trial.warnings:
-        complain(f"skill-evals: warning: {FELL_BACK}")
-    return upkeep.add_card(place.name, trial), None
+        print_error(f"skill-evals: warning: {FELL_BACK}")
+    return edits.add_card(layout.name, trial), None
 
 
 def _response(args: Namespace) -> str | None:
@@ -181,8 +180,8 @@ def _response(args: Namespace) -> str | None:
         raise error.fatal(path) from None
 
 
-def _review(args: Namespace, context: CLIContext, place: Place) -> Result:
-    path = place.existing().file("candidates")
+def _review(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+    path = layout.existing().file("candidates")
     wanted: dict[str, candidates.ReviewStatus] = {}
     wanted.update(dict.fromkeys(args.approve, "approved"))
     wanted.update(dict.fromkeys(args.reject, "rejected"))
@@ -201,7 +200,7 @@ def _review(args: Namespace, context: CLIContext, place: Place) -> Result:
         )
     if not wanted and not args.list and terminal.is_there():
         wanted = candidates.review_candidates_file(path, terminal.Reviewer(_reviewer(args)))
-    return upkeep.review_card(place.name, candidates.load_candidates(path), wanted), None
+    return edits.review_card(layout.name, candidates.load_candidates(path), wanted), None
 
 
 def _reviewer(args: Namespace) -> str:
@@ -211,7 +210,7 @@ def _reviewer(args: Namespace) -> str:
         return "unknown"
 
 
-_Subcommand = Callable[[Namespace, CLIContext, Place], Result]
+_Subcommand = Callable[[Namespace, CLIContext, TruthLayout], Result]
 _ASKING: dict[str, _Subcommand] = {"add": _add, "review": _review}
 _SILENT: dict[str, _Subcommand] = {
     "run": _run,

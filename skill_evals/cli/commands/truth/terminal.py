@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from skill_evals.cli.output import complain, note
+from skill_evals.cli.output import note, print_error
 from skill_evals.truth.report.edits import diagnosis_of
 from skill_evals.truth.review.candidates import Candidate, Decision
 
@@ -40,7 +40,7 @@ class Reviewer:
         parts = ["", f"== {candidate.id}", f"Prompt: {candidate.prompt}", "", candidate.response]
         if candidate.diagnosis:
             parts += [f"Failed: {candidate.diagnosis.get('error')}", *diagnosis_of(candidate)]
-        complain(*"\n".join(parts).replace("\r\n", "\n").expandtabs(4).split("\n"))
+        print_error(*"\n".join(parts).replace("\r\n", "\n").expandtabs(4).split("\n"))
         choice = ""
         while not choice or not any(
             w.startswith(choice) for w in ("approve", "reject", "skip", "quit")
