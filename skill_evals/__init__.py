@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from skill_evals.util.version import __version__ as __version__
-
 TYPE_CHECKING = False  # spares `--help` the import of typing
 if TYPE_CHECKING:
     from skill_evals.api import (
@@ -21,6 +19,7 @@ if TYPE_CHECKING:
     from skill_evals.releases.bump import Bump
     from skill_evals.reports import render
     from skill_evals.util.errors import ServiceError, SkillEvalsError, UsageError
+    from skill_evals.util.version import __version__ as __version__
 
 
 __all__ = [
@@ -50,12 +49,18 @@ _HOMES = {
     "SkillEvalsError": "util.errors",
     "UsageError": "util.errors",
     "render": "reports",
+    "__version__": "util.version",
 }
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__, *_HOMES})
+
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if name not in __dir__():
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 

@@ -91,6 +91,11 @@ _HOMES = (
     "commands",
 )
 
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:

@@ -10,14 +10,14 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="processes are u
 # In a process of their own, since the test runner has threads.
 BATCH = """
 import os, time
-from skill_evals.util.processes import Batch
+from skill_evals.util.processes import ProcessBatch
 parent = os.getpid()
 def work(n):
     time.sleep(0.002)
     if {dies} and os.getpid() != parent:
         os._exit(1)
     return n, os.getpid()
-found = Batch("x", work, range(300), 3).results()
+found = ProcessBatch("x", work, range(300), 3).results()
 print([n for n, _ in found] == list(range(300)), len({{pid for _, pid in found}}) > 1)
 """
 LINT = """
