@@ -70,22 +70,21 @@ _DECORATION = lazy(r":[a-z0-9_+-]+:|\d+(?![^\W_])|[\W_\u2139]")
 _HASHES = lazy(r"^##+[ \t]+(.{1,200})", re.MULTILINE)
 
 
-def phrases(section: str, settings: Settings) -> tuple[str, ...]:
+def heading_phrases(section: str, settings: Settings) -> tuple[str, ...]:
     """The headings that count for a section: the contract's or the team's, and any extra ones."""
-    return settings.headings.get(section, HEADINGS[section]) + settings.extra_headings.get(
-        section, ()
-    )
+    usual = settings.headings.get(section, HEADINGS[section])
+    return usual + settings.extra_headings.get(section, ())
 
 
 def has_section(skill: Skill, section: str, settings: Settings) -> bool:
     """Whether a heading of level 2 or deeper starts with one of the section's phrases."""
-    pattern = _pattern(phrases(section, settings))
+    pattern = _pattern(heading_phrases(section, settings))
     return any(h.level > 1 and _starts_with(pattern, h.text) for h in skill.outline.headings)
 
 
-def lookalike(skill: Skill, section: str, settings: Settings) -> int | None:
+def hidden_heading_line(skill: Skill, section: str, settings: Settings) -> int | None:
     """The line of what would be the section's heading, were it not in code or a comment."""
-    pattern = _pattern(phrases(section, settings))
+    pattern = _pattern(heading_phrases(section, settings))
     for match in _HASHES.finditer(skill.source.text, skill.frontmatter.body):
         if _starts_with(pattern, match.group(1)):
             return skill.source.span(match.start()).line

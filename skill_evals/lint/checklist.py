@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
@@ -35,12 +35,11 @@ _FOR_WORKFLOWS = ("execution_anchor_present", "output_anchor_present")
 
 
 class ContractVerdict(NamedTuple):
-    """One of the ten checks. It is `required` when the profile lets it fail the skill."""
+    """The result of one of the ten checks, `required` if the profile lets it fail the skill."""
 
     status: Status
     required: bool
     message: str
-    findings: Sequence[Finding] = ()
 
 
 def worst(statuses: Iterable[Status]) -> Status:
@@ -54,7 +53,7 @@ def contract_verdicts(outcome: LintResult) -> dict[str, ContractVerdict]:
     skill = outcome.skill
     can_fail = _CAN_FAIL[outcome.settings.profile]
     verdicts = {}
-    for check, passed in CONTRACT.items():
+    for check in CONTRACT:
         exempt = check in _FOR_WORKFLOWS and skill.skill_type == "reference"
         required = check in can_fail and not exempt
         if check == "triggers_valid":  # a fault here fails frontmatter_valid, and only warns
@@ -67,18 +66,14 @@ def contract_verdicts(outcome: LintResult) -> dict[str, ContractVerdict]:
             findings = list(outcome.findings)
         if findings:
             message = " ".join(f"{finding.message}. {finding.fix}" for finding in findings)
-            verdicts[check] = ContractVerdict(status, required, message, findings)
         else:
-            status, message = _without_findings(skill, check, exempt, outcome.settings) or (
-                "pass",
-                passed,
-            )
-            verdicts[check] = ContractVerdict(status, required, message)
+            status, message = _without_findings(skill, check, exempt, outcome.settings)
+        verdicts[check] = ContractVerdict(status, required, message)
     return verdicts
 
 
 def skill_result(outcome: LintResult) -> SkillResult:
-    """The row: the ten checks, or under `basic` a column for each subject."""
+    """The skill's row: the ten checks, or under `basic` a column for each subject."""
     skill = outcome.skill
     if outcome.settings.profile == "basic":
         checks = _by_column(outcome)
@@ -97,8 +92,8 @@ def _status(findings: Iterable[Finding]) -> Status:
 
 def _without_findings(
     skill: Skill, check: str, exempt: bool, settings: Settings
-) -> tuple[Status, str] | None:
-    """Why a check that no rule failed has still not passed."""
+) -> tuple[Status, str]:
+    """The status and message of a check that no rule failed. It may still not have passed."""
     if skill.file_problem:
         return "na", "not checked, since the file cannot be read"
     if check == "description_trigger_ready" and not skill.description:
@@ -106,13 +101,10 @@ def _without_findings(
     if check == "triggers_valid" and not skill.triggers:
         return "na", "the skill declares no triggers"
     if exempt:
-        present = (
-            has_steps(skill, settings)
-            if check == _FOR_WORKFLOWS[0]
-            else has_section(skill, "output", settings)
-        )
-        return None if present else ("na", "a reference skill needs no such section")
-    return None
+        is_steps = check == "execution_anchor_present"
+        if not (has_steps(skill, settings) if is_steps else has_section(skill, "output", settings)):
+            return "na", "a reference skill needs no such section"
+    return "pass", CONTRACT[check]
 
 
 def _by_column(outcome: LintResult) -> dict[str, Status]:

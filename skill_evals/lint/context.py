@@ -16,17 +16,17 @@ from skill_evals.util.paths import composed
 
 
 class Context:
-    """One run's surroundings. `is_whole` is false when only some files were named."""
+    """The state that a run's rules share. `is_directory_scan` is false if files were named."""
 
     def __init__(
-        self, settings: Settings, catalog: Catalog, root: str, is_whole: bool = True
+        self, settings: Settings, catalog: Catalog, root: str, is_directory_scan: bool = True
     ) -> None:
         self.settings = settings
         self.catalog = catalog
         self.root = root
-        self.is_whole = is_whole
+        self.is_directory_scan = is_directory_scan
         self._placements: dict[Skill, Placement] = {}
-        self._folded: dict[str, dict[str, str]] = {}
+        self._by_casefold: dict[str, dict[str, str]] = {}
         self._listings: dict[str, Mapping[str, Kind]] = {}
 
     @cached_property
@@ -41,13 +41,12 @@ class Context:
         place = self.placement(skill)
         marks = {place.agent_folder, *(place.plugin.marks if place.plugin else ())}
         if "agents" in skill.entries:
-            marks.update(
-                self.listing(skill, os.path.join(skill.folder, "agents")).keys() & {"openai.yaml"}
-            )
+            agent_files = self.listing(skill, os.path.join(skill.folder, "agents"))
+            marks.update(agent_files.keys() & {"openai.yaml"})
         return frozenset(agent.id for agent in AGENTS.values() if not marks.isdisjoint(agent.marks))
 
     def placement(self, skill: Skill) -> Placement:
-        """Where the skill stands."""
+        """The skill's place among skills directories, agents' folders and plugins."""
         if skill not in self._placements:
             self._placements[skill] = placement(skill, self.catalog.plugin(skill), self.root)
         return self._placements[skill]
@@ -65,7 +64,7 @@ class Context:
 
     def spelling(self, skill: Skill, folder: str, name: str) -> str | None:
         """The entry of a folder that has this name in any letter case."""
-        if folder not in self._folded:
+        if folder not in self._by_casefold:
             entries = sorted(self.listing(skill, folder), reverse=True)
-            self._folded[folder] = {composed(entry).casefold(): entry for entry in entries}
-        return self._folded[folder].get(composed(name).casefold())
+            self._by_casefold[folder] = {composed(entry).casefold(): entry for entry in entries}
+        return self._by_casefold[folder].get(composed(name).casefold())

@@ -10,14 +10,14 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
-from skill_evals.lint.impact import judge
+from skill_evals.lint.impact import assess_impact
 from skill_evals.lint.rule import LintRule, Problem
 from skill_evals.lint.rules import RULES
 from skill_evals.model.findings import Finding
 
 
 class Hit(NamedTuple):
-    """A rule that fired, and the edits that would silence it."""
+    """A finding, with the rule that made it and the edits that would fix it."""
 
     rule: LintRule
     finding: Finding
@@ -34,7 +34,7 @@ class LintResult:
 
     @property
     def shown(self) -> Sequence[Hit]:
-        """What to tell the user. An unreadable skill is one finding: the rest follows from it."""
+        """The hits to report. An unreadable skill is one finding: the rest follows from it."""
         return [hit for hit in self.hits if hit.rule.blocking] if self.skill.problem else self.hits
 
     @property
@@ -66,27 +66,29 @@ def skill_hits(skill: Skill, context: Context, rules: Iterable[LintRule]) -> lis
 def catalog_hits(context: Context, rules: Iterable[LintRule]) -> Iterator[tuple[Skill | None, Hit]]:
     """Run the rules that look at all skills together."""
     for rule in rules:
-        for skill, problem in rule.catalog_check(context) if rule.catalog_check else ():
-            if hit := _hit(rule, skill, problem, context):
-                yield skill, hit
+        if rule.catalog_check:
+            for skill, problem in rule.catalog_check(context):
+                if hit := _hit(rule, skill, problem, context):
+                    yield skill, hit
 
 
 def _hit(rule: LintRule, skill: Skill | None, problem: Problem, context: Context) -> Hit | None:
-    profile, message, at = context.settings.profile, problem.message, problem.at
+    profile = context.settings.profile
+    message = problem.message
     severity = rule.severities.get(profile, "warning")
     if problem.effects and skill:
-        verdict = judge(problem.effects, context.considered, context.targets(skill))
+        impact = assess_impact(problem.effects, context.considered, context.targets(skill))
         if rule.contract is None or profile == "basic":
-            if verdict is None:
+            if impact is None:
                 return None
-            severity = verdict[0] if rule.by_agent else severity
-        message += f": {verdict[1]}" if verdict else ""
+            severity = impact[0] if rule.by_agent else severity
+        message += f": {impact[1]}" if impact else ""
     elif rule.by_agent and rule.contract and profile == "basic":
         return None  # a breach of the contract that harms no agent
     path = problem.path or (skill.path if skill else context.root)
-    finding = rule.finding(
-        profile, skill.name if skill else None, path, at, message, problem.fix, problem.subject
-    )
+    name = skill.name if skill else None
+    at = problem.at
+    finding = rule.finding(profile, name, path, at, message, problem.fix, problem.subject)
     points_at_text = at.end > at.start or (rule.blocking and at.start > 0)
     excerpt = skill.source.line_of(at) if skill and points_at_text and not problem.path else ""
     return Hit(rule, replace(finding, severity=severity, excerpt=excerpt), problem.edits)

@@ -9,7 +9,7 @@ from skill_evals.model.findings import Severity
 from skill_evals.util.text import listed
 
 
-def judge(
+def assess_impact(
     effects: Sequence[Effect], considered: frozenset[str], targets: frozenset[str]
 ) -> tuple[Severity, str] | None:
     """The severity, and a clause that says who is affected and how. None if nobody is.
@@ -17,22 +17,20 @@ def judge(
     It is an error when a target loses the skill, or half or more of the usual agents lose or
     misread it. It is a warning when some other agent does. Advice is for targets only.
     """
-    harmed = {
-        agent for effect in effects if effect.harm in ("lost", "garbled") for agent in effect.agents
-    }
-    felt = [(e, e.agents & (targets if e.harm == "advice" else considered)) for e in effects]
-    felt = [(effect, agents) for effect, agents in felt if agents]
-    if not felt:
+    harmed = {agent for e in effects if e.harm in ("lost", "garbled") for agent in e.agents}
+    relevant = [(e, e.agents & (targets if e.harm == "advice" else considered)) for e in effects]
+    relevant = [(effect, agents) for effect, agents in relevant if agents]
+    if not relevant:
         return None
-    if any(effect.harm != "advice" for effect, _ in felt):
-        felt = [(effect, agents) for effect, agents in felt if effect.harm != "advice"]
-    is_lost = any(effect.harm == "lost" and agents & targets for effect, agents in felt)
+    if any(effect.harm != "advice" for effect, _ in relevant):
+        relevant = [(effect, agents) for effect, agents in relevant if effect.harm != "advice"]
+    is_lost = any(effect.harm == "lost" and agents & targets for effect, agents in relevant)
     is_general = bool(harmed & considered) and 2 * len(harmed & USUAL) >= len(USUAL)
-    clause = "; ".join(f"{_who(agents)} would {effect.how}" for effect, agents in felt)
+    clause = "; ".join(f"{_agent_names(agents)} would {effect.how}" for effect, agents in relevant)
     return "error" if is_lost or is_general else "warning", clause
 
 
-def _who(agents: frozenset[str]) -> str:
+def _agent_names(agents: frozenset[str]) -> str:
     if agents >= USUAL:
         return "agents"
     return listed([agent.title for agent in AGENTS.values() if agent.id in agents], most=9)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from skill_evals.catalog.exclusions import Patterns
 from skill_evals.catalog.skill import Skill
@@ -16,22 +17,19 @@ from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, suggest
 
 _LIST_THEM = "`skill-evals rules` lists them."
+_VERBS = ("ignore", "ignore-file")
 
 
 class Policy:
-    """Applies to the findings of every part. `known` has the id of every rule."""
+    """The team's levels and suppressions for findings of every part. `known` has every rule id."""
 
     def __init__(self, settings: Settings, known: Collection[str]) -> None:
         self._settings = settings
         self._known = known
         self._overrides = [(Patterns(o.paths, settings.root), o.rules) for o in settings.overrides]
-        self._not_in_profile = {
-            rule.id for rule in RULES if settings.profile not in rule.severities
-        }
+        self._not_in_profile = {r.id for r in RULES if settings.profile not in r.severities}
         self._comments: dict[Skill, list[Suppression]] = {}
-        for rule in (
-            r for table in (settings.rules, *(t for _, t in self._overrides)) for r in table
-        ):
+        for rule in chain(settings.rules, *(override.rules for override in settings.overrides)):
             if rule not in known:
                 message = f"{settings.locate(rule)}: there is no rule {code(rule)}"
                 raise UsageError(message, suggest(rule, known, _LIST_THEM))
@@ -48,22 +46,20 @@ class Policy:
         return finding if level == finding.severity else replace(finding, severity=level)
 
     def faults(self, skill: Skill) -> Iterator[Finding]:
-        """The skill's comments that cannot do what they say."""
+        """A finding for each suppression comment of the skill that cannot do what it says."""
         for comment in self._suppressions(skill):
-            faults = [
-                (f"there is no rule {code(rule)}", suggest(rule, self._known, _LIST_THEM))
-                for rule in comment.rules
-                if rule not in self._known
-            ]
-            if comment.verb not in ("ignore", "ignore-file") or not comment.rules:
-                faults = [
-                    ("this comment silences nothing", "Write `ignore RULE` or `ignore-file RULE`.")
-                ]
-            for message, fix in faults:
-                profile = self._settings.profile
+            for message, fix in self._mistakes(comment):
                 yield SUPPRESSION_INVALID.finding(
-                    profile, skill.name, skill.path, comment.at, message, fix
+                    self._settings.profile, skill.name, skill.path, comment.at, message, fix
                 )
+
+    def _mistakes(self, comment: Suppression) -> Iterator[tuple[str, str]]:
+        if comment.verb not in _VERBS or not comment.rules:
+            yield "this comment silences nothing", "Write `ignore RULE` or `ignore-file RULE`."
+            return
+        for rule in comment.rules:
+            if rule not in self._known:
+                yield f"there is no rule {code(rule)}", suggest(rule, self._known, _LIST_THEM)
 
     def _suppressions(self, skill: Skill) -> list[Suppression]:
         if skill not in self._comments:
@@ -71,12 +67,9 @@ class Policy:
         return self._comments[skill]
 
     def _is_silenced(self, finding: Finding, skill: Skill) -> bool:
-        return any(
-            finding.rule in comment.rules
-            and comment.verb in ("ignore", "ignore-file")
-            and (
-                comment.lines is None
-                or (finding.line in comment.lines and finding.path.endswith(skill.file_name))
-            )
-            for comment in self._suppressions(skill)
-        )
+        for comment in self._suppressions(skill):
+            if finding.rule in comment.rules and comment.verb in _VERBS:
+                in_file = finding.path.endswith(skill.file_name)
+                if comment.lines is None or (in_file and finding.line in comment.lines):
+                    return True
+        return False

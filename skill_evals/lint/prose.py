@@ -1,4 +1,4 @@
-"""Places in a body that a pattern matches. Markdown is parsed only to confirm such a suspect."""
+"""Regex matches in a skill's body. Markdown is parsed only when a match needs confirming."""
 
 from __future__ import annotations
 
@@ -11,15 +11,15 @@ from skill_evals.documents.markdown import Example
 from skill_evals.model.findings import Span
 from skill_evals.util.regex import lazy
 
-_CONTEXT = 300  # characters of the line on either side
-_BLOCK = 3000
-_MOST = 2000
+_LINE_CHARS = 300  # characters of the line on either side
+_BLOCK_CHARS = 3000
+_MAX_MATCHES = 2000
 _TICKS = lazy(r"`+")
 _LINE_END = lazy(r"[\r\n]")
 
 
-class Spot:
-    """A stretch of a skill's body, with its line and whether it is code."""
+class BodyMatch:
+    """Matched text in a skill's body, with the rest of its line and whether it is in code."""
 
     def __init__(self, skill: Skill, start: int, end: int) -> None:
         self.skill = skill
@@ -35,13 +35,13 @@ class Spot:
     @cached_property
     def before(self) -> str:
         """The line up to here."""
-        text = self.skill.source.text[max(self.start - _CONTEXT, 0) : self.start]
+        text = self.skill.source.text[max(self.start - _LINE_CHARS, 0) : self.start]
         return text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
 
     @cached_property
     def after(self) -> str:
         """The rest of the line."""
-        return _LINE_END.split(self.skill.source.text[self.end : self.end + _CONTEXT], 1)[0]
+        return _LINE_END.split(self.skill.source.text[self.end : self.end + _LINE_CHARS], 1)[0]
 
     @cached_property
     def example(self) -> Example | None:
@@ -54,11 +54,12 @@ class Spot:
         if self.example is None:
             return ""
         source = self.skill.source
-        first, last = source.line_span(self.example.first), source.line_span(self.example.last)
-        return source.text[max(first.start, self.start - _BLOCK) : min(last.end, self.end + _BLOCK)]
+        start = max(source.line_span(self.example.first).start, self.start - _BLOCK_CHARS)
+        end = min(source.line_span(self.example.last).end, self.end + _BLOCK_CHARS)
+        return source.text[start:end]
 
     @property
-    def in_span(self) -> bool:
+    def in_code_span(self) -> bool:
         """Whether a code span is open here."""
         opened = ""
         for run in _TICKS.findall(self.before):
@@ -68,10 +69,10 @@ class Spot:
     @property
     def in_code(self) -> bool:
         """Whether it is in a code span or a block."""
-        return self.in_span or self.example is not None
+        return self.in_code_span or self.example is not None
 
 
-def spots(skill: Skill, pattern: re.Pattern[str], group: int = 0) -> list[Spot]:
-    """The matches in the body."""
+def body_matches(skill: Skill, pattern: re.Pattern[str], group: int = 0) -> list[BodyMatch]:
+    """The pattern's matches in the body, up to a limit."""
     matches = pattern.finditer(skill.source.text, skill.frontmatter.body)
-    return [Spot(skill, *match.span(group)) for match in islice(matches, _MOST)]
+    return [BodyMatch(skill, m.start(group), m.end(group)) for m in islice(matches, _MAX_MATCHES)]

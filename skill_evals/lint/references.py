@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.lint.context import Context
-from skill_evals.lint.prose import Spot, spots
+from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.util.paths import composed, is_within, upwards
 from skill_evals.util.regex import lazy
 
@@ -22,6 +22,7 @@ _LINK = lazy(
     r"(?:[ \t]+[\"'][^\n]{0,200}?)?[ \t]*\)"
 )
 _DEFINITION = lazy(r"\]:[ \t]+(?!https?:|#)([^\s<>]{1,300}\.\w+)(?=[ \t]*(?:[\r\n\"]|\Z))")
+_DEFINITION_START = lazy(r" {0,3}\[[^^\]]")
 # Each starts with a fixed character, which lets the search skip ahead, and is bounded, which keeps
 # the search linear.
 _AFTER_SLASH = lazy(
@@ -44,7 +45,7 @@ class Reference(NamedTuple):
     plainly stands for a file of the skill or its plugin.
     """
 
-    spot: Spot
+    match: BodyMatch
     path: str
     is_link: bool
     is_bundled: bool
@@ -52,32 +53,39 @@ class Reference(NamedTuple):
 
 
 def unresolved(skill: Skill, context: Context) -> list[Reference]:
-    """Each such path outside code blocks and comments."""
+    """The body's links and paths that do not resolve, outside code blocks and comments."""
     found = []
     links = list(_links(skill))
-    linked = {spot.end for spot, _ in links}
+    linked = {match.end for match, _ in links}
     named = (*_paths(skill), *_miscased_names(skill))
-    mentions = [(s, s.text) for s in named if s.end not in linked and not _is_label(s)]
-    for spot, path in links + mentions:
-        reference = _check(spot, path, spot.end in linked, context)
-        if reference and spot.example is None:
+    mentions = [(m, m.text) for m in named if m.end not in linked and not _is_link_text(m)]
+    for match, path in links + mentions:
+        reference = _if_unresolved(match, path, match.end in linked, context)
+        if reference and match.example is None:
             found.append(reference)
-    return sorted(found, key=lambda reference: reference.spot.start)
+    return sorted(found, key=lambda reference: reference.match.start)
 
 
-def _is_label(spot: Spot) -> bool:
+def _is_link_text(match: BodyMatch) -> bool:
     """Whether a path is only the text of a link."""
-    return spot.skill.source.text.startswith(("](", "`]("), spot.end)
+    return match.skill.source.text.startswith(("](", "`]("), match.end)
 
 
-def _links(skill: Skill) -> Iterator[tuple[Spot, str]]:
-    definitions = [s for s in spots(skill, _DEFINITION, 1) if re.match(r" {0,3}\[[^^\]]", s.before)]
-    for spot in spots(skill, _LINK, 1) + definitions:
-        inner = spot.text[1:-1] if spot.text[0] + spot.text[-1] == "<>" else spot.text
+def _links(skill: Skill) -> Iterator[tuple[BodyMatch, str]]:
+    definitions = [
+        m for m in body_matches(skill, _DEFINITION, 1) if _DEFINITION_START.match(m.before)
+    ]
+    for match in body_matches(skill, _LINK, 1) + definitions:
+        inner = match.text[1:-1] if match.text[0] + match.text[-1] == "<>" else match.text
         written = re.split("[#?]", inner)[0]
-        start = spot.start + spot.text.index(written)
-        if written and not _SCHEME.match(written) and "[" in spot.before and not spot.in_span:
-            yield Spot(skill, start, start + len(written)), _unescaped(written)
+        start = match.start + match.text.index(written)
+        if (
+            written
+            and not _SCHEME.match(written)
+            and "[" in match.before
+            and not match.in_code_span
+        ):
+            yield BodyMatch(skill, start, start + len(written)), _unescaped(written)
 
 
 def _unescaped(target: str) -> str:
@@ -88,31 +96,36 @@ def _unescaped(target: str) -> str:
     return target.replace("\\_", "_")
 
 
-def _paths(skill: Skill) -> Iterator[Spot]:
+def _paths(skill: Skill) -> Iterator[BodyMatch]:
     text = skill.source.text
-    for tail in spots(skill, _AFTER_SLASH):
+    for tail in body_matches(skill, _AFTER_SLASH):
         if not text.endswith(_BEFORE_SLASH, 0, tail.start):
             continue
         # `./scripts/x.py` matches from its first slash.
         for slash in (tail.start, text.find("/", tail.start + 1, tail.end)):
             if slash > 0 and (start := _PATH_START.search(text, max(slash - 24, 0), slash)):
-                yield Spot(skill, start.start(), tail.end)
+                yield BodyMatch(skill, start.start(), tail.end)
                 break
 
 
-def _miscased_names(skill: Skill) -> Iterator[Spot]:
+def _miscased_names(skill: Skill) -> Iterator[BodyMatch]:
     """Bare names of the skill's own files, in another letter case: FORMS.md for forms.md."""
     names = [n for n in skill.entries if n.lower() != SKILL_FILE.lower() and "." in n[1:]]
     lower = skill.source.text.lower() if names else ""
     for name in names:
         if lower.count(name.lower()) > skill.source.text.count(name):
             pattern = re.compile(rf"(?<![\w./\\-]){re.escape(name)}(?![\w/-]|\.\w)", re.IGNORECASE)
-            yield from (spot for spot in spots(skill, pattern) if spot.text not in skill.entries)
+            yield from (m for m in body_matches(skill, pattern) if m.text not in skill.entries)
 
 
-def _check(spot: Spot, written: str, is_link: bool, context: Context) -> Reference | None:
-    skill, variable = spot.skill, _VARIABLE.match(written)
-    path, start = written[variable.end() :] if variable else written, skill.folder
+def _if_unresolved(
+    match: BodyMatch, written: str, is_link: bool, context: Context
+) -> Reference | None:
+    skill = match.skill
+    variable = _VARIABLE.match(written)
+    prefix = variable.group() if variable else ""
+    path = written.removeprefix(prefix)
+    start = skill.folder
     plugin = context.placement(skill).plugin
     if variable and variable.group(1):
         if plugin is None:
@@ -127,22 +140,19 @@ def _check(spot: Spot, written: str, is_link: bool, context: Context) -> Referen
     if actual is None and not is_within(target, context.root):
         return None  # outside the project, nothing is known
     first = path.removeprefix("./").partition("/")[0]
-    is_bundled = is_within(target, start) and bool(
-        variable or first in BUNDLES or first in skill.entries
-    )
-    prefix = written[: len(written) - len(path)]
-    return Reference(
-        spot, prefix + path.removeprefix("./"), is_link, is_bundled, actual and prefix + actual
-    )
+    starts_in_bundle = bool(variable) or first in BUNDLES or first in skill.entries
+    is_bundled = starts_in_bundle and is_within(target, start)
+    shown = prefix + path.removeprefix("./")
+    return Reference(match, shown, is_link, is_bundled, actual and prefix + actual)
 
 
 def _on_disk(skill: Skill, folder: str, path: str, context: Context) -> str | None:
-    """The path as its files are spelt. Folders are listed, since some disks ignore letter case."""
-    spelt = []
+    """The path in its letter case on disk. Folders are listed, since some disks ignore case."""
+    parts = []
     for part in path.split("/"):
         if part in ("", ".", ".."):
             folder = os.path.dirname(skill.tree.resolve(folder)) if part == ".." else folder
-            spelt.append(part)
+            parts.append(part)
             continue
         entries = context.listing(skill, folder)
         name = part if part in entries else context.spelling(skill, folder, part)
@@ -151,8 +161,8 @@ def _on_disk(skill: Skill, folder: str, path: str, context: Context) -> str | No
         folder = os.path.join(folder, name)
         if entries[name] == "link" and not skill.tree.exists(folder):
             return None
-        spelt.append(part if composed(name) == composed(part) else name)
-    return "/".join(spelt)
+        parts.append(part if composed(name) == composed(part) else name)
+    return "/".join(parts)
 
 
 def _is_elsewhere(skill: Skill, path: str, context: Context) -> bool:

@@ -14,7 +14,7 @@ from skill_evals.model.findings import FILE_START, Profile, Rule, Severity, Span
 
 
 class Problem(NamedTuple):
-    """What is wrong, what to do, and where: in the SKILL.md, unless `path` says otherwise.
+    """A defect that a rule found, and its fix. It is in the SKILL.md, unless `path` is given.
 
     `effects` says which agents it harms. `edits` repair it, where only one repair makes sense.
     """
@@ -63,16 +63,17 @@ def rule(
     """Make a rule of a function. Its docstring becomes the rule's manual page."""
 
     def declare(check: Check) -> LintRule:
-        page = (check.__doc__ or id, bad, good, column)
         return LintRule(
-            id,
-            "lint",
-            severities,
-            *page,
-            check,
-            None,
-            contract,
-            blocking,
+            id=id,
+            part="lint",
+            severities=severities,
+            doc=check.__doc__ or id,
+            bad=bad,
+            good=good,
+            column=column,
+            check=check,
+            contract=contract,
+            blocking=blocking,
             by_agent=by_agent,
             fixable=fixable,
         )
@@ -89,12 +90,19 @@ def catalog_rule(
     good: str,
     by_agent: bool = False,
 ) -> Callable[[CatalogCheck], LintRule]:
-    """Likewise, for a function that sees the whole catalog and says whose each problem is."""
+    """Make a rule of a function that sees the whole catalog, and yields (skill, problem) pairs."""
 
     def declare(check: CatalogCheck) -> LintRule:
-        doc = check.__doc__ or id
         return LintRule(
-            id, "lint", severities, doc, bad, good, column, None, check, by_agent=by_agent
+            id=id,
+            part="lint",
+            severities=severities,
+            doc=check.__doc__ or id,
+            bad=bad,
+            good=good,
+            column=column,
+            catalog_check=check,
+            by_agent=by_agent,
         )
 
     return declare

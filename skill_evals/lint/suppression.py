@@ -22,7 +22,6 @@ SUPPRESSION_INVALID = Rule(
     good="<!-- skill-evals: ignore link-broken -- the build makes this file -->",
 )
 
-MARK = "skill-evals:"
 _COMMENT = lazy(
     r"(<!--|#)[ \t]*skill-evals:[ \t]*([\w-]*)(.{0,400}?)(?: --(?!>)|-->|$)", re.MULTILINE
 )
@@ -30,7 +29,7 @@ _BLANK = lazy(r"\s*")
 
 
 class Suppression(NamedTuple):
-    """`lines` is None for the whole file. `verb` is `ignore` or `ignore-file`, or a slip."""
+    """A `skill-evals:` comment. `lines` is None for the whole file, and `verb` may be a typo."""
 
     verb: str
     rules: tuple[str, ...]
@@ -40,14 +39,16 @@ class Suppression(NamedTuple):
 
 def suppressions(skill: Skill) -> list[Suppression]:
     """The skill's comments. One that is only quoted, in a code block or span, is not one."""
-    source, found = skill.source, []
-    for match in _COMMENT.finditer(source.text) if MARK in source.text else ():
-        at = source.span(*match.span())
+    if "skill-evals:" not in skill.source.text:
+        return []
+    found = []
+    for match in _COMMENT.finditer(skill.source.text):
+        at = skill.source.span(*match.span())
         in_body = at.start >= skill.frontmatter.body
         if in_body != (match.group(1) == "<!--") or (in_body and _is_quoted(skill, at)):
             continue
         rules = tuple(match.group(3).replace(",", " ").split())
-        lines = None if match.group(2) == "ignore-file" else _covered(skill, at)
+        lines = None if match.group(2) == "ignore-file" else _covered_lines(skill, at)
         found.append(Suppression(match.group(2), rules, lines, at))
     return found
 
@@ -58,7 +59,7 @@ def _is_quoted(skill: Skill, at: Span) -> bool:
     return in_span or (block is not None and block.language is not None)
 
 
-def _covered(skill: Skill, at: Span) -> range:
+def _covered_lines(skill: Skill, at: Span) -> range:
     source = skill.source
     if source.line(at.line)[: at.column - 1].strip():  # it trails the line that it is about
         return range(at.line, at.line + 1)

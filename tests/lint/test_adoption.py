@@ -75,7 +75,8 @@ def test_diff_writes_nothing_and_is_the_patch_that_fix_applies(project):
     project.commit()
     assert "`--fix` repairs 1" in project.run("lint").out
     result = project.run("lint", "--diff")
-    assert (result.status, project.read(path)) == (1, text)
+    assert result.status == 1
+    assert project.read(path) == text
     project.git("apply", str(project.write("fix.patch", result.out)))
     patched = project.read(path)
     project.write(path, text)
@@ -92,11 +93,13 @@ def test_a_baseline_survives_moved_lines_and_hides_nothing_new(project):
     assert project.run("lint", "--write-baseline").status == 0
     project.write(FILE, example("license: MIT", body=f"New.\n\n{DEAD}"))
     result = project.data("check")
-    assert (result.findings, result.json["summary"]["baselined"]) == ([], 1)
+    assert result.findings == []
+    assert result.json["summary"]["baselined"] == 1
     assert project.data("lint", "--no-baseline").rules == ["link-broken"]
     project.write(FILE, example(body=DEAD.replace("gone", "lost")))
     result = project.data("lint")
-    assert (result.status, result.rules) == (1, ["link-broken", "baseline-stale"])
+    assert result.status == 1
+    assert result.rules == ["link-broken", "baseline-stale"]
     assert (result.findings[1]["path"], result.findings[1]["line"]) == (BASELINE, 4)
 
 
@@ -125,7 +128,8 @@ def test_a_bad_baseline(project, text, says):
     project.skill("a")
     project.write(BASELINE, text)
     result = project.run("lint")
-    assert (result.status, says in result.err) == (2, True)
+    assert result.status == 2
+    assert says in result.err
 
 
 @pytest.mark.parametrize(

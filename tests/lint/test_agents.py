@@ -58,7 +58,7 @@ def test_severity_by_agent(project, text, usual, named):
     project.write(FILE, text)
     for agent, expected in {None: usual, **named}.items():
         found = levels(project, *(["--agent", agent] if agent else []))
-        assert [severity for _, severity in found] == [expected] * bool(expected)
+        assert [severity for _, severity in found] == ([expected] if expected else [])
 
 
 @pytest.mark.parametrize(
@@ -78,9 +78,8 @@ def test_severity_by_agent(project, text, usual, named):
 )
 def test_near_misses_of_keys(project, key, meant):
     project.write(FILE, example(f"{key}: x"))
-    assert [f["fix"] for f in project.data("lint").findings] == [f"Did you mean `{meant}`?"] * bool(
-        meant
-    )
+    fixes = [finding["fix"] for finding in project.data("lint").findings]
+    assert fixes == ([f"Did you mean `{meant}`?"] if meant else [])
 
 
 @pytest.mark.parametrize(
@@ -99,7 +98,7 @@ def test_near_misses_of_keys(project, key, meant):
 def test_depth(project, folder, flags, severity):
     project.write(f"{folder}/SKILL.md", skill_text("a"))
     project.write("plugin/.claude-plugin/plugin.json", {"name": "p", "skills": ["./skills/listed"]})
-    assert levels(project, *flags) == [("folder-depth", severity)] * bool(severity)
+    assert levels(project, *flags) == ([("folder-depth", severity)] if severity else [])
 
 
 @pytest.mark.parametrize(
@@ -125,10 +124,8 @@ def test_a_linked_file_is_reported_though_its_skill_counts_once(project):
     project.skill("a")
     project.link(".agents/skills/a/SKILL.md", "../../../skills/a/SKILL.md")
     result = project.data("lint")
-    assert (result.json["summary"]["skills"], result.findings[0]["path"]) == (
-        1,
-        ".agents/skills/a/SKILL.md",
-    )
+    assert result.json["summary"]["skills"] == 1
+    assert result.findings[0]["path"] == ".agents/skills/a/SKILL.md"
 
 
 def test_the_listing_budget(project):

@@ -24,8 +24,9 @@ def rules(project, body, *fields):
     ],
 )
 def test_arguments(project, body, plain, with_hint):
-    assert rules(project, body) == ["accidental-argument"] * plain
-    assert rules(project, body, "argument-hint: FILE") == ["accidental-argument"] * with_hint
+    found = ["accidental-argument"]
+    assert rules(project, body) == (found if plain else [])
+    assert rules(project, body, "argument-hint: FILE") == (found if with_hint else [])
 
 
 @pytest.mark.parametrize(
@@ -42,7 +43,7 @@ def test_arguments(project, body, plain, with_hint):
     ],
 )
 def test_commands(project, body, accidental):
-    assert rules(project, body) == ["accidental-command"] * accidental
+    assert rules(project, body) == (["accidental-command"] if accidental else [])
 
 
 @pytest.fixture

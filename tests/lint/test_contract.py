@@ -25,7 +25,8 @@ def test_a_sound_skill(project):
         "execution_anchor_present",
         "output_anchor_present",
     ]
-    assert (len(row["checks"]), row["checks"]["triggers_valid"]["status"]) == (10, "na")
+    assert len(row["checks"]) == 10
+    assert row["checks"]["triggers_valid"]["status"] == "na"
     assert sum(check["required"] for check in verdicts(project, "--strict")["checks"].values()) == 9
 
 
@@ -106,8 +107,9 @@ def test_what_stands_in_for_a_section(project, old, new):
 def test_a_reference_needs_no_steps_or_output(project):
     project.skill("a", extra="skill-type: reference", body=BODY.replace("Workflow", "Facts"))
     checks = verdicts(project, "--strict")["checks"]
-    steps, output = checks["execution_anchor_present"], checks["output_anchor_present"]
-    assert (steps["status"], output["status"], output["required"]) == ("na", "pass", False)
+    assert checks["execution_anchor_present"]["status"] == "na"
+    assert checks["output_anchor_present"]["status"] == "pass"
+    assert checks["output_anchor_present"]["required"] is False
 
 
 @pytest.mark.parametrize(
@@ -230,7 +232,8 @@ def test_an_unreadable_skill_is_one_finding_and_hides_no_other(project, content,
     (finding,) = project.data("check", "--profile", "strict").findings
     assert says in finding["message"]
     first, line, other = project.script("validate_skill_contract").out.splitlines()
-    assert (first, other) == ("Summary: total=2 pass=1 warn=0 fail=1", "PASS b [workflow]")
+    assert first == "Summary: total=2 pass=1 warn=0 fail=1"
+    assert other == "PASS b [workflow]"
     assert says in line
 
 

@@ -96,7 +96,7 @@ def test_basic_asks_for_no_house_style(project):
 )
 def test_a_hash_that_cuts_and_a_comment_that_is_meant(project, value, is_cut):
     project.write(FILE, example(f"description: {value}"))
-    assert project.data("lint").rules == ["description-cut"] * is_cut
+    assert project.data("lint").rules == (["description-cut"] if is_cut else [])
 
 
 def test_a_misspelt_key_is_one_finding_at_the_key(project):
@@ -105,4 +105,5 @@ def test_a_misspelt_key_is_one_finding_at_the_key(project):
         example("descripton: Use when asked.", "version: 1.0.0", without="description", body=BODY),
     )
     (finding,) = project.data("lint", "--profile", "strict").findings
-    assert (finding["line"], finding["fix"]) == (3, "Rename `descripton` to `description`.")
+    assert finding["line"] == 3
+    assert finding["fix"] == "Rename `descripton` to `description`."

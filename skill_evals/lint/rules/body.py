@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.lint.context import Context
-from skill_evals.lint.prose import Spot, spots
+from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.model.agents import FLAWS
 from skill_evals.model.findings import severities
@@ -41,12 +41,11 @@ _CLAUDE_SYNTAX = lazy(
 _PLUGIN_BYTES = 8000
 
 
-def _first_of(found: Sequence[Spot], message: str, fix: str, flaw: str) -> Iterator[Problem]:
-    """One problem for all the places in a skill, which have one cause."""
-    if found:
-        others = len(found) - 1
-        more = f", here and in {others} more place{'s' * (others > 1)}" if others else ""
-        yield Problem(message + more, fix, found[0].span, FLAWS[flaw])
+def _first_of(found: Sequence[BodyMatch], message: str, fix: str, flaw: str) -> Problem:
+    """One problem for all the matches in a skill, which have one cause."""
+    if others := len(found) - 1:
+        message += f", here and in {others} more {'places' if others > 1 else 'place'}"
+    return Problem(message, fix, found[0].span, FLAWS[flaw])
 
 
 @rule(
@@ -63,31 +62,30 @@ def accidental_argument(skill: Skill, context: Context) -> Iterator[Problem]:
     Claude Code replaces `$0` to `$9` with the words that the skill was called with, in code too.
     A `$1` that could be meant as an argument is left alone.
     """
-    candidates = spots(skill, _ARGUMENT)
-    if candidates:
-        keys = skill.fields.by_key
-        takes_arguments = (
-            "argument-hint" in keys or "arguments" in keys or "$ARGUMENTS" in skill.source.text
-        )
-        found = [spot for spot in candidates if _is_literal(spot, takes_arguments)]
-        first = found[0].text if found else ""
+    candidates = body_matches(skill, _ARGUMENT)
+    if not candidates:
+        return
+    keys = skill.fields.by_key
+    has_input = "argument-hint" in keys or "arguments" in keys or "$ARGUMENTS" in skill.source.text
+    if found := [match for match in candidates if _is_literal(match, takes_arguments=has_input)]:
+        first = found[0].text
         fix = f"Write `\\{first}`, reword it, or move the text to a file beside SKILL.md."
-        yield from _first_of(found, f"`{first}` is not meant as an argument", fix, "argument")
+        yield _first_of(found, f"`{first}` is not meant as an argument", fix, "argument")
 
 
-def _is_literal(spot: Spot, takes_arguments: bool) -> bool:
-    if _PRICE_AFTER.match(spot.after) and not (
-        spot.after[0] == "/" and (takes_arguments or spot.in_code)
-    ):
-        return True
-    if _FOREIGN_CODE.search(spot.before) and spot.in_code:
+def _is_literal(match: BodyMatch, takes_arguments: bool) -> bool:
+    if _PRICE_AFTER.match(match.after):
+        may_be_path = match.after[0] == "/" and (takes_arguments or match.in_code)
+        if not may_be_path:
+            return True
+    if _FOREIGN_CODE.search(match.before) and match.in_code:
         return True
     if takes_arguments:
         return False
-    block = spot.example
+    block = match.example
     if block is None:
-        return _PRICE_BEFORE.search(spot.before) is not None
-    return block.language not in (None, *_SHELLS) or _SCRIPT.search(spot.block_text) is not None
+        return _PRICE_BEFORE.search(match.before) is not None
+    return block.language not in (None, *_SHELLS) or _SCRIPT.search(match.block_text) is not None
 
 
 @rule(
@@ -104,18 +102,20 @@ def accidental_command(skill: Skill, context: Context) -> Iterator[Problem]:
     Claude Code runs a command in backticks that follows a space and `!`, wherever it stands. In
     prose that is usually meant. In a quoted document, a comment or a code span it is not.
     """
-    found = [spot for spot in spots(skill, _COMMAND) if _is_only_shown(spot)]
-    fix = "Put a character right before the `!`, or move the example to a file beside SKILL.md."
-    yield from _first_of(found, "this `!` and backtick start a command", fix, "command")
+    if found := [match for match in body_matches(skill, _COMMAND) if _is_example(match)]:
+        fix = "Put a character right before the `!`, or move the example to a file beside SKILL.md."
+        yield _first_of(found, "this `!` and backtick start a command", fix, "command")
 
 
-def _is_only_shown(spot: Spot) -> bool:
-    block = spot.example
-    if spot.text == "!":  # a fence that runs, unless it stands inside another block
-        return block is not None and block.first < spot.span.line
+def _is_example(match: BodyMatch) -> bool:
+    block = match.example
+    if match.text == "!":  # a fence that runs, unless it stands inside another block
+        return block is not None and block.first < match.span.line
     if block is None:
-        return spot.in_span and "`" in spot.after
-    return block.language in (None, *_DOCUMENTS) or "\n---" in spot.block_text or "<" in spot.after
+        return match.in_code_span and "`" in match.after
+    return (
+        block.language in (None, *_DOCUMENTS) or "\n---" in match.block_text or "<" in match.after
+    )
 
 
 @rule(
@@ -131,17 +131,16 @@ def variable_unset(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Claude Code fills in `${CLAUDE_PLUGIN_ROOT}` and `${CLAUDE_PLUGIN_DATA}` only in a plugin.
     """
-    found = spots(skill, _PLUGIN_VARIABLE)
-    if found and (place := context.placement(skill)).agent_folder and not place.plugin:
-        found = [
-            spot for spot in found if spot.after.startswith("/") and not _is_about_plugins(spot)
-        ]
-        message, fix = "this variable is set only in a plugin", "Use `${CLAUDE_SKILL_DIR}`."
-        yield from _first_of(found, message, fix, "unset-variable")
+    uses = body_matches(skill, _PLUGIN_VARIABLE)
+    if not uses or (place := context.placement(skill)).plugin or not place.agent_folder:
+        return
+    if found := [use for use in uses if use.after.startswith("/") and not _is_about_plugins(use)]:
+        message = "this variable is set only in a plugin"
+        yield _first_of(found, message, "Use `${CLAUDE_SKILL_DIR}`.", "unset-variable")
 
 
-def _is_about_plugins(spot: Spot) -> bool:
-    return spot.example is not None and spot.example.language in ("json", *_DOCUMENTS)
+def _is_about_plugins(match: BodyMatch) -> bool:
+    return match.example is not None and match.example.language in ("json", *_DOCUMENTS)
 
 
 @rule(
@@ -158,17 +157,18 @@ def hidden_side_effect(skill: Skill, context: Context) -> Iterator[Problem]:
     inside quotes or a code block. This shows only where Claude Code is a target.
     """
     text = skill.source.text
-    if (
-        "@" in text or "ltrathink" in text or "LTRATHINK" in text
-    ) and "claude-code" in context.targets(skill):
-        found = [
-            spot
-            for spot in spots(skill, _SIDE_EFFECT)
-            if (spot.text[0] != "@" or skill.tree.exists(f"{skill.folder}/{spot.text[1:]}"))
-            and (spot.before.endswith(('"', "“")) or spot.in_code)
-        ]
-        message = f"{code(found[0].text)} is only quoted" if found else ""
-        yield from _first_of(found, message, "Reword the example.", "side-effect")
+    may_match = "@" in text or "ltrathink" in text or "LTRATHINK" in text
+    if not may_match or "claude-code" not in context.targets(skill):
+        return
+    found = [
+        match
+        for match in body_matches(skill, _SIDE_EFFECT)
+        if (match.text[0] != "@" or skill.tree.exists(f"{skill.folder}/{match.text[1:]}"))
+        and (match.before.endswith(('"', "“")) or match.in_code)
+    ]
+    if found:
+        message = f"{code(found[0].text)} is only quoted"
+        yield _first_of(found, message, "Reword the example.", "side-effect")
 
 
 @rule(
@@ -184,11 +184,10 @@ def claude_only_syntax(skill: Skill, context: Context) -> Iterator[Problem]:
 
     That is `$ARGUMENTS`, a variable such as `${CLAUDE_SKILL_DIR}`, or a command after `!`.
     """
-    if context.settings.agents and (found := spots(skill, _CLAUDE_SYNTAX)):
+    if context.settings.agents and (found := body_matches(skill, _CLAUDE_SYNTAX)):
         message = f"only Claude Code fills in {code(found[0].text, 40)}"
-        yield from _first_of(
-            found, message, "Say it in words that any agent can follow.", "claude-syntax"
-        )
+        fix = "Say it in words that any agent can follow."
+        yield _first_of(found, message, fix, "claude-syntax")
 
 
 @rule(

@@ -31,7 +31,9 @@ def listing_budget(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
     config's `sets`, else by plugin, else by folder. A budget follows the model's context window:
     set yours under `budgets` in the config.
     """
-    for title, skills in _groups(context) if context.is_whole else ():
+    if not context.is_directory_scan:
+        return
+    for title, skills in _groups(context):
         folder = context.placement(skills[0]).agent_folder
         for agent in AGENTS.values():
             if agent.id in context.considered and folder in (None, *agent.folders):
@@ -43,13 +45,13 @@ def _groups(context: Context) -> list[tuple[str, list[Skill]]]:
     sets = SetFinder(context.catalog, context.settings)
     for skill in context.catalog.skills:
         place = context.placement(skill)
-        keys = [("of the plugin", place.plugin.name) if place.plugin else ("in", place.skills_dir)]
         if context.settings.sets:
-            keys = [
-                ("of the set", name) for name in sorted(sets.of(skill) or context.settings.sets)
-            ]
-        for key in keys:
-            groups[key].append(skill)
+            for name in sorted(sets.of(skill) or context.settings.sets):
+                groups["of the set", name].append(skill)
+        elif place.plugin:
+            groups["of the plugin", place.plugin.name].append(skill)
+        else:
+            groups["in", place.skills_dir].append(skill)
     titled = []
     for (kind, name), skills in groups.items():
         shown = f"{display(name, context.root)}/" if kind == "in" else name
@@ -60,23 +62,18 @@ def _groups(context: Context) -> list[tuple[str, list[Skill]]]:
 def _overrun(
     agent: Agent, title: str, skills: Sequence[Skill], context: Context
 ) -> Iterator[tuple[Skill | None, Problem]]:
-    budget, when = context.settings.budgets.get(agent.id, agent.budget), ""
+    budget = context.settings.budgets.get(agent.id, agent.budget)
     if not budget:
         return
-    entries = {
-        entry.name: (skill, entry) for skill in skills if (entry := listing(skill, agent)).visible
-    }
+    entries = {e.name: (skill, e) for skill in skills if (e := listing(skill, agent)).visible}
     fixed = sum(len(name) + agent.overhead for name in entries)
     lengths = {name: len(entries[name][1].description) for name in sorted(entries)}
     size = fixed + sum(lengths.values())
-    is_default = agent.id not in context.settings.budgets
-    if (
-        size <= budget
-        and agent.small_budget
-        and is_default
-        and agent.id in context.targets(skills[0])
-    ):
-        budget, when = agent.small_budget, " with a 200k-token model"
+    small_budget = None if agent.id in context.settings.budgets else agent.small_budget
+    when = ""
+    if size <= budget and small_budget and agent.id in context.targets(skills[0]):
+        budget = small_budget
+        when = " with a 200k-token model"
     if size <= budget:
         return
     largest = sorted(lengths, key=lambda name: -lengths[name])[:3]

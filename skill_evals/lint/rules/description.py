@@ -10,7 +10,7 @@ from skill_evals.documents.yaml.nodes import Fields, Scalar
 from skill_evals.documents.yaml.quoting import quoted, written_value
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
-from skill_evals.lint.rules.values import absent, not_text
+from skill_evals.lint.rules.values import missing_field, not_text
 from skill_evals.model.agents import FLAWS
 from skill_evals.model.findings import severities
 from skill_evals.util.regex import lazy
@@ -52,7 +52,7 @@ def description_missing(skill: Skill, context: Context) -> Iterator[Problem]:
         return
     fix = "Add a `description` that says what the skill does and when to use it."
     node = skill.fields.get("description")
-    if problem := absent(skill, "description", fix) or not_text("description", node):
+    if problem := missing_field(skill, "description", fix) or not_text("description", node):
         # On a line of its own, `Use when: asked` is valid YAML, and a mapping.
         is_sentence = isinstance(node, Fields) and " " in next(iter(node.by_key), "")
         key = skill.fields.by_key["description"].key if is_sentence else None
@@ -77,23 +77,25 @@ def description_cut(skill: Skill, context: Context) -> Iterator[Problem]:
     that starts with `&` is lost too. The same goes for `when_to_use`.
     """
     head = skill.source.text[: skill.frontmatter.end]
-    for name in ("description", "when_to_use") if "#" in head or "&" in head else ():
+    if "#" not in head and "&" not in head:
+        return
+    for name in ("description", "when_to_use"):
         key, node = skill.fields.by_key.get(name, (None, None))
         if not key or not isinstance(node, Scalar) or not node.plain or not node.text:
             continue
         place = written_value(key, skill.frontmatter.end) if key.span.column == 1 else None
         if place and place[0] == node.start and place[1] > node.end:
             lost = skill.source.text[node.end : place[1]].lstrip()
-            message, start = f"{code(lost, 50)} is a YAML comment", place[1] - len(lost)
+            at = skill.source.span(place[1] - len(lost), place[1])
+            message = f"{code(lost, 50)} is a YAML comment"
         elif anchor := re.match(r"&\S+(?= \S+ )", node.raw):
-            lost, start = anchor.group(), node.start
-            message = f"{code(lost)} is a YAML anchor"
+            at = skill.source.span(node.start, node.start + anchor.end())
+            message = f"{code(anchor.group())} is a YAML anchor"
         else:
             continue
-        at, edits = skill.source.span(start, start + len(lost)), quoted(key, skill.frontmatter.end)
-        yield Problem(
-            message, f"Put the whole `{name}` in quotes.", at, FLAWS["text-lost"], name, edits
-        )
+        fix = f"Put the whole `{name}` in quotes."
+        edits = quoted(key, skill.frontmatter.end)
+        yield Problem(message, fix, at, FLAWS["text-lost"], subject=name, edits=edits)
 
 
 @rule(
@@ -109,18 +111,14 @@ def description_escape(skill: Skill, context: Context) -> Iterator[Problem]:
     In double quotes, the start of a Windows path can be an escape for a tab or a line end.
     """
     node = skill.fields.get("description")
-    if (
-        node
-        and node.raw.startswith('"')
-        and "\\" in node.raw
-        and (match := _ESCAPED_PATH.search(node.raw))
-    ):
+    if not node or not node.raw.startswith('"') or "\\" not in node.raw:
+        return
+    if match := _ESCAPED_PATH.search(node.raw):
         start, end = (node.start + at for at in match.span(match.lastindex or 0))
         escape = skill.source.text[start:end]
         message = f"YAML reads `{escape}` as a control character, so agents see garbled text"
-        yield Problem(
-            message, "Use single quotes, or double the backslash.", skill.source.span(start, end)
-        )
+        fix = "Use single quotes, or double the backslash."
+        yield Problem(message, fix, skill.source.span(start, end))
 
 
 @rule(
@@ -159,8 +157,8 @@ def listing_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     node = skill.fields.get("when_to_use") or skill.fields.get("description")
     extra = skill.fields.string("when_to_use")
     length = len(skill.description) + (len(extra) + 3 if extra else 0)
-    is_told = len(skill.description) > MAX_LENGTH and context.considered & {"codex", "copilot"}
-    if node and length > LISTING_LENGTH and not is_told:
+    is_reported = len(skill.description) > MAX_LENGTH and context.considered & {"codex", "copilot"}
+    if node and length > LISTING_LENGTH and not is_reported:
         message = f"the listed text has {length:,} characters"
         yield Problem(message, _SHORTEN, node.span, FLAWS["long-listing"])
 
@@ -181,21 +179,15 @@ def description_angle_brackets(skill: Skill, context: Context) -> Iterator[Probl
     character. The contract allows neither.
     """
     node = skill.fields.get("description")
-    if node and (
-        match := re.search("<[^<>]*>", skill.description) or re.search("[<>]", skill.description)
-    ):
+    match = re.search("<[^<>]*>", skill.description) or re.search("[<>]", skill.description)
+    if node and match:
         # The first character may be the > of a folded block.
         at = node.start + max(node.raw.find(match.group()[:8], node.raw.startswith(">")), 0)
         is_tag = len(match.group()) > 1
-        message = (
-            f"the description holds {code(match.group(), 40)}"
-            if is_tag
-            else "the description holds an angle bracket"
-        )
+        what = code(match.group(), 40) if is_tag else "an angle bracket"
+        fix = "Say it without angle brackets."
         effects = FLAWS["tag" if is_tag else "angle-bracket"]
-        yield Problem(
-            message, "Say it without angle brackets.", skill.source.span(at, at + 1), effects
-        )
+        yield Problem(f"the description holds {what}", fix, skill.source.span(at, at + 1), effects)
 
 
 @rule(

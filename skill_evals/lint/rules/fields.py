@@ -8,7 +8,7 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.documents.yaml.nodes import Items, Scalar
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
-from skill_evals.lint.rules.values import absent, not_text
+from skill_evals.lint.rules.values import missing_field, not_text
 from skill_evals.model.agents import FLAWS
 from skill_evals.model.findings import severities
 from skill_evals.util.semver import Version
@@ -17,7 +17,7 @@ from skill_evals.util.text import code, nearest, suggest
 REQUIRED_KEYS = ("name", "description", "version")
 OPTIONAL_KEYS = ("skill-type", "compatibility", "license", "allowed-tools", "metadata", "triggers")
 SKILL_TYPES = ("workflow", "reference")
-MAX_COMPATIBILITY = 500
+_MAX_LENGTH = 500  # of `compatibility`
 
 _IN_CONTRACT = severities(contract="error")
 
@@ -35,7 +35,8 @@ def version_missing(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Without one, nobody can tell which copy of a skill they have installed.
     """
-    if skill.version is None and (problem := absent(skill, "version", "Set `version: 1.0.0`.")):
+    fix = "Set `version: 1.0.0`."
+    if skill.version is None and (problem := missing_field(skill, "version", fix)):
         yield problem
 
 
@@ -101,10 +102,8 @@ def compatibility_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
     node = skill.fields.get("compatibility")
     if problem := not_text("compatibility", node, "Write it as a sentence."):
         yield problem._replace(effects=FLAWS["long-compatibility"])
-    elif node and (length := len(node.text or "")) > MAX_COMPATIBILITY:
-        message = (
-            f"`compatibility` has {length:,} characters, over the limit of {MAX_COMPATIBILITY}"
-        )
+    elif node and (length := len(node.text or "")) > _MAX_LENGTH:
+        message = f"`compatibility` has {length:,} characters, over the limit of {_MAX_LENGTH}"
         yield Problem(message, "Shorten it.", node.span, FLAWS["long-compatibility"])
 
 
@@ -160,6 +159,5 @@ def unknown_key(skill: Skill, context: Context) -> Iterator[Problem]:
             continue  # the rule for the missing field points here
         allow = "Move it under `metadata`, or add it to `extra-keys` in the config."
         fix = f"Did you mean `{meant}`?" if meant else allow
-        yield Problem(
-            f"the contract has no key {code(key.value)}", fix, key.span, subject=key.value
-        )
+        message = f"the contract has no key {code(key.value)}"
+        yield Problem(message, fix, key.span, subject=key.value)

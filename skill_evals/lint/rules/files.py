@@ -13,7 +13,7 @@ from skill_evals.model.findings import severities
 from skill_evals.util.text import code
 
 
-def unreadable(skill: Skill, cause: Cause) -> Iterator[Problem]:
+def _read_problem(skill: Skill, cause: Cause) -> Iterator[Problem]:
     """The skill's reading problem, if it has this cause."""
     if skill.problem and skill.problem.cause == cause:
         yield Problem(skill.problem.message, skill.problem.fix, skill.problem.at)
@@ -33,7 +33,7 @@ def file_unreadable(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Agents pass over such a skill without a word.
     """
-    return unreadable(skill, "unreadable")
+    return _read_problem(skill, "unreadable")
 
 
 @rule(
@@ -50,7 +50,7 @@ def file_encoding(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Agents read it as UTF-8 whatever it was saved in, so they lose the skill or garble its text.
     """
-    return unreadable(skill, "encoding")
+    return _read_problem(skill, "encoding")
 
 
 @rule(
@@ -67,7 +67,7 @@ def over_limit(skill: Skill, context: Context) -> Iterator[Problem]:
 
     The limits are far above any real skill. They keep one file from stalling a run.
     """
-    return unreadable(skill, "limit")
+    return _read_problem(skill, "limit")
 
 
 @rule(
@@ -104,5 +104,6 @@ def byte_order_mark(skill: Skill, context: Context) -> Iterator[Problem]:
     Most agents ignore it. Codex takes it for text ahead of the frontmatter, and skips the skill.
     """
     if skill.source.bom:
-        message, fix = "the file starts with a byte-order mark", "Save it as UTF-8 without BOM."
+        message = "the file starts with a byte-order mark"
+        fix = "Save it as UTF-8 without BOM."
         yield Problem(message, fix, effects=FLAWS["bom"], edits=(DROP_BOM,))

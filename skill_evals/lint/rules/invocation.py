@@ -41,9 +41,8 @@ def never_invocable(skill: Skill, context: Context) -> Iterator[Problem]:
     node = skill.fields.get("user-invocable")
     if node and switch(node) is False and is_user_only(skill):
         message = "the skill is closed to both the model and the user"
-        yield Problem(
-            message, "Remove one of the two settings.", node.span, FLAWS["never-invocable"]
-        )
+        fix = "Remove one of the two settings."
+        yield Problem(message, fix, node.span, FLAWS["never-invocable"])
 
 
 @rule(
@@ -62,13 +61,9 @@ def invocation_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
     """
     policy = codex_policy(skill)
     if is_user_only(skill) and switch(policy) is not False:
-        message, at = (
-            f"`{_FLAG}` is set, but not the same for Codex",
-            skill.fields.by_key[_FLAG].key.span,
-        )
-        yield Problem(
-            message, f"Set {_POLICY} in `agents/openai.yaml`.", at, FLAWS["open-in-codex"]
-        )
+        message = f"`{_FLAG}` is set, but not the same for Codex"
+        fix = f"Set {_POLICY} in `agents/openai.yaml`."
+        yield Problem(message, fix, skill.fields.by_key[_FLAG].key.span, FLAWS["open-in-codex"])
     elif policy and switch(policy) is False and not is_user_only(skill):
         folder = context.placement(skill).agent_folder
         if context.considered != {"codex"} and folder != ".codex":
@@ -91,7 +86,8 @@ def openai_yaml_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Codex then ignores the whole file, so a skill that was meant for manual use starts unasked.
     """
-    path, effects = os.path.join(skill.folder, OPENAI_YAML), FLAWS["bad-openai-yaml"]
+    path = os.path.join(skill.folder, OPENAI_YAML)
+    effects = FLAWS["bad-openai-yaml"]
     try:
         policy = policy_in(codex_settings(skill))
     except DocumentError as error:
@@ -99,6 +95,5 @@ def openai_yaml_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
         return
     if policy and not (isinstance(policy, Scalar) and policy.kind in ("boolean", "null")):
         message = f"`allow_implicit_invocation` is {policy.describe()}"
-        yield Problem(
-            message, "Write `true` or `false`, without quotes.", policy.span, effects, path=path
-        )
+        fix = "Write `true` or `false`, without quotes."
+        yield Problem(message, fix, policy.span, effects, path=path)

@@ -17,33 +17,27 @@ from skill_evals.model.agents import CHOICE_KEYS, FLAWS, KNOWN_KEYS, SPEC_KEYS, 
 from skill_evals.model.findings import severities
 from skill_evals.util.text import code, listed, nearest, suggest
 
-_TYPED_KEYS = {
-    "argument-hint",
-    "when_to_use",
-    "metadata",
-    "allowed-tools",
-    *SWITCH_KEYS,
-    *CHOICE_KEYS,
-}
-_OURS = ("version", "skill-type", "triggers")
+_TYPED_KEYS = {"argument-hint", "when_to_use", "metadata", "allowed-tools"}
+_TYPED_KEYS.update(SWITCH_KEYS, CHOICE_KEYS)
+_CONTRACT_KEYS = ("version", "skill-type", "triggers")
 # `tools` is the key of a subagent. The others are close to a known key, but words of their own.
-_MEANT = {"tools": "allowed-tools"}
-_WORDS = frozenset({"agents", "content", "contest", "effect", "models", "versions", "trigger"})
+_ALIASES = {"tools": "allowed-tools"}
+_NOT_TYPOS = frozenset({"agents", "content", "contest", "effect", "models", "versions", "trigger"})
 
 
-def _squeezed(key: str) -> str:
+def _letters(key: str) -> str:
     return re.sub(r"[-_ ]", "", key).lower()
 
 
-_BY_LETTERS = {_squeezed(key): key for key in (*KNOWN_KEYS, *_OURS)}
+_BY_LETTERS = {_letters(key): key for key in (*KNOWN_KEYS, *_CONTRACT_KEYS)}
 
 
-def _meant(key: str) -> str | None:
+def _intended_key(key: str) -> str | None:
     """The known key that this differs from in case, joiners, or a letter or two."""
-    letters = _squeezed(key)
-    if key in _MEANT or letters in _BY_LETTERS:
-        return _MEANT.get(key) or _BY_LETTERS[letters]
-    if len(letters) < 6 or key in _WORDS:
+    letters = _letters(key)
+    if key in _ALIASES or letters in _BY_LETTERS:
+        return _ALIASES.get(key) or _BY_LETTERS[letters]
+    if len(letters) < 6 or key in _NOT_TYPOS:
         return None
     near = [k for k in _BY_LETTERS if k[0] == letters[0] and len(set(k) ^ set(letters)) < 4]
     match = nearest(letters, near, cutoff=0.85) if near else None
@@ -63,21 +57,16 @@ def key_misspelt(skill: Skill, context: Context) -> Iterator[Problem]:
     Agents ignore keys that they do not know, so the setting does nothing. Keys of your own are
     fine. If one draws this warning, add it to `extra-keys` in the config.
     """
-    keys = skill.fields.by_key
+    extra_keys = context.settings.extra_keys
     for key, _ in skill.fields:
-        if (
-            key.value in KNOWN_KEYS
-            or key.value in _OURS
-            or key.value in context.settings.extra_keys
-        ):
+        if key.value in KNOWN_KEYS or key.value in _CONTRACT_KEYS or key.value in extra_keys:
             continue
-        meant = _meant(key.value)
-        # The rules for a missing name or description point at the key themselves.
-        is_told = context.settings.profile != "basic" and meant in (
-            *SPEC_KEYS,
-            *_OURS,
-        )  # by unknown-key
-        if meant and not is_told and meant not in keys and meant not in ("name", "description"):
+        meant = _intended_key(key.value)
+        if meant in ("name", "description"):
+            continue  # the rules for a missing name or description point at the key themselves
+        if context.settings.profile != "basic" and meant in (*SPEC_KEYS, *_CONTRACT_KEYS):
+            continue  # unknown-key reports it
+        if meant and meant not in skill.fields.by_key:
             message = f"no agent knows the key {code(key.value)}, so it does nothing"
             yield Problem(message, f"Did you mean `{meant}`?", key.span, subject=key.value)
 
@@ -98,10 +87,8 @@ def key_refused(skill: Skill, context: Context) -> Iterator[Problem]:
     """
     for key, _ in skill.fields:
         if key.value not in SPEC_KEYS:
-            message, fix = (
-                f"the key {code(key.value)} is not in the specification",
-                "Move it under `metadata`, or remove it.",
-            )
+            message = f"the key {code(key.value)} is not in the specification"
+            fix = "Move it under `metadata`, or remove it."
             yield Problem(message, fix, key.span, FLAWS["foreign-key"], key.value)
 
 
@@ -121,24 +108,17 @@ def value_type(skill: Skill, context: Context) -> Iterator[Problem]:
     `effort`, `context` and `shell` take one of a few words.
     """
     for key, node in skill.fields:
-        if (
-            key.value in _TYPED_KEYS
-            and not node.is_blank
-            and (problem := _wrong_value(skill, key, node))
-        ):
+        is_checked = key.value in _TYPED_KEYS and not node.is_blank
+        if is_checked and (problem := _wrong_value(skill, key, node)):
             yield problem._replace(subject=key.value)
+    if context.settings.profile != "basic":
+        return  # the contract has a rule of its own for the version
     version = skill.version
-    if (
-        isinstance(version, Scalar)
-        and version.kind == "number"
-        and re.fullmatch(r"\d+\.\d*[1-9]0+", version.raw)
-    ):
+    is_number = isinstance(version, Scalar) and version.kind == "number"
+    if version and is_number and re.fullmatch(r"\d+\.\d*[1-9]0+", version.raw):
         message = f"YAML reads the version {version.raw} as the number {version.raw.rstrip('0')}"
         edit = Edit(version.start, version.end, f'"{version.raw}"')
-        if context.settings.profile == "basic":  # the contract has a rule of its own for this
-            yield Problem(
-                message, "Put it in quotes.", version.span, subject="version", edits=(edit,)
-            )
+        yield Problem(message, "Put it in quotes.", version.span, subject="version", edits=(edit,))
 
 
 def _wrong_value(skill: Skill, key: Scalar, node: Node) -> Problem | None:
@@ -149,26 +129,20 @@ def _wrong_value(skill: Skill, key: Scalar, node: Node) -> Problem | None:
         return problem._replace(effects=FLAWS["hint-not-text"], edits=edits)
     if name == "when_to_use" and (problem := not_text(name, node)):
         return problem._replace(effects=FLAWS["unknown-value"])
-    if (name in SWITCH_KEYS and switch(node) is None) or (
-        name in CHOICE_KEYS and node.text not in CHOICE_KEYS[name]
-    ):
+    is_bad_switch = name in SWITCH_KEYS and switch(node) is None
+    if is_bad_switch or (name in CHOICE_KEYS and node.text not in CHOICE_KEYS[name]):
         options = CHOICE_KEYS.get(name, ("true", "false"))
         fix = suggest(node.raw, options, f"Use {listed([code(o) for o in options], 'or')}.")
-        return Problem(
-            f"`{name}` cannot be {code(node.raw, 40)}", fix, node.span, FLAWS["unknown-value"]
-        )
-    if name == "metadata" and not isinstance(node, Fields):
-        message, fix = (
-            f"`metadata` is {node.describe()}, not a mapping",
-            "Write it as indented `key: value` lines.",
-        )
-        return Problem(message, fix, node.span, FLAWS["metadata-not-mapping"])
-    values = (
-        [field.value for field in node]
-        if name == "metadata" and isinstance(node, Fields)
-        else [node] * (name == "allowed-tools")
-    )
-    problem = next(filter(None, (not_text(name, value) for value in values)), None)
+        message = f"`{name}` cannot be {code(node.raw, 40)}"
+        return Problem(message, fix, node.span, FLAWS["unknown-value"])
+    if name == "metadata":
+        if not isinstance(node, Fields):
+            message = f"`metadata` is {node.describe()}, not a mapping"
+            fix = "Write it as indented `key: value` lines."
+            return Problem(message, fix, node.span, FLAWS["metadata-not-mapping"])
+        problem = next(filter(None, (not_text(name, field.value) for field in node)), None)
+    else:
+        problem = not_text(name, node) if name == "allowed-tools" else None
     return problem and problem._replace(effects=FLAWS["not-to-the-letter"])
 
 
@@ -184,20 +158,12 @@ def triggers_unread(skill: Skill, context: Context) -> Iterator[Problem]:
 
     No agent shows that key to its model, so such a phrase triggers nothing.
     """
-    listed_text = (
-        f"{skill.name} {skill.description} {skill.fields.string('when_to_use')}".casefold()
-    )
+    listing = f"{skill.name} {skill.description} {skill.fields.string('when_to_use')}".casefold()
     for node in skill.triggers:
-        starts = [
-            word[: 4 if word.isascii() else 2]
-            for word in re.findall(r"\w{2,}", (node.text or "").casefold())
-        ]
-        if starts and not any(
-            start in listed_text for start in starts if len(start) > 2 or not start.isascii()
-        ):
-            message = (
-                f"no agent reads `triggers`, and the description lacks {code(node.text or '')}"
-            )
-            yield Problem(
-                message, "Work the phrase into the description.", node.span, subject=node.text or ""
-            )
+        phrase = node.text or ""
+        words = re.findall(r"\w{2,}", phrase.casefold())
+        prefixes = [word[: 4 if word.isascii() else 2] for word in words]
+        if words and not any(p in listing for p in prefixes if len(p) > 2 or not p.isascii()):
+            message = f"no agent reads `triggers`, and the description lacks {code(phrase)}"
+            fix = "Work the phrase into the description."
+            yield Problem(message, fix, node.span, subject=phrase)

@@ -1,10 +1,10 @@
-"""Where skills stand: places that agents do not search, and names that collide."""
+"""Where skills are: places that agents do not search, and names that collide."""
 
 from __future__ import annotations
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.lint.context import Context
@@ -14,7 +14,7 @@ from skill_evals.model.findings import FILE_START, severities
 from skill_evals.util.paths import display
 from skill_evals.util.text import code
 
-Found = Iterator[tuple[Skill | None, Problem]]
+CatalogProblems = Iterator[tuple[Skill | None, Problem]]
 
 _CODEX_DEPTH = 6
 
@@ -26,7 +26,7 @@ _CODEX_DEPTH = 6
     bad="(a folder that only another user may open)",
     good=example(),
 )
-def folder_unreadable(context: Context) -> Found:
+def folder_unreadable(context: Context) -> CatalogProblems:
     """A folder could not be listed, so any skill in it went unchecked.
 
     If it holds no skills, add it to `exclude` in the config.
@@ -43,7 +43,7 @@ def folder_unreadable(context: Context) -> Found:
     bad="(skills/old is a link to a folder that was renamed)",
     good=example(),
 )
-def dead_folder_link(context: Context) -> Found:
+def dead_folder_link(context: Context) -> CatalogProblems:
     """A symbolic link in a `skills` folder leads nowhere.
 
     The skill that it stood for is gone from every agent, without a word.
@@ -61,7 +61,7 @@ def dead_folder_link(context: Context) -> Found:
     bad="(a SKILL.md that is a link to a file elsewhere)",
     good=example(),
 )
-def linked_file(context: Context) -> Found:
+def linked_file(context: Context) -> CatalogProblems:
     """SKILL.md is a symbolic link.
 
     Codex follows a link to a folder, and skips a link to the file.
@@ -70,10 +70,8 @@ def linked_file(context: Context) -> Found:
         folder = context.placement(skill).agent_folder
         if not skill.file_problem and folder in (None, *AGENTS["codex"].folders):
             fix = "Link the whole folder instead."
-            yield (
-                skill,
-                Problem(f"{SKILL_FILE} is a symbolic link", fix, effects=FLAWS["linked-file"]),
-            )
+            message = f"{SKILL_FILE} is a symbolic link"
+            yield skill, Problem(message, fix, effects=FLAWS["linked-file"])
 
 
 @rule(
@@ -93,38 +91,31 @@ def folder_depth(skill: Skill, context: Context) -> Iterator[Problem]:
     is taken for a part of that one.
     """
     place = context.placement(skill)
-    levels, folder = place.levels, place.agent_folder
-    if len(levels) == 1 and not (folder and levels[0].startswith(".")):
+    levels = place.levels
+    if len(levels) == 1 and not (place.agent_folder and levels[0].startswith(".")):
         return
-    if (place.plugin and place.plugin.lists(skill.folder)) or _is_a_part(skill, context):
+    if (place.plugin and place.plugin.lists(skill.folder)) or _is_part_of_parent(skill, context):
         return
-    readers = {agent.id for agent in AGENTS.values() if folder in agent.folders}
-    if not folder:
-        readers = set(
-            context.targets(skill) if place.is_loaded_in_place else context.settings.agents
-        )
-    is_hidden = any(level.startswith(".") for level in levels)
-    effects = FLAWS["too-deep"] * (len(levels) != 1) + FLAWS["beyond-codex"] * (
-        is_hidden or len(levels) > _CODEX_DEPTH
-    )
-    readers -= set() if levels else {"gemini"}  # it takes a SKILL.md right on the shelf
-    effects = tuple(e._replace(agents=e.agents & readers) for e in effects)
-    if effects:
-        where = (
-            f"is under {code('/'.join(levels[:-1]) + '/')}"
-            if levels[1:]
-            else "is hidden"
-            if levels
-            else "has no folder of its own"
-        )
-        yield Problem(
-            f"the skill {where}",
-            f"Move it to `skills/{skill.declared_name or 'NAME'}/`.",
-            effects=effects,
-        )
+    if place.agent_folder:
+        readers = {agent.id for agent in AGENTS.values() if place.agent_folder in agent.folders}
+    elif place.is_loaded_in_place:
+        readers = set(context.targets(skill))
+    else:
+        readers = set(context.settings.agents)
+    if not levels:
+        readers.discard("gemini")  # it takes a SKILL.md right in the skills directory
+        where = "has no folder of its own"
+    else:
+        where = f"is under {code('/'.join(levels[:-1]) + '/')}" if levels[1:] else "is hidden"
+    flaws = FLAWS["too-deep"] if len(levels) != 1 else ()
+    if len(levels) > _CODEX_DEPTH or any(level.startswith(".") for level in levels):
+        flaws += FLAWS["beyond-codex"]
+    effects = tuple(effect._replace(agents=effect.agents & readers) for effect in flaws)
+    fix = f"Move it to `skills/{skill.declared_name or 'NAME'}/`."
+    yield Problem(f"the skill {where}", fix, effects=effects)
 
 
-def _is_a_part(skill: Skill, context: Context) -> bool:
+def _is_part_of_parent(skill: Skill, context: Context) -> bool:
     parent = context.catalog.holder(os.path.dirname(skill.folder))
     if parent is None:
         return SKILL_FILE in context.listing(skill, os.path.dirname(skill.folder))
@@ -139,7 +130,7 @@ def _is_a_part(skill: Skill, context: Context) -> bool:
     bad="(skills/pdf-forms and skills/forms-copy, both with `name: pdf-forms`)",
     good=example(),
 )
-def name_duplicate(context: Context) -> Found:
+def name_duplicate(context: Context) -> CatalogProblems:
     """Two skills that are loaded together have one name.
 
     Skills of different plugins may share a name, and so may copies in several agents' folders,
@@ -149,22 +140,20 @@ def name_duplicate(context: Context) -> Found:
     for skill in context.catalog.skills:
         by_name[skill.declared_name or skill.folder_name].append(skill)
     for name, namesakes in by_name.items():
+        if len(namesakes) == 1:
+            continue
         scopes = defaultdict(list)
-        for skill in namesakes if len(namesakes) > 1 else ():
+        for skill in namesakes:
             scopes[_scope(skill, context)].append(skill)
         for skills in scopes.values():
             first, *others = sorted(skills, key=lambda skill: skill.folder_name != name)
             for skill in others:
                 if effects := _collision(first, skill, context):
-                    message = (
-                        f"{code(display(first.folder, context.root))} has the name {code(name)} too"
-                    )
+                    folder = code(display(first.folder, context.root))
+                    message = f"{folder} has the name {code(name)} too"
                     node = skill.fields.get("name")
                     at = node.span if node else FILE_START
-                    yield (
-                        skill,
-                        Problem(message, "Rename or remove one of them.", at, tuple(effects)),
-                    )
+                    yield skill, Problem(message, "Rename or remove one of them.", at, effects)
 
 
 def _scope(skill: Skill, context: Context) -> object:
@@ -172,14 +161,11 @@ def _scope(skill: Skill, context: Context) -> object:
     place = context.placement(skill)
     if place.agent_folder:
         return os.path.dirname(os.path.dirname(place.skills_dir))
-    return (
-        place.plugin,
-        place.skills_dir,
-        tuple(level for level in place.levels[:-1] if level[0] == "."),
-    )
+    hidden = tuple(level for level in place.levels[:-1] if level[0] == ".")
+    return place.plugin, place.skills_dir, hidden
 
 
-def _collision(first: Skill, second: Skill, context: Context) -> Sequence[Effect]:
+def _collision(first: Skill, second: Skill, context: Context) -> tuple[Effect, ...]:
     a, b = context.placement(first), context.placement(second)
     if a.skills_dir == b.skills_dir:
         return FLAWS["same-name" if a.levels[:-1] == b.levels[:-1] else "same-name-nested"]
@@ -187,4 +173,4 @@ def _collision(first: Skill, second: Skill, context: Context) -> Sequence[Effect
         return ()
     folders = {a.agent_folder, b.agent_folder}
     both = frozenset(agent.id for agent in AGENTS.values() if folders <= set(agent.folders))
-    return [Effect("shadowed", both, "read both, though their descriptions differ")]
+    return (Effect("shadowed", both, "read both, though their descriptions differ"),)

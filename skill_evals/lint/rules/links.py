@@ -31,16 +31,16 @@ _NOT_THERE_YET = lazy(
 _MAY_BE_ABSENT = lazy(
     r"(?i)\b(?:if|when|unless|where)\b[^.]{0,60}\b(?:exists?|present|available)\b"
 )
-_IF_IT_WERE = lazy(r"[^.;]{0,80}\b(?:would|could)\b")
+_HYPOTHETICAL = lazy(r"[^.;]{0,80}\b(?:would|could)\b")
 _PLANNED = lazy(r"(?i)\b(?:planned|deferred|TODO|not yet|coming soon)\b")
 # The line that introduces a list can make examples of all its items.
-_INTRODUCES_SAMPLES = lazy(
+_INTRODUCES_EXAMPLES = lazy(
     r"(?im)^(?!#).*(?:\b(?:move|create|split|extract|for example|e\.g\.)\b|^\W*example\b.*:).*:\W*$"
 )
-_POINTS = lazy(
+_REFERS_TO = lazy(
     r"(?i)\b(?:see|read|load|open|refer|consult|check|follow|in|from|use)\b[^.;]{0,40}$|参[见考]|详见"
 )
-_SAMPLE_HEADING = lazy(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
+_EXAMPLE_HEADING = lazy(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
 _RESOURCE_HEADING = lazy(r"(?i)resource|reference|asset|script|file")
 
 _TO_SPACES = str.maketrans(dict.fromkeys("`*'\"()[],.:;/", " "))
@@ -57,26 +57,29 @@ def _by_path(references: Iterable[Reference]) -> Iterable[list[Reference]]:
     return groups.values()
 
 
-def _fix(reference: Reference, context: Context) -> str:
-    skill = reference.spot.skill
+def _missing_file(reference: Reference, message: str, context: Context) -> Problem:
+    skill = reference.match.skill
     folder, name = os.path.split(os.path.normpath(os.path.join(skill.folder, reference.path)))
-    there = [entry for entry in context.listing(skill, folder) if entry not in skill.source.text]
+    unused = [entry for entry in context.listing(skill, folder) if entry not in skill.source.text]
     otherwise = "Add the file, correct the path, or remove the mention."
-    return suggest(name, there, otherwise, cutoff=0.8)
+    fix = suggest(name, unused, otherwise, cutoff=0.8)
+    return Problem(message, fix, reference.match.span, subject=reference.path)
 
 
-def _is_a_sample(reference: Reference) -> bool:
-    spot = reference.spot
-    line = spot.before + spot.after
-    if _ONLY_AN_EXAMPLE.search(spot.before) or _MAY_BE_ABSENT.search(line):
+def _is_example(reference: Reference) -> bool:
+    match = reference.match
+    line = match.before + match.after
+    if _ONLY_AN_EXAMPLE.search(match.before) or _MAY_BE_ABSENT.search(line):
         return True
-    above = spot.skill.source.text[max(spot.start - 600, 0) : spot.start]
+    above = match.skill.source.text[max(match.start - 600, 0) : match.start]
     *earlier, block = re.split(r"\n[ \t\r]*\n", above)
     if earlier and re.match(r"\s*(?:[-*+]|\d+\.) ", block):
         block = earlier[-1].rpartition("\n")[2] + "\n" + block
-    is_planned = _PLANNED.search(above[-120:] + spot.after)
+    is_planned = _PLANNED.search(above[-120:] + match.after)
     lead_in = block.rpartition("\n")[0]
-    return bool(is_planned or _IF_IT_WERE.match(spot.after) or _INTRODUCES_SAMPLES.search(lead_in))
+    return bool(
+        is_planned or _HYPOTHETICAL.match(match.after) or _INTRODUCES_EXAMPLES.search(lead_in)
+    )
 
 
 @rule(
@@ -94,14 +97,12 @@ def link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
     """
     for reference, *_ in _by_path(filter(_is_surely_broken, _unresolved(skill, context))):
         message = f"the link to {code(reference.path)} leads nowhere, so no agent can follow it"
-        yield Problem(
-            message, _fix(reference, context), reference.spot.span, subject=reference.path
-        )
+        yield _missing_file(reference, message, context)
 
 
 def _is_surely_broken(reference: Reference) -> bool:
     is_own = reference.is_link and reference.is_bundled and "PLUGIN_ROOT" not in reference.path
-    return is_own and reference.actual is None and not _is_a_sample(reference)
+    return is_own and reference.actual is None and not _is_example(reference)
 
 
 @rule(
@@ -118,65 +119,52 @@ def path_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     count, and those behind a variable. Examples, outputs and other skills' files are left alone.
     """
     missing = [reference for reference in _unresolved(skill, context) if not reference.actual]
-    told = {reference.path for reference in missing if _is_surely_broken(reference)}
-    meant = (
-        r
-        for r in missing
-        if r.path not in told
-        and not _is_a_sample(r)
-        and (_is_meant_link(r) if r.is_link else _is_meant_path(r, context))
-    )
-    for reference, *_ in _by_path(meant):
+    broken = {reference.path for reference in missing if _is_surely_broken(reference)}
+    candidates = (r for r in missing if r.path not in broken and not _is_example(r))
+    real = (r for r in candidates if (_is_real_link(r) if r.is_link else _is_real_path(r, context)))
+    for reference, *_ in _by_path(real):
         message = f"{code(reference.path)} does not exist, so no agent can open it"
-        yield Problem(
-            message, _fix(reference, context), reference.spot.span, subject=reference.path
-        )
+        yield _missing_file(reference, message, context)
 
 
-def _is_meant_link(reference: Reference) -> bool:
-    spot = reference.spot
+def _is_real_link(reference: Reference) -> bool:
+    match = reference.match
     if not reference.path.endswith((".md", "/")) and not reference.path.startswith(("..", "$")):
         return False  # `[text](url)` and `![alt](image.png)` explain a syntax
-    return not _SAMPLE_HEADING.search(spot.skill.heading_above(spot.start))
+    return not _EXAMPLE_HEADING.search(match.skill.heading_above(match.start))
 
 
-def _is_meant_path(reference: Reference, context: Context) -> bool:
-    spot, skill = reference.spot, reference.spot.skill
-    if _NOT_THERE_YET.search(spot.before) or _names_its_owner(reference, context):
+def _is_real_path(reference: Reference, context: Context) -> bool:
+    match = reference.match
+    if _NOT_THERE_YET.search(match.before) or _names_its_owner(reference, context):
         return False
-    heading = skill.heading_above(spot.start)
+    heading = match.skill.heading_above(match.start)
     is_listed = _RESOURCE_HEADING.search(heading) is not None
-    if _SAMPLE_HEADING.search(heading) and not is_listed:
+    if _EXAMPLE_HEADING.search(heading) and not is_listed:
         return False
     first = reference.path.partition("/")[0]
-    if first[0] in "${<" or skill.has_folder(first):
+    if first[0] in "${<" or match.skill.has_folder(first):
         return True
     # With no such folder in the skill, `scripts/build.sh` may well be in the user's project.
-    is_pointed_to = _POINTS.search(spot.before) or (is_listed and not re.search(r"\w", spot.before))
-    is_run = (
-        first == "scripts"
-        and re.search(r"(?i)\brun\b", spot.before)
-        and not spot.text.startswith("./")
-    )
-    return bool(is_pointed_to or is_run or first.startswith("reference"))
+    if first.startswith("reference") or _REFERS_TO.search(match.before):
+        return True
+    is_list_item = is_listed and not re.search(r"\w", match.before)
+    is_run = first == "scripts" and re.search(r"(?i)\brun\b", match.before) is not None
+    return is_list_item or (is_run and not match.text.startswith("./"))
 
 
 def _names_its_owner(reference: Reference, context: Context) -> bool:
     """Whether the text speaks of another skill that has this file."""
-    skill, line = reference.spot.skill, f"{reference.spot.before} {reference.spot.after}"
-    skills_dir = os.path.dirname(skill.folder)
-    if (
-        re.search(r"(?i)[\w`*-]+(?:'s|’s)\W{1,4}$|\bskill\W{0,4}$", reference.spot.before)
-        and "this skill" not in line.lower()
-    ):
+    match = reference.match
+    skill = match.skill
+    has_owner = re.search(r"(?i)[\w`*-]+(?:'s|’s)\W{1,4}$|\bskill\W{0,4}$", match.before)
+    if has_owner and "this skill" not in f"{match.before} {match.after}".lower():
         return True
-    start = max(reference.spot.start - 600, 0)
-    nearby = set(skill.source.text[start : reference.spot.end + 200].translate(_TO_SPACES).split())
-    on_shelf = context.listing(skill, skills_dir)
-    siblings = sorted(name for name in nearby if name in on_shelf and name != skill.folder_name)
-    return any(
-        skill.tree.exists(os.path.join(skills_dir, name, reference.path)) for name in siblings
-    )
+    nearby = skill.source.text[max(match.start - 600, 0) : match.end + 200].translate(_TO_SPACES)
+    skills_dir = os.path.dirname(skill.folder)
+    named = context.listing(skill, skills_dir).keys() & nearby.split()
+    siblings = (os.path.join(skills_dir, name) for name in sorted(named - {skill.folder_name}))
+    return any(skill.tree.exists(os.path.join(folder, reference.path)) for folder in siblings)
 
 
 @rule(
@@ -195,18 +183,18 @@ def path_case(skill: Skill, context: Context) -> Iterator[Problem]:
     miscased = (
         r
         for r in _unresolved(skill, context)
-        if r.actual and (r.is_link or not (_is_a_sample(r) or _NOT_THERE_YET.search(r.spot.before)))
+        if r.actual and (r.is_link or not (_is_example(r) or _NOT_THERE_YET.search(r.match.before)))
     )
     for references in _by_path(miscased):
-        spot, actual = references[0].spot, references[0].actual or ""
-        message = (
-            f"{code(spot.text)} is spelt {code(actual)} on disk, so agents on Linux cannot open it"
-        )
+        first = references[0]
+        written = code(first.match.text)
+        actual = code(first.actual or "")
+        message = f"{written} is spelt {actual} on disk, so agents on Linux cannot open it"
         edits = tuple(
-            Edit(r.spot.start, r.spot.end, r.actual)
+            Edit(r.match.start, r.match.end, r.actual)
             for r in references
-            if r.actual and r.actual.casefold() == r.spot.text.casefold()
+            if r.actual and r.actual.casefold() == r.match.text.casefold()
         )
         yield Problem(
-            message, f"Write {code(actual)}.", spot.span, subject=references[0].path, edits=edits
+            message, f"Write {actual}.", first.match.span, subject=first.path, edits=edits
         )

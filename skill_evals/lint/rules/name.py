@@ -9,14 +9,14 @@ from skill_evals.catalog.listing import MAX_NAME
 from skill_evals.catalog.skill import Skill
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
-from skill_evals.lint.rules.values import absent, not_text
+from skill_evals.lint.rules.values import missing_field, not_text
 from skill_evals.model.agents import FLAWS
 from skill_evals.model.findings import severities
 from skill_evals.util.paths import composed
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
 
-_PARTICULAR = {agent for effect in FLAWS["odd-name"] for agent in effect.agents}
+_STRICT_AGENTS = {agent for effect in FLAWS["odd-name"] for agent in effect.agents}
 _SLUG = lazy(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
 
@@ -24,8 +24,8 @@ def _is_valid(name: str) -> bool:
     return len(name) <= MAX_NAME and _SLUG.fullmatch(name) is not None
 
 
-def _proposal(skill: Skill) -> str:
-    """The folder's name where that will do, since the two should agree."""
+def _suggested_name(skill: Skill) -> str:
+    """A valid name to offer: the folder's where that will do, since the two should agree."""
     if _is_valid(skill.folder_name) and not skill.is_repository:
         return skill.folder_name
     slug = "-".join(re.findall(r"[a-z0-9]+", (skill.declared_name or skill.folder_name).lower()))
@@ -46,10 +46,10 @@ def name_missing(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Claude Code and Codex fall back on the folder's name. Gemini CLI and opencode drop the skill.
     """
-    if not skill.declared_name and (
-        found := absent(skill, "name", f"Set `name: {_proposal(skill)}`.")
-    ):
-        yield found._replace(effects=FLAWS["no-name"])
+    if skill.declared_name:
+        return
+    if problem := missing_field(skill, "name", f"Set `name: {_suggested_name(skill)}`."):
+        yield problem._replace(effects=FLAWS["no-name"])
 
 
 @rule(
@@ -92,7 +92,8 @@ def name_format(skill: Skill, context: Context) -> Iterator[Problem]:
         else:
             message = f"the name {code(node.text)} is not lower-case words joined by hyphens"
         effects = FLAWS["long-name" if len(node.text) > MAX_NAME else "odd-name"]
-        yield Problem(message, f"Use a name such as `{_proposal(skill)}`.", node.span, effects)
+        fix = f"Use a name such as `{_suggested_name(skill)}`."
+        yield Problem(message, fix, node.span, effects)
 
 
 @rule(
@@ -139,7 +140,7 @@ def name_folder_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
         return
     name, folder = (composed(text) for text in (node.text, skill.folder_name))
     # name-format already proposes the folder's name.
-    is_told = not _is_valid(name) and _is_valid(folder) and context.considered & _PARTICULAR
-    if name != folder and not is_told:
+    is_reported = not _is_valid(name) and _is_valid(folder) and context.considered & _STRICT_AGENTS
+    if name != folder and not is_reported:
         message = f"the name is {code(name)} but the folder is {code(folder)}"
         yield Problem(message, "Change one to match the other.", node.span, FLAWS["other-name"])

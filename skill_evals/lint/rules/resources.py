@@ -15,7 +15,7 @@ from skill_evals.util.text import listed
 FOLDERS = ("scripts", "references", "assets", "commands", "rules")
 LINES_WITH_REFERENCES = 250
 LINES_WITHOUT_REFERENCES = 500
-MOST_LINES = 700
+MAX_LINES = 700
 
 # A file, a hidden file, a glob or a placeholder under one of the folders.
 _PATH = lazy(rf"(?<![\w-])(?:{'|'.join(FOLDERS)})/(?:\.?\w|[*<{{$])")
@@ -41,11 +41,9 @@ def resources_not_mentioned(skill: Skill, context: Context) -> Iterator[Problem]
     assets, commands and rules. A path under one of them, or a resources section, will do.
     """
     bundled = [f"`{folder}/`" for folder in FOLDERS if skill.has_folder(folder)]
-    if (
-        bundled
-        and not _PATH.search(skill.source.text)
-        and not has_section(skill, "resources", context.settings)
-    ):
+    if not bundled or _PATH.search(skill.source.text):
+        return
+    if not has_section(skill, "resources", context.settings):
         message = f"the skill bundles {listed(bundled)} but names no file there"
         fix = "Add a `## Resources` section that says which file to use for what."
         yield Problem(message, fix, skill.source.span(skill.frontmatter.body))
@@ -67,7 +65,7 @@ def file_long(skill: Skill, context: Context) -> Iterator[Problem]:
     lines = skill.source.line_count
     has_references = skill.has_folder("references")
     budget = LINES_WITH_REFERENCES if has_references else LINES_WITHOUT_REFERENCES
-    if budget < lines <= MOST_LINES:
+    if budget < lines <= MAX_LINES:
         why = " for a skill with `references/`" if has_references else ""
         message = f"the file has {lines} lines, over the budget of {budget}{why}"
         yield Problem(message, _MOVE, _line_start(skill, budget + 1))
@@ -87,6 +85,6 @@ def file_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     A file of that size crowds out the task, and an agent that compacts its context keeps only the
     start of it.
     """
-    if (lines := skill.source.line_count) > MOST_LINES:
-        message = f"the file has {lines:,} lines, over the limit of {MOST_LINES}"
-        yield Problem(message, _MOVE, _line_start(skill, MOST_LINES + 1))
+    if (lines := skill.source.line_count) > MAX_LINES:
+        message = f"the file has {lines:,} lines, over the limit of {MAX_LINES}"
+        yield Problem(message, _MOVE, _line_start(skill, MAX_LINES + 1))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.lint.anchors import has_section, lookalike, phrases
+from skill_evals.lint.anchors import has_section, heading_phrases, hidden_heading_line
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.model.findings import severities
@@ -25,12 +25,14 @@ def has_steps(skill: Skill, settings: Settings) -> bool:
     return skill.outline.has_numbered_list or has_section(skill, "execution", settings)
 
 
-def _missing(skill: Skill, context: Context, section: str, message: str, purpose: str) -> Problem:
-    fix = (
-        f"Add a section such as `## {phrases(section, context.settings)[0].capitalize()}` {purpose}"
-    )
-    if line := lookalike(skill, section, context.settings):
+def _missing(skill: Skill, context: Context, section: str, purpose: str) -> Problem:
+    message = f"the body has no {section} section"
+    if section == "execution":
+        message = "the body has no workflow section and no numbered list"
+    if line := hidden_heading_line(skill, section, context.settings):
         message += f": the heading on line {line} is inside a code block or comment"
+    heading = heading_phrases(section, context.settings)[0].capitalize()
+    fix = f"Add a section such as `## {heading}` {purpose}"
     return Problem(message, fix, skill.source.span(skill.frontmatter.body))
 
 
@@ -48,8 +50,7 @@ def no_workflow_section(skill: Skill, context: Context) -> Iterator[Problem]:
     The agent is told what the skill is for, but not what to do. A reference skill is exempt.
     """
     if skill.skill_type == "workflow" and not has_steps(skill, context.settings):
-        message = "the body has no workflow section and no numbered list"
-        yield _missing(skill, context, "execution", message, f"with the steps. {_OR_REFERENCE}")
+        yield _missing(skill, context, "execution", f"with the steps. {_OR_REFERENCE}")
 
 
 @rule(
@@ -66,9 +67,7 @@ def no_scope_section(skill: Skill, context: Context) -> Iterator[Problem]:
     An agent that has loaded the skill cannot confirm that it chose well.
     """
     if not has_section(skill, "scope", context.settings):
-        yield _missing(
-            skill, context, "scope", "the body has no scope section", "that says when it applies."
-        )
+        yield _missing(skill, context, "scope", "that says when it applies.")
 
 
 @rule(
@@ -85,11 +84,9 @@ def no_boundaries_section(skill: Skill, context: Context) -> Iterator[Problem]:
     In place of a section, the words "skip this skill", "do not use" or "not for" will do,
     anywhere in the file.
     """
-    if not has_section(skill, "boundaries", context.settings) and not _BOUNDARY_WORDS.search(
-        skill.source.text
-    ):
-        message = "the body has no boundaries section"
-        yield _missing(skill, context, "boundaries", message, "that says what it is not for.")
+    has_boundaries = has_section(skill, "boundaries", context.settings)
+    if not has_boundaries and not _BOUNDARY_WORDS.search(skill.source.text):
+        yield _missing(skill, context, "boundaries", "that says what it is not for.")
 
 
 @rule(
@@ -106,8 +103,7 @@ def no_output_section(skill: Skill, context: Context) -> Iterator[Problem]:
     The agent cannot tell when it has finished. A reference skill is exempt.
     """
     if skill.skill_type == "workflow" and not has_section(skill, "output", context.settings):
-        purpose = f"that says what it delivers. {_OR_REFERENCE}"
-        yield _missing(skill, context, "output", "the body has no output section", purpose)
+        yield _missing(skill, context, "output", f"that says what it delivers. {_OR_REFERENCE}")
 
 
 @rule(
@@ -124,7 +120,4 @@ def no_verification_section(skill: Skill, context: Context) -> Iterator[Problem]
     The agent reports success without having looked.
     """
     if not has_section(skill, "verification", context.settings):
-        message = "the body has no verification section"
-        yield _missing(
-            skill, context, "verification", message, "that says how to check the result."
-        )
+        yield _missing(skill, context, "verification", "that says how to check the result.")

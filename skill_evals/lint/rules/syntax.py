@@ -9,7 +9,6 @@ from skill_evals.documents.source import Edit
 from skill_evals.documents.yaml.quoting import is_readable, quoted
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
-from skill_evals.lint.rules.files import unreadable
 from skill_evals.model.agents import CODEX_KEYS, FLAWS, TEXT_KEYS
 from skill_evals.model.findings import severities
 from skill_evals.util.regex import lazy
@@ -34,10 +33,11 @@ def frontmatter_missing(skill: Skill, context: Context) -> Iterator[Problem]:
 
     The name and description live in that block. Even a blank line above it hides it from agents.
     """
-    for problem in unreadable(skill, "no-frontmatter"):
-        start = problem.at.start
+    if (error := skill.problem) and error.cause == "no-frontmatter":
+        start = error.at.start
         only_blanks = start > 0 and not skill.source.text[:start].strip()
-        yield problem._replace(edits=(Edit(0, start, ""),) if only_blanks else ())
+        edits = (Edit(0, start, ""),) if only_blanks else ()
+        yield Problem(error.message, error.fix, error.at, edits=edits)
 
 
 @rule(
@@ -56,7 +56,7 @@ def frontmatter_syntax(skill: Skill, context: Context) -> Iterator[Problem]:
     The usual cause is a colon and a space in an unquoted description. Some agents repair that one
     slip; installers, uploads and strict loaders drop the skill.
     """
-    for problem in unreadable(skill, "syntax"):
+    if (error := skill.problem) and error.cause == "syntax":
         keys = sorted((field.key for field in skill.fields), key=lambda key: key.start)
         ends = [*(key.start for key in keys[1:]), skill.frontmatter.end]
         edits = (
@@ -65,7 +65,7 @@ def frontmatter_syntax(skill: Skill, context: Context) -> Iterator[Problem]:
             if key.value in _PROSE_KEYS and not is_readable(key, end)
             for edit in quoted(key, end)
         )
-        yield problem._replace(edits=tuple(edits))
+        yield Problem(error.message, error.fix, error.at, edits=tuple(edits))
 
 
 @rule(
@@ -86,7 +86,7 @@ def delimiter_blanks(skill: Skill, context: Context) -> Iterator[Problem]:
     found = [m for at in (0, skill.frontmatter.end) if (m := _BLANKS.match(skill.source.text, at))]
     if found:
         flaw = "blank-after-closing" if found[0].start() else "blank-after-opening"
-        edits = tuple(Edit(*match.span(1), "") for match in found)
+        edits = tuple(Edit(match.start(1), match.end(1), "") for match in found)
         at = skill.source.span(*found[0].span(1))
         yield Problem("a blank follows `---`", "Delete it.", at, FLAWS[flaw], edits=edits)
 
@@ -106,9 +106,8 @@ def duplicate_key(skill: Skill, context: Context) -> Iterator[Problem]:
     Some agents take the last value and others refuse the file. A merge often leaves this behind.
     """
     for first, second in skill.frontmatter.repeats:
-        message = (
-            f"{code(first.value)} is set twice, on lines {first.span.line} and {second.span.line}"
-        )
+        lines = f"lines {first.span.line} and {second.span.line}"
+        message = f"{code(first.value)} is set twice, on {lines}"
         values = {skill.source.line(key.span.line).strip() for key in (first, second)}
         kind = "repeated" if len(values) == 1 else "conflicting"
         effects = FLAWS[f"{kind}-codex-key" if first.value in CODEX_KEYS else f"{kind}-key"]

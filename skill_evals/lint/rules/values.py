@@ -8,7 +8,7 @@ from skill_evals.lint.rule import Problem
 from skill_evals.util.text import code, nearest
 
 
-def absent(skill: Skill, key: str, fix: str) -> Problem | None:
+def missing_field(skill: Skill, key: str, fix: str) -> Problem | None:
     """The problem with a required field that is missing, misspelt or blank."""
     fields = skill.fields.by_key
     if key in fields:
