@@ -14,7 +14,7 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.model.findings import FILE_START, Span
 from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
-from skill_evals.releases.plugins import kept_changelog, versioned, with_plugin_version
+from skill_evals.releases.plugins import plugin_changelog, versioned_records, with_plugin_version
 from skill_evals.releases.rewrite import with_version
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_files
@@ -54,10 +54,7 @@ def bump_all(
     With `exact`, versions must be SemVer to the letter, as the contract has it.
     """
     plan = _Plan(to, _bullets(message or ""), _day(date), exact)
-    bumps = [
-        plan.skill(target) if isinstance(target, Skill) else plan.plugin(target)
-        for target in targets
-    ]
+    bumps = [plan.skill(t) if isinstance(t, Skill) else plan.plugin(t) for t in targets]
     try:
         contents = {path: source.encode() for path, source in plan.sources.items()}
     except UnicodeEncodeError:
@@ -68,7 +65,7 @@ def bump_all(
 
 
 @contextmanager
-def _about(path: str) -> Iterator[None]:
+def _fatal_errors_in(path: str) -> Iterator[None]:
     try:
         yield
     except DocumentError as error:
@@ -76,6 +73,8 @@ def _about(path: str) -> Iterator[None]:
 
 
 class _Plan:
+    """The new text of each file that the bumps so far would write."""
+
     def __init__(self, to: str, bullets: list[str], day: str, exact: bool) -> None:
         self.sources: dict[str, Source] = {}
         self._to = to
@@ -84,105 +83,103 @@ class _Plan:
         self._exact = exact
 
     def skill(self, skill: Skill) -> Bump:
-        with _about(skill.path):
-            _refuse_if_unclear(skill)
+        with _fatal_errors_in(skill.path):
+            _check_unambiguous(skill)
             at = skill.version.span if skill.version else FILE_START
             before, after = self._versions(skill.written_version, at)
             self.sources[skill.path] = with_version(skill, after)
         path = os.path.join(skill.folder, CHANGELOG)
-        with _about(path):
+        with _fatal_errors_in(path):
             changelog = read_changelog(skill.tree, skill.folder)
-            entry = self._enter(path, changelog, after, skill.source.newline)
-        files = display(skill.path), display(path)
+            entry = self._add_entry(path, changelog, after, skill.source.newline)
         return Bump(
-            skill.name, *files, before.text if before else None, after.text, entry, False, files
+            skill=skill.name,
+            path=display(skill.path),
+            changelog=display(path),
+            before=before.text if before else None,
+            after=after.text,
+            entry=entry,
+            is_plugin=False,
+            files=(display(skill.path), display(path)),
         )
 
     def plugin(self, plugin: Plugin) -> Bump:
-        first, *others = versioned(plugin)
-        with _about(first.path):
-            before, after = self._versions(
-                first.version, first.document.span((*first.keys, "version"))
-            )
+        first, *others = versioned_records(plugin)
+        with _fatal_errors_in(first.path):
+            at = first.document.span((*first.keys, "version"))
+            before, after = self._versions(first.version, at)
         records = [first, *(r for r in others if r.keys or r.version == first.version)]
         for record in records:  # several plugins may share one marketplace
             source = self.sources.get(record.path, record.document.source)
             self.sources[record.path] = with_plugin_version(source, record, after)
-        path, entry = os.path.join(plugin.folder, CHANGELOG), ""
-        with _about(path):
-            changelog = kept_changelog(plugin, before)
+        files = [display(record.path) for record in records]
+        path = os.path.join(plugin.folder, CHANGELOG)
+        entry = ""
+        with _fatal_errors_in(path):
+            changelog = plugin_changelog(plugin, before)
             # Starting a changelog commits a team to keeping it, so only a message does that.
             is_started = self._bullets and plugin.manifests and not os.path.lexists(path)
             if (changelog or is_started) and path not in self.sources:
-                entry = self._enter(path, changelog, after, first.document.source.newline)
-        log = display(path) if entry else None
-        files = (*(display(record.path) for record in records), *filter(None, [log]))
+                entry = self._add_entry(path, changelog, after, first.document.source.newline)
+                files.append(display(path))
         return Bump(
-            plugin.name,
-            files[0],
-            log,
-            before.text if before else None,
-            after.text,
-            entry,
-            True,
-            files,
+            skill=plugin.name,
+            path=files[0],
+            changelog=display(path) if entry else None,
+            before=before.text if before else None,
+            after=after.text,
+            entry=entry,
+            is_plugin=True,
+            files=tuple(files),
         )
 
     def _versions(self, written: str | None, at: Span) -> tuple[Version | None, Version]:
         before = Version.parse(written or "")
-        for step in STEPS:
-            if self._to != step:
-                continue
+        if self._to in STEPS:
             if written is None:
-                raise DocumentError(
-                    "syntax", "the skill has no version", "Give it one with `--set 1.0.0`."
-                )
+                fix = "Give it one with `--set 1.0.0`."
+                raise DocumentError("syntax", "the skill has no version", fix)
             if before is None or (self._exact and not before.is_semver):
                 message = f"the version {code(written)} is not SemVer"
                 raise DocumentError("syntax", message, "Replace it with `--set VERSION`.", at)
-            return before, before.bumped(step)
+            return before, before.bumped(self._to)
         after = Version.parse(self._to)
         # A looser form is only for a version that is already kept that way.
-        if after is None or not (
-            after.is_semver or (before and not before.is_semver and not self._exact)
-        ):
-            remedy = suggest(
-                self._to, STEPS, "Write three numbers, such as `1.4.0`, with no leading `v`."
-            )
-            raise UsageError(f"{code(self._to)} is not a SemVer version", remedy)
+        may_be_loose = before and not before.is_semver and not self._exact
+        if after is None or not (after.is_semver or may_be_loose):
+            usual = "Write three numbers, such as `1.4.0`, with no leading `v`."
+            message = f"{code(self._to)} is not a SemVer version"
+            raise UsageError(message, suggest(self._to, STEPS, usual))
         if before and after.precedence <= before.precedence:
             message = f"{after} is not greater than the present version, {before}"
             raise DocumentError("syntax", message, "Choose a greater one.", at)
         return before, after
 
-    def _enter(
+    def _add_entry(
         self, path: str, old: Changelog | None, version: Version, newline: str | None
     ) -> str:
         changelog = old or Changelog(Source("# Changelog" + (newline or "\n")))
         if entry := changelog.entry_for(version):
             message = f"the changelog already has an entry for {version}"
-            raise DocumentError(
-                "syntax", message, "Remove it, or choose another version.", entry.at
-            )
+            fix = "Remove it, or choose another version."
+            raise DocumentError("syntax", message, fix, entry.at)
         lines = [f"## {version} - {self._day}", *self._bullets]
         self.sources[path] = changelog.with_entry(lines, newline or "\n")
         written = Changelog(self.sources[path])
-        if not written.entry_for(version, exact=True) or len(written.entries) <= len(
-            changelog.entries
-        ):
+        has_grown = len(written.entries) > len(changelog.entries)
+        if not (has_grown and written.entry_for(version, exact=True)):
             message = "a new entry would land inside a code block or comment that is never closed"
             raise DocumentError("syntax", message, "Close it.")
         return "\n".join(lines)
 
 
-def _refuse_if_unclear(skill: Skill) -> None:
+def _check_unambiguous(skill: Skill) -> None:
     if skill.problem:
         raise skill.problem
     for first, second in skill.frontmatter.repeats:
         if first.value in ("version", "metadata"):
-            message = (
-                f"`{first.value}` is set twice, on lines {first.span.line} and {second.span.line}"
-            )
+            lines = f"lines {first.span.line} and {second.span.line}"
+            message = f"`{first.value}` is set twice, on {lines}"
             raise DocumentError("syntax", message, "Keep one of the two.", second.span)
 
 

@@ -54,7 +54,8 @@ class Changelog:
 
     def with_entry(self, lines: list[str], newline: str) -> Source:
         """The text with an entry above the newest one: below the title and any "Unreleased"."""
-        text, newline = self.source.text, self.source.newline or newline
+        text = self.source.text
+        newline = self.source.newline or newline
         entry = newline.join([*lines, ""])
         versions = [e.at for e in self.entries if len(e.version.numbers) > 1]
         others = [h.span for h in self._headings if h.level == 2 and not _UNRELEASED.match(h.text)]

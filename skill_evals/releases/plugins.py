@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from skill_evals.catalog.plugins import ManifestRecord, Plugin
 from skill_evals.catalog.skill import Skill
@@ -17,17 +18,17 @@ from skill_evals.util.semver import Version
 from skill_evals.util.text import code, listed
 
 
-def versioned(plugin: Plugin | None) -> list[ManifestRecord]:
+def versioned_records(plugin: Plugin | None) -> list[ManifestRecord]:
     """The records that give the plugin a version. The first is the one that counts."""
     return [record for record in plugin.records if record.version] if plugin else []
 
 
 def version_of(plugin: Plugin | None) -> str | None:
     """The plugin's version as written."""
-    return next((record.version for record in versioned(plugin)), None)
+    return next((record.version for record in versioned_records(plugin)), None)
 
 
-def kept_changelog(plugin: Plugin, version: Version | None) -> Changelog | None:
+def plugin_changelog(plugin: Plugin, version: Version | None) -> Changelog | None:
     """The changelog in the plugin's folder, if it is kept for this plugin's versions.
 
     At the top of a repository it may be about something else, unless it has the given version.
@@ -45,7 +46,10 @@ def with_plugin_version(source: Source, record: ManifestRecord, version: Version
 
 
 class PluginRelease:
-    """A plugin whose skills changed. `needed` is false if each of them has a version of its own."""
+    """The version check of a plugin whose skills changed.
+
+    A bump is not `needed` if each of them has a version of its own.
+    """
 
     def __init__(
         self,
@@ -60,34 +64,29 @@ class PluginRelease:
         self._skills = skills
         self._needed = needed
         self._profile = profile
+        self._name = code(plugin.name)
 
     def findings(self) -> Iterator[Finding]:
         """What keeps the change from reaching the plugin's users."""
-        first, *others = versioned(self._plugin)
+        first, *others = versioned_records(self._plugin)
         now, was = (Version.parse(version_of(p) or "") for p in (self._plugin, self._before))
         if now and was and now.precedence <= was.precedence:
             yield self._not_bumped(first, now, was)
             return
         # Another agent's manifest that was already on a numbering of its own may stay so.
-        apart = {
-            r.path
-            for r in versioned(self._before)
-            if not r.keys and r.version != version_of(self._before)
+        old = version_of(self._before)
+        exempt = {
+            r.path for r in versioned_records(self._before) if not r.keys and r.version != old
         }
         for other in others:
-            if other.version != first.version and other.path not in apart:
+            if other.version != first.version and other.path not in exempt:
                 origin = code(display(first.path, self._plugin.folder))
                 here, there = (code(record.version or "") for record in (other, first))
                 message = f"this has {here} for the plugin {self._name}, and {origin} has {there}"
-                yield self._finding(
-                    rules.VERSION_MISMATCH, other, message, "Give both the same version."
-                )
+                fix = "Give both the same version."
+                yield self._finding(rules.VERSION_MISMATCH, other, message, fix)
         if now and was:
             yield from self._changelog(now, was)
-
-    @property
-    def _name(self) -> str:
-        return code(self._plugin.name)
 
     def _finding(self, rule: Rule, record: ManifestRecord, message: str, fix: str) -> Finding:
         at = record.document.span((*record.keys, "version"))
@@ -95,29 +94,23 @@ class PluginRelease:
 
     def _not_bumped(self, record: ManifestRecord, now: Version, was: Version) -> Finding:
         changed = listed([code(skill.name) for skill in self._skills], most=3)
-        state = (
-            f"is still {was}"
-            if now.precedence == was.precedence
-            else f"went down from {was} to {now}"
-        )
+        is_same = now.precedence == was.precedence
+        state = f"is still {was}" if is_same else f"went down from {was} to {now}"
         message = f"{changed} changed, but the version of the plugin {self._name} {state}"
         rule = rules.VERSION_NOT_BUMPED if self._needed else rules.PLUGIN_NOT_BUMPED
-        return self._finding(
-            rule, record, message, 'Run `skill-evals bump --changed -m "What changed."`.'
-        )
+        fix = 'Run `skill-evals bump --changed -m "What changed."`.'
+        return self._finding(rule, record, message, fix)
 
     def _changelog(self, now: Version, was: Version) -> Iterator[Finding]:
-        rule, path = rules.CHANGELOG_ENTRY_MISSING, os.path.join(self._plugin.folder, CHANGELOG)
+        path = os.path.join(self._plugin.folder, CHANGELOG)
+        name = self._skills[0].name
+        finding = partial(rules.CHANGELOG_ENTRY_MISSING.finding, self._profile, name, path)
         try:
-            changelog = kept_changelog(self._plugin, was)
+            changelog = plugin_changelog(self._plugin, was)
         except DocumentError as error:
-            at, message, fix = error.at, error.message, error.fix
-        else:
-            if changelog is None or changelog.entry_for(now):
-                return
-            at = next((entry.at for entry in changelog.entries), FILE_START)
-            message, fix = (
-                f"the changelog has no entry for {now}",
-                f"Add a heading `## {now}` and what changed.",
-            )
-        yield rule.finding(self._profile, self._skills[0].name, path, at, message, fix)
+            yield finding(error.at, error.message, error.fix)
+            return
+        if changelog and not changelog.entry_for(now):
+            at = changelog.entries[0].at if changelog.entries else FILE_START
+            fix = f"Add a heading `## {now}` and what changed."
+            yield finding(at, f"the changelog has no entry for {now}", fix)

@@ -12,7 +12,7 @@ from skill_evals.documents.yaml.nodes import Fields, Scalar
 from skill_evals.model.findings import FILE_START
 from skill_evals.util.semver import Version
 
-_PLACES: tuple[tuple[str, ...], ...] = (("version",), ("metadata", "version"))
+_KEY_PATHS: tuple[tuple[str, ...], ...] = (("version",), ("metadata", "version"))
 
 
 def with_version(skill: Skill, version: Version) -> Source:
@@ -21,23 +21,23 @@ def with_version(skill: Skill, version: Version) -> Source:
     `metadata.version` moves along when it repeats `version`.
     """
     current = skill.version
+    source = skill.source
+    paths = [_KEY_PATHS[0]]
     if current is None:
-        places, source = [_PLACES[0]], _added(skill, version)
+        source = _added(skill, version)
     elif isinstance(current, Scalar):
         nodes = {
-            place: node
-            for place in _PLACES
-            if isinstance(node := skill.fields.get(*place), Scalar)
+            path: node
+            for path in _KEY_PATHS
+            if isinstance(node := skill.fields.get(*path), Scalar)
             and node.value.strip() == current.value.strip()
         }
-        places, source = list(nodes), skill.source
+        paths = list(nodes)
         for node in sorted(set(nodes.values()), key=lambda node: -node.start):
             source = _replaced(source, node, version)
-    else:
-        places, source = [_PLACES[0]], skill.source
     edited = read_frontmatter(source)
-    arrived = all(edited.fields.string(*place) == version.text for place in places)
-    if edited.error or not arrived or _rest(edited.fields, places) != _rest(skill.fields, places):
+    is_set = all(edited.fields.string(*path) == version.text for path in paths)
+    if edited.error or not is_set or _rest(edited.fields, paths) != _rest(skill.fields, paths):
         message = "the version cannot be changed without changing something else"
         fix = "Write it as a plain `version: 1.2.3` line, with no alias or escape."
         raise DocumentError("syntax", message, fix, current.span if current else FILE_START)
@@ -64,10 +64,10 @@ def _added(skill: Skill, version: Version) -> Source:
     return source.replaced(end, end, f"{indent}version: {version}{source.newline}")
 
 
-def _rest(fields: Fields, places: list[tuple[str, ...]]) -> object:
-    """All of the frontmatter but the values at these places."""
+def _rest(fields: Fields, paths: list[tuple[str, ...]]) -> object:
+    """All of the frontmatter but the values at these key paths."""
     data: Any = fields.data()
-    for *parents, key in places:
+    for *parents, key in paths:
         holder = data.get(parents[0]) if parents else data
         if isinstance(holder, dict):
             holder.pop(key, None)

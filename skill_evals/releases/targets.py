@@ -23,7 +23,8 @@ def named_targets(words: Sequence[str], settings: Settings) -> list[Skill | Plug
     Under `basic`, a skill with no version of its own stands for the plugin that it ships in.
     """
     finder = Finder(DiskTree(), settings)
-    plugins, catalog = Plugins(finder.tree), None
+    plugins = Plugins(finder.tree)
+    catalog = None
     found: dict[object, Skill | Plugin] = {}
     for word in words:
         path = os.path.abspath(word)
@@ -39,9 +40,8 @@ def named_targets(words: Sequence[str], settings: Settings) -> list[Skill | Plug
             skill, *namesakes = catalog.select([word])
             if namesakes:
                 places = listed([display(s.folder) for s in (skill, *namesakes)], "or")
-                raise UsageError(
-                    f"several skills are called {code(word)}", f"Give its path: {places}."
-                )
+                message = f"several skills are called {code(word)}"
+                raise UsageError(message, f"Give its path: {places}.")
         plugin = plugins.above(skill) if settings.profile == "basic" and not skill.version else None
         if plugin and version_of(plugin) and not skill.problem:
             found[plugin] = plugin

@@ -14,7 +14,7 @@ from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import DocumentError
 from skill_evals.model.findings import FILE_START, Finding, Profile, Rule
-from skill_evals.model.version_results import Change, VersionResult, VersionsResult
+from skill_evals.model.version_results import VersionResult, VersionsResult
 from skill_evals.releases import rules
 from skill_evals.releases.changelog import CHANGELOG, read_changelog
 from skill_evals.releases.plugins import PluginRelease, version_of
@@ -24,7 +24,7 @@ from skill_evals.util.semver import Version
 from skill_evals.util.text import code, listed
 from skill_evals.vcs.comparison import Comparison
 
-_NEVER_COUNT = frozenset(
+_IGNORED_FILES = frozenset(
     {
         CHANGELOG,
         "agents/openai.yaml",
@@ -38,74 +38,76 @@ _EVAL_FILE = lazy(
 )
 
 
-class Checked(NamedTuple):
-    """A row for each changed skill, the findings, and what a bump would mend."""
+class VersionCheck(NamedTuple):
+    """The version check's outcome: a row for each changed skill, findings, and what to bump."""
 
     result: VersionsResult
     findings: list[Finding]
     unbumped: list[Skill | Plugin]
 
 
-def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -> Checked:
+def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -> VersionCheck:
     """Check each skill that changed since the base, and under `basic` its plugin."""
     rows: dict[Skill, VersionResult] = {}
     findings: list[Finding] = []
     unbumped: list[Skill | Plugin] = []
-    shipped = defaultdict(list)
+    by_plugin = defaultdict(list)
     for skill, changed in comparison.changed.items():
-        files = [path for path in changed if _counts(path, profile)]
+        files = [path for path in changed if _counts_as_change(path, profile)]
         if files and not skill.folder_name.startswith("_"):
-            release = _Release(skill, comparison, profile)
+            release = _SkillRelease(skill, comparison, profile)
             found = list(release.findings(files))
-            rows[skill] = release.row(_is_clear(found))
+            rows[skill] = release.row(_passes(found))
             findings += found
-            unbumped += [skill] * _needs_bump(found)
+            if _needs_bump(found):
+                unbumped.append(skill)
             if profile == "basic" and (plugin := catalog.plugin(skill)) and version_of(plugin):
-                shipped[plugin].append(skill)
-    for plugin, skills in shipped.items():
-        before, bare = comparison.plugin_before(plugin), [s for s in skills if not s.version]
-        found = list(PluginRelease(plugin, before, bare or skills, bool(bare), profile).findings())
+                by_plugin[plugin].append(skill)
+    for plugin, skills in by_plugin.items():
+        before = comparison.plugin_before(plugin)
+        unversioned = [skill for skill in skills if not skill.version]
+        check = PluginRelease(plugin, before, unversioned or skills, bool(unversioned), profile)
+        found = list(check.findings())
         findings += found
-        unbumped += [plugin] * _needs_bump(found)
-        for skill in bare:
-            versions = version_of(before), version_of(plugin)
-            rows[skill] = replace(
-                rows[skill],
-                before=versions[0],
-                after=versions[1],
-                passed=_is_clear(found),
-                plugin=plugin.name,
-            )
+        if _needs_bump(found):
+            unbumped.append(plugin)
+        for skill in unversioned:
+            row = replace(rows[skill], before=version_of(before), after=version_of(plugin))
+            rows[skill] = replace(row, passed=_passes(found), plugin=plugin.name)
     for skill in comparison.deleted:
         if not skill.folder_name.startswith("_"):
             rows[skill] = VersionResult(
-                skill.name, display(skill.path), "deleted", _written(skill), None, True
+                skill.name, display(skill.path), "deleted", _written(skill), after=None, passed=True
             )
-    return Checked(VersionsResult(comparison.base.name, tuple(rows.values())), findings, unbumped)
+    result = VersionsResult(comparison.base.name, tuple(rows.values()))
+    return VersionCheck(result, findings, unbumped)
 
 
-def _is_clear(findings: Sequence[Finding]) -> bool:
+def _passes(findings: Sequence[Finding]) -> bool:
     return all(finding.severity != "error" for finding in findings)
 
 
 def _needs_bump(findings: Sequence[Finding]) -> bool:
-    return any(
-        f.rule in (rules.VERSION_NOT_BUMPED.id, rules.PLUGIN_NOT_BUMPED.id) for f in findings
-    )
+    not_bumped = (rules.VERSION_NOT_BUMPED.id, rules.PLUGIN_NOT_BUMPED.id)
+    return any(finding.rule in not_bumped for finding in findings)
 
 
-def _counts(path: str, profile: Profile) -> bool:
+def _counts_as_change(path: str, profile: Profile) -> bool:
     is_cache = path.endswith((".pyc", ".pyo")) or not _CACHE_FOLDERS.isdisjoint(path.split("/"))
     is_eval = profile == "basic" and _EVAL_FILE.fullmatch(path)
-    return not (is_cache or is_eval or path in _NEVER_COUNT)
+    return not (is_cache or is_eval or path in _IGNORED_FILES)
 
 
 def _written(skill: Skill | None) -> str | None:
     return skill.written_version if skill else None
 
 
-class _Release:
-    """One changed skill, before and now."""
+def _same_text(first: Skill, second: Skill) -> bool:
+    return first.source.text.split() == second.source.text.split()
+
+
+class _SkillRelease:
+    """The version check of one changed skill."""
 
     def __init__(self, skill: Skill, comparison: Comparison, profile: Profile) -> None:
         self._skill = skill
@@ -116,11 +118,15 @@ class _Release:
         self._renamed = comparison.renamed.get(skill)
 
     def row(self, passed: bool) -> VersionResult:
-        skill, old = self._skill, self._renamed
-        change: Change = "changed" if self._before else "renamed" if old else "new"
-        before, origin = _written(self._before or old), display(old.folder) if old else None
-        path = display(skill.path)
-        return VersionResult(skill.name, path, change, before, _written(skill), passed, origin)
+        return VersionResult(
+            skill=self._skill.name,
+            path=display(self._skill.path),
+            change="changed" if self._before else "renamed" if self._renamed else "new",
+            before=_written(self._before or self._renamed),
+            after=_written(self._skill),
+            passed=passed,
+            renamed_from=display(self._renamed.folder) if self._renamed else None,
+        )
 
     def findings(self, files: Sequence[str]) -> Iterator[Finding]:
         now, was = self._version(self._skill), self._version(self._before)
@@ -149,23 +155,19 @@ class _Release:
         return f'`skill-evals bump {folder} {how} -m "What changed."`'
 
     def _without_version(self) -> Iterator[Finding]:
-        skill, written = self._skill, _written(self._skill)
-        if problem := skill.problem:
-            message = f"the skill changed, and its version cannot be read: {problem.message}"
-            yield rules.VERSION_UNREADABLE.finding(
-                self._profile, skill.name, skill.path, problem.at, message, problem.fix
-            )
-        elif written:
+        rule = rules.VERSION_UNREADABLE
+        skill = self._skill
+        if error := skill.problem:
+            message = f"the skill changed, and its version cannot be read: {error.message}"
+            yield rule.finding(self._profile, skill.name, skill.path, error.at, message, error.fix)
+        elif written := skill.written_version:
             message = f"the skill changed, and its version {code(written)} is not SemVer"
-            fix = "Write three numbers, such as `1.0.0`."
-            yield self._finding(rules.VERSION_UNREADABLE, message, fix)
+            yield self._finding(rule, message, "Write three numbers, such as `1.0.0`.")
         elif self._exact or _written(self._before):
             was = self._version(self._before)
             proposal = was.bumped("patch").text if was else "1.0.0"
             fix = f"Run {self._bump_command(f'--set {proposal}')}."
-            yield self._finding(
-                rules.VERSION_UNREADABLE, "the skill changed and has no version", fix
-            )
+            yield self._finding(rule, "the skill changed and has no version", fix)
 
     def _as_new(self, now: Version) -> Iterator[Finding]:
         old = self._renamed
@@ -174,34 +176,28 @@ class _Release:
             return
         fix = f"If it is the same skill, give it a version above {was}."
         if now.precedence < was.precedence:
-            message = (
-                f"this looks like a rename of {code(old.name)}, and goes from {was} down to {now}"
-            )
+            name = code(old.name)
+            message = f"this looks like a rename of {name}, and goes from {was} down to {now}"
             yield self._finding(rules.RENAMED_NOT_BUMPED, message, fix)
-        elif (
-            old.name == self._skill.name
-            and old.source.text.split() != self._skill.source.text.split()
-        ):
+        elif old.name == self._skill.name and not _same_text(old, self._skill):
             message = f"this was moved and edited, and is still {was}"
             yield self._finding(rules.RENAMED_NOT_BUMPED, message, fix)
 
     def _not_bumped(self, now: Version, was: Version, files: Sequence[str]) -> Finding:
         changed = listed([code(path or "the submodule") for path in files], most=3)
         if now.precedence == was.precedence:
-            message, how = f"{changed} changed, but the version is still {was}", "patch"
+            message = f"{changed} changed, but the version is still {was}"
+            how = "patch"
         else:
-            message, how = (
-                f"the version went down from {was} to {now}",
-                f"--set {was.bumped('patch')}",
-            )
+            message = f"the version went down from {was} to {now}"
+            how = f"--set {was.bumped('patch')}"
         return self._finding(rules.VERSION_NOT_BUMPED, message, f"Run {self._bump_command(how)}.")
 
     def _changelog(self, now: Version) -> Iterator[Finding]:
-        rule, skill = rules.CHANGELOG_ENTRY_MISSING, self._skill
-        path, heading = (
-            os.path.join(skill.folder, CHANGELOG),
-            f"a heading `## {now}` and what changed",
-        )
+        rule = rules.CHANGELOG_ENTRY_MISSING
+        skill = self._skill
+        path = os.path.join(skill.folder, CHANGELOG)
+        heading = f"a heading `## {now}` and what changed"
         try:
             changelog = read_changelog(skill.tree, skill.folder)
         except DocumentError as error:
@@ -213,14 +209,15 @@ class _Release:
                 yield self._finding(rule, message, f"Create it, with {heading}.")
         elif not changelog.entry_for(now, self._exact):
             near = changelog.entry_for(now) or next(iter(changelog.entries), None)
-            at, message = near.at if near else FILE_START, f"the changelog has no entry for {now}"
+            at = near.at if near else FILE_START
+            message = f"the changelog has no entry for {now}"
             yield rule.finding(self._profile, skill.name, path, at, message, f"Add {heading}.")
 
     def _against_tip(self, now: Version) -> Iterator[Finding]:
         theirs = self._comparison.at_tip(self._skill)
         taken = self._version(theirs)
         # The very same file means that the base took this change in, as a squash merge does.
-        if not theirs or not taken or theirs.source.text.split() == self._skill.source.text.split():
+        if not theirs or not taken or _same_text(theirs, self._skill):
             return
         if now.precedence <= taken.precedence:
             base = code(self._comparison.base.name)

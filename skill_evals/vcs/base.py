@@ -26,7 +26,7 @@ _IN_ACTIONS = "In GitHub Actions, give actions/checkout `fetch-depth: 0`."
 
 
 class Base(NamedTuple):
-    """The base as people name it, the commit that it is now, and where the work left it."""
+    """A git base: its name, the commit that it is at now, and its merge base with the work."""
 
     name: str
     tip: str
@@ -35,17 +35,18 @@ class Base(NamedTuple):
 
 def find_base(repository: Repository, name: str | None) -> Base:
     """Resolve `name`, or with None the pull request's target or the default branch."""
-    head = repository.ask("rev-parse", "--verify", "-q", "HEAD")
+    head = repository.query("rev-parse", "--verify", "-q", "HEAD")
     if head is None:
         raise NoCommitsError("the repository has no commits", "Commit the skills first.")
     name = name or _pull_request_target(repository) or _default_branch(repository)
     tip = repository.commit(name)
     if tip is None:
-        raise UsageError(f"the base {code(name)} is not in this clone", _to_get(repository, name))
+        message = f"the base {code(name)} is not in this clone"
+        raise UsageError(message, _fetch_hint(repository, name))
     # During a merge, the work already holds what is being merged in.
     is_merging = os.path.exists(os.path.join(git_folder(repository.root), "MERGE_HEAD"))
-    heads = [head, *["MERGE_HEAD"] * is_merging]
-    fork = tip if heads == [tip] else repository.ask("merge-base", tip, *heads)
+    heads = [head, "MERGE_HEAD"] if is_merging else [head]
+    fork = tip if heads == [tip] else repository.query("merge-base", tip, *heads)
     if fork is not None:
         return Base(name, tip, fork)
     # Comparing with the tip instead would blame this branch for what the base changed.
@@ -68,7 +69,7 @@ def _pull_request_target(repository: Repository) -> str | None:
 def _default_branch(repository: Repository) -> str:
     remotes = _remotes(repository)
     for remote in remotes:
-        head = repository.ask("symbolic-ref", "-q", "--short", f"refs/remotes/{remote}/HEAD")
+        head = repository.query("symbolic-ref", "-q", "--short", f"refs/remotes/{remote}/HEAD")
         for name in (head, *(f"{remote}/{branch}" for branch in _USUAL_BRANCHES)):
             if name and repository.commit(f"refs/remotes/{name}"):
                 return name
@@ -77,30 +78,28 @@ def _default_branch(repository: Repository) -> str:
             return branch
     if not remotes:
         return "HEAD"
-    remedy = f"Name it with `--base`. {_to_get(repository, f'{remotes[0]}/main')}"
+    remedy = f"Name it with `--base`. {_fetch_hint(repository, f'{remotes[0]}/main')}"
     raise NoBaseError("this clone has no default branch to compare with", remedy)
 
 
 def _remotes(repository: Repository) -> list[str]:
-    names = (repository.ask("remote") or "").split()
+    names = (repository.query("remote") or "").split()
     return sorted(names, key=lambda name: name != "origin")
 
 
 def _is_shallow(repository: Repository) -> bool:
-    return repository.ask("rev-parse", "--is-shallow-repository") == "true"
+    return repository.query("rev-parse", "--is-shallow-repository") == "true"
 
 
-def _to_get(repository: Repository, name: str) -> str:
+def _fetch_hint(repository: Repository, name: str) -> str:
     """How to bring a missing base into the clone."""
     remotes = _remotes(repository)
-    refs = (repository.ask("for-each-ref", "--format=%(refname:short)") or "").split()
+    refs = (repository.query("for-each-ref", "--format=%(refname:short)") or "").split()
     shallow = _is_shallow(repository)
     remote, _, branch = name.partition("/")
     near = next((ref for ref in refs if ref in (branch, f"origin/{name}")), None)
-    if near := near or nearest(name, refs, cutoff=0.85):
-        hint = f"Did you mean `--base {near}`?"
-        if not shallow:
-            return hint
+    if not shallow and (near := near or nearest(name, refs, cutoff=0.85)):
+        return f"Did you mean `--base {near}`?"
     if not remotes:
         return "Name a branch, tag or commit with `--base`."
     fetch = "fetch --unshallow" if shallow else "fetch"

@@ -14,7 +14,7 @@ from skill_evals.vcs.repository import Repository
 
 _KINDS: Mapping[bytes, Kind] = {b"40000": "folder", b"160000": "folder", b"120000": "link"}
 _SUBMODULE = b"160000"
-_MOST_LINKS = 40
+_MAX_LINKS = 40
 
 
 class CommitTree:
@@ -46,16 +46,19 @@ class CommitTree:
         if self._kind(path) in ("file", "folder"):
             return path
         drive, rest = os.path.splitdrive(path)
-        here, parts, hops = drive + os.sep, rest.split(os.sep)[::-1], 0
-        while parts and hops < _MOST_LINKS:
+        here = drive + os.sep
+        parts = rest.split(os.sep)[::-1]
+        hops = 0
+        while parts and hops < _MAX_LINKS:
             here = os.path.normpath(os.path.join(here, parts.pop()))
             if self._kind(here) == "link":
                 target = os.fsdecode(self._repository.read(self._objects[here][1]))
                 parts += target.split("/")[::-1]
-                here, hops = os.sep if target.startswith("/") else os.path.dirname(here), hops + 1
+                here = os.sep if target.startswith("/") else os.path.dirname(here)
+                hops += 1
             elif not is_within(here, self._root):  # above the checkout, links are the disk's
                 here = os.path.realpath(here)
-        return here if hops < _MOST_LINKS else path
+        return here if hops < _MAX_LINKS else path
 
     def read(self, path: str, limit: int) -> bytes:
         real = self.resolve(path)
@@ -86,14 +89,11 @@ class CommitTree:
         if folder not in self._folders:
             tree = self._objects[folder][1]
             entries: dict[str, Kind] = {".git": "folder"} if folder == self._root else {}
-            for mode, raw, digest in self._entry.findall(
-                self._repository.read(tree) if tree else b""
-            ):
+            data = self._repository.read(tree) if tree else b""
+            for mode, raw, digest in self._entry.findall(data):
                 name = os.fsdecode(raw)
-                kind = entries[name] = _KINDS.get(mode, "file")
-                self._objects[os.path.join(folder, name)] = (
-                    kind,
-                    "" if mode == _SUBMODULE else digest.hex(),
-                )
+                entries[name] = _KINDS.get(mode, "file")
+                object_id = "" if mode == _SUBMODULE else digest.hex()
+                self._objects[os.path.join(folder, name)] = entries[name], object_id
             self._folders[folder] = entries
         return self._folders[folder]

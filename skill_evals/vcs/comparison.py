@@ -21,7 +21,7 @@ from skill_evals.vcs.commit_tree import CommitTree
 from skill_evals.vcs.renames import match_renames
 from skill_evals.vcs.repository import NoBaseError, Repository
 
-_LISTED = (SKILL_FILE.lower(), "openai.yaml", "plugin.json", "marketplace.json")
+_LISTING_FILES = (SKILL_FILE.lower(), "openai.yaml", "plugin.json", "marketplace.json")
 
 
 class Comparison:
@@ -61,23 +61,19 @@ class Comparison:
         """
         if not self._paths:
             return {}
-        skills_dirs = {
-            skills_dir: os.path.realpath(skills_dir)
-            for skills_dir in {os.path.dirname(s.folder) for s in self._selection.skills}
-        }
-        skills = {_key(_real(s.folder, skills_dirs)): s for s in self._selection.skills}
+        parents = {os.path.dirname(skill.folder) for skill in self._selection.skills}
+        real_parents = {parent: os.path.realpath(parent) for parent in parents}
+        skills = {_nfc(_realpath(s.folder, real_parents)): s for s in self._selection.skills}
         files = defaultdict(list)
         for path in sorted(self._paths):
             for folder in upwards(path):
-                if skill := skills.get(_key(folder)):
+                if skill := skills.get(_nfc(folder)):
                     files[skill].append(path[len(folder) + 1 :].replace(os.sep, "/"))
                 if skill or folder == self._repository.root or self._is_skill(folder):
                     break
         for skill in skills.values():
-            if (
-                skill.entries[skill.file_name] == "link"
-                and os.path.realpath(skill.path) in self._paths
-            ):
+            is_link = skill.entries[skill.file_name] == "link"
+            if is_link and os.path.realpath(skill.path) in self._paths:
                 files[skill].append(skill.file_name)
         return {skill: files[skill] for skill in self._selection.skills if skill in files}
 
@@ -100,9 +96,9 @@ class Comparison:
         for path in self._paths:
             now = by_path.get(path)
             if now and now.description and (before := self.before(now)):
-                if _head(before) != _head(now):
+                if _listing_source(before) != _listing_source(now):
                     return True
-            elif os.path.basename(path).lower() in _LISTED or not os.path.isfile(path):
+            elif os.path.basename(path).lower() in _LISTING_FILES or not os.path.isfile(path):
                 return True
         return False
 
@@ -111,11 +107,8 @@ class Comparison:
         now = {skill.path: skill for skill in self._selection.catalog.skills}
         for skill in base.skills:
             same = now.get(skill.path)
-            if (
-                same
-                and skill.path not in self._paths
-                and self.finder.tree.resolve(skill.path) == skill.path
-            ):
+            is_unchanged = skill.path not in self._paths
+            if same and is_unchanged and self.finder.tree.resolve(skill.path) == skill.path:
                 skill.take_over(same)
 
     def before(self, skill: Skill) -> Skill | None:
@@ -151,9 +144,9 @@ class Comparison:
         files = sorted(path for path in self._paths if os.path.basename(path) == SKILL_FILE)
         folders = [os.path.dirname(path) for path in files if not os.path.lexists(path)]
         skills = filter(None, (_skill_in(self.finder, folder) for folder in folders))
-        return [s for s in skills if not self.finder.leaves_out(s.folder, self._top(s.folder))]
+        return [s for s in skills if not self.finder.leaves_out(s.folder, self._root_of(s.folder))]
 
-    def _top(self, folder: str) -> str:
+    def _root_of(self, folder: str) -> str:
         roots = (os.path.realpath(path) for path in self._selection.folders)
         return next((root for root in roots if is_within(folder, root)), self._repository.root)
 
@@ -166,33 +159,28 @@ class Comparison:
             finder = self.finder
         else:
             return False
-        return not finder.leaves_out(folder, self._top(folder))
+        return not finder.leaves_out(folder, self._root_of(folder))
 
 
-def _real(folder: str, skills_dirs: Mapping[str, str]) -> str:
+def _realpath(folder: str, real_parents: Mapping[str, str]) -> str:
     """As `os.path.realpath`, given that of the folder above."""
-    skills_dir, name = os.path.split(folder)
-    return (
-        os.path.realpath(folder)
-        if os.path.islink(folder)
-        else os.path.join(skills_dirs[skills_dir], name)
-    )
+    if os.path.islink(folder):
+        return os.path.realpath(folder)
+    parent, name = os.path.split(folder)
+    return os.path.join(real_parents[parent], name)
 
 
-def _head(skill: Skill) -> object:
+def _listing_source(skill: Skill) -> object:
     """All of a file that a listing is made from."""
     text = skill.source.text[: skill.frontmatter.body]
-    return (
-        skill.source.bom,
-        bool(skill.problem),
-        re.sub(r"(?m)^[ \t]*version: *[\w.\"'+-]+", "", text),
-    )
+    without_version = re.sub(r"(?m)^[ \t]*version: *[\w.\"'+-]+", "", text)
+    return skill.source.bom, bool(skill.problem), without_version
 
 
 def _skill_in(finder: Finder, folder: str) -> Skill | None:
-    return finder.skill_at(folder) or finder.skill_at(_key(folder))
+    return finder.skill_at(folder) or finder.skill_at(_nfc(folder))
 
 
-def _key(path: str) -> str:
-    """macOS may list an accented name decomposed where git stores it composed."""
+def _nfc(path: str) -> str:
+    """The path composed, as git stores it. macOS may list an accented name decomposed."""
     return unicodedata.normalize("NFC", path)

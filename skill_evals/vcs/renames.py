@@ -1,4 +1,4 @@
-"""Telling which new skill is a deleted one under another name or in another place."""
+"""Rename detection: which new skill is a deleted one under another name or in another place."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from skill_evals.catalog.skill import Skill
 
 # Comparing texts line by line is quadratic, so it is kept for the few that exact keys leave.
-_MOST_PAIRS = 10_000
+_MAX_PAIRS = 10_000
 _SHARED_LINES = 0.6
 
 
@@ -36,8 +36,9 @@ def match_renames(new: Sequence[Skill], gone: Sequence[Skill]) -> dict[Skill, Sk
             if waiting and (old := waiting.pop(key(skill), None)):
                 pairs[skill] = old
         taken = set(pairs.values())
-        new, gone = [s for s in new if s not in pairs], [s for s in gone if s not in taken]
-    if len(new) * len(gone) <= _MOST_PAIRS:
+        new = [skill for skill in new if skill not in pairs]
+        gone = [skill for skill in gone if skill not in taken]
+    if len(new) * len(gone) <= _MAX_PAIRS:
         left = {skill: _lines(skill) for skill in gone}
         for skill in new:
             lines = _lines(skill) if left else set()

@@ -39,18 +39,18 @@ class Repository:
         """End the processes that read objects."""
         self._git.clear_cache()
 
-    def ask(self, *arguments: str) -> str | None:
+    def query(self, *arguments: str) -> str | None:
         """The answer of a command that says no by exiting with 1."""
-        status, output, complaint = self._run(arguments)
+        status, output, stderr = self._run(arguments)
         if status > 1:
-            raise self._failure(arguments, complaint)
+            raise self._failure(arguments, stderr)
         return None if status else output.strip()
 
     def records(self, *arguments: str) -> list[str]:
         """The output of a command that was given `-z`, which keeps any file name whole."""
-        status, output, complaint = self._run(arguments)
+        status, output, stderr = self._run(arguments)
         if status:
-            raise self._failure(arguments, complaint)
+            raise self._failure(arguments, stderr)
         return output.split("\0")[:-1]
 
     def commit(self, revision: str) -> str | None:
@@ -86,19 +86,19 @@ class Repository:
         return f"git {words}" if here else f"git -C {shlex.quote(display(self.root))} {words}"
 
     def _run(self, arguments: tuple[str, ...]) -> tuple[int, str, str]:
-        status, output, complaint = self._git.execute(
+        status, output, stderr = self._git.execute(
             ["git", *GIT_OPTIONS, "-c", "diff.autoRefreshIndex=true", *arguments],
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
             strip_newline_in_stdout=False,
         )
-        return status, os.fsdecode(output), complaint
+        return status, os.fsdecode(output), stderr
 
-    def _failure(self, arguments: tuple[str, ...], complaint: str) -> UsageError:
-        if "promisor" in complaint or "lazy fetching" in complaint:
+    def _failure(self, arguments: tuple[str, ...], stderr: str) -> UsageError:
+        if "promisor" in stderr or "lazy fetching" in stderr:
             return self._missing_objects()
-        message = f"`git {arguments[0]}` failed: {shorten(complaint, 400).rstrip('.')}"
+        message = f"`git {arguments[0]}` failed: {shorten(stderr, 400).rstrip('.')}"
         return UsageError(message, f"Mend the repository until `{self.command('status')}` works.")
 
     def _missing_objects(self) -> UsageError:

@@ -5,7 +5,8 @@ import pytest
 
 from tests.support import skill_text
 
-A, LOG = "skills/a/SKILL.md", "skills/a/CHANGELOG.md"
+A = "skills/a/SKILL.md"
+LOG = "skills/a/CHANGELOG.md"
 ENTRY = "## 1.1.0 - 2026-03-04\n\n- Did it.\n"
 
 
@@ -102,7 +103,8 @@ def test_refusals_change_nothing(project, version, words, says):
     project.write(LOG, "## 3.0.0\n")
     before = snapshot(project)
     result = bump(project, *words)
-    assert (result.status, snapshot(project)) == (2, before)
+    assert result.status == 2
+    assert snapshot(project) == before
     assert says in result.err
 
 
@@ -130,7 +132,8 @@ def test_several_skills_are_bumped_together_or_not_at_all(project):
     project.skill("a")
     project.skill("b", version=None)
     before = snapshot(project)
-    assert (project.run("bump", "a", "b", "patch").status, snapshot(project)) == (2, before)
+    assert project.run("bump", "a", "b", "patch").status == 2
+    assert snapshot(project) == before
     project.skill("b", version="1.9")
     result = project.data("bump", "a", "skills/b/SKILL.md", "skills/a", "minor")
     assert [item["after"] for item in result.json["bumps"]] == ["1.1.0", "1.10"]

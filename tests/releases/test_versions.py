@@ -35,7 +35,7 @@ UNBUMPED = [("a", "version-not-bumped")]
 
 
 @pytest.mark.parametrize("state", ["unstaged", "staged", "committed", "detached"])
-def test_a_change_needs_a_bump_and_the_offered_command_mends_it(repo, state):
+def test_a_change_needs_a_bump_and_the_offered_command_fixes_it(repo, state):
     repo.write("skills/a/notes.md", "changed")
     if state == "staged":
         repo.git("add", "-A")
@@ -44,7 +44,8 @@ def test_a_change_needs_a_bump_and_the_offered_command_mends_it(repo, state):
         repo.commit()
         repo.git("checkout", "-q", "--detach" if state == "detached" else "feature")
     result = check(repo)
-    assert (result.status, blamed(repo)) == (1, UNBUMPED)
+    assert result.status == 1
+    assert blamed(repo) == UNBUMPED
     assert repo.run(*shlex.split(result.findings[0]["fix"].split("`")[1])[1:]).status == 0
     assert check(repo).status == 0
 
@@ -118,10 +119,8 @@ def test_new_unversioned_and_deleted_skills(project):
     project.skill("a", "One.", version="0.1.0")
     project.skill("new", "Three.")
     project.remove("skills/gone")
-    assert (check(project).status, rows(project)) == (
-        0,
-        [("a", "changed"), ("new", "new"), ("gone", "deleted")],
-    )
+    assert check(project).status == 0
+    assert rows(project) == [("a", "changed"), ("new", "new"), ("gone", "deleted")]
     project.skill("new", "Three.", version="1.10")
     assert "`1.10` is not SemVer" in check(project).findings[0]["message"]
 
@@ -129,7 +128,8 @@ def test_new_unversioned_and_deleted_skills(project):
 def test_a_rename_passes_and_is_called_one(repo):
     repo.git("mv", "skills/a", "skills/c")
     repo.skill("c", "Reworded. Use when c.", version="0.1.0")
-    assert (check(repo).status, rows(repo)) == (0, [("c", "renamed")])
+    assert check(repo).status == 0
+    assert rows(repo) == [("c", "renamed")]
     assert "looks like a rename of `a`" in check(repo).findings[0]["message"]
 
 
@@ -194,7 +194,8 @@ def test_a_version_that_the_base_took_meanwhile(repo):
     repo.run("bump", "a", "minor")
     repo.edit(A, "First", "Ours")
     move_main_on(repo, A, "1.0.0", "1.1.0")
-    assert (check(repo).status, blamed(repo)) == (0, [("a", "version-taken")])
+    assert check(repo).status == 0
+    assert blamed(repo) == [("a", "version-taken")]
 
 
 def test_a_revert_to_the_base_can_be_committed(repo):
@@ -221,12 +222,13 @@ def clone(repo, folder, monkeypatch, *flags):
         ("--filter=blob:none",),
     ],
 )
-def test_a_thin_clone_gets_the_command_that_mends_it(repo, tmp_path, monkeypatch, flags):
+def test_a_thin_clone_gets_the_command_that_fixes_it(repo, tmp_path, monkeypatch, flags):
     repo.git("config", "uploadpack.allowFilter", "true")
     repo.edit(A, "First", "Edited")
     thin = clone(repo, tmp_path / "thin", monkeypatch, *flags)
     result = thin.script("check_skill_versions")
-    assert (result.status, result.out) == (2, "")
+    assert result.status == 2
+    assert result.out == ""
     command = next(part for part in result.err.split("`") if part.startswith("git fetch"))
     subprocess.run(shlex.split(command), check=True, capture_output=True)
     result = thin.script("check_skill_versions")
@@ -312,7 +314,8 @@ def test_a_dropped_version_and_an_edit_under_cover_of_a_move_are_pointed_out(rep
     repo.git("mv", "skills/a", "a")
     repo.edit("a/SKILL.md", "Do it.", "Do more.")
     result = repo.data("versions")
-    assert (result.status, result.rules) == (0, ["renamed-not-bumped", "version-unreadable"])
+    assert result.status == 0
+    assert result.rules == ["renamed-not-bumped", "version-unreadable"]
 
 
 def test_a_report_is_no_change_to_the_skill_that_holds_it(project):
