@@ -23,46 +23,46 @@ THRESHOLDS: Mapping[str, float] = {
     "implicit": 0.10,
 }
 
-Side = tuple[tuple[str, tuple[int, ...]], ...]
+NamedEntries = tuple[tuple[str, tuple[int, ...]], ...]
 
 
 class Trial(NamedTuple):
-    """A case set against one lineup: each name with the entries that it means there."""
+    """A case resolved in one routing catalog: each name with the entries that it means there."""
 
     case: TriggerCase
-    trigger: Side
-    avoid: Side
+    trigger: NamedEntries
+    avoid: NamedEntries
     query: Query
 
 
 def trial(
     bound: BoundCase,
-    routing_catalog: RoutingCatalog,
+    catalog: RoutingCatalog,
     position: Callable[[Skill], int | None] | None = None,
     only: frozenset[int] | None = None,
 ) -> Trial:
-    """`position` finds a skill in another catalog's lineup. With `only`, no other entry exists."""
-    find = position or routing_catalog.position.get
+    """Resolve a case's skills to entries of `catalog`.
 
-    def side(targets: Sequence[NamedSkills]) -> Side:
+    `position` finds a skill that comes from another catalog. With `only`, no other entry exists.
+    """
+    find = position or catalog.position.get
+
+    def entries_of(targets: Sequence[NamedSkills]) -> NamedEntries:
         found = [(t.name, {at for s in t.skills if (at := find(s)) is not None}) for t in targets]
         if only is not None:
             found = [(name, entries & only) for name, entries in found if entries & only]
         return tuple((name, tuple(sorted(entries))) for name, entries in found)
 
-    trigger, avoid = side(bound.trigger), side(bound.avoid)
+    trigger = entries_of(bound.trigger)
+    avoid = entries_of(bound.avoid)
     wanted = tuple(entry for _, entries in trigger + avoid for entry in entries)
-    pool = only or routing_catalog.pool(
-        entry for _, entries in trigger or avoid for entry in entries
-    )
+    pool = only or catalog.pool(entry for _, entries in trigger or avoid for entry in entries)
     if pool is not None and not pool.issuperset(wanted):
         pool = pool.union(wanted)
     return Trial(bound.case, trigger, avoid, Query(bound.case.prompt, wanted, pool))
 
 
-def judge(
-    trial: Trial, ranking: Ranking, routing_catalog: RoutingCatalog, mode: Mode
-) -> TriggerCaseResult:
+def judge(trial: Trial, ranking: Ranking, catalog: RoutingCatalog, mode: Mode) -> TriggerCaseResult:
     """A case's verdict."""
     case = trial.case
     return TriggerCaseResult(
@@ -72,22 +72,23 @@ def judge(
         path=display(case.path),
         line=case.at.line,
         known_hard=case.known_hard,
-        winner=routing_catalog.label(ranking.winner),
+        winner=catalog.label(ranking.winner),
         score=round(ranking.score(ranking.winner), 4),
-        runner_up=routing_catalog.label(ranking.runner_up),
+        runner_up=catalog.label(ranking.runner_up),
         margin=round(ranking.margin, 4),
         confident=ranking.confident,
-        assertions=assertions(trial, ranking, routing_catalog, mode),
+        assertions=assertions(trial, ranking, catalog, mode),
         borrowed=case.borrowed,
-        agent=routing_catalog.agent,
+        agent=catalog.agent,
     )
 
 
 def assertions(
-    trial: Trial, ranking: Ranking, routing_catalog: RoutingCatalog, mode: Mode
+    trial: Trial, ranking: Ranking, catalog: RoutingCatalog, mode: Mode
 ) -> tuple[Assertion, ...]:
-    """One for each name in the case."""
-    case, best = trial.case, ranking.score(ranking.winner)
+    """The verdict on each skill name in the case."""
+    case = trial.case
+    best = ranking.score(ranking.winner)
     wins = best >= WINNER_FLOOR and any(ranking.winner in entries for _, entries in trial.trigger)
 
     def fires(entries: Sequence[int], score: float, expected: bool) -> bool:
@@ -101,7 +102,7 @@ def assertions(
 
     named = [(*item, True) for item in trial.trigger] + [(*item, False) for item in trial.avoid]
     if not named and case.borrowed:  # no skill at all should fire
-        named = [(routing_catalog.label(ranking.winner) or "any skill", ranking.top[:1], False)]
+        named = [(catalog.label(ranking.winner) or "any skill", ranking.top[:1], False)]
     found = []
     for name, entries, expected in named:
         score = max(map(ranking.score, entries), default=0.0)
@@ -110,18 +111,18 @@ def assertions(
 
 
 def judge_trigger(
-    owner: int, phrase: str, ranking: Ranking, routing_catalog: RoutingCatalog
+    owner: int, phrase: str, ranking: Ranking, catalog: RoutingCatalog
 ) -> TriggerResult:
     """A declared phrase's verdict."""
     score = ranking.score(owner)
     rival = next((entry for entry in ranking.top if entry != owner), None)
     collides = rival is not None and ranking.score(rival) >= score
     return TriggerResult(
-        skill=routing_catalog.entries[owner].label,
+        skill=catalog.entries[owner].label,
         trigger=phrase,
         self_score=round(score, 4),
         routes=score >= TRIGGER_FLOOR,
-        collision_with=routing_catalog.label(rival) if collides else None,
+        collision_with=catalog.label(rival) if collides else None,
         collision_score=round(ranking.score(rival), 4) if collides else None,
-        agent=routing_catalog.agent,
+        agent=catalog.agent,
     )

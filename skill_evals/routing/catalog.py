@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.listing import listing
@@ -22,14 +22,17 @@ from skill_evals.util.cache import cached
 
 
 class RoutingCatalog:
-    """Entries in label order, so that ties break alike everywhere. Copies of a skill are one."""
+    """The skills that compete for prompts in one agent's listing.
+
+    Entries are in label order, so that ties break alike everywhere. Copies of a skill are one.
+    """
 
     def __init__(self, catalog: Catalog, settings: Settings, agent: str | None = None) -> None:
         self.catalog = catalog
         self.agent = agent
         self._settings = settings
-        self._members = SetFinder(catalog, settings)
-        self._facts = AGENTS[agent] if agent else None
+        self._set_finder = SetFinder(catalog, settings)
+        self._agent_spec = AGENTS[agent] if agent else None
         labelled = sorted(self._labelled(), key=lambda item: item[0])
         names = {name for skill in catalog.skills for name in _names(skill)}
         self.copies = [copies for _, copies in labelled]
@@ -77,7 +80,7 @@ class RoutingCatalog:
     @cached_property
     def sets(self) -> Sequence[frozenset[str]]:
         """For each entry, the config's sets that it is in."""
-        return [frozenset().union(*map(self._members.of, copies)) for copies in self.copies]
+        return [frozenset().union(*map(self._set_finder.of, copies)) for copies in self.copies]
 
     def is_allowed(self, first: int, second: int) -> bool:
         """Whether the config dismisses this pair."""
@@ -85,7 +88,7 @@ class RoutingCatalog:
             return False
 
         def means(member: str, entry: int) -> bool:
-            return any(self._members.means(member, skill) for skill in self.copies[entry])
+            return any(self._set_finder.means(member, skill) for skill in self.copies[entry])
 
         pairs = (order for pair in self._settings.allow_overlap for order in (pair, pair[::-1]))
         return any(means(a, first) and means(b, second) for a, b in pairs)
@@ -100,29 +103,30 @@ class RoutingCatalog:
                 yield (name if len(groups) == 1 else self.catalog.label(copies[0])), copies
 
     def _as_copies(self, namesakes: list[Skill]) -> list[list[Skill]]:
-        """Namesakes are one skill if they read the same, or one is an agent's copy of the other."""
+        """Group skills of one name that read the same, or are an agent's copy of another."""
         groups: dict[tuple[str, ...], list[Skill]] = {}
         for skill in sorted(namesakes, key=lambda skill: _agent_folder(skill) is not None):
             key = tuple(skill.description.split())
             if key not in groups and _agent_folder(skill) and groups:
                 plugin = self.catalog.plugin(skill)
-                kin = [k for k, g in groups.items() if plugin in (None, self.catalog.plugin(g[0]))]
-                key = kin[0] if kin else key
+                same = (k for k, g in groups.items() if plugin in (None, self.catalog.plugin(g[0])))
+                key = next(same, key)
             groups.setdefault(key, []).append(skill)
-        return [
-            sorted(copies, key=lambda s: _distance(s, self._facts)) for copies in groups.values()
-        ]
+        priority = partial(_copy_priority, agent=self._agent_spec)
+        return [sorted(copies, key=priority) for copies in groups.values()]
 
     def _listed(self, label: str, copies: list[Skill]) -> SkillEntry:
         """The entry with its whole description as one claim."""
-        name, description, visible = listing(copies[0], self._facts)
-        if self._facts and loses(self._facts, "too-deep"):
+        name, description, visible = listing(copies[0], self._agent_spec)
+        if self._agent_spec and loses(self._agent_spec, "too-deep"):
             place = placement(copies[0], self.catalog.plugin(copies[0]), self._settings.root)
             is_listed = place.plugin and place.plugin.lists(copies[0].folder)
             visible &= bool(len(place.levels) < 2 or not place.is_loaded_in_place or is_listed)
         names = tuple(dict.fromkeys(name for skill in copies for name in _names(skill)))
         groups = tuple(dict.fromkeys(g for skill in copies for g in self.catalog.groups(skill)))
-        return SkillEntry(label, name, (description,), (), names, groups, visible)
+        return SkillEntry(
+            label, name, (description,), (), names=names, groups=groups, visible=visible
+        )
 
 
 def _names(skill: Skill) -> tuple[str, str]:
@@ -132,12 +136,12 @@ def _names(skill: Skill) -> tuple[str, str]:
 def _agent_folder(skill: Skill) -> str | None:
     """`.claude` for a skill right under `.claude/skills`, and likewise for any dot folder."""
     parts = skill.folder.split(os.sep)[-3:]
-    is_shelf = len(parts) == 3 and parts[1] in ("skills", "skill")
-    return parts[0] if is_shelf and parts[0].startswith(".") else None
+    in_skills_dir = len(parts) == 3 and parts[1] in ("skills", "skill")
+    return parts[0] if in_skills_dir and parts[0].startswith(".") else None
 
 
-def _distance(skill: Skill, agent: Agent | None) -> int:
-    """The copy that the agent loads comes first, then the one outside any agent's folder."""
+def _copy_priority(skill: Skill, agent: Agent | None) -> int:
+    """A sort key: first the copy that the agent loads, then the one outside any agent's folder."""
     folder = _agent_folder(skill)
     if agent and folder in agent.folders:
         return agent.folders.index(folder) - len(agent.folders)

@@ -16,14 +16,16 @@ from skill_evals.routing.scorer.vocabulary import content_words, stems_of
 from skill_evals.suites.binding import BoundCase
 
 # Two scores are a near-tie when the lower has this share of the higher, or is this close to it.
-NEAR_TIE_SHARE, NEAR_TIE_GAP = 0.8, 0.02
+NEAR_TIE_SHARE = 0.8
+NEAR_TIE_GAP = 0.02
 # A rival contests a prompt when its share of the winner's score rises this much, to this level.
-CONTEST_RISE, CONTEST_SHARE = 0.25, 0.75
+CONTEST_RISE = 0.25
+CONTEST_SHARE = 0.75
 # A probe is in its owner's very words, which flatters the owner. A rival that has taken on all of
 # those words contests it from a lower level.
 COPIED_SHARE = 0.4
-# A text owns a phrase when it has this share of its words. A prompt of so many words is a phrase.
-OWNED_SHARE, SHORT_PROMPT = 0.6, 4
+OWNED_SHARE = 0.6  # a text owns a phrase when it has this share of its words
+SHORT_PROMPT = 4  # a prompt of up to so many words is a phrase
 
 
 class Clash(NamedTuple):
@@ -37,20 +39,19 @@ class Clash(NamedTuple):
     is_weak: bool = False
 
 
-class Break(NamedTuple):
-    """A case that passed at the base and fails now."""
+class BrokenCase(NamedTuple):
+    """The edits behind a case that passed at the base and fails now."""
 
-    before: str | None
     edits: tuple[WordEdit, ...]
 
 
 @dataclass
 class RoutingDiff:
-    """`broken` is by position in the list of cases."""
+    """What edits did to routing. `broken` is keyed by position in the list of cases."""
 
     moves: list[tuple[Move, frozenset[int]]]
     clashes: list[Clash]
-    broken: dict[int, Break]
+    broken: dict[int, BrokenCase]
 
 
 class _Routed(NamedTuple):
@@ -60,6 +61,10 @@ class _Routed(NamedTuple):
     then: Ranking
     now: Ranking
     old: int | None
+
+    @property
+    def moved(self) -> bool:
+        return self.now.winner != self.old or (self.old is None and self.then.winner is not None)
 
 
 def effect(
@@ -71,35 +76,38 @@ def effect(
         return result
     old_trials = [trial(case, edits.before, edits.old_position) for case in cases]
     drawn = _probes(edits, {case.case.prompt.casefold() for case in cases})
-    routed = _route(
-        edits,
-        [t.query for t in old_trials]
-        + [Query(p.prompt, pool=edits.before.pool([o])) for p, o in drawn],
-        [t.query for t in trials]
-        + [Query(p.prompt, pool=edits.after.pool([edits.became[o]])) for p, o in drawn],
-    )
-    for position, both in enumerate(routed[: len(cases)]):
-        passed = all(
-            a.passed for a in assertions(old_trials[position], both.then, edits.before, mode)
-        )
-        passes = all(a.passed for a in assertions(trials[position], both.now, edits.after, mode))
-        case = trials[position]
-        if passed and not passes and not case.case.known_hard:
-            _note_break(result, edits, position, case, both)
+    old_queries = [t.query for t in old_trials]
+    new_queries = [t.query for t in trials]
+    for probe, owner in drawn:
+        old_queries.append(Query(probe.prompt, pool=edits.before.pool([owner])))
+        new_queries.append(Query(probe.prompt, pool=edits.after.pool([edits.became[owner]])))
+    routed = _route(edits, old_queries, new_queries)
+    for position, (case, both) in enumerate(zip(trials, routed, strict=False)):
+        then = assertions(old_trials[position], both.then, edits.before, mode)
+        now = assertions(case, both.now, edits.after, mode)
+        regressed = all(a.passed for a in then) and not all(a.passed for a in now)
+        if regressed and not case.case.known_hard and (broken := _broken_case(edits, case, both)):
+            result.broken[position] = broken
+        if _is_noise(edits, both):
+            continue
+        _record_move(result, edits, both, case.case.id)
         # A prompt can be taken only from a skill that it is for, and by one that it is not for.
         right = {entry for _, entries in case.trigger for entry in entries}
-        _note(result, edits, both, case.case.id, both.old in right, right)
+        if both.old in right:
+            result.clashes += [c for c in _clashes(edits, both, both.old) if c.rival not in right]
     for (probe, owner), both in zip(drawn, routed[len(cases) :], strict=True):
-        if both.then.winner == owner:
-            first = len(result.clashes)
-            _note(result, edits, both, None, True, set())
-            result.clashes[first:] = [
-                c._replace(is_weak=probe.is_weak) for c in result.clashes[first:]
-            ]
-    # One weak probe is no evidence. Two of them for the same pair of skills are.
-    weights = Counter(c[1:3] for c in result.clashes for _ in range(1 if c.is_weak else 2))
-    result.clashes = [clash for clash in result.clashes if weights[clash[1:3]] > 1]
+        if both.then.winner == owner and not _is_noise(edits, both):
+            _record_move(result, edits, both, case=None)
+            clashes = _clashes(edits, both, edits.became[owner])
+            result.clashes += [clash._replace(is_weak=probe.is_weak) for clash in clashes]
+    result.clashes = _with_evidence(result.clashes)
     return result
+
+
+def _with_evidence(clashes: Sequence[Clash]) -> list[Clash]:
+    """The clashes to report. One weak probe is no evidence, but two for one pair of skills are."""
+    per_pair = Counter((clash.rival, clash.owner) for clash in clashes)
+    return [c for c in clashes if not c.is_weak or per_pair[c.rival, c.owner] > 1]
 
 
 def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
@@ -135,7 +143,8 @@ def _claimed(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
 
 def _coverage(prompt: str, stems: Iterable[str]) -> float:
     """The share of a prompt's words that are among these stems."""
-    has, found = set(stems), content_words(prompt).values()
+    has = set(stems)
+    found = content_words(prompt).values()
     return sum(not has.isdisjoint(word) for word in found) / max(len(found), 1)
 
 
@@ -151,39 +160,35 @@ def _is_substantial(prompt: str, changed: Sequence[str]) -> bool:
 
 def _route(edits: Edits, then: Sequence[Query], now: Sequence[Query]) -> list[_Routed]:
     """Rank on both sides, with the scores that each side's leaders have on the other."""
-    before, after = edits.before.router, edits.after.router
-    olds = [edits.became.get(r.winner) if r.winner is not None else None for r in before.rank(then)]
-    nows = after.rank(
-        [
-            q if old is None else q._replace(wanted=(*q.wanted, old))
-            for q, old in zip(now, olds, strict=True)
-        ]
-    )
-    thens = before.rank(
-        [
-            q._replace(wanted=(*q.wanted, *(edits.was[e] for e in r.top if e in edits.was)))
-            for q, r in zip(then, nows, strict=True)
-        ]
-    )
+    winners = (ranking.winner for ranking in edits.before.router.rank(then))
+    olds = [None if winner is None else edits.became.get(winner) for winner in winners]
+    now = [_wanting(query, [old]) for query, old in zip(now, olds, strict=True)]
+    nows = edits.after.router.rank(now)
+    then = [_wanting(q, map(edits.was.get, r.top)) for q, r in zip(then, nows, strict=True)]
+    thens = edits.before.router.rank(then)
     return list(map(_Routed, (query.prompt for query in now), thens, nows, olds))
 
 
-def _note(
-    result: RoutingDiff, edits: Edits, both: _Routed, case: str | None, owned: bool, right: set[int]
-) -> None:
-    prompt, then, now, old = both
-    moved = now.winner != old or (old is None and then.winner is not None)
-    is_noise = max(then.score(then.winner), now.score(now.winner)) < WINNER_FLOOR
-    if is_noise or (moved and _is_chance(edits, both)):
+def _wanting(query: Query, entries: Iterable[int | None]) -> Query:
+    return query._replace(wanted=(*query.wanted, *(e for e in entries if e is not None)))
+
+
+def _is_noise(edits: Edits, both: _Routed) -> bool:
+    best = max(both.then.score(both.then.winner), both.now.score(both.now.winner))
+    return best < WINNER_FLOOR or (both.moved and _is_tipped_tie(edits, both))
+
+
+def _record_move(result: RoutingDiff, edits: Edits, both: _Routed, case: str | None) -> None:
+    """Record a change of winner, if there is one, with the entries of today that it involves."""
+    if not both.moved:
         return
-    if moved:
-        involved = [entry for entry in (now.winner, old) if entry is not None]
-        words = tuple(filter(None, (edits.words(prompt, entry) for entry in involved)))
-        labels = edits.before.label(then.winner), edits.after.label(now.winner)
-        move = Move(prompt, *labels, now.confident, words, case, edits.after.agent)
-        result.moves.append((move, frozenset(involved)))
-    if owned and old is not None:
-        result.clashes += [c for c in _clashes(edits, both, old) if c.rival not in right]
+    prompt, then, now, old = both
+    involved = [entry for entry in (now.winner, old) if entry is not None]
+    words = tuple(filter(None, (edits.words(prompt, entry) for entry in involved)))
+    before = edits.before.label(then.winner)
+    after = edits.after.label(now.winner)
+    move = Move(prompt, before, after, now.confident, words, case=case, agent=edits.after.agent)
+    result.moves.append((move, frozenset(involved)))
 
 
 def _clashes(edits: Edits, both: _Routed, owner: int) -> Iterator[Clash]:
@@ -193,9 +198,7 @@ def _clashes(edits: Edits, both: _Routed, owner: int) -> Iterator[Clash]:
         if rival == owner or gained is None or not _is_substantial(prompt, gained.added):
             continue
         entry = edits.after.entries[rival]
-        sentences = (
-            entry._replace(title="", claims=(text,)) for text in (entry.title, *entry.claims)
-        )
+        sentences = [entry._replace(title="", claims=(s,)) for s in (entry.title, *entry.claims)]
         coverage = max(_coverage(prompt, stems_of(sentence)) for sentence in sentences)
         if len(content_words(prompt)) <= SHORT_PROMPT and coverage < OWNED_SHARE:
             continue  # a short phrase is claimed only by a sentence that has most of it
@@ -209,7 +212,7 @@ def _clashes(edits: Edits, both: _Routed, owner: int) -> Iterator[Clash]:
             yield Clash("contested", rival, owner, prompt, gained.added)
 
 
-def _is_chance(edits: Edits, both: _Routed) -> bool:
+def _is_tipped_tie(edits: Edits, both: _Routed) -> bool:
     """Whether two skills are all but tied, and an edit about something else tipped them."""
     prompt, then, now, old = both
     if old is None or now.winner is None or now.winner not in edits.was:
@@ -228,19 +231,15 @@ def _is_near_tie(high: float, low: float) -> bool:
     return low >= high * NEAR_TIE_SHARE or high - low <= NEAR_TIE_GAP
 
 
-def _note_break(
-    result: RoutingDiff, edits: Edits, position: int, case: Trial, both: _Routed
-) -> None:
+def _broken_case(edits: Edits, case: Trial, both: _Routed) -> BrokenCase | None:
+    """The edits that made a case fail, or None if it fails by chance."""
     prompt, then, now, old = both
     involved = dict.fromkeys([now.winner, old, now.runner_up, *case.query.wanted])
     words = tuple(filter(None, (edits.words(prompt, entry) for entry in involved)))
     related = tuple(edit for edit in words if edit.added or edit.removed or edit.hidden)
     if now.winner != old:
-        by_chance = _is_chance(edits, both)
+        by_chance = _is_tipped_tie(edits, both)
     else:  # the same winner crossed a floor, or the line of confidence
-        steady = _is_near_tie(
-            *sorted((then.score(then.winner), now.score(now.winner)), reverse=True)
-        )
-        by_chance = steady and not related and not edits.removed
-    if not by_chance:
-        result.broken[position] = Break(edits.before.label(then.winner), related or words)
+        scores = then.score(then.winner), now.score(now.winner)
+        by_chance = _is_near_tie(max(scores), min(scores)) and not related and not edits.removed
+    return None if by_chance else BrokenCase(related or words)

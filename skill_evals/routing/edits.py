@@ -1,4 +1,4 @@
-"""Two lineups side by side: which entry became which, and which words each edit changed."""
+"""Two routing catalogs side by side: which entry became which, and the words each edit changed."""
 
 from __future__ import annotations
 
@@ -11,11 +11,11 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.model.routing_results import WordEdit
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.scorer.model import SkillEntry
-from skill_evals.routing.scorer.vocabulary import content_words, shown, stems_of
+from skill_evals.routing.scorer.vocabulary import content_words, display_words, stems_of
 
 
 class Edits:
-    """The entries at the base and now. `renamed` gives the old skill of each that moved."""
+    """The edits between the base's entries and today's. `renamed` gives a moved skill's old one."""
 
     def __init__(
         self, before: RoutingCatalog, after: RoutingCatalog, renamed: Mapping[Skill, Skill]
@@ -57,21 +57,21 @@ class Edits:
             return WordEdit(self.after.entries[entry].label, (), (), hidden=True)
         found = content_words(prompt)
         added, removed = (
-            shown(word for word, stems in found.items() if not changed.isdisjoint(stems))
+            display_words(word for word, stems in found.items() if not changed.isdisjoint(stems))
             for changed in self._difference(entry)
         )
         return WordEdit(self.after.entries[entry].label, added, removed)
 
     def _match(self, new: int, old: int | None) -> None:
         if old is not None and new not in self.was and old not in self.became:
-            self.was[new], self.became[old] = old, new
+            self.was[new] = old
+            self.became[old] = new
 
     def _difference(self, entry: int) -> tuple[frozenset[str], frozenset[str]]:
         if entry not in self._differences:
             now = Counter(stems_of(self.after.entries[entry]))
-            then = Counter(
-                stems_of(self.before.entries[self.was[entry]]) if entry in self.was else []
-            )
+            old = self.was.get(entry)
+            then = Counter([] if old is None else stems_of(self.before.entries[old]))
             self._differences[entry] = frozenset(now - then), frozenset(then - now)
         return self._differences[entry]
 

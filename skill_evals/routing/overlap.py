@@ -17,51 +17,48 @@ from skill_evals.util.text import code, listed
 
 # What is left of the cosine when the pair states its boundary, and when each of the two is named
 # for a product that the other never mentions.
-BOUNDED, SIBLINGS = 0.5, 0.4
+BOUNDED = 0.5
+SIBLINGS = 0.4
 # Refusals state a boundary when they cover this much of the other skill, named or not.
 REFUSED = 0.1
 WARN_AT = 0.55
 
 
 def find_overlaps(
-    routing_catalog: RoutingCatalog, skills: Sequence[Skill], profile: Profile, most: int | None
+    catalog: RoutingCatalog, skills: Sequence[Skill], profile: Profile, most: int | None
 ) -> Iterator[tuple[Pair, Finding | None]]:
     """The pairs that hold one of `skills`, each with a warning if it is close enough for one.
 
     With `most`, it may stop once it has given that many of the closest, and all that warn.
     """
-    if len(routing_catalog.entries) < 2:
+    if len(catalog.entries) < 2:
         return
-    selected = {routing_catalog.position[skill] for skill in skills}
+    selected = {catalog.position[skill] for skill in skills}
     scores: list[float] = []
-    for likeness in sorted(
-        routing_catalog.router.similarities(routing_catalog.sets), key=lambda found: -found.cosine
-    ):
+    for found in sorted(catalog.router.similarities(catalog.sets), key=lambda s: -s.cosine):
         # No score is above its cosine.
-        if most and len(scores) >= most and likeness.cosine < min(scores[-most] - 0.0001, WARN_AT):
+        if most and len(scores) >= most and found.cosine < min(scores[-most] - 0.0001, WARN_AT):
             return
-        a, b = likeness.first, likeness.second
-        if {a, b} & selected and not routing_catalog.is_allowed(a, b):
-            pair, at = _pair(routing_catalog, likeness), a if a in selected else b
+        a, b = found.first, found.second
+        if {a, b} & selected and not catalog.is_allowed(a, b):
+            pair = _pair(catalog, found)
             insort(scores, pair.score)
-            yield pair, _finding(routing_catalog, pair, at, profile) if pair.warned else None
+            at = a if a in selected else b
+            yield pair, _finding(catalog, pair, at, profile) if pair.warned else None
 
 
-def _pair(routing_catalog: RoutingCatalog, likeness: Similarity) -> Pair:
-    positions = likeness.first, likeness.second
-    a, b = (routing_catalog.entries[at] for at in positions)
-    bounded = likeness.refused >= REFUSED or _points_to(a, b) or _points_to(b, a)
-    score = likeness.cosine * (SIBLINGS if likeness.siblings else 1) * (BOUNDED if bounded else 1)
-    is_close = score >= WARN_AT and not bounded
+def _pair(catalog: RoutingCatalog, similarity: Similarity) -> Pair:
+    positions = similarity.first, similarity.second
+    a, b = (catalog.entries[at] for at in positions)
+    bounded = similarity.refused >= REFUSED or _points_to(a, b) or _points_to(b, a)
+    score = similarity.cosine * SIBLINGS if similarity.siblings else similarity.cosine
+    if bounded:
+        score *= BOUNDED
+    warned = score >= WARN_AT and not bounded
     # A skill that only the user may start takes no prompt, in the agents that it was written for.
-    manual = (
-        is_close
-        and not routing_catalog.agent
-        and any(is_user_only(routing_catalog.skill(at)) for at in positions)
-    )
-    return Pair(
-        (a.label, b.label), round(score, 4), likeness.shared, bounded, is_close and not manual
-    )
+    if warned and not catalog.agent:
+        warned = not any(is_user_only(catalog.skill(at)) for at in positions)
+    return Pair((a.label, b.label), round(score, 4), similarity.shared, bounded, warned)
 
 
 def _points_to(entry: SkillEntry, other: SkillEntry) -> bool:
@@ -69,13 +66,11 @@ def _points_to(entry: SkillEntry, other: SkillEntry) -> bool:
         return False
     refusals = " ".join(entry.refusals)
     names = (name for name in other.names if name in refusals and name not in entry.names)
-    return any(
-        re.search(rf"(?<![\w-]){re.escape(name)}(?![\w-])", refusals, re.ASCII) for name in names
-    )
+    return any(re.search(rf"(?<![\w-]){re.escape(n)}(?![\w-])", refusals, re.ASCII) for n in names)
 
 
-def _finding(routing_catalog: RoutingCatalog, pair: Pair, at: int, profile: Profile) -> Finding:
-    own = routing_catalog.entries[at].label
+def _finding(catalog: RoutingCatalog, pair: Pair, at: int, profile: Profile) -> Finding:
+    own = catalog.entries[at].label
     other = pair.skills[1] if pair.skills[0] == own else pair.skills[0]
     shared = listed([code(term, 30) for term in pair.shared_terms[:5]])
     message = f"{code(own)} and {code(other)} overlap ({pair.score:.2f}): both claim {shared}"
@@ -83,7 +78,6 @@ def _finding(routing_catalog: RoutingCatalog, pair: Pair, at: int, profile: Prof
         'Merge them, or say where the line is: "For X, use other-skill". '
         "If they are fine, add the pair to `allow-overlap` in the config."
     )
-    skill = routing_catalog.skill(at)
-    return rules.SKILLS_OVERLAP.finding(
-        profile, skill.name, skill.path, routing_catalog.description_at(at), message, fix, other
-    )
+    skill = catalog.skill(at)
+    span = catalog.description_at(at)
+    return rules.SKILLS_OVERLAP.finding(profile, skill.name, skill.path, span, message, fix, other)

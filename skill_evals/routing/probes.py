@@ -29,12 +29,15 @@ _PREAMBLE = lazy(
     r"(?: to| for| about)?\s+)?",
     re.IGNORECASE,
 )
-_MOST = 40
+_MAX_PROBES = 40
 _LONGEST_CLAUSE = 10  # words
 
 
 class Probe(NamedTuple):
-    """A prompt. Two words from a list are `weak`: out of their sentence they may mean anything."""
+    """A prompt drawn from a description.
+
+    Two words from a list are weak: out of their sentence they may mean anything.
+    """
 
     prompt: str
     is_weak: bool = False
@@ -44,39 +47,36 @@ def probes(entry: SkillEntry) -> list[Probe]:
     """Quoted phrases, "use when" clauses and their items, the opening sentence, and the name."""
     if not entry.visible:
         return []
-    found = [
-        p for at, claim in enumerate(entry.claims) for p in _phrases(claim, is_opening=at == 0)
-    ]
-    if _length(name := entry.title.replace("-", " ")) > 1:
+    found = [p for at, text in enumerate(entry.claims) for p in _phrases(text, is_opening=at == 0)]
+    if _word_count(name := entry.title.replace("-", " ")) > 1:
         found.append(Probe(name))
-    return list({probe.prompt.casefold(): probe for probe in found[::-1]}.values())[::-1][:_MOST]
+    distinct = {probe.prompt.casefold(): probe for probe in reversed(found)}
+    return list(reversed(distinct.values()))[:_MAX_PROBES]
 
 
 def _phrases(claim: str, is_opening: bool) -> Iterator[Probe]:
     for match in _QUOTED.finditer(claim):
         phrase = _trimmed(match.group(match.lastindex or 0))
-        if _length(phrase):
-            yield Probe(phrase, _length(phrase) < 2)
+        if _word_count(phrase):
+            yield Probe(phrase, _word_count(phrase) < 2)
     unquoted = _QUOTED.sub(";", claim)
     cue = _CUE.search(unquoted)
-    if (
-        is_opening
-        and _length(opening := _trimmed(unquoted[: cue.start() if cue else None].split(";")[0])) > 1
-    ):
-        yield Probe(opening, _length(opening) < 3)
+    before_cue = unquoted[: cue.start()] if cue else unquoted
+    if is_opening and _word_count(opening := _trimmed(before_cue.split(";")[0])) > 1:
+        yield Probe(opening, _word_count(opening) < 3)
     if cue:
         for item in _SEPARATOR.split(unquoted[cue.end() :]):
             phrase = _trimmed(_PREAMBLE.sub("", item.strip()))
-            if _length(phrase) > 1:
-                yield Probe(phrase, _length(phrase) < 3)
+            if _word_count(phrase) > 1:
+                yield Probe(phrase, _word_count(phrase) < 3)
         clause = _trimmed(_PREAMBLE.sub("", unquoted[cue.end() :].strip()))
-        if ";" not in clause and 1 < _length(clause) <= _LONGEST_CLAUSE:
-            yield Probe(clause, _length(clause) < 3)
+        if ";" not in clause and 1 < _word_count(clause) <= _LONGEST_CLAUSE:
+            yield Probe(clause, _word_count(clause) < 3)
 
 
 def _trimmed(phrase: str) -> str:
     return phrase.strip(" ,.;:—–-。，")
 
 
-def _length(phrase: str) -> int:
+def _word_count(phrase: str) -> int:
     return sum(word.lower() not in FILLER_WORDS for word in words(phrase))

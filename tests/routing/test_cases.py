@@ -32,11 +32,8 @@ def test_ranking(catalog):
         case("loud", FORM, [], ["pdf-forms"]),
         case("nothing", "xylophone", ["commit-messages"]),
     )
-    assert [passed for _, passed in outcomes(result)] == [True] * 3 + [False] * 2 + [
-        True,
-        False,
-        False,
-    ]
+    verdicts = [passed for _, passed in outcomes(result)]
+    assert verdicts == [True, True, True, False, False, True, False, False]
     assert [a.get("winner", "-") for a in result.json["assertions"]][4:] == [
         "pdf-forms",
         "-",
@@ -62,7 +59,8 @@ def test_ranking(catalog):
 def test_a_winner_needs_a_score_of_five_hundredths(catalog):
     padding = " ".join(f"zq{n}x" for n in range(200))
     (assertion,) = script(catalog, case("c", f"{padding} pods", ["deploy"])).json["assertions"]
-    assert (assertion["winner"], assertion["passed"]) == ("deploy", False)
+    assert assertion["winner"] == "deploy"
+    assert assertion["passed"] is False
 
 
 def test_threshold_goes_by_the_type(catalog):
@@ -86,10 +84,12 @@ def test_known_hard_never_fails_and_a_pass_is_pointed_out(catalog):
         result.json["summary"][k]
         for k in ("passed", "failed", "known_hard_passed", "known_hard_failed")
     ]
-    assert (result.status, counts) == (0, [0, 0, 1, 1])
+    assert result.status == 0
+    assert counts == [0, 0, 1, 1]
     assert "`easy` is marked `known_hard`, and now passes" in result.err
     routed = catalog.data("route")
-    assert (routed.status, routed.rules) == (0, ["known-hard-passes"])
+    assert routed.status == 0
+    assert routed.rules == ["known-hard-passes"]
 
 
 def test_skills_narrows_the_field_in_the_script_and_only_the_report_in_the_command(catalog):
@@ -99,7 +99,9 @@ def test_skills_narrows_the_field_in_the_script_and_only_the_report_in_the_comma
     )
     whole = script(catalog, *cases).json["assertions"][0]
     (alone,) = script(catalog, *cases, flags=["--skills", "spreadsheets"]).json["assertions"]
-    assert (whole["passed"], alone["passed"], alone["score"]) == (False, True, whole["score"])
+    assert whole["passed"] is False
+    assert alone["passed"] is True
+    assert alone["score"] == whole["score"]
     (reported,) = catalog.data("route", "--skills", "spreadsheets").json["routing"]["cases"]
     assert reported["winner"] == "pdf-forms"
 
@@ -121,7 +123,8 @@ def test_declared_triggers(catalog):
         (False, "deploy"),
     ]
     both = script(catalog, case("c", FORM, ["pdf-forms"]), flags=["--from-triggers"])
-    assert (both.status, both.json["declared_triggers"]["summary"]["failed"]) == (1, 2)
+    assert both.status == 1
+    assert both.json["declared_triggers"]["summary"]["failed"] == 2
     assert [(f["line"], f["column"]) for f in catalog.data("route").findings] == [(5, 29), (5, 36)]
     assert catalog.data("route", "--from-triggers").json["routing"]["cases"] == []
 
@@ -152,15 +155,14 @@ GOOD = case("good", FORM, ["pdf-forms"])
 )
 def test_a_malformed_case_is_named_and_never_dropped(catalog, bad, says):
     result = script(catalog, GOOD, bad)
-    assert (result.status, result.out) == (2, "")
+    assert result.status == 2
+    assert result.out == ""
     assert says in result.err
     assert catalog.run("check", "--cases", "trigger-cases.json").status == 2
     found = catalog.data("check")
-    assert (found.status, found.rules, len(found.json["routing"]["cases"])) == (
-        1,
-        ["case-invalid"],
-        1,
-    )
+    assert found.status == 1
+    assert found.rules == ["case-invalid"]
+    assert len(found.json["routing"]["cases"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -200,10 +202,12 @@ def test_other_tools_files_are_left_alone(catalog):
 def test_one_index_serves_all_prompts(catalog, monkeypatch):
     from skill_evals.routing.scorer import index
 
-    built, build = [], index.Index.__init__
+    built = []
+    build = index.Index.__init__
     monkeypatch.setattr(index.Index, "__init__", lambda *a: built.append(1) or build(*a))
     result = script(catalog, *(case(str(n), f"{FORM} {n}", ["pdf-forms"]) for n in range(600)))
-    assert (result.json["summary"]["passed"], len(built)) == (600, 1)
+    assert result.json["summary"]["passed"] == 600
+    assert len(built) == 1
 
 
 BORROWED = {
@@ -229,11 +233,13 @@ BORROWED = {
 def test_borrowed_prompts_warn_when_they_miss(catalog, path):
     catalog.write(path, BORROWED[path](FORM))
     result = catalog.data("route")
-    assert ([c["passed"] for c in result.json["routing"]["cases"]], result.rules) == ([True], [])
+    assert [c["passed"] for c in result.json["routing"]["cases"]] == [True]
+    assert result.rules == []
     catalog.write(path, BORROWED[path]("roll back a deployment"))
     for words in ((), ("--cases", path)):
         result = catalog.data("route", *words)
-        assert (result.status, result.rules) == (0, ["prompt-missed"])
+        assert result.status == 0
+        assert result.rules == ["prompt-missed"]
 
 
 def test_should_not_trigger_means_does_not_clearly_win(catalog):
@@ -257,11 +263,9 @@ def test_a_malformed_borrowed_case_warns_and_the_rest_run(catalog):
         [{"query": "scale pods", "should_trigger": True}, {"query": "x"}],
     )
     result = catalog.data("route")
-    assert (result.status, result.rules, len(result.json["routing"]["cases"])) == (
-        0,
-        ["eval-file-invalid"],
-        1,
-    )
+    assert result.status == 0
+    assert result.rules == ["eval-file-invalid"]
+    assert len(result.json["routing"]["cases"]) == 1
 
 
 def test_accept_marks_the_failures_and_changes_nothing_else(catalog):
@@ -273,7 +277,8 @@ def test_accept_marks_the_failures_and_changes_nothing_else(catalog):
             case("was", FORM, ["deploy"], known_hard=False),
         ]
         rng.shuffle(cases)
-        indent, newline = rng.choice([None, 2, "\t"]), rng.choice(["\n", "\r\n"])
+        indent = rng.choice([None, 2, "\t"])
+        newline = rng.choice(["\n", "\r\n"])
         start = rng.choice(["", "\ufeff"])
 
         def text(cases, indent=indent, newline=newline, start=start):
@@ -292,7 +297,8 @@ def test_accept_marks_the_failures_and_changes_nothing_else(catalog):
             for c in cases
         ]
         assert catalog.read("trigger-cases.json") == text(marked)
-        assert (result.status, result.json["routing"]["accepted"]) == (0, 2)
+        assert result.status == 0
+        assert result.json["routing"]["accepted"] == 2
 
 
 @pytest.mark.parametrize("path", ["trigger-cases.json", "tests/trigger-cases.json"])

@@ -26,7 +26,7 @@ def test_probes():
         "Fill in PDF forms.",
         "Use when the user says \"sign here,\" or 'don't submit', wants to file a tax return, or help.",
     )
-    entry = SkillEntry("x", "x", claims, (), ("x",), (), True)
+    entry = SkillEntry("x", "x", claims, refusals=(), names=("x",), groups=(), visible=True)
     assert [probe.prompt for probe in probes(entry)] == [
         "Fill in PDF forms",
         "sign here",
@@ -39,12 +39,10 @@ def test_a_theft_is_seen_with_no_cases(repo):
     repo.skill("spreadsheets", THEFT)
     result = route(repo)
     (finding,) = result.findings
-    assert (result.status, finding["rule"], finding["path"], finding["line"]) == (
-        0,
-        "prompts-taken",
-        SHEETS,
-        3,
-    )
+    assert result.status == 0
+    assert finding["rule"] == "prompts-taken"
+    assert finding["path"] == SHEETS
+    assert finding["line"] == 3
     assert "`spreadsheets` now takes 4 prompts from `pdf-forms`" in finding["message"]
     move = next(m for m in result.json["routing"]["changes"] if "visa" in m["prompt"])
     assert (move["before"], move["after"]) == ("pdf-forms", "spreadsheets")
@@ -64,7 +62,8 @@ def test_a_copied_phrase_contests(repo):
         "spreadsheets", DESCRIPTIONS["spreadsheets"] + " Also use to roll back a deployment."
     )
     result = route(repo)
-    assert (result.rules, result.json["routing"]["changes"]) == (["prompts-contested"], [])
+    assert result.rules == ["prompts-contested"]
+    assert result.json["routing"]["changes"] == []
     assert "`deploy`" in result.findings[0]["message"]
 
 
@@ -90,7 +89,8 @@ def test_a_new_skill_that_takes_prompts(repo):
 def test_a_harmless_edit(repo, description):
     repo.skill("spreadsheets", description)
     result = route(repo)
-    assert (result.findings, result.json["routing"]["changes"]) == ([], [])
+    assert result.findings == []
+    assert result.json["routing"]["changes"] == []
 
 
 def test_a_rename_or_a_removal_steals_nothing(repo):
@@ -98,7 +98,8 @@ def test_a_rename_or_a_removal_steals_nothing(repo):
     repo.edit("skills/rollouts/SKILL.md", "name: deploy", "name: rollouts")
     repo.remove("skills/commit-messages")
     result = route(repo)
-    assert (result.findings, result.json["routing"]["changes"]) == ([], [])
+    assert result.findings == []
+    assert result.json["routing"]["changes"] == []
 
 
 @pytest.mark.parametrize("borrowed", [False, True])
@@ -111,7 +112,8 @@ def test_a_case_that_an_edit_breaks_is_an_error(repo, borrowed):
     repo.skill("spreadsheets", THEFT)
     for words in ((), ("--skills", "spreadsheets")):
         result = route(repo, *words)
-        assert (result.status, result.rules) == (1, ["case-broken", "prompts-taken"])
+        assert result.status == 1
+        assert result.rules == ["case-broken", "prompts-taken"]
         assert "`spreadsheets` gained `visa` and `application`" in result.findings[0]["message"]
 
 
@@ -121,14 +123,16 @@ def test_dropping_ones_own_words_breaks_a_case_and_is_no_theft(repo):
     result = route(repo)
     assert result.rules == ["case-broken"]
     move = result.json["routing"]["changes"][0]
-    assert (move["after"], move["edits"][0]["removed"]) == (None, ["scale", "pods"])
+    assert move["after"] is None
+    assert move["edits"][0]["removed"] == ["scale", "pods"]
 
 
-def test_an_edit_that_mends_a_case_is_no_theft(repo):
+def test_an_edit_that_fixes_a_case_is_no_theft(repo):
     repo.cases(case("c", "my tax workbook return", ["spreadsheets"]))
     repo.skill("spreadsheets", DESCRIPTIONS["spreadsheets"] + " Any tax workbook.")
     result = route(repo)
-    assert (result.findings, len(result.json["routing"]["changes"])) == ([], 1)
+    assert result.findings == []
+    assert len(result.json["routing"]["changes"]) == 1
 
 
 @pytest.mark.parametrize("edited", ["aa", "cc"])
@@ -147,10 +151,8 @@ def test_a_near_tie_flipped_by_an_unrelated_edit_is_no_change(project, edited):
     result = route(project)
     assert result.json["routing"]["cases"][0]["winner"] == "bb"
     assert [m for m in result.json["routing"]["changes"] if m["prompt"] == "paint walls"] == []
-    assert (result.status, [r for r in result.rules if r != "prompts-contested"]) == (
-        0,
-        ["prompt-missed"],
-    )
+    assert result.status == 0
+    assert [r for r in result.rules if r != "prompts-contested"] == ["prompt-missed"]
     project.cases(case("c", "paint walls", ["aa"]))
     assert route(project).rules[0] == "case-failed"
 

@@ -21,7 +21,8 @@ def test_a_reworded_twin_comes_first_with_its_words(catalog):
     assert pair["skills"] == ["paperwork", "pdf-forms"]
     assert {"pdf", "visa"} <= set(pair["shared_terms"])
     result = catalog.data("check")
-    assert (result.status, result.rules) == (0, ["skills-overlap"])
+    assert result.status == 0
+    assert result.rules == ["skills-overlap"]
     assert "paperwork and pdf-forms" in catalog.run("overlap").out
 
 
@@ -31,7 +32,8 @@ def test_a_reworded_twin_comes_first_with_its_words(catalog):
 def test_a_stated_boundary_ranks_lower_and_does_not_warn(catalog, boundary):
     before = top(catalog)["score"]
     catalog.skill("paperwork", f"{TWIN} {boundary}")
-    assert (top(catalog)["bounded"], top(catalog)["score"] < before * 0.6) == (True, True)
+    assert top(catalog)["bounded"] is True
+    assert top(catalog)["score"] < before * 0.6
     assert catalog.data("check").findings == []
 
 
@@ -68,7 +70,8 @@ def test_copies_in_agents_folders_count_once(project):
     assert project.data("check").rules == []
     project.skill("deploy", "Paints walls.", under=".agents/skills")
     answer = project.data("why", "fill this form").json
-    assert (answer["winner"], answer["confident"]) == ("pdf-forms", True)
+    assert answer["winner"] == "pdf-forms"
+    assert answer["confident"] is True
     assert project.data("why", "paint walls").json["winner"] is None
     assert project.data("why", "paint walls", "--agent", "codex").json["winner"] == "deploy"
 
@@ -83,7 +86,8 @@ def test_plugins_may_share_a_name(project):
         path="plugins/web-folder/trigger-cases.json",
     )
     (result,) = project.data("route").json["routing"]["cases"]
-    assert (result["winner"], result["passed"]) == ("k8s:deploy", False)
+    assert result["winner"] == "k8s:deploy"
+    assert result["passed"] is False
 
 
 PADDING = "Lorem ipsum. " * 90

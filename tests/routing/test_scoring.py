@@ -38,7 +38,8 @@ def test_stems_match_and_the_body_and_triggers_do_not(catalog):
 def test_any_script_and_short_words(catalog, description, prompt):
     catalog.skill("target", description)
     answer = explain_prompt(prompt)
-    assert (answer.winner, answer.score >= 0.05) == ("target", True)
+    assert answer.winner == "target"
+    assert answer.score >= 0.05
 
 
 @pytest.mark.parametrize(
@@ -46,7 +47,9 @@ def test_any_script_and_short_words(catalog, description, prompt):
 )
 def test_no_skill_wins_with_nothing(catalog, prompt):
     result = catalog.data("why", prompt)
-    assert (result.status, result.json["winner"], result.json["confident"]) == (0, None, False)
+    assert result.status == 0
+    assert result.json["winner"] is None
+    assert result.json["confident"] is False
     assert "No skill wins" in catalog.run("why", prompt).out
 
 
@@ -57,7 +60,9 @@ def test_a_huge_prompt(catalog):
 def test_a_catalog_of_one_skill_with_no_description(project):
     project.write("skills/zebra-care/SKILL.md", "---\nname: zebra-care\n---\n")
     answer = explain_prompt("care for a zebra")
-    assert (answer.winner, answer.runner_up, answer.margin) == ("zebra-care", None, answer.score)
+    assert answer.winner == "zebra-care"
+    assert answer.runner_up is None
+    assert answer.margin == answer.score
     assert project.data("overlap").json["pairs"] == []
 
 
@@ -72,16 +77,15 @@ def test_a_tie_goes_to_the_first_name_and_is_not_confident(project):
     project.skill("bb", "Paints walls.", under="first")
     project.skill("aa", "Paints walls.", under="second")
     answer = explain_prompt("paint")
-    assert (answer.winner, answer.runner_up, answer.margin, answer.confident) == (
-        "aa",
-        "bb",
-        0,
-        False,
-    )
+    assert answer.winner == "aa"
+    assert answer.runner_up == "bb"
+    assert answer.margin == 0
+    assert answer.confident is False
 
 
 def test_shares_add_up_to_the_score(catalog):
-    rng, vocabulary = random.Random(7), " ".join(DESCRIPTIONS.values()).split()
+    rng = random.Random(7)
+    vocabulary = " ".join(DESCRIPTIONS.values()).split()
     for _ in range(25):
         answer = explain_prompt(" ".join(rng.choices(vocabulary, k=rng.randint(1, 9))))
         for row in answer.ranking:
@@ -198,11 +202,9 @@ def test_why_says_what_the_expected_skill_lacks(catalog):
     words = ("why", "complete my visa application and tax return", "--expect", "taxes")
     expect = catalog.data(*words).json["expect"]
     assert expect["lacks"] == ["complete", "visa", "application", "return"]
-    assert (expect["rival"], expect["turned_away"], expect["wins"]) == (
-        "pdf-forms",
-        ["visa"],
-        False,
-    )
+    assert expect["rival"] == "pdf-forms"
+    assert expect["turned_away"] == ["visa"]
+    assert expect["wins"] is False
     assert {"visa", "application"} <= set(expect["rival_words"])
     assert "Words that taxes lacks: complete, visa" in catalog.run(*words).out
     assert "| 1 | `pdf-forms` |" in catalog.run(*words, "--format", "markdown").out

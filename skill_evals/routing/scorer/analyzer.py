@@ -1,4 +1,4 @@
-"""Words to the three kinds of term that are weighed: stems, stem pairs and letter runs."""
+"""Words to the three kinds of term that are weighed: stems, stem pairs and letter n-grams."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from skill_evals.util.regex import lazy
 
 View = Literal["stems", "pairs", "letters"]
 
-_RUN = 5
+_NGRAM = 5
 _JOINERS = lazy(r"[-_.]")
 _IS_CAMEL = lazy(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
 _HUMP = lazy(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
@@ -35,9 +35,8 @@ def analyze(word: str) -> Word:
     if is_unspaced(word):
         return Word((word,), (word,), tuple(word))
     if not word.isascii():
-        word = unicodedata.normalize(
-            "NFC", _LATIN_ACCENT.sub("", unicodedata.normalize("NFD", word))
-        )
+        decomposed = unicodedata.normalize("NFD", word)
+        word = unicodedata.normalize("NFC", _LATIN_ACCENT.sub("", decomposed))
     stem = _stemmer()
     pieces = _JOINERS.split(word)
     parts = [stem(piece.casefold()) for piece in pieces if piece.lower() not in STOP_WORDS]
@@ -45,8 +44,13 @@ def analyze(word: str) -> Word:
     humps = [hump.lower() for p in pieces if _IS_CAMEL.search(p) for hump in _HUMP.findall(p)]
     stems = (*whole, *parts, *(stem(hump) for hump in humps if hump not in STOP_WORDS))
     padded = f" {word.casefold()} "
-    letters = tuple(padded[at : at + _RUN] for at in range(max(len(padded) - _RUN + 1, 1)))
+    letters = tuple(padded[at : at + _NGRAM] for at in range(max(len(padded) - _NGRAM + 1, 1)))
     return Word(stems, tuple(parts), letters, _filler_stems().issuperset(stems))
+
+
+def without_fillers(found: Sequence[str]) -> list[str]:
+    """The words that say what a text is about."""
+    return [word for word in found if not analyze(word).is_filler]
 
 
 def terms(view: View, found: Sequence[str]) -> list[str]:

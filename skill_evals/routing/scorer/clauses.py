@@ -1,4 +1,4 @@
-"""Parting what a description claims from what it turns away.
+"""Splitting a description into what it claims and what it turns away.
 
 "Not for invoices" and "for invoices, use billing" both hold the word invoices, and neither should
 attract a prompt about them.
@@ -51,7 +51,7 @@ _CONDITION = lazy(
 )
 _CLAIM = lazy(r"\W*(?:also )?(?:use|triggers?|when the user)\b", re.IGNORECASE)
 _NOT_NAMES = frozenset({"this", "it", "when", "for", "to", "if", "a", "an"})
-_LONGEST_SENTENCE = 4000
+_MAX_SENTENCE = 4000
 
 
 class Clauses(NamedTuple):
@@ -62,15 +62,15 @@ class Clauses(NamedTuple):
 
 
 def split_clauses(description: str, own: Container[str], others: Container[str]) -> Clauses:
-    """`own` holds the skill's names, and `others` those of all skills in its catalog."""
-    claims, refusals = [], []
+    """Split a description. `own` holds the skill's names, and `others` all in its catalog."""
+    claims = []
+    refusals = []
     for sentence in _SENTENCE_END.split(description):
         rest = " ".join(sentence.split())
-        while len(rest) < _LONGEST_SENTENCE and (
-            cut := _refusal(rest) or _hand_over(rest, own, others)
-        ):
-            refusals.append(rest[cut[0] : cut[1]].strip())
-            rest = f"{rest[: cut[0]]} {rest[cut[1] :]}".strip()
+        while len(rest) < _MAX_SENTENCE and (cut := _refusal(rest) or _redirect(rest, own, others)):
+            start, end = cut
+            refusals.append(rest[start:end].strip())
+            rest = f"{rest[:start]} {rest[end:]}".strip()
         if rest.strip(" .;,()"):
             claims.append(rest)
     return Clauses(tuple(claims), tuple(refusals))
@@ -85,15 +85,13 @@ def _refusal(sentence: str) -> tuple[int, int] | None:
             continue
         if not _is_quoted(sentence, match.end()):
             again = _CLAIM_AGAIN.search(sentence, match.end())
-            end = _end_of_aside(sentence, match.end()) or (again.start() + 1 if again else None)
+            end = _end_of_parens(sentence, match.end()) or (again.start() + 1 if again else None)
             return match.start(), end or len(sentence)
     last = None if sentence.isascii() else _REFUSAL_LAST.match(sentence)
     return last.span() if last else None
 
 
-def _hand_over(
-    sentence: str, own: Container[str], others: Container[str]
-) -> tuple[int, int] | None:
+def _redirect(sentence: str, own: Container[str], others: Container[str]) -> tuple[int, int] | None:
     for match in _POINTER.finditer(sentence):
         name = match.group("name")
         if name in own or name in _NOT_NAMES or _is_quoted(sentence, match.start()):
@@ -108,11 +106,11 @@ def _hand_over(
                 start = clause + conditions[-1].start()
             else:
                 start = match.start() if _CLAIM.match(sentence, clause) else clause
-            aside = _end_of_aside(sentence, match.start())
-            if aside:
+            parens_end = _end_of_parens(sentence, match.start())
+            if parens_end:
                 start = sentence.rfind("(", 0, match.start())
             end = sentence.find(";", match.end("name")) + 1
-            return start, aside or end or len(sentence)
+            return start, parens_end or end or len(sentence)
     return None
 
 
@@ -121,7 +119,7 @@ def _is_quoted(sentence: str, at: int) -> bool:
     return before.count('"') % 2 == 1 or before.count("“") > before.count("”")
 
 
-def _end_of_aside(sentence: str, at: int) -> int | None:
+def _end_of_parens(sentence: str, at: int) -> int | None:
     """Where the brackets that hold offset `at` close."""
     if sentence.rfind("(", 0, at) > sentence.rfind(")", 0, at):
         return sentence.find(")", at) + 1 or None

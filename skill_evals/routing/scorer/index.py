@@ -1,7 +1,7 @@
 """The TF-IDF vectors of a catalog, and the cosine of prompts against them.
 
 A vector joins three views of a text. Stems carry the meaning, stem pairs reward a shared phrase,
-and letter runs bridge what the stemmer cannot: compounds, typos and other languages.
+and letter n-grams bridge what the stemmer cannot: compounds, typos and other languages.
 """
 
 from __future__ import annotations
@@ -17,16 +17,17 @@ from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
-from skill_evals.routing.scorer.analyzer import View, analyze, positions, sources, terms
+from skill_evals.routing.scorer.analyzer import View, positions, sources, terms, without_fillers
 from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.words import words
 
 WEIGHTS: Mapping[View, float] = {"stems": 0.5, "pairs": 0.2, "letters": 0.3}
 TITLE_WEIGHT = 2
-# Any two texts share a few letter runs. With no stem in common, this much is chance.
+# Any two texts share a few letter n-grams. With no stem in common, this much is chance.
 CHANCE = 0.02
 # A request says what it wants first: its opening word gains this much, and each later one less.
-OPENING, FADING = 0.5, 0.7
+OPENING_BOOST = 0.5
+BOOST_DECAY = 0.7
 FILLER_WEIGHT = 0.5
 # IDF from a few dozen short texts is noisy, and counts on both sides of the product.
 PROMPT_IDF_POWER = 0.75
@@ -34,18 +35,18 @@ PROMPT_IDF_POWER = 0.75
 Scores = NDArray[np.float64]
 
 
-def segments(entry: SkillEntry, title_weight: int = TITLE_WEIGHT) -> list[list[str]]:
+def _sentences(entry: SkillEntry) -> list[list[str]]:
     """The words of the scored text, a list a sentence."""
     if not entry.visible:
         return []
-    return [words(entry.title)] * title_weight + [words(claim) for claim in entry.claims]
+    return [words(entry.title)] * TITLE_WEIGHT + [words(claim) for claim in entry.claims]
 
 
 class Space:
     """One view of a catalog: a unit vector for each text, and each term's column and IDF."""
 
     def __init__(
-        self, view: View, texts: Sequence[Sequence[Sequence[str]]], for_pairs: bool = False
+        self, view: View, texts: Sequence[Sequence[Sequence[str]]], cap_idf: bool = False
     ) -> None:
         self.view = view
         filled = [row for row, text in enumerate(texts) if any(text)]
@@ -55,14 +56,15 @@ class Space:
         self.rows: Any = sparse.csr_matrix((len(texts), 1))
         if any(self._terms(texts[row]) for row in filled):
             vectors = vectorizer.fit_transform(texts[row] for row in filled)
-            if for_pairs:
+            if cap_idf:
                 # What two texts share is never rarer than in two texts. Without this cap, the
                 # words that they differ in would always outweigh those that they share.
                 cap = math.log((1 + len(filled)) / 3) + 1
                 vectors = normalize(vectors @ sparse.diags(np.minimum(cap / vectorizer.idf_, 1)))
             spread = (np.ones(len(filled)), (filled, range(len(filled))))
             self.rows = sparse.csr_matrix(spread, shape=(len(texts), len(filled))) @ vectors
-            self.columns, self.idf = vectorizer.vocabulary_, vectorizer.idf_.tolist()
+            self.columns = vectorizer.vocabulary_
+            self.idf = vectorizer.idf_.tolist()
         self.transposed: Any = self.rows.T.tocsr()
         self._unseen_idf = math.log(1 + len(filled)) + 1
 
@@ -72,24 +74,23 @@ class Space:
         A term that no skill has stays in, at the highest IDF. scikit-learn would drop it, and
         "pdf" among three unknown words would then score like "pdf" alone.
         """
-        telling = [word for word in found if not analyze(word).is_filler]
-        stress = dict.fromkeys(
-            terms(self.view, found), 1 if self.view == "pairs" else FILLER_WEIGHT
-        )
-        for position, term in reversed(list(positions(self.view, telling))):
-            if term in stress:
-                stress[term] = 1 + OPENING * FADING**position
-        columns, idf, unseen = self.columns, self.idf, self._unseen_idf
-        weights = {
-            term: factor * (idf[columns[term]] if term in columns else unseen) ** PROMPT_IDF_POWER
-            for term, factor in stress.items()
-        }
+        filler_weight = 1 if self.view == "pairs" else FILLER_WEIGHT
+        boosts = dict.fromkeys(terms(self.view, found), filler_weight)
+        for position, term in reversed(list(positions(self.view, without_fillers(found)))):
+            if term in boosts:
+                boosts[term] = 1 + OPENING_BOOST * BOOST_DECAY**position
+        weights = {}
+        for term, boost in boosts.items():
+            idf = self.idf[self.columns[term]] if term in self.columns else self._unseen_idf
+            weights[term] = boost * idf**PROMPT_IDF_POWER
         norm = math.hypot(*weights.values())
         return {term: weight / norm for term, weight in weights.items()}
 
     def cosines(self, vectors: Sequence[Mapping[str, float]]) -> Scores:
         """A row for each prompt, a column for each text."""
-        values, columns, starts = [], [], [0]
+        values = []
+        columns = []
+        starts = [0]
         for vector in vectors:
             known = [term for term in vector if term in self.columns]
             values += [vector[term] for term in known]
@@ -102,23 +103,18 @@ class Space:
     def row(self, text: int) -> dict[int, float]:
         """A text's weights, by column."""
         start, end = self.rows.indptr[text : text + 2]
-        return dict(
-            zip(
-                self.rows.indices[start:end].tolist(),
-                self.rows.data[start:end].tolist(),
-                strict=True,
-            )
-        )
+        columns = self.rows.indices[start:end].tolist()
+        return dict(zip(columns, self.rows.data[start:end].tolist(), strict=True))
 
     def _terms(self, text: Sequence[Sequence[str]]) -> list[str]:
         return [term for sentence in text for term in terms(self.view, sentence)]
 
 
 class Index:
-    """Built once for a catalog, and asked about any number of prompts."""
+    """A catalog's TF-IDF vectors in all three views, built once for any number of prompts."""
 
     def __init__(self, entries: Sequence[SkillEntry]) -> None:
-        texts = [segments(entry) for entry in entries]
+        texts = [_sentences(entry) for entry in entries]
         self._spaces = [Space(view, texts) for view in WEIGHTS]
 
     def cosines(self, prompts: Sequence[str]) -> Scores:
@@ -149,7 +145,8 @@ class Index:
     def reliance(self, prompt: str, entry: int) -> float:
         """How much of an entry's match by stems comes from a single stem, from 0 to 1."""
         space = self._spaces[0]
-        row, vector = space.row(entry), space.vector(words(prompt))
+        row = space.row(entry)
+        vector = space.vector(words(prompt))
         products = [w * row.get(space.columns.get(term, -1), 0.0) for term, w in vector.items()]
         return max(products) / sum(products) if any(products) else 1.0
 

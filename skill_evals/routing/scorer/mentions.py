@@ -13,9 +13,9 @@ from skill_evals.routing.scorer.words import LETTERS, UNSPACED
 from skill_evals.util.regex import lazy
 
 # call: `$name` anywhere, or `/name` to open the prompt. command: `/name` or `plugin:name` later on.
-# name: the name as it is spelt. phrase: its words. word: a name that is one ordinary word.
-How = Literal["call", "command", "name", "phrase", "word"]
-_STRENGTH: tuple[How, ...] = ("word", "phrase", "name", "command", "call")
+# name: the name as it is written. phrase: its words. word: a name that is one ordinary word.
+MentionKind = Literal["call", "command", "name", "phrase", "word"]
+_STRENGTH: tuple[MentionKind, ...] = ("word", "phrase", "name", "command", "call")
 
 _PIECE = lazy(rf"[{UNSPACED}]|{LETTERS}")
 _BEFORE = lazy(r"(?P<sigil>(?<![A-Za-z0-9/.~:$])[$/])?(?:(?P<group>[A-Za-z0-9][\w.-]*):)?$")
@@ -40,21 +40,20 @@ class Mentions:
                     lengths[key[0]].add(len(key))
         self._lengths = {first: sorted(found, reverse=True) for first, found in lengths.items()}
 
-    def find(self, prompt: str) -> dict[int, How]:
+    def find(self, prompt: str) -> dict[int, MentionKind]:
         """Each named entry, with the strongest way in which it is named. The longest name wins."""
         prompt = _normal(prompt)
         pieces = list(_PIECE.finditer(prompt))
         keys = [piece.group().casefold() for piece in pieces]
-        found: dict[int, How] = {}
+        found: dict[int, MentionKind] = {}
         at = 0
         while at < len(keys):
             step = 1
             for length in self._lengths.get(keys[at], ()):
                 key = tuple(keys[at : at + length])
                 if len(key) == length and key in self._named:
-                    named = self._judge(
-                        prompt, pieces[at].start(), pieces[at + length - 1].end(), key
-                    )
+                    end = pieces[at + length - 1].end()
+                    named = self._classify(prompt, pieces[at].start(), end, key)
                     for index, how in named.items():
                         found[index] = max(how, found.get(index, how), key=_STRENGTH.index)
                     if named:
@@ -63,33 +62,35 @@ class Mentions:
             at += step
         return found
 
-    def _judge(self, prompt: str, start: int, end: int, key: tuple[str, ...]) -> dict[int, How]:
-        written, before = prompt[start:end], prompt[max(start - _LOOK_BACK, 0) : start]
+    def _classify(
+        self, prompt: str, start: int, end: int, key: tuple[str, ...]
+    ) -> dict[int, MentionKind]:
+        written = prompt[start:end]
+        before = prompt[max(start - _LOOK_BACK, 0) : start]
         prefix = _BEFORE.search(before)
         assert prefix is not None  # both of its parts are optional
-        sigil, group = prefix.group("sigil"), prefix.group("group")
+        sigil, group = prefix.group("sigil", "group")
         before = before[: prefix.start()]
         in_a_longer_word = not sigil and _JOINED_BEFORE.search(before)
-        if (
-            in_a_longer_word
-            or _JOINED_AFTER.match(prompt, end)
-            or re.search(r"[,.;:!?]\s", written)
-        ):
+        spans_clauses = re.search(r"[,.;:!?]\s", written)
+        if in_a_longer_word or _JOINED_AFTER.match(prompt, end) or spans_clauses:
             return {}
         entries = self._named[key]
         qualified = [i for i in entries if group in self._entries[i].groups] if group else []
-        spelt = " " not in written
-        how: How
-        if spelt and sigil == "$" and not written.isupper():  # $PATH is a shell variable
+        verbatim = " " not in written
+        how: MentionKind
+        if verbatim and sigil == "$" and not written.isupper():  # $PATH is a shell variable
             how = "call"
         elif _REFUSED.search(before):
             return {}
-        elif spelt and sigil == "/" and not before.strip():
+        elif verbatim and sigil == "/" and not before.strip():
             how = "call"
-        elif (spelt and (sigil == "/" or group)) or _AS_SKILL.match(prompt, end):
+        elif (verbatim and (sigil == "/" or group)) or _AS_SKILL.match(prompt, end):
             how = "command"
+        elif len(key) == 1:
+            how = "word"
         else:
-            how = "word" if len(key) == 1 else "name" if spelt and written.isascii() else "phrase"
+            how = "name" if verbatim and written.isascii() else "phrase"
         return dict.fromkeys(qualified or entries, how)
 
 

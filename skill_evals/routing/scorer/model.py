@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+Pool = frozenset[int] | None  # the entries that compete, or None for all
+
 
 class SkillEntry(NamedTuple):
     """A skill as the agent lists it.
@@ -27,11 +29,14 @@ class Query(NamedTuple):
 
     prompt: str
     wanted: tuple[int, ...] = ()
-    pool: frozenset[int] | None = None
+    pool: Pool = None
 
 
 class Ranking(NamedTuple):
-    """The best entries in order, none with a score of 0, and their scores and the wanted ones."""
+    """The best entries for a prompt, in order. `scores` covers these and the wanted ones.
+
+    An entry with a score of 0 is never in `top`.
+    """
 
     top: tuple[int, ...]
     scores: Mapping[int, float]

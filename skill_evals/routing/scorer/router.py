@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from skill_evals.routing.scorer.mentions import How, Mentions
+from skill_evals.routing.scorer.mentions import MentionKind, Mentions
 from skill_evals.routing.scorer.model import Query, Ranking, Similarity, SkillEntry
 from skill_evals.routing.scorer.vocabulary import lacking
 from skill_evals.util.cache import cached, digest
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from skill_evals.routing.scorer.index import Index, Scores
 
 # Naming a skill closes this share of the gap between its cosine and 1.
-FAVOUR: Mapping[How, float] = {
+NAMING_BOOST: Mapping[MentionKind, float] = {
     "call": 0.9,
     "command": 0.35,
     "name": 0.2,
@@ -30,7 +30,7 @@ _DECIMALS = 6  # scores are compared after rounding, so machines agree on ties
 TOP = 5
 
 
-def is_clear(scores: Sequence[float], reliance: float) -> bool:
+def is_confident(scores: Sequence[float], reliance: float) -> bool:
     """Whether the first score leads widely enough to trust.
 
     A lead is worth less when it rests on one word, and when two rivals are close rather than one.
@@ -41,7 +41,7 @@ def is_clear(scores: Sequence[float], reliance: float) -> bool:
     return round(scores[0], _DECIMALS) >= 0.08 and round(lead, _DECIMALS) >= 0.016
 
 
-def largest(shares: Mapping[str, float]) -> dict[str, float]:
+def largest_shares(shares: Mapping[str, float]) -> dict[str, float]:
     """The shares that still show at three decimals, the largest first."""
     ordered = sorted(shares.items(), key=lambda item: (-round(item[1], 6), item[0]))
     return {word: round(share, 4) for word, share in ordered if share >= 0.0005}
@@ -69,46 +69,32 @@ class Router:
 
     def rank(self, queries: Sequence[Query], top: int = TOP) -> list[Ranking]:
         """A ranking for each query. A tie goes to the earlier entry."""
-        if not self.entries:
+        if not self.entries or not queries:
             return [Ranking((), {}, False) for _ in queries]
 
         def key() -> object:
-            pools = {
-                pool: digest(sorted(pool)) for pool in {q.pool for q in queries} if pool is not None
-            }
-            return [
-                (q.prompt, q.wanted, None if q.pool is None else pools[q.pool]) for q in queries
-            ]
+            pools = {query.pool for query in queries}
+            digests = {pool: None if pool is None else digest(sorted(pool)) for pool in pools}
+            return "rank", top, [(q.prompt, q.wanted, digests[q.pool]) for q in queries]
 
-        found = (
-            self._remembered(lambda: ("rank", top, key()), lambda: self._rank_all(queries, top))
-            if queries
-            else []
-        )
+        found = self._cached(key, lambda: self._rank_all(queries, top))
         return [Ranking(tuple(best), dict(scores), confident) for best, scores, confident in found]
 
     def shares(self, prompt: str, entry: int) -> dict[str, float]:
         """What each of the prompt's words adds to an entry's cosine."""
-        return dict(
-            self._remembered(
-                lambda: ("shares", prompt, entry), lambda: self.index.shares(prompt, entry)
-            )
-        )
+        key = ("shares", prompt, entry)
+        return dict(self._cached(lambda: key, lambda: self.index.shares(prompt, entry)))
 
     def lead_words(self, prompt: str, rival: int, entry: int | None) -> dict[str, float]:
         """The words that give `rival` more than they give `entry`, the largest lead first."""
         ours = {} if entry is None else self.shares(prompt, entry)
-        return largest(
-            {w: share - ours.get(w, 0.0) for w, share in self.shares(prompt, rival).items()}
-        )
+        theirs = self.shares(prompt, rival)
+        return largest_shares({word: share - ours.get(word, 0.0) for word, share in theirs.items()})
 
     def lacking(self, prompt: str, entry: int) -> tuple[str, ...]:
         """The prompt's words that an entry has in no form."""
-        return tuple(
-            self._remembered(
-                lambda: ("lacking", prompt, entry), lambda: lacking(prompt, self.entries[entry])
-            )
-        )
+        key = ("lacking", prompt, entry)
+        return tuple(self._cached(lambda: key, lambda: lacking(prompt, self.entries[entry])))
 
     def similarities(self, sets: Sequence[frozenset[str]]) -> list[Similarity]:
         """Each entry with those most like it. `sets` says which are installed together."""
@@ -119,11 +105,11 @@ class Router:
 
             return similarities(self.entries, sets)
 
-        found = self._remembered(lambda: ("pairs", list(map(sorted, sets))), compute)
+        found = self._cached(lambda: ("pairs", list(map(sorted, sets))), compute)
         return [Similarity._make((*numbers, tuple(shared))) for *numbers, shared in found]
 
-    def _remembered(self, key: Callable[[], object], compute: Callable[[], Any]) -> Any:
-        """A run in which no description or case has changed loads no scorer."""
+    def _cached(self, key: Callable[[], object], compute: Callable[[], Any]) -> Any:
+        """The cached result, so that a run with no changed description or case loads no scorer."""
         return cached(lambda: (self._digest, key()), compute)
 
     @cached_property
@@ -141,7 +127,7 @@ class Router:
                 found.append((best, list(scores.items()), confident))
         return found
 
-    def named(self, query: Query) -> dict[int, How]:
+    def named(self, query: Query) -> dict[int, MentionKind]:
         """The competing entries that the prompt names. A hidden one can only be called."""
         return {
             entry: how
@@ -156,7 +142,7 @@ class Router:
         named = self.named(query)
         scores = cosines.copy()
         for entry, how in named.items():
-            scores[entry] += FAVOUR[how] * (1 - scores[entry])
+            scores[entry] += NAMING_BOOST[how] * (1 - scores[entry])
         if called := [entry for entry, how in named.items() if how == "call"]:
             kept = scores[called]
             scores = np.maximum(scores - CALL_PENALTY, 0)
@@ -171,11 +157,12 @@ class Router:
         near = np.flatnonzero((competing >= floor) & (competing > 0))
         best = near[np.argsort(-competing[near], kind="stable")][:top].tolist()
         # Ordinary words that happen to be a name may tip a verdict, but they make none sure.
-        sure = [
+        evidence = [
             scores[entry] if called or named.get(entry) == "command" else cosines[entry]
             for entry in best
         ]
-        could_be = bool(best) and is_clear(sure, 0)  # reliance costs as much as all the rest
-        confident = could_be and is_clear(sure, self.index.reliance(query.prompt, best[0]))
+        # Reliance costs as much as all the rest, so it is computed only where it can matter.
+        could_be = bool(best) and is_confident(evidence, reliance=0)
+        confident = could_be and is_confident(evidence, self.index.reliance(query.prompt, best[0]))
         known = {entry: float(scores[entry]) for entry in (*best, *query.wanted)}
         return Ranking(tuple(best), known, bool(confident))

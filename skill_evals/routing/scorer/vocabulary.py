@@ -8,7 +8,7 @@ from skill_evals.routing.scorer.analyzer import analyze
 from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.words import rejoined, words
 
-_MOST_WORDS = 12
+_MAX_WORDS = 12
 
 
 def stems_of(entry: SkillEntry) -> list[str]:
@@ -26,9 +26,9 @@ def content_words(prompt: str) -> dict[str, tuple[str, ...]]:
 def lacking(prompt: str, entry: SkillEntry) -> tuple[str, ...]:
     """The prompt's words that the entry has in no form."""
     has = set(stems_of(entry))
-    return shown(word for word, stems in content_words(prompt).items() if has.isdisjoint(stems))
+    return display_words(w for w, stems in content_words(prompt).items() if has.isdisjoint(stems))
 
 
-def shown(found: Iterable[str]) -> tuple[str, ...]:
+def display_words(found: Iterable[str]) -> tuple[str, ...]:
     """A few words for a message, from words in the prompt's order."""
-    return tuple(rejoined(list(found))[:_MOST_WORDS])
+    return tuple(rejoined(list(found))[:_MAX_WORDS])
