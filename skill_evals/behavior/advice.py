@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from skill_evals.behavior.targets import Target
 from skill_evals.catalog.listing import is_user_only
-from skill_evals.model.tools import NAMES, tool_name
-from skill_evals.suites.agent_case import AgentCase, Criterion, Loads, ToolFlow
+from skill_evals.harness.scorers.tools import tool_meant
+from skill_evals.model.tools import NAMES
+from skill_evals.suites.agent_case import AgentCase
+from skill_evals.suites.checks import Criterion, Loads, ToolFlow
 from skill_evals.util.text import code, count, listed, suggest
 
 
@@ -21,21 +23,18 @@ def advice(target: Target) -> Iterator[str]:
     yield from _on_triggers(target)
     if not any("edge" in f"{case.id} {case.name} {case.tags}".lower() for case in cases):
         yield "No case is tagged `edge-case`. Try empty, very long, vague and foreign input."
-    drafts = [
-        c for c in cases if c.format == "evals" and c.checks == (Criterion(c.purpose.strip()),)
-    ]
+    drafts = [c for c in cases if c.checks == (Criterion(c.purpose.strip()),)]
     if drafts:
         yield f"Add expectations to {_ids(drafts)}: only `expected_output` is judged."
     if target.type.type == "discipline" and not any(case.run_baseline for case in cases):
         yield "No case has `run_baseline`, so none shows that the skill makes a difference."
-    uses = Counter(
-        (case.prompt, case.checks, case.files) for case in cases if case.format != "skilltest"
-    )
-    twins = [c for c in cases if c.format != "skilltest" and uses[c.prompt, c.checks, c.files] > 1]
+    comparable = [case for case in cases if not case.is_verbatim]
+    uses = Counter((case.prompt, case.checks, case.files) for case in comparable)
+    twins = [case for case in comparable if uses[case.prompt, case.checks, case.files] > 1]
     if twins:
         yield f"The same test is paid for twice in {_ids(twins)}."
     flows = [check for case in cases for check in case.checks if isinstance(check, ToolFlow)]
-    tools = {tool_name(tool.partition("(")[0]) for flow in flows for tool in flow.tools}
+    tools = {tool_meant(tool) for flow in flows for tool in flow.tools}
     for tool in sorted(tools - set(NAMES)):
         known = f"They have {listed([code(name) for name in NAMES], most=99)}."
         yield f"No agent under test has a tool {code(tool)}. {suggest(tool, NAMES, known)}"

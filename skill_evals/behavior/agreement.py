@@ -11,9 +11,10 @@ from skill_evals.behavior.results import Batch
 from skill_evals.behavior.targets import Target, choice_of
 from skill_evals.catalog.selection import Selection
 from skill_evals.model.document import Document, Section, Table
+from skill_evals.model.inline import Badge, as_plain, verdict_badge
 from skill_evals.model.routing_results import TriggerCaseResult
 from skill_evals.reports.check.summary import case_outcome, is_close
-from skill_evals.routing.assertions import judge, trial
+from skill_evals.routing.assertions import resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.util.text import count, shorten
 
@@ -35,8 +36,8 @@ def to_trigger_cases(targets: Sequence[Target], close_only: bool) -> Lexical:
         target.scenarios = []
         for case in cases:
             routing_catalog, bound = routing_catalogs[selection], target.bound[case.id]
-            tried = trial(bound, routing_catalog)
-            verdict = judge(
+            tried = resolve_case(bound, routing_catalog)
+            verdict = score_case(
                 tried, routing_catalog.router.rank([tried.query])[0], routing_catalog, "ranking"
             )
             verdicts[target, case.id] = verdict
@@ -48,7 +49,7 @@ def to_trigger_cases(targets: Sequence[Target], close_only: bool) -> Lexical:
     return verdicts
 
 
-def with_agreement(card: Document, batches: Sequence[Batch], lexical: Lexical) -> Document:
+def with_agreement(document: Document, batches: Sequence[Batch], lexical: Lexical) -> Document:
     """The card with a section for each agent. The two agree where both pass a case or both fail."""
     sections, data = [], []
     for agent in dict.fromkeys(batch.agent for batch in batches):
@@ -61,13 +62,12 @@ def with_agreement(card: Document, batches: Sequence[Batch], lexical: Lexical) -
         prompts = [{key: row[key] for key in row if key != "route"} for row in rows]
         data.append({**about, **totals, "prompts": prompts})
     headline = (
-        card.headline if batches else f"of {count(len(lexical), 'prompt')}, none is to be sent"
+        document.headline if batches else f"of {count(len(lexical), 'prompt')}, none is to be sent"
     )
-    return replace(
-        card,
+    return document._replace(
         headline=headline,
-        sections=[*card.sections, *sections],
-        data={**card.data, "agreement": data},
+        sections=[*document.sections, *sections],
+        data={**document.data, "agreement": data},
     )
 
 
@@ -85,7 +85,7 @@ def _rows(batch: Batch, lexical: Lexical) -> list[dict[str, Any]]:
                 "close": is_close(verdict),
             }
             | {"agent_passed": passed, "loaded": list(dict.fromkeys(loaded))}
-            | {"agrees": verdict.passed == passed, "route": case_outcome(verdict, str)}
+            | {"agrees": verdict.passed == passed, "route": as_plain(case_outcome(verdict))}
         )
     return rows
 
@@ -97,8 +97,8 @@ def _section(agent: str, rows: Sequence[Mapping[str, Any]], unsent: int) -> Sect
             [f"{what}: {agreed:,} of {len(part):,} ({percent(agreed / len(part))})"] if part else []
         )
 
-    def verdict(passed: bool) -> str:
-        return "PASS" if passed else "FAIL"
+    def verdict(passed: bool) -> Badge:
+        return verdict_badge("PASS" if passed else "FAIL")
 
     close, clear = ([row for row in rows if row["close"] is side] for side in (True, False))
     lead = share("The router and the agent agree", rows) or ["No prompt could be compared."]

@@ -7,13 +7,13 @@ import os
 from typing import Any
 
 from skill_evals.behavior.targets import Target
-from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.source import Source
+from skill_evals.documents.data_file import DataFile
+from skill_evals.harness.adapters import RESERVED_NAMES
 from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.judges.base import BadReplyError, ModelJudge, only_object
 from skill_evals.harness.judges.record import as_data
-from skill_evals.suites.formats.borrowed import EVALS
-from skill_evals.suites.formats.evals import to_scenario
+from skill_evals.suites.case_format import CaseContext
+from skill_evals.suites.formats import evals
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_new_file
 
@@ -78,8 +78,11 @@ def generate(target: Target, engine: Engine) -> int:
 
 def _checked(suite: dict[str, Any], target: Target) -> dict[str, Any]:
     """A draft goes through the reader that will read its file."""
-    read = EVALS.read(JsonDocument(Source(json.dumps(suite))), suite_path(target))
-    results = [to_scenario(case, target.skill.folder, ()) for case in read.cases]
+    read = evals.FORMAT.read(
+        DataFile(suite_path(target), read=lambda *_: json.dumps(suite).encode())
+    )
+    context = CaseContext(target.skill.folder, reserved=RESERVED_NAMES)
+    results = [read.agent_case(case, context) for case in read.cases]
     for problem in (*read.problems, *(p for _, problems in results for p in problems)):
         raise BadReplyError(problem.message)
     cases = suite["evals"]

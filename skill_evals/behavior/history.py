@@ -43,7 +43,7 @@ def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None
     """Find the batch's regressions, and with `keep` write its summary and its snapshot."""
     verdicts: dict[str, dict[str, bool]] = {}
     for case in batch.cases:
-        for found in case.expectations(quiet_too=True):
+        for found in case.expectations(with_preconditions=True):
             known = verdicts.setdefault(case.case.key, {})
             known[found.text] = found.passed and known.get(found.text, True)
     if not verdicts:

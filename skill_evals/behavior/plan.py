@@ -17,7 +17,8 @@ from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.harness.bundle import Bundle, digest_of, read_bundle
 from skill_evals.harness.settings import RunSettings
-from skill_evals.suites.agent_case import AgentCase, Loads
+from skill_evals.suites.agent_case import AgentCase
+from skill_evals.suites.checks import Loads
 from skill_evals.suites.mocks import Condition, Mock, Predicate
 
 # The names of skill-creator's folders.
@@ -96,7 +97,7 @@ class Planner:
         for case in target.scenarios:
             names = [other.name for other in invoked]
             scenario = for_orchestrator(case, names) if kind == "orchestrator" else case
-            in_catalog = options.catalog or case.format in ("trigger-cases", "routing-truth")
+            in_catalog = options.catalog or case.needs_catalog
             if in_catalog and neighbours is None:
                 neighbours = _neighbours(target)
             others = [*invoked, *((neighbours or ()) if in_catalog else ())]

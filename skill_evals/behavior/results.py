@@ -15,7 +15,7 @@ from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Run
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.transcript import Usage
-from skill_evals.model.document import Status
+from skill_evals.model.score import Status
 
 _Z = 1.959964
 
@@ -81,7 +81,7 @@ class CaseRuns:
     @property
     def graded(self) -> list[Run]:
         """The runs with the skill that have a verdict."""
-        return [run for run in self.runs["with_skill"] if run.grades is not None]
+        return [run for run in self.runs["with_skill"] if run.scores is not None]
 
     @property
     def passes(self) -> int:
@@ -101,17 +101,17 @@ class CaseRuns:
         return "pass" if all(found.passed for found in self.expectations()) else "fail"
 
     def expectations(
-        self, arm: Arm = "with_skill", quiet_too: bool = False
+        self, arm: Arm = "with_skill", with_preconditions: bool = False
     ) -> list[ExpectationResult]:
         """Nothing for a case that has a fault. Quiet ones are left out while they hold."""
-        runs = [] if self.fault else [run.grades or [] for run in self.runs.get(arm, ())]
+        runs = [] if self.fault else [run.scores or [] for run in self.runs.get(arm, ())]
         found = []
-        for text in dict.fromkeys(grade.text for grades in runs for grade in grades):
+        for text in dict.fromkeys(score.label for scores in runs for score in scores):
             # Two evals may share a name. Then it holds where both do.
-            sames = ([g for g in grades if g.text == text] for grades in runs)
-            each = [min(same, key=lambda grade: grade.passed) for same in sames if same]
+            sames = ([g for g in scores if g.label == text] for scores in runs)
+            each = [min(same, key=lambda score: score.passed) for same in sames if same]
             passes, worst = sum(g.passed for g in each), min(each, key=lambda g: g.passed)
-            if quiet_too or not (worst.quiet and worst.passed):
+            if with_preconditions or not (worst.is_precondition and worst.passed):
                 passed = passes / len(each) >= self.min_rate
                 found.append(ExpectationResult(text, passed, passes, len(each), worst.evidence))
         return found

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from skill_evals.behavior import history
 from skill_evals.behavior.plan import Arm, Plan, PlannedCase, RunOptions
 from skill_evals.behavior.results import Batch, CaseRuns
-from skill_evals.behavior.skill_types import BREAKS_WITHOUT, baseline_grade
-from skill_evals.behavior.workspace import RunFolder, load_run, save_grades, workspace_of
+from skill_evals.behavior.skill_types import BREAKS_WITHOUT, breach_score
+from skill_evals.behavior.workspace import RunFolder, load_run, save_scores, workspace_of
 from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Engine, Run, settled
 from skill_evals.harness.errors import AgentError
-from skill_evals.suites.agent_case import Criterion
+from skill_evals.harness.scorers import needs_judge
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
 from skill_evals.util.text import code
@@ -36,7 +36,7 @@ class Job:
     def is_open(self, arm: Arm) -> bool:
         """Whether that run is still to be made or graded."""
         run = self.runs.get(arm)
-        return run is None or (run.grades is None and not run.fault)
+        return run is None or (run.scores is None and not run.fault)
 
 
 class Workload(NamedTuple):
@@ -74,9 +74,7 @@ class Runner:
             for arm in job.case.arms:
                 run, checks = job.runs.get(arm), job.case.for_arm(arm).checks
                 runs, kept = runs + (run is None), kept + bool(run and not run.fault)
-                judgings += job.is_open(arm) and any(
-                    isinstance(check, Criterion) for check in checks
-                )
+                judgings += job.is_open(arm) and needs_judge(checks)
         return Workload(runs, judgings, kept)
 
     @property
@@ -162,9 +160,13 @@ class Runner:
         if transcript and transcript.stopped and not settled(scenario, transcript):
             run = None  # it was cut short, and the case now asks for more
         if run:
-            graded = [g.text for g in run.grades or () if not g.quiet and g.text != BREAKS_WITHOUT]
+            graded = [
+                g.label
+                for g in run.scores or ()
+                if not g.is_precondition and g.label != BREAKS_WITHOUT
+            ]
             if options.regrade or graded != [check.label for check in scenario.checks]:
-                run.grades = None
+                run.scores = None
         elif options.regrade:
             message = f"{job.batch.folder.name} holds no whole run of this case as it is now"
             return Run(fault=AgentError("other", message, "Run it with `--resume`."))
@@ -206,6 +208,6 @@ class Runner:
             return
         invoked = skill.name if skill and scenario.invoked else None
         self._engine.grade(run, scenario, job.batch.agent, invoked)
-        if run.grades is not None:
-            run.grades += [baseline_grade(unaided.grades or [])] if unaided else []
-            save_grades(job.place(arm), run)
+        if run.scores is not None:
+            run.scores += [breach_score(unaided.scores or [])] if unaided else []
+            save_scores(job.place(arm), run)

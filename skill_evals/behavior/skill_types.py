@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
-from skill_evals.harness.scorers.checks import Grade
-from skill_evals.suites.agent_case import AgentCase, Check, Criterion, SkillType, ToolFlow
+from skill_evals.model.score import Score
+from skill_evals.suites.agent_case import AgentCase, SkillType
+from skill_evals.suites.checks import Check, Criterion, ToolFlow
 from skill_evals.util.text import code, listed
 
 BREAKS_WITHOUT = "Without the skill, the agent breaks the rule"
@@ -79,7 +80,7 @@ def named_skills(text: str, skill: Skill, catalog: Catalog) -> list[Skill]:
 def for_orchestrator(scenario: AgentCase, others: Sequence[str]) -> AgentCase:
     """Invocations that the prose plainly demands are also checked without the judge."""
     prose = [c.text for c in scenario.checks if isinstance(c, Criterion) and c.expected]
-    if not prose or scenario.format == "skilltest":
+    if not prose or scenario.is_verbatim:
         return scenario
     flows = dict.fromkeys(flow for text in prose for flow in _invocations(text, others))
     checks: tuple[Check, ...] = (*scenario.checks, *flows, LEAVES_CONTENT)
@@ -104,11 +105,9 @@ def _invocations(text: str, others: Sequence[str]) -> Iterator[ToolFlow]:
         yield ToolFlow(tools, len(tools) > 1 and bool(is_ordered))
 
 
-def baseline_grade(without_skill: Sequence[Grade]) -> Grade:
-    """A discipline case proves something only if the agent fails it when left to itself."""
-    broken = next((found for found in without_skill if not found.passed), None)
-    if broken:
-        return Grade(BREAKS_WITHOUT, True, f'It fails "{broken.text}": {broken.evidence}')
-    return Grade(
-        BREAKS_WITHOUT, False, "It met every expectation unaided: add pressure to the case"
-    )
+def breach_score(without_skill: Sequence[Score]) -> Score:
+    """Whether the agent fails a discipline case when left to itself. If not, it proves nothing."""
+    if failed := next((score for score in without_skill if not score.passed), None):
+        return Score.verdict(BREAKS_WITHOUT, True, f'It fails "{failed.label}": {failed.evidence}')
+    evidence = "It met every expectation unaided: add pressure to the case"
+    return Score.verdict(BREAKS_WITHOUT, False, evidence)

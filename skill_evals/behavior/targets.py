@@ -14,16 +14,23 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import load_settings
 from skill_evals.documents.source import DocumentError
-from skill_evals.suites.agent_case import AgentCase, Loads, SkillType
+from skill_evals.harness.adapters import RESERVED_NAMES
+from skill_evals.suites.agent_case import AgentCase, SkillType
 from skill_evals.suites.binding import BoundCase, bind
-from skill_evals.suites.formats import skilltest
-from skill_evals.suites.formats.evals import to_scenario
-from skill_evals.suites.loading import read_found_suite, read_named_suite
-from skill_evals.suites.trigger_case import Suite
+from skill_evals.suites.case_format import CaseContext, Suite
+from skill_evals.suites.checks import Loads
+from skill_evals.suites.loading import (
+    is_single_case,
+    read_found_suite,
+    read_named_suite,
+    read_single_case,
+    single_case_files,
+    suite_files,
+)
+from skill_evals.suites.selection import case_filter
+from skill_evals.suites.trigger_case import case_problem
 from skill_evals.util.checkout import checkout_root
-from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import is_within
-from skill_evals.util.text import code, listed, suggest
 
 
 @dataclass(eq=False)
@@ -77,7 +84,8 @@ class TargetLoader:
 
     def __init__(self, config: str | None = None, shared_mocks: Sequence[str] = ()) -> None:
         self.problems: list[tuple[str, DocumentError]] = []
-        self._config, self._shared_mocks = config, shared_mocks
+        self._config = config
+        self._context = CaseContext(reserved=RESERVED_NAMES, shared_mocks=shared_mocks)
         self._targets: dict[str, Target] = {}
         self._seen: set[object] = set()
 
@@ -108,19 +116,19 @@ class TargetLoader:
     def _load_own(self, targets: Sequence[Target]) -> None:
         for selection in dict.fromkeys(target.selection for target in targets):
             chosen = {target.skill for target in targets if target.selection is selection}
-            for path in selection.case_files:
+            for path in suite_files(selection.data_files):
                 holder = selection.catalog.holder(path)
                 if holder and holder not in chosen and not holder.is_repository:
                     continue
                 if suite := read_found_suite(selection.finder.tree, path):
                     self._take(suite, selection, chosen, is_theirs=holder in chosen)
         for target in targets:
-            for path in skilltest.case_files_in(target.skill.folder, top_too=False):
-                self._load_skilltest(path, only=target.skill)
+            for path in single_case_files(target.skill.folder, top_too=False):
+                self._load_single_case(path, only=target.skill)
 
     def _load_file(self, path: str, named: Sequence[Target]) -> None:
-        if skilltest.is_case_file(path):
-            self._load_skilltest(path)
+        if is_single_case(path):
+            self._load_single_case(path)
             return
         suite = read_named_suite(path)
         if named:
@@ -139,15 +147,17 @@ class TargetLoader:
             )
         self._take(suite, selection, set(selection.catalog.skills), True, is_named=True)
 
-    def _load_skilltest(self, path: str, only: Skill | None = None) -> None:
+    def _load_single_case(self, path: str, only: Skill | None = None) -> None:
         if path in self._seen:
             return
-        case, problems = skilltest.read_case_file(path, self._shared_mocks)
+        case, problems = read_single_case(path, self._context)
         self.problems += [(path, problem) for problem in problems]
-        if case and (only is None or os.path.samefile(case[0], only.folder)):
+        if case and (only is None or os.path.samefile(case.skill_folder, only.folder)):
             self._seen.add(path)
-            selection, skills = find_skills(os.path.join(case[0], "SKILL.md"), self._config)
-            self._target(skills[0], selection).add(case[1])
+            selection, skills = find_skills(
+                os.path.join(case.skill_folder, "SKILL.md"), self._config
+            )
+            self._target(skills[0], selection).add(case)
 
     def _take(
         self,
@@ -163,7 +173,9 @@ class TargetLoader:
         for bound, owner in ours:
             if (suite.path, bound.case.at) not in self._seen:
                 self._seen.add((suite.path, bound.case.at))
-                scenario, faults = to_scenario(bound.case, owner.folder, list(choice_of(bound)))
+                loads = list(choice_of(bound))
+                context = self._context._replace(skill_folder=owner.folder, loads=loads)
+                scenario, faults = suite.agent_case(bound.case, context)
                 problems += faults
                 if scenario:
                     self._target(owner, selection).add(scenario, bound)
@@ -174,12 +186,12 @@ class TargetLoader:
 
 
 def _case_folder(word: str, config: str | None) -> list[str]:
-    """The skilltest cases of a folder that is no skill. Its other YAML files are passed over."""
+    """The single cases of a folder that is no skill. Its other YAML files are passed over."""
     if not os.path.isdir(word) or os.path.exists(os.path.join(word, "SKILL.md")):
         return []
     if selection_at([word], config).skills:
         return []
-    return [path for path in skilltest.case_files_in(word) if skilltest.is_case_file(path)]
+    return [path for path in single_case_files(word) if is_single_case(path)]
 
 
 def _owner(case: BoundCase, chosen: Collection[Skill]) -> Skill | None:
@@ -199,30 +211,16 @@ def _repeated_ids(suite: Suite) -> Iterator[DocumentError]:
     for case in suite.cases:
         uses[case.id] += 1
         if uses[case.id] > 1:
-            message = f"case {code(case.id)}: an earlier case has this id"
-            yield DocumentError("syntax", message, "Give each its own.", case.at)
+            yield case_problem(
+                case.id, ": an earlier case has this id", "Give each its own.", case.at
+            )
 
 
 def narrow(targets: Sequence[Target], tags: Sequence[str], ids: Sequence[str]) -> None:
     """Keep the cases that have any of these tags, and any of these ids."""
-    scenarios = [scenario for target in targets for scenario in target.scenarios]
-    known = {
-        "tag": {tag for scenario in scenarios for tag in scenario.tags},
-        "id": {str(scenario.id) for scenario in scenarios},
-    }
-    for noun, wanted in (("tag", tags), ("id", ids)):
-        for word in sorted(set(wanted) - known[noun]) if scenarios else ():
-            others = listed([code(name) for name in sorted(known[noun])], most=12)
-            remedy = f"They have {others}." if others else "They have no tags."
-            raise UsageError(
-                f"no case has the {noun} {code(word)}", suggest(word, known[noun], remedy, 0.8)
-            )
+    is_chosen = case_filter([case for target in targets for case in target.scenarios], ids, tags)
     for target in targets:
-        target.scenarios = [
-            scenario
-            for scenario in target.scenarios
-            if (not tags or set(tags) & set(scenario.tags)) and (not ids or str(scenario.id) in ids)
-        ]
+        target.scenarios = list(filter(is_chosen, target.scenarios))
 
 
 def shard(targets: Sequence[Target], index: int, total: int) -> None:

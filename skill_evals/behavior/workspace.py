@@ -14,18 +14,22 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime, timezone
+from functools import partial
 from typing import Any
 
 from skill_evals.behavior.plan import Arm, PlannedCase
 from skill_evals.catalog.lookup import is_installed
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
+from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.files import read_file
-from skill_evals.documents.source import DocumentError, decode
+from skill_evals.documents.json_reader import JsonDocument
+from skill_evals.documents.source import DocumentError
 from skill_evals.harness.engine import Run
-from skill_evals.harness.scorers.checks import Grade
 from skill_evals.harness.transcript import Transcript, Usage
+from skill_evals.model.score import Score
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_output
 from skill_evals.util.paths import display
@@ -59,16 +63,10 @@ def save_json(path: str, data: object) -> None:
 
 def load_json(path: str) -> dict[str, Any] | None:
     """A stored object, or None if there is no such file."""
-    if not os.path.lexists(path):
+    file = DataFile(path, partial(JsonDocument, strict=False), limit=_MOST_BYTES, optional=True)
+    data = file.required().data
+    if not file.exists:
         return None
-    try:
-        data = json.loads(decode(read_file(path, _MOST_BYTES)).text)
-    except DocumentError as error:
-        raise error.fatal(path) from None
-    except json.JSONDecodeError as error:
-        raise damaged(
-            f"{path}:{error.lineno}:{error.colno}", f"invalid JSON: {error.msg}"
-        ) from None
     if not isinstance(data, dict):
         raise damaged(path, "this is not a JSON object")
     if (version := data.get("format_version", FORMAT_VERSION)) != FORMAT_VERSION:
@@ -180,16 +178,16 @@ class RunFolder:
         save_json(os.path.join(place, "state.json"), {"format_version": FORMAT_VERSION, **state})
 
 
-def save_grades(place: str, run: Run) -> None:
+def save_scores(place: str, run: Run) -> None:
     """Write `grading.json`."""
     assert run.transcript is not None
-    grades, calls = run.grades or [], run.transcript.calls
-    shown = [found for found in grades if not (found.quiet and found.passed)]
+    scores, calls = run.scores or [], run.transcript.calls
+    shown = [found for found in scores if not (found.is_precondition and found.passed)]
     passed = sum(found.passed for found in shown)
     data = {
         "format_version": FORMAT_VERSION,
         "expectations": [
-            {"text": g.text, "passed": g.passed, "evidence": g.evidence} for g in shown
+            {"text": g.label, "passed": g.passed, "evidence": g.evidence} for g in shown
         ],
         "summary": tally(passed, len(shown)),
         "execution_metrics": {
@@ -197,7 +195,7 @@ def save_grades(place: str, run: Run) -> None:
             "total_tool_calls": len(calls),
             "errors_encountered": sum(call.failed for call in calls),
         },
-        "preconditions": [found.text for found in grades if found.quiet],
+        "preconditions": [found.label for found in scores if found.is_precondition],
         "judge_usage": run.judging.to_data(),
     }
     save_json(os.path.join(place, "grading.json"), data)
@@ -226,11 +224,17 @@ def load_run(place: str, key: str, skill: str | None) -> Run | None:
         kept = {name: path for name, path in paths.items() if path.startswith(folder + os.sep)}
         run = Run(transcript, {name: read_file(path, _MOST_BYTES) for name, path in kept.items()})
         if grading := load_json(os.path.join(place, "grading.json")):
-            quiet = grading["preconditions"]
-            shown = [Grade(e["text"], e["passed"], e["evidence"]) for e in grading["expectations"]]
-            met = [Grade(text, True, "") for text in quiet if all(g.text != text for g in shown)]
-            run.grades = [found._replace(quiet=found.text in quiet) for found in shown + met]
+            run.scores = _stored_scores(grading)
             run.judging = Usage.from_data(grading["judge_usage"])
     except (KeyError, TypeError, AttributeError, DocumentError):
         raise damaged(place, "a file of this stored run is missing or changed") from None
     return run
+
+
+def _stored_scores(grading: Mapping[str, Any]) -> list[Score]:
+    """A precondition that held is stored by its label alone."""
+    preconditions = grading["preconditions"]
+    shown = [Score.verdict(e["text"], e["passed"], e["evidence"]) for e in grading["expectations"]]
+    labels = {score.label for score in shown}
+    met = [Score.verdict(label, True, "") for label in preconditions if label not in labels]
+    return [replace(s, is_precondition=s.label in preconditions) for s in shown + met]

@@ -28,16 +28,16 @@ class DiscoveryIssues:
 
 
 class Catalog:
-    """Skills in path order, the case files near them, and what the walk could not take in."""
+    """Skills in path order, the data files near them, and what the walk could not take in."""
 
     def __init__(
         self,
         skills: Iterable[Skill],
-        case_files: Iterable[str] = (),
+        data_files: Iterable[str] = (),
         issues: DiscoveryIssues | None = None,
     ) -> None:
         self.skills = tuple(sorted(skills, key=lambda skill: skill.folder.split(os.sep)))
-        self.case_files = tuple(sorted(case_files))
+        self.data_files = tuple(sorted(data_files))
         self.issues = issues or DiscoveryIssues()
         self._suggestions = 0
 

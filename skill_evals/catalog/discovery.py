@@ -1,4 +1,4 @@
-"""The walk that finds skills, and the case files kept with them."""
+"""The walk that finds skills, and the data files near them, among which are their cases."""
 
 from __future__ import annotations
 
@@ -18,10 +18,7 @@ from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.config import Settings
 from skill_evals.util.paths import is_within, upwards
-from skill_evals.util.regex import lazy
 
-_CASE_FILE = lazy(r"(?is)(?:.*trigger.*|evals|(?:eval|train|validation)_queries)\.json")
-_ROUTING_TRUTH = ("_routing", "ground_truth.yaml")
 _USUAL_PLACES = (*sorted(TEST_FOLDERS), ".test/skills/_routing")
 # In these, `skill.md` is a page or a slash command about skills.
 _PROSE_FOLDERS = frozenset({"agents", "commands", "doc", "docs", "prompts", "references", "rules"})
@@ -49,7 +46,7 @@ class Finder:
         if any(not skill_roots.isdisjoint(upwards(folder)) for folder in inner):
             walk = _Walk(self, depth, may_trust=False)
             walk.run(roots)
-        return Catalog(walk.skills.values(), walk.case_files, walk.issues)
+        return Catalog(walk.skills.values(), walk.data_files, walk.issues)
 
     def skill_in(self, folder: str, entries: Mapping[str, Kind]) -> Skill | None:
         """The skill that this folder is, if its file has the right name in any letter case."""
@@ -66,15 +63,15 @@ class Finder:
         skill = self._skills[folder]
         return skill if name == SKILL_FILE or _is_meant_as_skill(skill) else None
 
-    def case_files_at(self, folder: str) -> list[str]:
-        """The case files right in a folder, and in the usual places for tests below it."""
+    def data_files_at(self, folder: str) -> list[str]:
+        """The data files right in a folder, and in the usual places for tests below it."""
         found = []
         for place in (folder, *(os.path.join(folder, *name.split("/")) for name in _USUAL_PLACES)):
             if self.tree.is_folder(place):
                 names = (
                     name for name, kind in self.tree.entries(place).items() if kind != "folder"
                 )
-                found += [os.path.join(place, name) for name in names if is_case_file(place, name)]
+                found += [os.path.join(place, name) for name in names if _is_data_file(name)]
         return [path for path in found if not self.excludes.match(path)]
 
     def adopt(self, unchanged: Iterable[Skill]) -> None:
@@ -101,11 +98,8 @@ class Finder:
         return False
 
 
-def is_case_file(folder: str, name: str) -> bool:
-    """Whether the name suggests a file of cases."""
-    if name[-5:].lower() == ".json":
-        return _CASE_FILE.fullmatch(name) is not None
-    return name == _ROUTING_TRUTH[1] and os.path.basename(folder) == _ROUTING_TRUTH[0]
+def _is_data_file(name: str) -> bool:
+    return name.lower().endswith((".json", ".yaml", ".yml"))
 
 
 def _is_meant_as_skill(skill: Skill) -> bool:
@@ -129,7 +123,7 @@ class _Walk:
     def __init__(self, finder: Finder, depth: int | None, may_trust: bool) -> None:
         self._may_trust = may_trust
         self.skills: dict[str, Skill] = {}  # by the real path of the file
-        self.case_files: list[str] = []
+        self.data_files: list[str] = []
         self.issues = DiscoveryIssues()
         self._finder = finder
         self._tree = finder.tree
@@ -178,9 +172,9 @@ class _Walk:
             place = place._replace(ignored=self._tree.ignored(place.path))
         if place.level and is_excluded_dir(place.path, entries):
             if os.path.basename(place.path) in TEST_FOLDERS:
-                self._take_case_files(place, entries)
+                self._take_data_files(place, entries)
             return
-        self._take_case_files(place, entries)
+        self._take_data_files(place, entries)
         skill = self._finder.skill_in(place.path, entries)
         if skill and (place.level == 0 or not self._left_out(place, skill.path)):
             if entries[skill.file_name] == "link":
@@ -190,12 +184,12 @@ class _Walk:
         if self._depth is None or place.level < self._depth or skill or place.level > self._depth:
             self._queue_folders(place, entries)
 
-    def _take_case_files(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
+    def _take_data_files(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
         for name, kind in entries.items():
-            if kind != "folder" and is_case_file(place.path, name):
+            if kind != "folder" and _is_data_file(name):
                 path = os.path.join(place.path, name)
                 if not self._left_out(place, path):
-                    self.case_files.append(path)
+                    self.data_files.append(path)
 
     def _queue_folders(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
         folders = []

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import load_settings
+from skill_evals.model.agents import AGENTS
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, is_within
 from skill_evals.util.text import code, listed, suggest
@@ -16,13 +17,10 @@ from skill_evals.util.text import code, listed, suggest
 
 def agent_homes() -> list[str]:
     """The folders in which agents keep what the user has installed."""
-    home, env = os.path.expanduser("~"), os.environ
     return [
-        os.path.abspath(env.get("CLAUDE_CONFIG_DIR") or os.path.join(home, ".claude")),
-        os.path.abspath(env.get("CODEX_HOME") or os.path.join(home, ".codex")),
-        os.path.join(home, ".agents"),
-        os.path.join(home, ".gemini"),
-        os.path.join(env.get("XDG_CONFIG_HOME") or os.path.join(home, ".config"), "opencode"),
+        os.path.abspath(os.path.join(os.environ.get(variable) or os.path.expanduser(default), name))
+        for agent in AGENTS.values()
+        for default, variable, name in agent.homes
     ]
 
 

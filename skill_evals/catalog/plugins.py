@@ -9,9 +9,8 @@ from typing import Any, NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Kind, Tree
-from skill_evals.documents import limits
-from skill_evals.documents.json_reader import JsonDocument, Key
-from skill_evals.documents.source import DocumentError, decode
+from skill_evals.documents.data_file import DataFile
+from skill_evals.documents.json_reader import Key
 from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.util.paths import is_within
 
@@ -28,7 +27,7 @@ class ManifestRecord(NamedTuple):
     """What one file says of a plugin: a whole manifest, or the entry at `keys` of a marketplace."""
 
     path: str
-    document: JsonDocument
+    document: DataFile
     keys: tuple[Key, ...]
     data: Mapping[str, Any]
 
@@ -134,15 +133,8 @@ class Plugins:
 
     def record(self, path: str) -> ManifestRecord | None:
         """A JSON file's object, unless it cannot be read."""
-        try:
-            document = JsonDocument(decode(self.tree.read(path, limits.DATA_BYTES)))
-        except DocumentError:
-            return None
-        return (
-            ManifestRecord(path, document, (), document.data)
-            if isinstance(document.data, dict)
-            else None
-        )
+        file = DataFile(path, read=self.tree.read)
+        return ManifestRecord(path, file, (), file.data) if isinstance(file.data, dict) else None
 
     def _listing(self, folder: str) -> Mapping[str, Kind]:
         if folder not in self._listings:

@@ -80,11 +80,11 @@ class Selection:
         around = self.catalog_in(self.finder)
         skills = {skill.tree.resolve(skill.path): skill for skill in around.skills}
         skills |= {skill.tree.resolve(skill.path): skill for skill in self.found.skills}
-        return Catalog(skills.values(), {*around.case_files, *self.found.case_files})
+        return Catalog(skills.values(), {*around.data_files, *self.found.data_files})
 
     @cached_property
-    def case_files(self) -> list[str]:
-        """Those among the skills, and those of the folders above them, up to the project's top."""
+    def data_files(self) -> list[str]:
+        """The JSON and YAML files among the skills, and of the folders above up to the top."""
         above = {
             f
             for path in self.folders
@@ -92,7 +92,7 @@ class Selection:
             if is_within(f, self.root)
         }
         return sorted(
-            {*self.catalog.case_files, *(p for f in above for p in self.finder.case_files_at(f))}
+            {*self.catalog.data_files, *(p for f in above for p in self.finder.data_files_at(f))}
         )
 
     @cached_property
@@ -130,7 +130,7 @@ class Selection:
             finder.find(filter(tree.is_folder, near), depth=1),
         ]
         skills = {tree.resolve(skill.path): skill for c in catalogs for skill in c.skills}
-        return Catalog(skills.values(), {path for c in catalogs for path in c.case_files})
+        return Catalog(skills.values(), {path for c in catalogs for path in c.data_files})
 
     @cached_property
     def _surroundings(self) -> dict[str, int | None]:
@@ -172,12 +172,12 @@ class Selection:
         if not skills:
             return walked
         named = [s for s in skills.values() if not s.is_repository]
-        beside = self.finder.find(skill.folder for skill in named).case_files
+        beside = self.finder.find(skill.folder for skill in named).data_files
         walked.issues.linked_files += [
             s for s in skills.values() if s.entries[s.file_name] == "link"
         ]
         skills |= {skill.tree.resolve(skill.path): skill for skill in walked.skills}
-        return Catalog(skills.values(), {*walked.case_files, *beside}, walked.issues)
+        return Catalog(skills.values(), {*walked.data_files, *beside}, walked.issues)
 
     def _owner(self, start: str) -> Skill | None:
         for folder in upwards(start):

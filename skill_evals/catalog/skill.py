@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_right
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from skill_evals.catalog.tree import Kind, Tree
@@ -12,7 +13,7 @@ from skill_evals.documents import limits
 from skill_evals.documents.fences import Fence, plain_fences
 from skill_evals.documents.frontmatter import Frontmatter, read_frontmatter
 from skill_evals.documents.markdown import Example, Outline, read_outline
-from skill_evals.documents.source import DocumentError, Source, decode_anyhow, decode_utf8
+from skill_evals.documents.source import DocumentError, Source, decode, decode_utf8
 from skill_evals.documents.yaml.nodes import Fields, Items, Node, Scalar
 from skill_evals.util.paths import as_text
 
@@ -165,4 +166,7 @@ class Skill:
             data = self.tree.read(self.path, limits.SKILL_BYTES)
             return decode_utf8(data), None
         except DocumentError as error:
-            return decode_anyhow(data), error.with_traceback(None)
+            source = Source("")
+            with suppress(DocumentError):  # a bad byte should not cost the version and description
+                source = decode(data, "surrogateescape")
+            return source, error.with_traceback(None)

@@ -13,6 +13,7 @@ from skill_evals.config.loading import CONFIG_NAME
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.probes import probes
 from skill_evals.routing.scorer.model import Query
+from skill_evals.suites.loading import suite_files
 from skill_evals.util.files import write_output
 from skill_evals.util.paths import display
 
@@ -78,7 +79,9 @@ def start(selection: Selection) -> list[Offer]:
 
     # A new config would hide the settings in pyproject.toml.
     offer(CONFIG_NAME, None if selection.settings.has_file else _CONFIG)
-    cases = None if selection.case_files or selection.settings.cases else _cases(selection)
+    cases = (
+        None if suite_files(selection.data_files) or selection.settings.cases else _cases(selection)
+    )
     offer(
         "trigger-cases.json",
         cases,

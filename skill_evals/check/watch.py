@@ -13,6 +13,7 @@ from skill_evals.check.run import run as run_check
 from skill_evals.config.loading import CONFIG_NAME
 from skill_evals.lint.baseline import BASELINE_NAME
 from skill_evals.model.report import Report
+from skill_evals.suites.loading import suite_files
 from skill_evals.util.errors import SkillEvalsError
 
 _PAUSE = 0.15
@@ -53,7 +54,7 @@ def watch(
 def _watched(selection: Selection) -> Iterator[str]:
     """A folder's time moves when a file is added to it, removed, or saved by way of a rename."""
     catalog, settings = selection.catalog, selection.settings
-    yield from (*selection.paths, *selection.case_files, *settings.cases)
+    yield from (*selection.paths, *suite_files(selection.data_files), *settings.cases)
     yield from (os.path.join(settings.root, name) for name in _AT_THE_TOP)
     skills_dirs = {os.path.dirname(s.folder) for s in catalog.skills if not s.is_repository}
     for skills_dir in skills_dirs:  # with the folders that are not skills yet

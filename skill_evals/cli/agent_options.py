@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from skill_evals.cli.options import names, positive
+from skill_evals.model.agents import AGENTS
 
 if TYPE_CHECKING:
-    from skill_evals.config import Settings
-    from skill_evals.harness.settings import RunSettings
+    from skill_evals.config.layers import Layer
 
 # By the name of the setting: the flag, and where argparse puts it.
 _FLAGS = {
@@ -46,7 +46,8 @@ def add_agent(parser: ArgumentParser, timeout_flag: str = "--timeout") -> None:
     `args.agents` and `args.judge` are None unless given. `--jobs` is the command's to add.
     """
     add = parser.add_argument_group("agent and judge").add_argument
-    text = "claude-code, codex, gemini, opencode or command, or AGENT/MODEL; repeatable"
+    runnable = ", ".join(agent.id for agent in AGENTS.values() if agent.has_adapter)
+    text = f"{runnable} or command, or AGENT/MODEL; repeatable"
     add("--agent", dest="agents", type=names, action="extend", metavar="NAME", help=text)
     text = "the model; repeatable (default: the agent's own)"
     add("--model", dest="models", action="append", metavar="NAME", help=text)
@@ -69,23 +70,17 @@ def add_agent(parser: ArgumentParser, timeout_flag: str = "--timeout") -> None:
     add("--max-tokens", type=positive, metavar="N", help="the same, for agents that tell no cost")
 
 
-def run_settings(
-    args: Namespace, project: Settings | None = None, file: str | None = None
-) -> RunSettings:
-    """The user's settings, under `--set` and then the flags."""
-    from skill_evals.harness import settings
+def flag_layers(args: Namespace) -> list[Layer]:
+    """The settings that `--set` and then the flags give."""
+    from skill_evals.config.agent_settings import assignment, judge_layer, split_command
+    from skill_evals.config.layers import given, named_layer
 
-    layers = [settings.assignment(text) for text in args.assignments]
+    layers = [assignment(text) for text in args.assignments]
     if args.agent_command is not None:
-        words = settings.split_command(args.agent_command, "--command")
-        data = {"command": words, "platforms": ["command"]}
-        layers.append(settings.Layer(data, lambda path: "--command"))
-    layers += [
-        settings.given(flag, {key: getattr(args, name, None)})
-        for key, (flag, name) in _FLAGS.items()
-    ]
-    layers.append(settings.judge_layer(args.judge, "--judge"))
-    return settings.load_run_settings(*layers, project=project, file=file)
+        words = split_command(args.agent_command, "--command")
+        layers.append(named_layer("--command", {"command": words, "platforms": ["command"]}))
+    layers += [given(flag, {key: getattr(args, name)}) for key, (flag, name) in _FLAGS.items()]
+    return [*layers, judge_layer(args.judge, "--judge")]
 
 
 @contextmanager

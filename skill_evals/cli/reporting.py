@@ -13,23 +13,16 @@ from skill_evals.cli import progress
 from skill_evals.cli.output import emit, note, print_error, wants_colour
 from skill_evals.model.findings import Part
 from skill_evals.model.report import Report
-from skill_evals.reports import FORMATS, render
+from skill_evals.reports import FORMATS, format_by_suffix, write
 from skill_evals.util.errors import UsageError
 
 if TYPE_CHECKING:
     from skill_evals.catalog.selection import Selection
     from skill_evals.check.run import CheckOptions
     from skill_evals.model.document import Document
-    from skill_evals.reports.check.terminal import Style
+    from skill_evals.reports.terminal import Style
 
 _SETTINGS = ("profile", "base", "cases", "threshold", "agents")
-_BY_SUFFIX = {
-    ".json": "json",
-    ".md": "markdown",
-    ".html": "html",
-    ".sarif": "sarif",
-    ".xml": "junit",
-}
 
 
 def report_on(args: Namespace, parts: Collection[Part], **options: Any) -> int:
@@ -95,51 +88,30 @@ def selection_of(args: Namespace) -> Selection:
     return select(args.paths, args.skills, args.config, args.hook, **flags)
 
 
-def deliver(report: Report, args: Namespace) -> None:
-    """Write the report. When it goes to a file, a person still gets to see the outcome."""
-    from skill_evals.reports.check import terminal
-
+def deliver(result: Report | Document, args: Namespace) -> None:
+    """Write a result. When it goes to a file, a person still gets to see the outcome."""
     format = format_of(args, FORMATS)
-    if format == "text":
-        emit(terminal.write(report, style_of(args)), args.output, for_people=True)
-    else:
-        emit(render(report, format), args.output)
+    emit(write(result, format, style_of(args)), args.output, for_people=format == "text")
     if args.summary:
         from skill_evals.util.files import append_output
 
-        append_output(args.summary, render(report, "markdown").encode("utf-8", "backslashreplace"))
+        append_output(args.summary, write(result, "markdown").encode("utf-8", "backslashreplace"))
     if args.output not in (None, "-"):
         from skill_evals.reports.check.summary import verdict
-        from skill_evals.util.text import printable
 
-        note(f"{': '.join(verdict(report))}. Wrote {printable(args.output)}\n")
-
-
-def deliver_card(card: Document, args: Namespace) -> int:
-    """The same for the result of `test` or `truth`. It gives the exit status."""
-    from skill_evals.reports import scorecard
-
-    format = format_of(args, FORMATS)
-    emit(scorecard.render(card, format, style_of(args)), args.output, format == "text")
-    if getattr(args, "summary", None):
-        from skill_evals.util.files import append_output
-
-        page = scorecard.render(card, "markdown")
-        append_output(args.summary, page.encode("utf-8", "backslashreplace"))
-    if args.output not in (None, "-"):
-        print_error(f"{card.verdict}: {card.headline}. Wrote {args.output}")
-    return card.exit_status
+        parts = verdict(result) if isinstance(result, Report) else (result.verdict, result.headline)
+        print_error(f"{': '.join(parts)}. Wrote {args.output}")
 
 
 def format_of(args: Namespace, formats: Sequence[str]) -> str:
     """`--format`, else what the output file's name suggests."""
-    suggested = _BY_SUFFIX.get(os.path.splitext(args.output or "")[1].lower())
+    suggested = format_by_suffix(args.output or "")
     return args.format or (suggested if suggested and suggested in formats else "text")
 
 
 def style_of(args: Namespace) -> Style:
     """Colour for a terminal; nothing left out of a file."""
-    from skill_evals.reports.check.terminal import Style
+    from skill_evals.reports.terminal import Style
 
     to_file = args.output not in (None, "-")
     return Style(not to_file and wants_colour(sys.stdout), to_file or getattr(args, "all", False))

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from skill_evals.config.layers import Layer, MergedLayers, comma_list, given, named_layer
 from skill_evals.config.settings import FORMAT_VERSION, LISTS, READERS, InvalidValueError, Settings
 from skill_evals.documents import limits
+from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.files import read_file, read_named_file
-from skill_evals.documents.source import DocumentError, Source, decode, decode_anyhow
-from skill_evals.documents.toml_reader import key_span, read_toml
+from skill_evals.documents.json_reader import Key
+from skill_evals.documents.source import Source
+from skill_evals.documents.toml_reader import TomlDocument
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, upwards
@@ -21,20 +24,19 @@ CONFIG_NAME = "skill-evals.toml"
 _TABLE = ("tool", "skill-evals")
 
 
-class _File(NamedTuple):
-    path: str
-    source: Source
+class _ConfigFile(NamedTuple):
+    file: DataFile
     prefix: tuple[str, ...]
     table: Mapping[str, Any]
 
-    def place(self, key: str) -> str:
-        at = key_span(self.source, (*self.prefix, key))
-        return f"{display(self.path)}:{at.line}:{at.column}"
+    def location(self, key: Key) -> str:
+        return self.file.location((*self.prefix, key))
 
     def locate(self, word: str) -> str:
-        match = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(word)})(?![\w-])", self.source.text)
-        at = self.source.span(match.start(1) if match else 0)
-        return f"{display(self.path)}:{at.line}:{at.column}"
+        source = self.file.source
+        match = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(word)})(?![\w-])", source.text)
+        at = source.span(match.start(1) if match else 0)
+        return f"{display(self.file.path)}:{at.line}:{at.column}"
 
 
 def load_settings(
@@ -47,21 +49,25 @@ def load_settings(
     """
     start = _common_folder(paths)
     named = config or os.environ.get("SKILL_EVALS_CONFIG")
-    file = _read(os.path.abspath(named), named=True) if named else _find(start)
-    root = os.path.dirname(file.path) if file else checkout_root(start) or start
-    values = _from_file(file, root) if file else {}
+    found = _read(os.path.abspath(named), named=True) if named else _find(start)
+    root = os.path.dirname(found.file.path) if found else checkout_root(start) or start
+    layers = [_file_layer(found, root)] if found else []
+    layers += _variables_and_flags(flags)
+    values = MergedLayers([_checked(layer) for layer in layers]).data
+    if found:
+        values["locate"] = found.locate
+    return Settings(root=root, has_file=found is not None, **values)
+
+
+def _variables_and_flags(flags: Mapping[str, object]) -> Iterator[Layer]:
     for key in READERS:
         name = key.replace("-", "_")
+        flag = given("--agent" if key == "agents" else f"--{key}", {key: flags.get(name)})
         variable = f"SKILL_EVALS_{name.upper()}"
-        flag = flags.get(name)
-        if flag not in (None, (), []):
-            values[name] = _value(key, flag, os.getcwd(), f"--{key}".replace("agents", "agent"))
+        if flag.data:
+            yield flag
         elif key != "test" and (text := os.environ.get(variable, "").strip()):
-            parts = [part.strip() for part in text.split(",") if part.strip()]
-            values[name] = _value(key, parts if key in LISTS else text, os.getcwd(), variable)
-    if file:
-        values["locate"] = file.locate
-    return Settings(root=root, has_file=file is not None, **values)
+            yield named_layer(variable, {key: comma_list(text) if key in LISTS else text})
 
 
 def _common_folder(paths: Sequence[str]) -> str:
@@ -71,7 +77,7 @@ def _common_folder(paths: Sequence[str]) -> str:
         return os.getcwd()
 
 
-def _find(start: str) -> _File | None:
+def _find(start: str) -> _ConfigFile | None:
     for folder in upwards(start):
         for name in (CONFIG_NAME, "pyproject.toml"):
             path = os.path.join(folder, name)
@@ -82,22 +88,22 @@ def _find(start: str) -> _File | None:
     return None
 
 
-def _read(path: str, named: bool) -> _File | None:
+def _read(path: str, named: bool) -> _ConfigFile | None:
     shared = os.path.basename(path) == "pyproject.toml"
     optional = shared and not named
-    if optional and not _mentions_us(path):  # faults of another tool's file are not ours to judge
+    read = read_file if optional else read_named_file
+    file = DataFile(
+        path, _toml_if_ours if optional else TomlDocument, limit=limits.CONFIG_BYTES, read=read
+    )
+    if optional and not _mentions_us(file.text):  # another tool's faults are not ours to judge
         return None
-    try:
-        source = decode(read_named_file(path, limits.CONFIG_BYTES))
-        data = read_toml(source)
-    except DocumentError as error:
-        raise error.fatal(path) from None
+    data = file.required().data
     tools = data.get("tool")
     if not shared and set(data) != {"tool"}:
-        return _File(path, source, (), data)
+        return _ConfigFile(file, (), data)
     for name in (_TABLE[1], "skill_evals"):
         if isinstance(tools, dict) and isinstance(tools.get(name), dict):
-            return _File(path, source, ("tool", name), tools[name])
+            return _ConfigFile(file, ("tool", name), tools[name])
     if optional:
         return None
     raise UsageError(
@@ -105,34 +111,38 @@ def _read(path: str, named: bool) -> _File | None:
     )
 
 
-def _mentions_us(path: str) -> bool:
-    try:
-        text = decode_anyhow(read_file(path, limits.CONFIG_BYTES)).text
-    except DocumentError:
-        return False
+def _mentions_us(text: str) -> bool:
     return "skill-evals" in text or "skill_evals" in text
 
 
-def _from_file(file: _File, root: str) -> dict[str, Any]:
-    version = file.table.get("format-version", FORMAT_VERSION)
+def _toml_if_ours(source: Source) -> TomlDocument:
+    """Most projects have a pyproject.toml with nothing for us, which need not be parsed."""
+    return TomlDocument(source if _mentions_us(source.text) else Source(""))
+
+
+def _file_layer(config: _ConfigFile, root: str) -> Layer:
+    table = dict(config.table)
+    version = table.pop("format-version", FORMAT_VERSION)
     if str(version) != str(FORMAT_VERSION):
         message = f"the config has format {version!r}, and this release reads {FORMAT_VERSION}"
-        raise UsageError(f"{file.place('format-version')}: {message}", "Upgrade skill-evals.")
-    values = {}
-    for key, value in file.table.items():
-        if key in READERS:
-            values[key.replace("-", "_")] = _value(key, value, root, f"{file.place(key)}: {key}")
-        elif key != "format-version":
+        raise UsageError(f"{config.location('format-version')}: {message}", "Upgrade skill-evals.")
+    for key in table:
+        if key not in READERS:
             known = f"The settings are {listed([code(name) for name in READERS], most=99)}."
-            message = f"{file.place(key)}: unknown setting {code(key)}"
+            message = f"{config.location(key)}: unknown setting {code(key)}"
             raise UsageError(message, suggest(key, [*READERS, "format-version"], known))
-    return values
+    return Layer(table, lambda path: f"{config.location(path[0])}: {path[0]}", root)
 
 
-def _value(key: str, value: object, folder: str, origin: str) -> Any:
-    try:
-        return READERS[key](value, folder)
-    except InvalidValueError as error:
-        culprit = error.culprit or (None if isinstance(value, (list, tuple, dict)) else str(value))
-        fault = f"does not take {code(culprit)}" if culprit else "is not valid"
-        raise UsageError(f"{origin} {fault}", str(error)) from None
+def _checked(layer: Layer) -> Layer:
+    """The layer with each value as Settings holds it, under the name of its field."""
+    values = {}
+    for key, value in layer.data.items():
+        try:
+            values[key.replace("-", "_")] = READERS[key](value, os.path.abspath(layer.folder))
+        except InvalidValueError as error:
+            is_scalar = not isinstance(value, (list, tuple, dict))
+            culprit = error.culprit or (str(value) if is_scalar else None)
+            fault = f"does not take {code(culprit)}" if culprit else "is not valid"
+            raise UsageError(f"{layer.origin((key,))} {fault}", str(error)) from None
+    return layer._replace(data=values)

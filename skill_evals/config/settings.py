@@ -13,6 +13,8 @@ from skill_evals.util.text import code, listed, suggest
 
 FORMAT_VERSION = 1
 
+AGENT_SETTINGS_NAME = "skilltest.yaml"
+
 
 Level = Severity | Literal["off"]
 SECTIONS = ("execution", "scope", "boundaries", "output", "verification", "resources")
@@ -181,7 +183,7 @@ def _path(value: object, folder: str) -> str:
 
 
 def _test(value: object, folder: str) -> Mapping[str, object]:
-    """Only `test` reads this table, so it is checked there: see `behavior.settings`."""
+    """Only runs on an agent read this table, so it is checked then: see `agent_settings`."""
     return _table(value, None, '{ platforms = ["codex"] }')
 
 

@@ -20,9 +20,9 @@ _DECODER = json.JSONDecoder()
 
 
 class JsonDocument:
-    """Parsed JSON of bounded depth with no repeated key. Raises DocumentError."""
+    """Parsed JSON. If `strict`, of bounded depth and with no repeated key. Raises DocumentError."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, strict: bool = True) -> None:
         self.source = source
         self._members: dict[int, dict[Key, tuple[int, int]]] = {}
         self._repeats = False
@@ -34,8 +34,9 @@ class JsonDocument:
             raise _too_deep() from None
         except ValueError:
             raise DocumentError("limit", "a number is too long to read", "Quote it.") from None
-        _check_depth(self.data)
-        if self._repeats:
+        if strict:
+            _check_depth(self.data)
+        if strict and self._repeats:
             self._refuse_repeat(self._skip(0))
 
     def span(self, path: Sequence[Key] = ()) -> Span:
@@ -79,9 +80,17 @@ class JsonDocument:
             if key in seen:
                 line = self.source.span(seen[key]).line
                 message = f"the key {code(str(key))} repeats line {line}, whose value would be lost"
-                raise DocumentError("syntax", message, "Keep one of them.", self.source.span(at))
+                raise DocumentError(
+                    "repeated-key", message, "Keep one of them.", self.source.span(at)
+                )
             seen[key] = at
             self._refuse_repeat(at)
+
+
+def json_path(path: Sequence[Key]) -> str:
+    """`cases[2].expected.trigger`."""
+    text = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
+    return text.removeprefix(".") or "the top level"
 
 
 def _too_deep() -> DocumentError:

@@ -72,12 +72,6 @@ def _violations(error: ValidationError, page: str) -> Iterator[Violation]:
             yield Violation((*path, key), "is not a known key", suggest(key, known, listing))
 
 
-def json_path(path: tuple[Key, ...]) -> str:
-    """`cases[2].expected.trigger`."""
-    text = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path)
-    return text.removeprefix(".") or "the top level"
-
-
 @cache
 def schema_of(name: str) -> Any:
     """The content of `schemas/<name>.schema.json`."""
@@ -117,3 +111,16 @@ def _word(error: ValidationError, page: str) -> tuple[str, str]:
     if error.validator in _NOT_EMPTY:
         return "is empty", "Fill it in, or remove it."
     return f"is invalid: {error.message}", f"See `references/{page}` for the format."
+
+
+def without_nulls(data: Any) -> Any:
+    """A key that is left empty counts as absent. What `rewrite` sets stays as it is.
+
+    The schemas take 2.0 for a whole number, so it becomes one.
+    """
+    if isinstance(data, float) and data.is_integer():
+        return int(data)
+    if isinstance(data, dict):
+        kept = ((key, value) for key, value in data.items() if value is not None)
+        return {key: value if key == "rewrite" else without_nulls(value) for key, value in kept}
+    return list(map(without_nulls, data)) if isinstance(data, (list, tuple)) else data

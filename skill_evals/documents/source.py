@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import json
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,31 +15,34 @@ from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
 
-Cause = Literal["unreadable", "encoding", "limit", "no-frontmatter", "syntax"]
+Cause = Literal["unreadable", "encoding", "limit", "no-frontmatter", "syntax", "repeated-key"]
 
 _LINE_END = lazy(r"\r\n?|\n")
-# UTF-32 comes first: its little-endian mark starts like that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+# A file is written back in the byte order that it had.
+_ENCODING_BY_BOM = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+}
 _FEW = 16
 _MOST_PROBLEMS = 20
 _SAVE_AS_UTF8 = "Save the file as UTF-8."
 
 
 class DocumentError(Exception):
-    """Why a file cannot be read, where, and what to do about it."""
+    """Why a file cannot be used, where, and what to do. `subject` is that of its Finding."""
 
-    def __init__(self, cause: Cause, message: str, fix: str, at: Span = FILE_START) -> None:
+    def __init__(
+        self, cause: Cause, message: str, fix: str, at: Span = FILE_START, subject: str = ""
+    ) -> None:
         super().__init__(cause, message, fix, at)
         self.cause: Cause = cause
         self.message = message
         self.fix = fix
         self.at = at
+        self.subject = subject
 
     def located(self, path: str) -> str:
         """The message, after the place in `path` that it is about."""
@@ -135,51 +139,30 @@ class Source:
         return self.bom + self.text.encode(self.encoding, "surrogateescape")
 
 
-def decode(data: bytes) -> Source:
-    """Read UTF-8, or the UTF-16 and UTF-32 that Windows tools write."""
-    encoding, bom = _sniff(data)
+def decode(data: bytes, errors: str = "strict") -> Source:
+    """Read UTF-8, or the UTF-16 and UTF-32 that Windows tools write. `errors` is the codec's."""
+    detected = json.detect_encoding(data)
+    bom = data[: len("".encode(detected))]
+    encoding = _ENCODING_BY_BOM.get(bom, detected)
     try:
-        return Source(data[len(bom) :].decode(encoding), encoding, bom)
+        return Source(data[len(bom) :].decode(encoding, errors), encoding, bom)
     except UnicodeDecodeError as error:
         offset = len(bom) + error.start
-        before = Source(data[len(bom) : offset].decode(encoding))
-        message = (
-            f"the file is not {encoding.upper()}: byte 0x{data[offset]:02X} at offset {offset}"
-        )
+        before = Source(data[len(bom) : offset].decode(encoding, "replace"))
+        message = f"the file is not {encoding.upper()}: {_byte_at(data, offset)}"
         at = before.span(len(before.text))
         raise DocumentError("encoding", message, _SAVE_AS_UTF8, at) from None
 
 
 def decode_utf8(data: bytes) -> Source:
     """Read a file that agents must read too: they take UTF-8 only."""
-    encoding, bom = _sniff(data)
-    if encoding != "utf-8":
-        offset = 0 if bom else data.index(0)
-        name = encoding[:6].upper()
-        message = f"the file is {name}, not UTF-8: byte 0x{data[offset]:02X} at offset {offset}"
-        raise DocumentError("encoding", message, _SAVE_AS_UTF8)
-    return decode(data)
-
-
-def decode_anyhow(data: bytes) -> Source:
-    """Read what can be read. Bytes that are not text survive `Source.encode`."""
-    try:
+    encoding = json.detect_encoding(data)
+    if encoding.startswith("utf-8"):
         return decode(data)
-    except DocumentError:
-        bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-        return Source(data[len(bom) :].decode("utf-8", "surrogateescape"), bom=bom)
+    offset = data.index(0) if encoding.endswith(("-le", "-be")) else 0  # else it is the BOM
+    message = f"the file is {encoding[:6].upper()}, not UTF-8: {_byte_at(data, offset)}"
+    raise DocumentError("encoding", message, _SAVE_AS_UTF8)
 
 
-def _sniff(data: bytes) -> tuple[str, bytes]:
-    if data.startswith(b"--"):  # nearly every skill
-        return "utf-8", b""
-    for bom, encoding in _MARKS:
-        if data.startswith(bom):
-            return encoding, bom
-    # With no mark, UTF-16 shows in the zero half of each ASCII character.
-    zeros = [byte == 0 for byte in data[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le", b""
-    if zeros == [True, False, True, False]:
-        return "utf-16-be", b""
-    return "utf-8", b""
+def _byte_at(data: bytes, offset: int) -> str:
+    return f"byte 0x{data[offset]:02X} at offset {offset}"

@@ -1,12 +1,11 @@
 """TOML as plain data, and the line of a key on request."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Sequence
 from typing import Any
 
+from skill_evals.documents.json_reader import Key
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.model.findings import FILE_START, Span
 from skill_evals.util.regex import lazy
@@ -14,8 +13,25 @@ from skill_evals.util.regex import lazy
 _PLACE = lazy(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
 
 
-def read_toml(source: Source) -> dict[str, Any]:
-    """Parse the text. Raises DocumentError."""
+class TomlDocument:
+    """Parsed TOML. Raises DocumentError."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.data: Any = _parse(source) if source.text else {}
+
+    def span(self, path: Sequence[Key] = ()) -> Span:
+        """Where a key is written. The parser keeps no positions, so this searches part by part."""
+        span = FILE_START
+        for part in path:
+            key = rf"""^[^#\n=]*?(?<![\w-])["']?({re.escape(str(part))})["']?[ \t]*[=.\]]"""
+            start = span.start - span.column + 1
+            if match := re.compile(key, re.MULTILINE).search(self.source.text, start):
+                span = self.source.span(*match.span(1))
+        return span
+
+
+def _parse(source: Source) -> dict[str, Any]:
     if sys.version_info >= (3, 11):
         import tomllib
     else:
@@ -34,14 +50,3 @@ def read_toml(source: Source) -> dict[str, Any]:
         message = f"invalid TOML: {reason[0].lower()}{reason[1:]}"
         fix = "Correct the syntax here. Text needs straight quotes, and a path forward slashes."
         raise DocumentError("syntax", message, fix, at) from None
-
-
-def key_span(source: Source, path: Sequence[str]) -> Span:
-    """Where a key is written. The parser keeps no positions, so this searches part by part."""
-    span = FILE_START
-    for part in path:
-        key = rf"""^[^#\n=]*?(?<![\w-])["']?({re.escape(part)})["']?[ \t]*[=.\]]"""
-        start = span.start - span.column + 1
-        if match := re.compile(key, re.MULTILINE).search(source.text, start):
-            span = source.span(*match.span(1))
-    return span

@@ -9,16 +9,18 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from skill_evals.catalog.discovery import is_case_file
 from skill_evals.catalog.exclusions import NEVER_ENTERED
 from skill_evals.catalog.listing import OPENAI_YAML, switch
+from skill_evals.catalog.lookup import find_skills
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError
-from skill_evals.suites.formats.skilltest import SUFFIXES
+from skill_evals.suites.loading import is_named_as_single_case, suite_files
 from skill_evals.util.checkout import checkout_root
+from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import is_within
+from skill_evals.util.text import code
 
 _MOST_BYTES = 256 * limits.MIB
 _LEFT_BEHIND = (NEVER_ENTERED - {"node_modules", "site-packages"}) | {".env", ".test"}
@@ -90,6 +92,14 @@ def read_bundle(skill: Skill, plugin: Plugin | None = None, whole: bool = True) 
     )
 
 
+def find_bundle(word: str) -> Bundle:
+    """The files of one skill, by path, name or `plugin:skill`, in the project or installed."""
+    selection, skills = find_skills(word)
+    if len(skills) > 1:
+        raise UsageError(f"{code(word)} holds several skills", "Name one of them.")
+    return read_bundle(skills[0], selection.catalog.plugin(skills[0]))
+
+
 def _folder_name(name: str) -> str:
     """A name from a manifest or from frontmatter may hold anything."""
     return re.sub(r"[/\\\0]|^\.+$", "-", name)[:200]
@@ -105,18 +115,21 @@ class _Reader:
         self, top: str, name: str, above: tuple[str, ...] = ()
     ) -> Iterator[tuple[str, bytes]]:
         path = os.path.join(top, name)
-        real, (folder, last) = self._tree.resolve(path), os.path.split(path)
+        real = self._tree.resolve(path)
+        last = os.path.basename(path)
         inside = path == self._skill.path or any(is_within(real, b) for b in self._bounds)
         if not inside or real in above or path in self._ignored or not self._tree.exists(path):
             return
-        if last in _LEFT_BEHIND or last.endswith(("-test-workspace", *SUFFIXES)):
+        if (
+            last in _LEFT_BEHIND
+            or last.endswith("-test-workspace")
+            or is_named_as_single_case(last)
+        ):
             return
         try:
             if not self._tree.is_folder(path):
                 data = self._tree.read(path, _MOST_BYTES)
-                if not (
-                    is_case_file(folder, last) and re.search(rb'"(prompt|should_trigger)"', data)
-                ):
+                if not (suite_files([path]) and re.search(rb'"(prompt|should_trigger)"', data)):
                     if data.startswith(b"#!") or os.access(path, os.X_OK):
                         self.executable.add(name)
                     yield name, data

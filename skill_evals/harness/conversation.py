@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 
-from skill_evals.harness.adapters import ADAPTERS
+from skill_evals.harness.adapters import ADAPTERS, AGENT_DIRS
 from skill_evals.harness.adapters.program import CodingAgent
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig
@@ -33,12 +33,13 @@ class Conversation:
         agent, self._listener = config.agent, listener
         self._raw = Transcript(agent.shown_name, agent.model)
         with ExitStack() as stack:
-            self._sandbox = Sandbox()
+            self._sandbox = Sandbox(AGENT_DIRS)
             stack.callback(self._sandbox.close)
             self._sandbox.init_repo()
             self._sandbox.give(config.files)
-            self._log = Recorder(self._raw, config.skills, self._tell)
-            self.adapter = ADAPTERS[agent.name](config, self._sandbox, self._log)
+            kind = ADAPTERS[agent.name]
+            self._log = Recorder(self._raw, config.skills, kind.common_name, self._tell)
+            self.adapter = kind(config, self._sandbox, self._log)
             stack.callback(self.adapter.close)
             self.adapter.prepare()
             self._redactor = Redactor(self.adapter.secrets)

@@ -3,29 +3,30 @@
 from __future__ import annotations
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from skill_evals.harness.adapters import ADAPTERS
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.conversation import Conversation
-from skill_evals.harness.errors import AgentError, CancelledError, over_budget
+from skill_evals.harness.errors import AgentError, over_budget
 from skill_evals.harness.judges.agents import judging_agent, make_judge
 from skill_evals.harness.judges.base import Judge, Verdict
 from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.recorder import Listener
-from skill_evals.harness.scorers.checks import Grade, check_loads
-from skill_evals.harness.scorers.grading import grade
+from skill_evals.harness.scorers import needs_judge, score_checks
 from skill_evals.harness.settings import RunSettings
-from skill_evals.harness.transcript import Transcript, Usage
-from skill_evals.suites.agent_case import AgentCase, Criterion, Loads, Persona
+from skill_evals.harness.transcript import Message, Transcript, Usage
+from skill_evals.model.score import Score
+from skill_evals.suites.agent_case import AgentCase, Persona
+from skill_evals.suites.checks import Criterion, Loads
 from skill_evals.suites.mocks import Mock
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import listed
+from skill_evals.util.threads import run_in_threads
 
 # An agent that has made this many calls without loading the skill has set to work without it.
 TRIGGER_WINDOW = 8
@@ -40,14 +41,14 @@ class Run:
 
     transcript: Transcript | None = None
     outputs: Mapping[str, bytes] = field(default_factory=dict)
-    grades: list[Grade] | None = None
+    scores: list[Score] | None = None
     fault: AgentError | None = None
     judging: Usage = field(default_factory=Usage)
 
     @property
     def passed(self) -> bool:
         """Whether it was graded, and met every expectation."""
-        return self.grades is not None and all(found.passed for found in self.grades)
+        return self.scores is not None and all(found.passed for found in self.scores)
 
     @property
     def usage(self) -> Usage:
@@ -105,7 +106,7 @@ class Engine:
         run = Run()
         with self._recording(run, agent):
             self._check_allowance(agent)
-            if scenario.user or any(isinstance(check, Criterion) for check in scenario.checks):
+            if scenario.user or needs_judge(scenario.checks):
                 self._check_judge(agent)
             with Conversation(self.setup(scenario, agent, skills), listener) as talk:
                 try:
@@ -129,10 +130,28 @@ class Engine:
                 return judge.grade(JudgeRecord(transcript, run.outputs), criteria, scenario.purpose)
 
         with self._recording(run, agent):
-            grades = grade(scenario.checks, transcript, ask, self.mocks(scenario))
+            scores = score_checks(scenario.checks, transcript, ask, self.mocks(scenario))
             if invoked:
-                grades.append(check_loads(Loads((invoked,)), transcript)._replace(quiet=True))
-            run.grades = grades
+                [loaded] = score_checks([Loads((invoked,))], transcript, ask)
+                scores.append(replace(loaded, is_precondition=True))
+            run.scores = scores
+
+    def answer(self, prompt: str, skill: Bundle) -> Run:
+        """The first agent's run on a prompt, with the skill called by name. Raises AgentError."""
+        case = AgentCase("", prompt, (), invoked=True)
+        run = self.perform(case, self.settings.agents[0], [skill], skill)
+        if run.fault:
+            raise run.fault
+        return run
+
+    def judge_answer(self, criteria: Sequence[str], prompt: str, answer: str) -> list[Score]:
+        """A score for each statement about an answer that is at hand. Raises AgentError."""
+        run = Run(Transcript("", steps=[Message("user", prompt), Message("assistant", answer)]))
+        case = AgentCase("", prompt, tuple(map(Criterion, criteria)))
+        self.grade(run, case, self.settings.agents[0])
+        if run.fault:
+            raise run.fault
+        return run.scores or []
 
     @contextmanager
     def judge(self, agent: AgentSpec, run: Run) -> Iterator[Judge]:
@@ -147,40 +166,7 @@ class Engine:
 
     def each(self, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
         """`work` on each item, `jobs` at a time. Ctrl-C or an error ends every agent first."""
-        queue = deque(enumerate(items))
-        results: dict[int, _Result] = {}
-        errors: list[BaseException] = []
-
-        def worker(done: threading.Event) -> None:
-            try:
-                while not self.cancel.is_set():
-                    with self._lock:
-                        if not queue:
-                            return
-                        position, item = queue.popleft()
-                    results[position] = work(item)
-            except BaseException as error:
-                errors.append(error)
-                self.cancel.set()
-            finally:
-                done.set()
-
-        workers = []
-        try:
-            for _ in range(min(self.settings.jobs, len(items))):
-                done = threading.Event()  # an interrupted `Thread.join` cannot be repeated
-                threading.Thread(target=worker, args=(done,), daemon=True).start()
-                workers.append(done)
-            for done in workers:
-                done.wait()
-        except BaseException:
-            self.cancel.set()
-            for done in workers:
-                done.wait()
-            raise
-        if errors or len(results) < len(items):
-            raise next(iter(errors), CancelledError())
-        return [results[position] for position in range(len(items))]
+        return run_in_threads(work, items, self.settings.jobs, self.cancel)
 
     def _carry_on(self, talk: Conversation, user: Persona, run: Run, agent: AgentSpec) -> None:
         for _ in range((user.max_turns or self.settings.max_turns) - 1):

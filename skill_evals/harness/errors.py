@@ -60,10 +60,6 @@ class AgentError(ServiceError):
         return self.kind in ("auth", "quota", "spawn", "model_not_found")
 
 
-class CancelledError(Exception):
-    """The run was called off while this case was under way."""
-
-
 def over_budget() -> AgentError:
     """The fault of a run that the limit on spending has stopped."""
     remedy = "Raise `--max-cost` or `--max-tokens`."

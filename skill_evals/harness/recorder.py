@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.transcript import Message, ToolCall, Transcript
-from skill_evals.model.tools import tool_name
 
 
 class Event(NamedTuple):
@@ -29,10 +28,16 @@ class Recorder:
     """`skills` are those that are installed."""
 
     def __init__(
-        self, transcript: Transcript, skills: Sequence[Bundle], listener: Listener
+        self,
+        transcript: Transcript,
+        skills: Sequence[Bundle],
+        common_name: Callable[[str, Mapping[str, Any]], str],
+        listener: Listener,
     ) -> None:
         self.transcript = transcript
-        self._skills, self._listener = skills, listener
+        self._skills = skills
+        self._common_name = common_name
+        self._listener = listener
         self._by_id: dict[str, ToolCall] = {}
         self._places: dict[int, tuple[int, int]] = {}
         self._turn = self.calls_this_turn = 0
@@ -58,9 +63,7 @@ class Recorder:
     def called(self, call_id: str, native: str, arguments: Mapping[str, Any]) -> ToolCall:
         """The call with this id, which is recorded when it is first heard of."""
         if call_id not in self._by_id:
-            tool, patch = tool_name(native), str(arguments.get("command", ""))
-            if native == "apply_patch" and not re.search(r"(?m)^\*\*\* (Update|Delete)", patch):
-                tool = "write"
+            tool = self._common_name(native, arguments)
             call = self._by_id[call_id] = ToolCall(tool, native, dict(arguments))
             self.transcript.steps.append(call)
             self._places[id(call)] = self._turn, self.calls_this_turn

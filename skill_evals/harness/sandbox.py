@@ -7,13 +7,11 @@ import shutil
 import stat
 import subprocess
 import tempfile
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 from contextlib import suppress
 
 from skill_evals.documents import limits
-from skill_evals.model.agents import AGENT_FOLDERS
 
-_NOT_OUTPUT = (AGENT_FOLDERS - {".github"}) | {".git"}
 _NOWHERE_OUTPUT = {"node_modules", "__pycache__", ".venv"}
 _MOST_OUTPUT_BYTES = 32 * limits.MIB
 _MOST_OUTPUT_FILES = 500
@@ -26,7 +24,8 @@ _LONGEST_SOCKET_FOLDER = 60
 class Sandbox:
     """`work`, `home` and `scratch` are the agent's, and `control` is ours. `close` removes all."""
 
-    def __init__(self) -> None:
+    def __init__(self, agent_dirs: Set[str]) -> None:
+        self._agent_dirs = agent_dirs
         fits = len(os.fsencode(os.path.realpath(tempfile.gettempdir()))) <= _LONGEST_SOCKET_FOLDER
         self._top = tempfile.TemporaryDirectory(
             prefix="skill-evals-", dir=None if fits else "/tmp", ignore_cleanup_errors=True
@@ -47,7 +46,7 @@ class Sandbox:
         self.put(self.home, {".gitconfig": _GIT_CONFIG})
         for name in _VERSION_MANAGERS:
             self.link(name)
-        skills_dirs = "".join(f"/{name}/\n" for name in sorted(_NOT_OUTPUT - {".git"}))
+        skills_dirs = "".join(f"/{name}/\n" for name in sorted(self._agent_dirs))
         self.put(self.work, {".git/info/exclude": skills_dirs.encode()})
         if git := shutil.which("git"):
             variables = {"HOME": self.home, "GIT_CONFIG_NOSYSTEM": "1"}
@@ -83,7 +82,9 @@ class Sandbox:
         found: dict[str, bytes] = {}
         room = _MOST_OUTPUT_BYTES
         for folder, folders, names in () if os.path.islink(self.work) else os.walk(self.work):
-            passed_by = _NOWHERE_OUTPUT | (_NOT_OUTPUT if folder == self.work else set())
+            passed_by = _NOWHERE_OUTPUT | (
+                {".git", *self._agent_dirs} if folder == self.work else set()
+            )
             folders[:] = sorted(set(folders) - passed_by)
             for path in (os.path.join(folder, name) for name in sorted(names)):
                 with suppress(OSError):

@@ -12,11 +12,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from skill_evals.config import Settings
-from skill_evals.documents import limits
-from skill_evals.documents.files import read_file
+from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.schema import json_path, violations
-from skill_evals.documents.source import DocumentError, decode
+from skill_evals.documents.schema import violations
 from skill_evals.model.findings import Finding, Rule, severities
 from skill_evals.util.files import write_output
 from skill_evals.util.paths import display
@@ -82,7 +80,7 @@ class Baseline:
             if self._is_in(entry, scope):
                 about = f" about {code(entry.subject)}" if entry.subject else ""
                 message = f"`{entry.rule}`{about} no longer applies to {code(entry.path)}"
-                at = self._document.span(("findings", self._position[entry]))
+                at = self._file.span(("findings", self._position[entry]))
                 fix = "Run `--write-baseline` again, or delete the entry."
                 yield BASELINE_STALE.finding(self._profile, None, self.path, at, message, fix)
 
@@ -107,14 +105,10 @@ class Baseline:
         return scope(entry.rule, os.path.normpath(os.path.join(self._folder, entry.path)))
 
     def _read(self) -> None:
-        try:
-            self._document = JsonDocument(decode(read_file(self.path, limits.DATA_BYTES)))
-            data = self._document.data
-            for path, message, fix in () if _is_as_written(data) else violations(data, "baseline"):
-                at = self._document.span(path)
-                raise DocumentError("syntax", f"{json_path(path)} {message}", fix, at)
-        except DocumentError as error:
-            raise error.fatal(self.path) from None
+        self._file = DataFile(self.path, JsonDocument).required()
+        data = self._file.data
+        if not _is_as_written(data) and (fault := next(violations(data, "baseline"), None)):
+            raise self._file.problem(*fault).fatal(self.path)
         for position, item in enumerate(data["findings"]):
             entry = BaselineEntry(item["path"], item["rule"], item.get("subject", ""))
             self._stored[entry] += item.get("count", 1)

@@ -42,7 +42,7 @@ class ContractVerdict(NamedTuple):
     message: str
 
 
-def worst(statuses: Iterable[Status]) -> Status:
+def worst_status(statuses: Iterable[Status]) -> Status:
     """The status of a skill with these checks."""
     seen = set(statuses)
     return "fail" if "fail" in seen else "warn" if "warn" in seen else "pass"
@@ -109,6 +109,8 @@ def _without_findings(
 
 def _by_column(outcome: LintResult) -> dict[str, Status]:
     checks: dict[str, Status] = dict.fromkeys(_COLUMNS, "na" if outcome.skill.problem else "pass")
-    for column in {hit.rule.column for hit in outcome.shown} & checks.keys():
-        checks[column] = _status(hit.finding for hit in outcome.shown if hit.rule.column == column)
+    for column in {hit.rule.column for hit in outcome.reported} & checks.keys():
+        checks[column] = _status(
+            hit.finding for hit in outcome.reported if hit.rule.column == column
+        )
     return checks

@@ -33,14 +33,14 @@ class LintResult:
     hits: Sequence[Hit]
 
     @property
-    def shown(self) -> Sequence[Hit]:
+    def reported(self) -> Sequence[Hit]:
         """The hits to report. An unreadable skill is one finding: the rest follows from it."""
         return [hit for hit in self.hits if hit.rule.blocking] if self.skill.problem else self.hits
 
     @property
     def findings(self) -> tuple[Finding, ...]:
         """The findings of those hits."""
-        return tuple(hit.finding for hit in self.shown)
+        return tuple(hit.finding for hit in self.reported)
 
 
 def active_rules(settings: Settings) -> list[LintRule]:

@@ -45,7 +45,7 @@ class Policy:
             return None
         return finding if level == finding.severity else replace(finding, severity=level)
 
-    def faults(self, skill: Skill) -> Iterator[Finding]:
+    def invalid_suppressions(self, skill: Skill) -> Iterator[Finding]:
         """A finding for each suppression comment of the skill that cannot do what it says."""
         for comment in self._suppressions(skill):
             for message, fix in self._mistakes(comment):

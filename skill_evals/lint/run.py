@@ -82,7 +82,7 @@ class Linter:
     def hits(self, skill: Skill, context: Context | None = None) -> list[Hit]:
         """What the rules on one skill find, at the team's levels."""
         hits = skill_hits(skill, context or self._context, self._rules)
-        hits += [Hit(_COMMENTS, finding) for finding in self._policy.faults(skill)]
+        hits += [Hit(_COMMENTS, finding) for finding in self._policy.invalid_suppressions(skill)]
         return list(self._judged(hits, skill))
 
     def results(
@@ -97,36 +97,35 @@ class Linter:
         rows = []
         for skill, packed in zip(selection.skills, self._batch.results(), strict=True):
             outcome = LintResult(skill, selection.settings, unpacked(packed) + shared[skill])
-            hidden = [hit for hit in outcome.shown if is_hidden(hit.finding)]
+            hidden = [hit for hit in outcome.reported if is_hidden(hit.finding)]
             if hidden:
                 outcome = replace(outcome, hits=[hit for hit in outcome.hits if hit not in hidden])
-            self.fixable += sum(bool(hit.edits) for hit in outcome.shown)
+            self.fixable += sum(bool(hit.edits) for hit in outcome.reported)
             rows.append(skill_result(outcome))
         return rows, [hit.finding for hit in shared[None] if not is_hidden(hit.finding)]
 
     def case_file_findings(self) -> Iterator[Finding]:
         """Faults of form in the case files near the skills."""
-        selection, catalog = self._selection, self._selection.found
-        for path in catalog.case_files:
-            from skill_evals.suites.loading import read_found_suite
-            from skill_evals.suites.rules import findings_of
+        selection = self._selection
+        if not selection.found.data_files:
+            return
+        from skill_evals.suites.loading import read_found_suite, suite_files
+        from skill_evals.suites.rules import findings_of
 
-            holder = catalog.holder(path)
-            if not selection.is_by_name or holder in selection.skills:
-                suite = read_found_suite(selection.finder.tree, path)
-                if suite:
-                    yield from findings_of(
-                        suite, suite.problems, holder, selection.settings.profile
-                    )
+        for path in suite_files(selection.found.data_files):
+            holder = selection.found.holder(path)
+            is_selected = not selection.is_by_name or holder in selection.skills
+            if is_selected and (suite := read_found_suite(selection.finder.tree, path)):
+                yield from findings_of(suite, suite.problems, holder, selection.settings.profile)
 
     def repairs(self) -> list[Repair]:
         """The text of each skill that can be repaired."""
         from skill_evals.lint.fixes import repair
 
-        def shown(skill: Skill) -> Sequence[Hit]:
-            return LintResult(skill, self._selection.settings, self.hits(skill)).shown
+        def reported(skill: Skill) -> Sequence[Hit]:
+            return LintResult(skill, self._selection.settings, self.hits(skill)).reported
 
-        return list(filter(None, (repair(skill, shown) for skill in self._selection.skills)))
+        return list(filter(None, (repair(skill, reported) for skill in self._selection.skills)))
 
     def errors_of(self, skill: Skill, context: Context) -> list[Finding]:
         """The errors of a skill in another tree."""

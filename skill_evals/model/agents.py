@@ -7,13 +7,21 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 
+class Home(NamedTuple):
+    """A folder of what the user has installed: `name` in `default`, which `variable` can move."""
+
+    default: str
+    variable: str = ""
+    name: str = ""
+
+
 @dataclass(frozen=True)
 class Agent:
     """How one agent lists skills for its model.
 
     It loads skills from `folders`, and a repository with one of `marks` is made for it. `budget`
     is the characters that it gives the whole listing, and `overhead` what an entry costs besides
-    its name and description.
+    its name and description. With `has_adapter`, cases can be run on it.
     """
 
     id: str
@@ -29,6 +37,8 @@ class Agent:
     budget: int | None = None
     small_budget: int | None = None
     overhead: int = 0
+    homes: tuple[Home, ...] = ()
+    has_adapter: bool = False
     past_budget: Literal["drops descriptions", "cuts evenly"] = "drops descriptions"
 
 
@@ -39,6 +49,8 @@ _AGENTS = (
         "runs of version 2.1.358, and its documentation of August 2026",
         folders=(".claude",),
         marks=(".claude", ".claude-plugin"),
+        homes=(Home("~/.claude", "CLAUDE_CONFIG_DIR"),),
+        has_adapter=True,
         goes_by_folder=True,
         hidden_by="frontmatter",
         description_limit=1536,
@@ -53,6 +65,8 @@ _AGENTS = (
         "runs of version 0.177.3 with descriptions in the listing, and its source",
         folders=(".agents", ".codex"),
         marks=(".codex", ".codex-plugin", "openai.yaml"),
+        homes=(Home("~/.codex", "CODEX_HOME"), Home("~/.agents")),
+        has_adapter=True,
         hidden_by="openai.yaml",
         description_limit=1024,
         budget=21_760,  # 2% of a window of 272k tokens
@@ -65,6 +79,8 @@ _AGENTS = (
         "runs of version 0.72.0, and its source at 5411f113",
         folders=(".gemini", ".agents"),
         marks=(".gemini", "gemini-extension.json"),
+        homes=(Home("~/.gemini"),),
+        has_adapter=True,
     ),
     Agent(
         "opencode",
@@ -72,6 +88,8 @@ _AGENTS = (
         "runs of version 1.19.5",
         folders=(".opencode", ".claude", ".agents"),
         marks=(".opencode",),
+        homes=(Home("~/.config", "XDG_CONFIG_HOME", "opencode"),),
+        has_adapter=True,
     ),
     Agent(
         "copilot",

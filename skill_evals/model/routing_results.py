@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from skill_evals.model.inline import Code, Inline, as_plain, separated, with_names
 from skill_evals.util.text import listed
 
 Mode = Literal["ranking", "threshold"]
@@ -126,15 +127,20 @@ class Pair:
     warned: bool
 
 
-def describe_edits(edits: Sequence[WordEdit], mark: Callable[[str], str]) -> str:
-    """What edits did to a prompt's words. `mark` sets off a name or a word."""
-    clauses = []
+def edit_summary(edits: Sequence[WordEdit]) -> Inline:
+    """What edits did to a prompt's words."""
+    clauses: list[Inline] = []
     for edit in edits:
         changes = [
-            f"{verb} {listed([mark(word) for word in found])}"
-            for verb, found in (("gained", edit.added), ("lost", edit.removed))
-            if found
+            with_names(f"{verb} {listed(['{}'] * len(words))}", *words)
+            for verb, words in (("gained", edit.added), ("lost", edit.removed))
+            if words
         ]
         otherwise = "is no longer listed" if edit.hidden else "changed in other words"
-        clauses.append(f"{mark(edit.skill)} {', and '.join(changes) or otherwise}")
-    return "; ".join(clauses) or "The skills around it changed"
+        clauses.append([Code(edit.skill), " ", separated(changes, ", and ") or otherwise])
+    return separated(clauses, "; ") or "The skills around it changed"
+
+
+def describe_edits(edits: Sequence[WordEdit], mark: Callable[[str], str]) -> str:
+    """The same as a sentence, in which `mark` sets off each name and word."""
+    return as_plain(edit_summary(edits), mark)

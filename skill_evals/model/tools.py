@@ -1,4 +1,4 @@
-"""One name for each kind of tool, whatever an agent or a case file calls it."""
+"""One name for each kind of tool, and the other spellings that a case file may use for it."""
 
 from __future__ import annotations
 
@@ -19,6 +19,9 @@ _SPELLINGS = {
     "todo": "todowrite write_todos update_plan todo_list",
 }
 NAMES = tuple(_SPELLINGS)
+
+# The value of `--allow` that each of these tools needs.
+GRANTS = {"bash": "shell", "web_fetch": "web", "web_search": "web", "agent": "agents"}
 
 
 def _bare(name: str) -> str:

@@ -10,7 +10,7 @@ from skill_evals.catalog.tree import Tree
 from skill_evals.documents import limits
 from skill_evals.documents.frontmatter import read_frontmatter
 from skill_evals.documents.markdown import read_outline
-from skill_evals.documents.source import Source, decode_anyhow
+from skill_evals.documents.source import Source, decode
 from skill_evals.model.findings import Span
 from skill_evals.util.regex import lazy
 from skill_evals.util.semver import LABELS, Version
@@ -73,4 +73,4 @@ def read_changelog(tree: Tree, folder: str) -> Changelog | None:
     # On a disk that ignores letter case this finds changelog.md, which must not be replaced.
     if not os.path.lexists(path):
         return None
-    return Changelog(decode_anyhow(tree.read(path, limits.CHANGELOG_BYTES)))
+    return Changelog(decode(tree.read(path, limits.CHANGELOG_BYTES), "surrogateescape"))

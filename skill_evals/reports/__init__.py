@@ -1,28 +1,66 @@
-"""One Report, many renderings. Each writer does its own escaping."""
+"""The output formats. Each has one writer, a module of its name, which does its own escaping."""
 
 from __future__ import annotations
 
+import os
 from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple
 
 from skill_evals.model.report import Report
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, listed
 
-_WRITERS = {
-    "text": "check.terminal",
-    "json": "json",
-    "markdown": "check.compliance",
-    "html": "check.page",
-    "sarif": "sarif",
-    "github": "github",
-    "junit": "junit",
+if TYPE_CHECKING:
+    from skill_evals.model.document import Document
+    from skill_evals.reports.terminal import Style
+
+
+class OutputFormat(NamedTuple):
+    """The `suffix` of a file that asks for a format, and the `layout` in which it takes a Report.
+
+    A layout is a module of `reports.check`, whose `to_document` fills only what the format reads.
+    """
+
+    suffix: str | None
+    layout: str
+
+
+_FORMATS = {
+    "text": OutputFormat(None, "console"),
+    "json": OutputFormat(".json", "data"),
+    "markdown": OutputFormat(".md", "compliance"),
+    "html": OutputFormat(".html", "page"),
+    "sarif": OutputFormat(".sarif", "outcomes"),
+    "github": OutputFormat(None, "outcomes"),
+    "junit": OutputFormat(".xml", "outcomes"),
 }
-FORMATS = tuple(_WRITERS)
+FORMATS = tuple(_FORMATS)
 
 
 def render(report: Report, format: str = "text") -> str:
     """The report in one of the formats of `--format`. The same report gives the same text."""
-    if format not in _WRITERS:
+    if format not in _FORMATS:
         raise UsageError(f"there is no format {code(format)}", f"Use {listed(FORMATS, 'or', 99)}.")
-    text: str = import_module(f"{__name__}.{_WRITERS[format]}").write(report)
-    return text
+    return write(report, format)
+
+
+def write(result: Report | Document, format: str, style: Style | None = None) -> str:
+    """The result of any command in a format. `style` is for text."""
+    module = f"check.{_FORMATS[format].layout}" if isinstance(result, Report) else format
+    writer = import_module(f"{__name__}.{module}")
+    if format == "text":  # a Report's text shows source lines, so it has a writer of its own
+        return str(writer.write(result, style) if style else writer.write(result))
+    if not isinstance(result, Report):
+        return str(writer.write(result))
+    text = write(writer.to_document(result), format)
+    if format != "markdown":
+        return text
+    from skill_evals.reports.check.stamp import stamped, without_base
+
+    return stamped(text, write(writer.to_document(without_base(result)), format))
+
+
+def format_by_suffix(path: str) -> str | None:
+    """The format that a file's name asks for."""
+    suffix = os.path.splitext(path)[1].lower()
+    return next((name for name, format in _FORMATS.items() if format.suffix == suffix), None)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 
 from skill_evals.model.explanation import Explanation, Ranked
-from skill_evals.reports import markdown_escape as markup
+from skill_evals.reports import markdown_escape
 from skill_evals.reports.check.summary import PROXY, TOO_CLOSE
-from skill_evals.reports.check.terminal import PLAIN, Style, joined, padded
 from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
+from skill_evals.reports.markdown import table
+from skill_evals.reports.terminal import PLAIN, Style, joined, padded
 from skill_evals.util.text import listed, printable, shorten
 
 FORMATS = ("text", "json", "markdown")
@@ -24,14 +25,19 @@ def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
     prompt = f'"{shorten(answer.prompt, 200)}"'
     if format == "markdown":
         rows = [
-            (_rank(r), markup.code(r.skill), f"{r.score:.3f}", _parts(r, markup.code))
+            (
+                _rank(r),
+                markdown_escape.code(r.skill),
+                f"{r.score:.3f}",
+                _parts(r, markdown_escape.code),
+            )
             for r in answer.ranking
         ]
-        ranking = [markup.table(("Rank", "Skill", "Score", "From"), rows)] if rows else []
+        ranking = [table(("Rank", "Skill", "Score", "From"), rows)] if rows else []
         blocks = [
-            f"Prompt: {markup.escape(prompt)}",
+            f"Prompt: {markdown_escape.escape(prompt)}",
             *ranking,
-            *_sentences(answer, markup.code),
+            *_sentences(answer, markdown_escape.code),
             PROXY,
         ]
         return "\n\n".join(blocks) + "\n"

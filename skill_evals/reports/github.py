@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+from skill_evals.model.document import Document
 from skill_evals.model.findings import Finding
-from skill_evals.model.report import Report
-from skill_evals.reports.check.summary import from_root, verdict
+from skill_evals.reports.terminal import joined
 from skill_evals.util.text import printable
 
 _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
 
 
-def write(report: Report) -> str:
-    """A line a finding, with paths from the repository, and then the counts."""
-    lines = [annotation(f, from_root(report, f.path)) for f in report.findings]
-    return "\n".join([*lines, f"{': '.join(verdict(report))}."]) + "\n"
+def write(document: Document) -> str:
+    """A line for each annotation, and then the verdict."""
+    lines = "".join(f"{_command(finding)}\n" for finding in document.annotations)
+    return lines + joined([[printable(f"{document.badge.label}: {document.headline}")]])
 
 
-def annotation(finding: Finding, path: str) -> str:
-    """One finding's line."""
-    place = f"file={_property(path)},line={finding.line},col={finding.column}"
+def _command(finding: Finding) -> str:
+    place = f"file={_property(finding.path)},line={finding.line},col={finding.column}"
     text = "\n".join(filter(None, (finding.message, finding.fix)))
     return f"::{_COMMANDS[finding.severity]} {place},title={_property(finding.rule)}::{_data(text)}"
 

@@ -1,92 +1,24 @@
-"""The report for programs. `references/report.schema.json` describes it."""
+"""JSON, for programs. The schemas under `references/` describe each shape."""
 
 from __future__ import annotations
 
 import json
 from typing import TYPE_CHECKING, Any
 
-from skill_evals.model.findings import Finding
-from skill_evals.model.report import Report
-
 if TYPE_CHECKING:
-    from skill_evals.model.routing_results import Move, RoutingResult, TriggerCaseResult
+    from skill_evals.model.document import Document
 
 FORMAT_VERSION = 1
+
+
+def write(document: Document) -> str:
+    """The document's data."""
+    return dumps(document.data)
 
 
 def dumps(data: object, pretty: bool = True) -> str:
     """JSON with its text unescaped, and a final line end."""
     return json.dumps(data, indent=2 if pretty else None, ensure_ascii=False) + "\n"
-
-
-def write(report: Report) -> str:
-    """A key for each part that ran."""
-    data: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "summary": {
-            "skills": report.skill_count,
-            "errors": report.errors,
-            "warnings": report.warnings,
-            "passed": report.passed,
-            "profile": report.profile,
-            "baselined": report.baselined,
-            "fixed": report.fixed,
-            "fixable": report.fixable,
-        },
-        "findings": [finding_data(finding) for finding in report.findings],
-        "skipped": dict(report.skipped),
-    }
-    if report.skills is not None:
-        data["skills"] = [
-            {"skill": s.skill, "path": s.path, "status": s.status, "checks": dict(s.checks)}
-            for s in report.skills
-        ]
-        data["regressions"] = [{"skill": s.skill, "path": s.path} for s in report.regressions]
-    if report.versions:
-        keys = "skill path change before after passed renamed_from plugin"
-        changed = [attributes(row, keys) for row in report.versions.changed]
-        data["versions"] = {"base": report.versions.base, "changed": changed}
-    if report.routing:
-        data["routing"] = _routing(report.routing)
-    if report.pairs is not None:
-        keys = "skills score shared_terms bounded warned"
-        data["pairs"] = [attributes(pair, keys) for pair in report.pairs]
-    return dumps(data)
-
-
-def finding_data(finding: Finding) -> dict[str, Any]:
-    """A finding's public fields."""
-    return attributes(finding, "rule severity skill path line column message fix")
-
-
-def _routing(routing: RoutingResult) -> dict[str, Any]:
-    keys = "skill trigger self_score routes collision_with collision_score agent passed"
-    return {
-        "mode": routing.mode,
-        "base": routing.base,
-        "cases": [_case(case) for case in routing.cases],
-        "triggers": [attributes(trigger, keys) for trigger in routing.triggers],
-        "changes": [_move(move) for move in routing.changes],
-        "accepted": routing.accepted,
-    }
-
-
-def _case(case: TriggerCaseResult) -> dict[str, Any]:
-    keys = "skill expected predicted score passed"
-    return {
-        **attributes(case, "id passed prompt type path line known_hard"),
-        **attributes(case, "winner score runner_up margin confident"),
-        "assertions": [attributes(assertion, keys) for assertion in case.assertions],
-        **attributes(case, "borrowed agent"),
-    }
-
-
-def _move(move: Move) -> dict[str, Any]:
-    return {
-        **attributes(move, "prompt before after confident"),
-        "edits": [attributes(edit, "skill added removed hidden") for edit in move.edits],
-        **attributes(move, "case agent"),
-    }
 
 
 def attributes(result: object, keys: str) -> dict[str, Any]:

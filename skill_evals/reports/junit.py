@@ -1,72 +1,43 @@
-"""JUnit XML: a test for each skill, changed version and case. Only errors fail one."""
+"""JUnit XML. A test that could not run is an `error`, never a `failure`."""
 
-from __future__ import annotations
-
-from collections import defaultdict
-from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from skill_evals.model.findings import Finding
-from skill_evals.model.report import Report
-from skill_evals.reports.check.summary import case_status, row_names
+from skill_evals.model.document import Document, Outcome
 from skill_evals.util.text import printable
 
+_TAGS = {"fail": "failure", "error": "error", "skip": "skipped"}
 _COUNTS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def write(report: Report) -> str:
-    """Each finding belongs to one test, so the file fails exactly when the run does."""
+def write(document: Document) -> str:
+    """A suite for each group of outcomes, with its counts."""
     root = Element("testsuites", name="skill-evals")
-    told = {finding for skill in report.skills or () for finding in skill.findings}
-    rest: dict[object, list[Finding]] = defaultdict(list)
-    for finding in report.findings:
-        if finding not in told:
-            is_release = finding.from_base and not finding.subject
-            rest[finding.skill if is_release else (finding.path, finding.subject)].append(finding)
-    names = row_names(report)
-    for skill in report.skills or ():
-        _test(root, "lint", names[skill.path], skill.path, skill.findings)
-    for row in report.versions.changed if report.versions else ():
-        _test(root, "versions", row.skill, row.path, rest.pop(row.skill, []))
-    for case in report.routing.cases if report.routing else ():
-        findings = [] if case.passed and case.agent else rest.pop((case.path, case.id), [])
-        name = f"{case.id} ({case.agent})" if case.agent else case.id
-        test = _test(root, "routing", name, case.path, findings)
-        if not case.passed and test.find("failure") is None:
-            SubElement(test, "skipped", message=case_status(case))
-    for first, *others in rest.values():
-        _test(
-            root, "catalog", f"{first.rule} {first.subject}".strip(), first.path, [first, *others]
-        )
-    return document(root)
-
-
-def document(root: Element) -> str:
-    """The suites as a file, each with its counts."""
+    suites: dict[str, Element] = {}
+    for outcome in document.outcomes:
+        if outcome.group not in suites:
+            suites[outcome.group] = SubElement(root, "testsuite", name=printable(outcome.group))
+        suites[outcome.group].append(_test_case(outcome))
     for element in (root, *root):
         element.attrib |= {name: str(len(list(element.iter(tag)))) for name, tag in _COUNTS.items()}
     indent(root)
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
 
 
-def _test(root: Element, part: str, name: str, path: str, findings: Sequence[Finding]) -> Element:
-    if len(root) == 0 or root[-1].get("name") != part:
-        SubElement(root, "testsuite", name=part)
-    test = SubElement(
-        root[-1], "testcase", classname=part, name=printable(name), file=printable(path)
-    )
-    errors = [finding for finding in findings if finding.severity == "error"]
-    if errors:
-        failure = SubElement(
-            test, "failure", message=printable(errors[0].message), type=errors[0].rule
-        )
-        failure.text = _lines(errors)
-    if others := [finding for finding in findings if finding.severity != "error"]:
-        SubElement(test, "system-out").text = _lines(others)
+def _test_case(outcome: Outcome) -> Element:
+    names = {"classname": outcome.group, "name": outcome.name, "file": outcome.path}
+    test = Element("testcase", {key: printable(name) for key, name in names.items()})
+    if outcome.seconds is not None:
+        test.set("time", f"{outcome.seconds:.3f}")
+    if outcome.output:
+        SubElement(test, "system-out").text = _lines(outcome.output)
+    if tag := _TAGS.get(outcome.status):
+        result = Element(tag, message=_lines(outcome.message.partition("\n")[0]))
+        if outcome.rule:
+            result.set("type", outcome.rule)
+        result.text = _lines(outcome.message if outcome.details is None else outcome.details)
+        test.insert(len(test) if outcome.status == "skip" else 0, result)
     return test
 
 
-def _lines(findings: Sequence[Finding]) -> str:
-    return "\n".join(
-        printable(f"{f.location}: {f.severity}: {f.message}. {f.fix} [{f.rule}]") for f in findings
-    )
+def _lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

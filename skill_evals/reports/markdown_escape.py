@@ -1,9 +1,8 @@
-"""Pieces of Markdown in which users' text stays text."""
+"""Escaping for Markdown, so that users' text stays text."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
 
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import printable
@@ -36,21 +35,3 @@ def prose(message: str) -> str:
     """One of our messages: what stands between backticks is code, and the rest is escaped."""
     parts = _CODE.split(message)
     return "".join(code(part) if at % 2 else escape(part) for at, part in enumerate(parts))
-
-
-def sentence(message: str) -> str:
-    """A message with a capital and a full stop."""
-    text = prose(message[:1].upper() + message[1:])
-    return text if message.endswith((".", "?")) else f"{text}."
-
-
-def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """A table of cells that are already escaped."""
-    lines = [f"| {' | '.join(row)} |" for row in (header, *rows)]
-    lines.insert(1, "|---" * len(header) + "|")
-    return "\n".join(lines)
-
-
-def folded(summary: str, body: str) -> str:
-    """A block that opens on a click."""
-    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"

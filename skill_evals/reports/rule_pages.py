@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from skill_evals.model.findings import PROFILES, Rule
 from skill_evals.reports.json import FORMAT_VERSION, dumps
-from skill_evals.reports.markdown_escape import prose, table
+from skill_evals.reports.markdown import table
+from skill_evals.reports.markdown_escape import prose
 
 FORMATS = ("text", "json", "markdown")
 

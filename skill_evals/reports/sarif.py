@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
 from typing import Any
 from urllib.parse import quote
 
-from skill_evals.model.findings import Finding, Rule
-from skill_evals.model.report import Report
-from skill_evals.reports.check.summary import from_root
+from skill_evals.model.document import OUTCOME_RULES, Document
+from skill_evals.model.findings import Rule
 from skill_evals.reports.json import dumps
 from skill_evals.util.text import printable
 from skill_evals.util.version import __version__
@@ -18,23 +16,17 @@ from skill_evals.util.version import __version__
 _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 
-def write(report: Report) -> str:
-    """Paths start from the repository, which is what such services expect."""
-    placed = [(finding, from_root(report, finding.path)) for finding in report.findings]
-    return document(placed, list(map(_rule, report.rules)))
-
-
-def document(findings: Sequence[tuple[Finding, str]], rules: Sequence[object]) -> str:
-    """A log of findings, each with its path."""
+def write(document: Document) -> str:
+    """A result for each annotation."""
     results = []
     seen: Counter[str] = Counter()
-    for finding, path in findings:
-        identity = f"{finding.rule}\0{path}\0{finding.subject}"
+    for finding in document.annotations:
+        identity = f"{finding.rule}\0{finding.path}\0{finding.subject}"
         seen[identity] += 1
         digest = hashlib.sha256(identity.encode("utf-8", "backslashreplace")).hexdigest()[:16]
         place = {
             "artifactLocation": {
-                "uri": quote(path, errors="surrogateescape"),
+                "uri": quote(finding.path, errors="surrogateescape"),
                 "uriBaseId": "%SRCROOT%",
             },
             "region": {"startLine": finding.line, "startColumn": finding.column},
@@ -48,11 +40,12 @@ def document(findings: Sequence[tuple[Finding, str]], rules: Sequence[object]) -
                 "partialFingerprints": {"skillEvals/v1": f"{digest}:{seen[identity]}"},
             }
         )
-    driver = {
-        "name": "skill-evals",
-        "version": __version__,
-        "rules": rules,
-    }
+    rules = list(map(_rule, document.rules))
+    if document.findings is None:
+        rules = [
+            {"id": id, "shortDescription": _message(text)} for id, text in OUTCOME_RULES.values()
+        ]
+    driver = {"name": "skill-evals", "version": __version__, "rules": rules}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return dumps({"$schema": schema, "version": "2.1.0", "runs": [run]})

@@ -26,7 +26,7 @@ THRESHOLDS: Mapping[str, float] = {
 NamedEntries = tuple[tuple[str, tuple[int, ...]], ...]
 
 
-class Trial(NamedTuple):
+class ResolvedCase(NamedTuple):
     """A case resolved in one routing catalog: each name with the entries that it means there."""
 
     case: TriggerCase
@@ -35,12 +35,12 @@ class Trial(NamedTuple):
     query: Query
 
 
-def trial(
+def resolve_case(
     bound: BoundCase,
     catalog: RoutingCatalog,
     position: Callable[[Skill], int | None] | None = None,
     only: frozenset[int] | None = None,
-) -> Trial:
+) -> ResolvedCase:
     """Resolve a case's skills to entries of `catalog`.
 
     `position` finds a skill that comes from another catalog. With `only`, no other entry exists.
@@ -59,10 +59,12 @@ def trial(
     pool = only or catalog.pool(entry for _, entries in trigger or avoid for entry in entries)
     if pool is not None and not pool.issuperset(wanted):
         pool = pool.union(wanted)
-    return Trial(bound.case, trigger, avoid, Query(bound.case.prompt, wanted, pool))
+    return ResolvedCase(bound.case, trigger, avoid, Query(bound.case.prompt, wanted, pool))
 
 
-def judge(trial: Trial, ranking: Ranking, catalog: RoutingCatalog, mode: Mode) -> TriggerCaseResult:
+def score_case(
+    trial: ResolvedCase, ranking: Ranking, catalog: RoutingCatalog, mode: Mode
+) -> TriggerCaseResult:
     """A case's verdict."""
     case = trial.case
     return TriggerCaseResult(
@@ -84,7 +86,7 @@ def judge(trial: Trial, ranking: Ranking, catalog: RoutingCatalog, mode: Mode) -
 
 
 def assertions(
-    trial: Trial, ranking: Ranking, catalog: RoutingCatalog, mode: Mode
+    trial: ResolvedCase, ranking: Ranking, catalog: RoutingCatalog, mode: Mode
 ) -> tuple[Assertion, ...]:
     """The verdict on each skill name in the case."""
     case = trial.case

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from skill_evals.model.routing_results import Mode, Move, WordEdit
-from skill_evals.routing.assertions import WINNER_FLOOR, Trial, assertions, trial
+from skill_evals.routing.assertions import WINNER_FLOOR, ResolvedCase, assertions, resolve_case
 from skill_evals.routing.edits import Edits
 from skill_evals.routing.probes import Probe, probes
 from skill_evals.routing.scorer.model import Query, Ranking
@@ -67,14 +67,14 @@ class _Routed(NamedTuple):
         return self.now.winner != self.old or (self.old is None and self.then.winner is not None)
 
 
-def effect(
-    edits: Edits, cases: Sequence[BoundCase], trials: Sequence[Trial], mode: Mode
+def diff_routing(
+    edits: Edits, cases: Sequence[BoundCase], trials: Sequence[ResolvedCase], mode: Mode
 ) -> RoutingDiff:
     """Route the cases, and probes from the base's descriptions, on both sides of the edits."""
     result = RoutingDiff([], [], {})
     if not edits.edited and not edits.removed:
         return result
-    old_trials = [trial(case, edits.before, edits.old_position) for case in cases]
+    old_trials = [resolve_case(case, edits.before, edits.old_position) for case in cases]
     drawn = _probes(edits, {case.case.prompt.casefold() for case in cases})
     old_queries = [t.query for t in old_trials]
     new_queries = [t.query for t in trials]
@@ -231,7 +231,7 @@ def _is_near_tie(high: float, low: float) -> bool:
     return low >= high * NEAR_TIE_SHARE or high - low <= NEAR_TIE_GAP
 
 
-def _broken_case(edits: Edits, case: Trial, both: _Routed) -> BrokenCase | None:
+def _broken_case(edits: Edits, case: ResolvedCase, both: _Routed) -> BrokenCase | None:
     """The edits that made a case fail, or None if it fails by chance."""
     prompt, then, now, old = both
     involved = dict.fromkeys([now.winner, old, now.runner_up, *case.query.wanted])

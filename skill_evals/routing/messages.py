@@ -17,7 +17,7 @@ from skill_evals.routing.assertions import (
     THRESHOLDS,
     TRIGGER_FLOOR,
     WINNER_FLOOR,
-    Trial,
+    ResolvedCase,
 )
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.scorer.model import Ranking
@@ -48,7 +48,11 @@ class Messages:
         self._mode = mode
 
     def case(
-        self, trial: Trial, ranking: Ranking, result: TriggerCaseResult, broken: BrokenCase | None
+        self,
+        trial: ResolvedCase,
+        ranking: Ranking,
+        result: TriggerCaseResult,
+        broken: BrokenCase | None,
     ) -> Finding | None:
         """The finding about a case, if it deserves one."""
         case = trial.case
@@ -109,7 +113,9 @@ class Messages:
             at = self._catalog.description_at(rival)
             yield self._finding(rule, message, fix, skill.name, skill.path, at, subject=other)
 
-    def _miss(self, trial: Trial, ranking: Ranking, result: TriggerCaseResult) -> tuple[str, str]:
+    def _miss(
+        self, trial: ResolvedCase, ranking: Ranking, result: TriggerCaseResult
+    ) -> tuple[str, str]:
         """What the prompt does instead of what is expected, and the start of the remedy."""
         failed = [assertion for assertion in result.assertions if not assertion.passed]
         first = max((a for a in failed if a.expected == failed[0].expected), key=lambda a: a.score)

@@ -18,11 +18,12 @@ from skill_evals.model.routing_results import (
     TriggerCaseResult,
     TriggerResult,
 )
-from skill_evals.routing.assertions import judge, judge_trigger, trial
+from skill_evals.routing.assertions import judge_trigger, resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.messages import Messages
 from skill_evals.routing.scorer.model import Query
 from skill_evals.suites.binding import BoundCase, bind
+from skill_evals.suites.loading import read_found_suite, read_named_suite, suite_files
 from skill_evals.suites.rules import findings_of
 from skill_evals.suites.trigger_case import TriggerCase
 
@@ -37,8 +38,6 @@ def named_cases(
     """The cases of files that were asked for. Any problem in one makes the call unusable."""
     cases = []
     for path in dict.fromkeys(paths):
-        from skill_evals.suites.loading import read_named_suite
-
         found, problems = bind(
             read_named_suite(path, only_ours), selection.catalog, selection.skills
         )
@@ -54,9 +53,7 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
     selected = set(selection.skills)
     cases: list[BoundCase] = []
     findings: list[Finding] = []
-    for path in selection.case_files:
-        from skill_evals.suites.loading import read_found_suite
-
+    for path in suite_files(selection.data_files):
         suite = read_found_suite(selection.finder.tree, path)
         if suite is None:
             continue
@@ -124,19 +121,19 @@ class Routing:
         selection = self.selection
         messages = Messages(routing_catalog, selection.settings.profile, self.mode)
         selected = {routing_catalog.position[skill] for skill in selection.skills}
-        trials = [trial(case, routing_catalog) for case in cases]
+        trials = [resolve_case(case, routing_catalog) for case in cases]
         edits = self._edits(routing_catalog)
         changes = None
         if edits:
-            from skill_evals.routing.diff import effect
+            from skill_evals.routing.diff import diff_routing
 
-            changes = effect(edits, cases, trials, self.mode)
+            changes = diff_routing(edits, cases, trials, self.mode)
         rankings = routing_catalog.router.rank([t.query for t in trials])
         for position, (tried, ranking) in enumerate(zip(trials, rankings, strict=True)):
             broken = changes.broken.get(position) if changes else None
             about = {*tried.query.wanted, *(ranking.top[:1] if broken else ())}
             if not selection.is_partial or about & selected:
-                result = judge(tried, ranking, routing_catalog, self.mode)
+                result = score_case(tried, ranking, routing_catalog, self.mode)
                 self.cases.append(result)
                 self.findings += filter(None, [messages.case(tried, ranking, result, broken)])
                 if not (result.passed or result.known_hard or result.borrowed):
@@ -158,7 +155,7 @@ class Routing:
 
     def _edits(self, routing_catalog: RoutingCatalog) -> Edits | None:
         comparison, settings = self.comparison, self.selection.settings
-        if not (comparison.touches_listing() if comparison else self.earlier):
+        if not (comparison.changes_listing() if comparison else self.earlier):
             return None
         from skill_evals.routing.edits import Edits
 

@@ -7,16 +7,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass, replace
 from typing import Any, NamedTuple
 
-from skill_evals.documents.schema import json_path
+from skill_evals.documents.json_reader import json_path
+from skill_evals.documents.schema import without_nulls
 from skill_evals.documents.source import DocumentError, unusable
-from skill_evals.harness.bundle import Bundle
-from skill_evals.harness.service import find_skill
+from skill_evals.harness.bundle import Bundle, find_bundle
 from skill_evals.model.findings import Span
 from skill_evals.sdk.case import MockRefEval, TestCase
 from skill_evals.sdk.matchers import predicates
 from skill_evals.sdk.mocks import ToolSpy, declared
-from skill_evals.suites.agent_case import AgentCase, Called
-from skill_evals.suites.formats import skilltest
+from skill_evals.suites import skilltest_case
+from skill_evals.suites.agent_case import AgentCase
+from skill_evals.suites.case_format import CaseContext
+from skill_evals.suites.checks import Called
+from skill_evals.suites.loading import read_single_case, single_case_files
 from skill_evals.suites.mocks import Mock
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
@@ -27,7 +30,6 @@ class Loaded(NamedTuple):
     """A case with its skill. `spies` has the case's own mock objects."""
 
     scenario: AgentCase
-    folder: str
     skill: Bundle
     spies: Mapping[ToolSpy, Mock]
 
@@ -43,19 +45,19 @@ def load_cases(
         remedy = "Give a TestCase, or the path of a file or folder."
         raise UsageError(f"the case is {code(repr(case))}", remedy)
     path = os.path.abspath(os.path.join(cwd, case))
-    paths = skilltest.case_files_in(path) if os.path.isdir(path) else [path]
+    paths = single_case_files(path) if os.path.isdir(path) else [path]
     if not paths:
         raise UsageError(f"{display(path)} holds no case file", "Add a `*.skilltest.yaml`.")
-    read = {file: skilltest.read_case_file(file, names) for file in paths}
+    read = {file: read_single_case(file, CaseContext(shared_mocks=names)) for file in paths}
     if problems := [(file, problem) for file, (_, found) in read.items() for problem in found]:
         raise unusable(problems)
     cases = [found for found, _ in read.values() if found]
-    skills = {folder: _skill(folder) for folder in {folder for folder, _ in cases}}
-    return [Loaded(scenario, folder, skills[folder], {}) for folder, scenario in cases]
+    skills = {folder: _skill(folder) for folder in {case.skill_folder for case in cases}}
+    return [Loaded(case, skills[case.skill_folder], {}) for case in cases]
 
 
 def _skill(folder: str) -> Bundle:
-    return find_skill(os.path.join(folder, "SKILL.md")).bundle
+    return find_bundle(os.path.join(folder, "SKILL.md"))
 
 
 def _from_code(
@@ -85,16 +87,16 @@ def _from_code(
     skill = os.fspath(case.skill) if isinstance(case.skill, os.PathLike) else case.skill
     evals = list(map(plain, case.evals)) if isinstance(case.evals, (list, tuple)) else case.evals
     fields = {"skill": skill, "input": case.input, "name": case.name, "spy": case.spy}
-    data = skilltest.without_nulls({**fields, "user": plain(case.user), "evals": evals})
-    for path, message, fix in skilltest.faults(data, cwd, names):
+    data = without_nulls({**fields, "user": plain(case.user), "evals": evals})
+    for path, message, fix in skilltest_case.faults(data, cwd, names):
         raise fail(f"{json_path(path)} {message}", fix)
-    scenario = skilltest.scenario_of(data, case.name or shorten(case.input, 40), file, line)
+    name = case.name or shorten(case.input, 40)
+    scenario = skilltest_case.agent_case(data, name, cwd, file, line)
     checks = [
         replace(check, where=predicates(entry.where))
         if isinstance(check, Called) and isinstance(entry, MockRefEval)
         else check
         for check, entry in zip(scenario.checks, case.evals, strict=True)
     ]
-    folder = skilltest.skill_folder(data, cwd)
     scenario = replace(scenario, checks=tuple(checks), mocks=tuple(own.values()))
-    return Loaded(scenario, folder, _skill(folder), own)
+    return Loaded(scenario, _skill(scenario.skill_folder), own)

@@ -9,11 +9,11 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from skill_evals.documents.schema import json_path, violations
+from skill_evals.documents.json_reader import json_path
+from skill_evals.documents.schema import violations, without_nulls
 from skill_evals.model.tools import tool_name
 from skill_evals.sdk import matchers
 from skill_evals.sdk.errors import SkilltestUsageError
-from skill_evals.suites.formats.skilltest import without_nulls
 from skill_evals.suites.mocks import Mock, as_text, meets, mock_faults, read_mock
 from skill_evals.util.text import listed, shorten
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 
 from skill_evals.harness import transcript as engine
 from skill_evals.harness.engine import Run
-from skill_evals.harness.scorers.checks import Grade
+from skill_evals.model.score import Score
 from skill_evals.sdk import models
 from skill_evals.sdk.loading import Loaded
-from skill_evals.suites.agent_case import Called, Check, Criterion
+from skill_evals.suites.checks import Called, Check, Criterion
 
 
 def tool_event(call: engine.ToolCall, has_result: bool, index: int) -> models.ToolEvent:
@@ -29,19 +29,19 @@ def mock_call(call: engine.ToolCall) -> models.MockCall:
 
 def case_run(case: Loaded, run: Run, watched: bool) -> models.CaseRun:
     """A run that was graded."""
-    transcript, grades = run.transcript, run.grades
+    transcript, scores = run.transcript, run.scores
     assert transcript is not None
-    assert grades is not None
+    assert scores is not None
     checks: list[Check | None] = [*case.scenario.checks, None]  # the last is that the skill loads
-    pairs = zip(checks, grades, strict=True)
+    pairs = zip(checks, scores, strict=True)
     return models.CaseRun(
         case=str(case.scenario.id),
-        skill=case.folder,
+        skill=case.scenario.skill_folder,
         platform=transcript.agent,
         model=transcript.model,
         passed=run.passed,
         turns=len(transcript.turns),
-        evals=[_outcome(check, grade) for check, grade in pairs if check or not grade.passed],
+        evals=[_outcome(check, score) for check, score in pairs if check or not score.passed],
         transcript=models.Transcript(messages=list(_messages(transcript))),
         usage=_usage(run.usage),
         mock_calls=list(map(mock_call, transcript.calls)) if watched else None,
@@ -72,9 +72,9 @@ def _messages(transcript: engine.Transcript) -> Iterator[models.Message]:
         yield models.Message(role="assistant", content=answer.text, events=events)
 
 
-def _outcome(check: Check | None, grade: Grade) -> models.EvalOutcome:
+def _outcome(check: Check | None, score: Score) -> models.EvalOutcome:
     detail: models.BooleanDetail | models.NumericDetail | models.CallsDetail
-    value = grade.value or 0
+    value = score.value or 0
     if isinstance(check, Called):
         detail = models.CallsDetail(count=int(value), times=check.times, negated=check.negated)
     elif isinstance(check, Criterion) and check.scale:
@@ -84,5 +84,5 @@ def _outcome(check: Check | None, grade: Grade) -> models.EvalOutcome:
         expected = check.expected if isinstance(check, Criterion) else True
         detail = models.BooleanDetail(value=bool(value), expected=expected)
     return models.EvalOutcome(
-        label=grade.text, passed=grade.passed, reason=grade.evidence, detail=detail
+        label=score.label, passed=score.passed, reason=score.evidence, detail=detail
     )

@@ -8,12 +8,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from skill_evals.harness import settings as layers
+from skill_evals.config.agent_settings import load_agent_settings, provider_layer
+from skill_evals.config.layers import given, named_layer
 from skill_evals.harness.adapters import ADAPTERS
 from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.recorder import Event
-from skill_evals.harness.scorers.checks import calls_of
+from skill_evals.harness.scorers.tools import calls_of
+from skill_evals.harness.settings import RunSettings, run_settings
 from skill_evals.harness.transcript import ToolCall as Made
 from skill_evals.sdk import results
 from skill_evals.sdk.case import TestCase
@@ -45,14 +47,14 @@ class Session:
     cwd: Path | None = None
     mocks: Sequence[ToolSpy] = ()
 
-    def prepare(self) -> tuple[layers.RunSettings, list[Loaded], dict[ToolSpy, Mock]]:
+    def prepare(self) -> tuple[RunSettings, list[Loaded], dict[ToolSpy, Mock]]:
         """Read and check everything. Nothing is started, and nothing is spent."""
         with as_sdk_errors():
             cwd = os.path.abspath(self.cwd or os.curdir)
-            given = {spy: declared(spy, f"given_{at}") for at, spy in enumerate(self.mocks)}
+            shared = {spy: declared(spy, f"given_{at}") for at, spy in enumerate(self.mocks)}
             settings = self._settings(cwd)
-            settings = replace(settings, mocks=(*given.values(), *settings.mocks))
-            return settings, load_cases(self.case, cwd, settings.mocks, given), given
+            settings = replace(settings, mocks=(*shared.values(), *settings.mocks))
+            return settings, load_cases(self.case, cwd, settings.mocks, shared), shared
 
     def run(
         self,
@@ -63,7 +65,7 @@ class Session:
         for spy in (*self.mocks, *getattr(self.case, "mocks", ())):
             if isinstance(spy, ToolSpy):
                 bind(spy, None)  # what an earlier run left must not pass for this one's
-        settings, cases, given = self.prepare()
+        settings, cases, shared = self.prepare()
         with as_sdk_errors():
             engine = Engine(settings, cancel)
             pairs = [(case, agent) for case in cases for agent in settings.agents]
@@ -74,26 +76,30 @@ class Session:
                     remedy = "Run this case on another agent, or change its mocks."
                     raise UsageError(f"{kind.title} {unsupported_reason}", remedy)
             runs = engine.each(lambda pair: _run(engine, *pair, tell), pairs)
-            _bind({**given, **cases[0].spies}, runs)
+            _bind({**shared, **cases[0].spies}, runs)
         each = zip(pairs, runs, setups, strict=True)
         made = [results.case_run(case, run, setup.watched) for (case, _), run, setup in each]
         return results.report(len(cases), made, engine.spent)
 
-    def _settings(self, cwd: str) -> layers.RunSettings:
+    def _settings(self, cwd: str) -> RunSettings:
         overrides = self.config_overrides
         data = (
             overrides.model_dump(exclude_unset=True) if isinstance(overrides, Config) else overrides
         )
         if not isinstance(data or {}, Mapping):
             raise UsageError("`config_overrides` is not a dict", "Give each setting by its name.")
-        later = [layers.Layer(dict(data or {}), lambda path: "config_overrides")]
-        later += [layers.provider_layer(self.provider, "provider")] if self.provider else []
-        for name in ("platforms", "models", "judge_model", "max_turns"):
-            value = getattr(self, name)
-            value = [value] if isinstance(value, str) and name in ("platforms", "models") else value
-            later.append(layers.given("an argument", {name: value}))
+        later = [named_layer("config_overrides", dict(data or {}))]
+        if self.provider:
+            later.append(provider_layer(self.provider, "provider"))
+        arguments = {
+            "platforms": [self.platforms] if isinstance(self.platforms, str) else self.platforms,
+            "models": [self.models] if isinstance(self.models, str) else self.models,
+            "judge_model": self.judge_model,
+            "max_turns": self.max_turns,
+        }
+        later.append(given("an argument", arguments))
         file = os.fspath(self.config) if self.config else None
-        return layers.load_run_settings(*later, file=file, cwd=cwd, defaults=_DEFAULTS)
+        return run_settings(load_agent_settings(*later, file=file, cwd=cwd, defaults=_DEFAULTS))
 
 
 def _run(

@@ -8,10 +8,10 @@ import threading
 import weakref
 from collections.abc import AsyncIterator, Iterator
 
-from skill_evals.harness.errors import CancelledError
 from skill_evals.sdk.errors import SkilltestUsageError
 from skill_evals.sdk.models import Report, StreamEvent
 from skill_evals.sdk.session import Session
+from skill_evals.util.errors import CancelledError
 
 
 class _Worker:

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from skill_evals.documents import limits
-from skill_evals.documents.files import read_file
+from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.source import DocumentError, Source, decode
+from skill_evals.documents.source import DocumentError, Source
 from skill_evals.suites.trigger_case import TriggerCase
 from skill_evals.util.files import write_files
 from skill_evals.util.regex import lazy
@@ -27,7 +26,7 @@ def mark_known_hard(cases: Iterable[TriggerCase]) -> None:
         try:
             if not path.lower().endswith(".json"):
                 raise DocumentError("syntax", "only a JSON file can be marked", "Edit it by hand.")
-            source = decode(read_file(path, limits.DATA_BYTES))
+            source = DataFile(path).required().source
             contents[path] = with_known_hard(source, starts[path]).encode()
         except DocumentError as error:
             raise error.fatal(path) from None

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import DocumentError
-from skill_evals.suites.trigger_case import Mention, Suite, TriggerCase
+from skill_evals.suites.case_format import Suite
+from skill_evals.suites.trigger_case import Mention, TriggerCase, case_problem
 from skill_evals.util.paths import is_within
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
@@ -56,8 +57,8 @@ def bind(
         if any(mention.is_owner for mention in unknown):
             return [], [*problems, _no_owner(unknown[0], catalog)]
         for name, at, _ in unknown:
-            message = f"case {code(case.id)} names {code(name)}, which is no skill of this catalog"
-            problems.append(DocumentError("syntax", message, catalog.suggest(name), at))
+            message = f" names {code(name)}, which is no skill of this catalog"
+            problems.append(case_problem(case.id, message, catalog.suggest(name), at))
         if not unknown:
             trigger, avoid = (
                 tuple(targets[m] for m in side) for side in (case.trigger, case.avoid)

@@ -5,34 +5,32 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.source import DocumentError
-from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.suites.agent_case import InputFile
+from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, is_within
 from skill_evals.util.text import code
 
 FIXTURES = "tests/fixtures"
 _MOST_BYTES = 64 * limits.MIB
-# An agent takes settings, hooks or more skills from these.
-_RESERVED = (AGENT_FOLDERS - {".github"}) | {".git", ".mcp.json", "opencode.json", "opencode.jsonc"}
 
 
-class InputError(Exception):
+class InputError(UsageError):
     """What is wrong with an entry of `files`, to follow its name, and what to do."""
 
 
-def read_input(entry: Any, skill: str, beside: str) -> list[InputFile]:
+def read_input(entry: Any, skill: str, beside: str, reserved: Collection[str]) -> list[InputFile]:
     """A file, a folder, or `{path, content}`. It keeps the path that the case gives it.
 
     The path starts from the skill, the folder `beside` the case file, the one above that, or the
     fixtures. A plugin keeps `evals/` beside `skills/`, and writes `evals/fixtures/x`.
     """
-    path = _relative(entry["path"] if isinstance(entry, dict) else entry)
+    path = _relative(entry["path"] if isinstance(entry, dict) else entry, reserved)
     if isinstance(entry, dict) and "content" in entry:
         return [InputFile(path, entry["content"].encode("utf-8", "replace"))]
     starts = (skill, beside, os.path.dirname(beside), os.path.join(skill, FIXTURES))
@@ -59,12 +57,12 @@ def named_fixtures(prompt: str, skill: str) -> list[str]:
     ]
 
 
-def _relative(written: str) -> str:
+def _relative(written: str, reserved: Collection[str]) -> str:
     path = posixpath.normpath(written.replace("\\", "/"))
     if re.match(r"/|~/|[A-Za-z]:|\.\.(/|$)|\.$", path) or "\0" in path:
         fix = "Keep input files in the skill's folder, and give their paths from there."
         raise InputError(f"is {code(written)}, which is not a path within the skill", fix)
-    if path.split("/")[0].lower() in _RESERVED:
+    if path.split("/")[0].lower() in reserved:
         fix = "Move it into a folder of another name."
         raise InputError(f"is {code(written)}, which would change the agent's settings", fix)
     return path

@@ -1,57 +1,91 @@
-"""Reading case files: those that the user names, and those that the walk came across."""
-
-from __future__ import annotations
+"""Finding case files, and reading those that the user names and those that the walk came across."""
 
 import os
+from collections.abc import Iterable, Sequence
 
 from skill_evals.catalog.tree import Tree
-from skill_evals.documents import limits
+from skill_evals.config.settings import AGENT_SETTINGS_NAME
+from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.files import read_named_file
-from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.source import DocumentError, decode, decode_anyhow
 from skill_evals.documents.yaml.data import YamlData
-from skill_evals.suites.formats.base import Document
-from skill_evals.suites.formats.borrowed import BORROWED
-from skill_evals.suites.formats.trigger_cases import TRIGGER_CASES
-from skill_evals.suites.trigger_case import Suite
+from skill_evals.suites.case_format import AgentReading, CaseContext, CaseFormat, Entry, Suite
+from skill_evals.suites.formats import FORMATS
+from skill_evals.util.regex import lazy
 
-_READERS = (TRIGGER_CASES, *BORROWED)
-_BORROWED_NAMES = ("evals.json", "_queries.json", "ground_truth.yaml")
+_SUITE_FORMATS = [format for format in FORMATS if format.read_trigger]
+_SINGLE_CASE_FORMATS = [format for format in FORMATS if not format.read_trigger]
+_OURS = next(format for format in FORMATS if not format.is_borrowed)
+_YAML = (".yaml", ".yml")
+
+
+def _path_pattern(formats: Sequence[CaseFormat]) -> str:
+    return rf"(?i)(?:^|/)(?:{'|'.join(format.file_pattern for format in formats)})\Z"
+
+
+_SUITE_PATH = lazy(_path_pattern(_SUITE_FORMATS))
+_SINGLE_CASE_PATH = lazy(_path_pattern(_SINGLE_CASE_FORMATS))
+
+
+def suite_files(paths: Iterable[str]) -> list[str]:
+    """Those of these files whose names suggest a list of cases."""
+    return [path for path in paths if _SUITE_PATH.search(path.replace(os.sep, "/"))]
 
 
 def read_named_suite(path: str, only_ours: bool = False) -> Suite:
-    """A file that must be a case file, in any format or only in ours."""
-    try:
-        document = parse(read_named_file(path, limits.DATA_BYTES), path)
-    except DocumentError as error:
-        return Suite(path, problems=(error,))
-    readers = (reader for reader in _READERS if not only_ours and reader.recognises(document.data))
-    return next(readers, TRIGGER_CASES).read(document, path)
+    """A file that must be a suite, in any format or only in ours."""
+    file = DataFile(path, read=read_named_file)
+    format = None if only_ours else _recognised(file, _SUITE_FORMATS)
+    return (format or _OURS).read(file)
 
 
 def read_found_suite(tree: Tree, path: str) -> Suite | None:
     """A file whose name suggests cases. None if it turns out to be something else."""
-    name = os.path.basename(path).lower()
-    named_as_ours = "trigger-cases" in name.replace("_", "-")
-    data = b""
-    try:
-        data = tree.read(path, limits.DATA_BYTES)
-        document = parse(data, path)
-    except DocumentError as error:
-        text = decode_anyhow(data).text
-        if name.endswith(_BORROWED_NAMES) or '"should_trigger"' in text:
-            return Suite(path, problems=(error,), borrowed=True)
-        looks_ours = '"cases"' in text and '"expected"' in text
-        return Suite(path, problems=(error,)) if named_as_ours or looks_ours else None
-    for reader in _READERS:
-        if reader.recognises(document.data):
-            return reader.read(document, path)
-    if named_as_ours and isinstance(document.data, dict) and "cases" in document.data:
-        return TRIGGER_CASES.read(document, path)
-    return None
+    file = DataFile(path, read=tree.read)
+    # Where a broken file could be ours or another tool's, it gets the milder finding.
+    claiming = sorted(_SUITE_FORMATS, key=lambda format: not format.is_borrowed)
+    format = _recognised(file, _SUITE_FORMATS) or _claimed(file, claiming)
+    return format.read(file) if format else None
 
 
-def parse(data: bytes, path: str) -> Document:
-    """JSON or YAML, as the name says. Raises DocumentError."""
-    source = decode(data)
-    return YamlData(source) if path.lower().endswith((".yaml", ".yml")) else JsonDocument(source)
+def is_named_as_single_case(path: str) -> bool:
+    """Whether the name is that of a file with one case, for an agent."""
+    return bool(_SINGLE_CASE_PATH.search(path.replace(os.sep, "/")))
+
+
+def is_single_case(path: str) -> bool:
+    """Whether a file is named as one case, or is YAML with a case's keys."""
+    if is_named_as_single_case(path):
+        return True
+    is_yaml = path.lower().endswith(_YAML) and os.path.isfile(path)
+    return is_yaml and _claimed(DataFile(path), _SINGLE_CASE_FORMATS) is not None
+
+
+def single_case_files(folder: str, top_too: bool = True) -> list[str]:
+    """The files below a folder that are named as a case, and with `top_too` any YAML in it."""
+    found = []
+    for place, folders, names in os.walk(folder):
+        folders[:] = sorted(f for f in folders if f[0] != "." and f != "node_modules")
+        for name in sorted(names):
+            is_loose = (
+                top_too and place == folder and name.endswith(_YAML) and name != AGENT_SETTINGS_NAME
+            )
+            if name[0] != "." and (is_loose or is_named_as_single_case(name)):
+                found.append(os.path.join(place, name))
+    return found
+
+
+def read_single_case(path: str, context: CaseContext) -> AgentReading:
+    """A file that must be one case, or its problems."""
+    file = DataFile(path, YamlData, read=read_named_file)
+    if file.error:
+        return None, [file.error]
+    format = _recognised(file, _SINGLE_CASE_FORMATS) or _SINGLE_CASE_FORMATS[0]
+    return format.read_for_agent(Entry(file, format, (), file.data), context)
+
+
+def _recognised(file: DataFile, formats: Sequence[CaseFormat]) -> CaseFormat | None:
+    return next((format for format in formats if format.recognises(file.data)), None)
+
+
+def _claimed(file: DataFile, formats: Sequence[CaseFormat]) -> CaseFormat | None:
+    return next((format for format in formats if format.claims(file)), None)

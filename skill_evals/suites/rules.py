@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -11,7 +10,7 @@ from skill_evals.documents.source import DocumentError
 from skill_evals.model.findings import Finding, Profile, Rule, severities
 
 if TYPE_CHECKING:
-    from skill_evals.suites.trigger_case import Suite
+    from skill_evals.suites.case_format import Suite
 
 CASE_INVALID = Rule(
     "case-invalid",
@@ -43,10 +42,9 @@ def findings_of(
     suite: Suite, problems: Iterable[DocumentError], holder: Skill | None, profile: Profile
 ) -> Iterator[Finding]:
     """A file's problems as findings about the skill that holds it."""
-    rule = EVAL_FILE_INVALID if suite.borrowed else CASE_INVALID
+    rule = EVAL_FILE_INVALID if suite.format.is_borrowed else CASE_INVALID
+    name = holder.name if holder else None
     for problem in problems:
-        case = re.match(r"case `([^`]*)`", problem.message)
-        name, subject = holder.name if holder else None, case.group(1) if case else ""
         yield rule.finding(
-            profile, name, suite.path, problem.at, problem.message, problem.fix, subject
+            profile, name, suite.path, problem.at, problem.message, problem.fix, problem.subject
         )

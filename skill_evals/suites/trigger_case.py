@@ -2,16 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from skill_evals.documents.source import DocumentError
 from skill_evals.model.findings import Span
-
-if TYPE_CHECKING:
-    from skill_evals.suites.formats.base import Item
-
-Format = Literal["trigger-cases", "trigger-set", "evals", "trigger-evals", "routing-truth"]
+from skill_evals.util.text import code
 
 
 class Mention(NamedTuple):
@@ -28,30 +24,27 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class TriggerCase:
-    """One of `trigger` should take the prompt, and none of `avoid`. `item` is its entry."""
+    """A prompt that one of `trigger` should take, and none of `avoid`.
+
+    `index` is its position in its file. A `borrowed` case was written for a real agent, so a
+    lexical miss is only a warning.
+    """
 
     id: str
     prompt: str
     path: str
     at: Span
+    index: int
     trigger: tuple[Mention, ...] = ()
     avoid: tuple[Mention, ...] = ()
     type: str = "implicit"
     known_hard: bool = False
-    format: Format = "trigger-cases"
-    expected_output: str = ""
-    item: Item | None = field(default=None, compare=False, repr=False)
-
-    @property
-    def borrowed(self) -> bool:
-        """Whether it was written for a real agent, so that a lexical miss is only a warning."""
-        return self.format != "trigger-cases"
-
-
-class Suite(NamedTuple):
-    """A file's sound cases, and a problem for each one that is not."""
-
-    path: str
-    cases: tuple[TriggerCase, ...] = ()
-    problems: tuple[DocumentError, ...] = ()
     borrowed: bool = False
+    expected_output: str = ""
+
+
+def case_problem(case_id: str, message: str, fix: str, at: Span) -> DocumentError:
+    """A fault of one case. `message` follows its name. Stored baselines know it by its subject."""
+    name = code(case_id)
+    subject = name[1:-1] if name.startswith("`") else ""
+    return DocumentError("syntax", f"case {name}{message}", fix, at, subject)

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 from skill_evals.documents.source import Source
 from skill_evals.documents.yaml import edit as yaml_edit
-from skill_evals.truth.results import CaseResult, Evaluation
+from skill_evals.model.score import CaseRef
+from skill_evals.truth.results import CaseResult, Evaluation, cases_by_ref
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import FORMAT_VERSION, TruthFile, now
@@ -20,7 +21,8 @@ from skill_evals.util.text import code, listed
 
 _TOLERANCE = 0.005  # other tools round their scores
 _SAVE_ONE = "Save one with the subcommand `baseline`."
-_LISTS = ("test_results", "routing_results")
+# The list of the stored file that holds each suite.
+_LISTS = {"cases": "test_results", "routing": "routing_results"}
 
 
 class Change(NamedTuple):
@@ -57,6 +59,8 @@ class BaselineComparison:
     compared: int
     pass_rate_before: float | None
     warnings: tuple[str, ...]
+    regressed_cases: frozenset[CaseRef]
+    added_cases: frozenset[CaseRef]
 
     @property
     def regressed(self) -> list[str]:
@@ -125,7 +129,7 @@ def _values(evaluation: Evaluation, old: Mapping[str, Any]) -> Iterator[tuple[li
     else:
         yield ["metrics"], metrics
     yield ["gates"], {g.name: g.status == "pass" for g in evaluation.gates if g.status != "skip"}
-    for key, cases in zip(_LISTS, (evaluation.cases, evaluation.routing), strict=True):
+    for key, cases in zip(_LISTS.values(), (evaluation.cases, evaluation.routing), strict=True):
         entries = old[key] if isinstance(old.get(key), list) else []
         earlier = {str(entry.get("id")): entry for entry in entries if isinstance(entry, dict)}
         mode = evaluation.mode if key == "test_results" else "local"
@@ -134,37 +138,44 @@ def _values(evaluation: Evaluation, old: Mapping[str, Any]) -> Iterator[tuple[li
 
 def compare(evaluation: Evaluation, file: TruthFile) -> BaselineComparison:
     """What changed since the baseline."""
-    changes: list[Change] = []
-    added: list[str] = []
+    earlier = {suite: _earlier(file, key) for suite, key in _LISTS.items()}
+    cases = dict(cases_by_ref(evaluation))
+    added = [ref for ref in cases if earlier[ref.suite] and ref.id not in earlier[ref.suite]]
+    changes: list[tuple[CaseRef, Change]] = []
     unchecked: list[str] = []
-    lost: dict[str, None] = {}
-    compared = 0
-    for key, cases in zip(_LISTS, (evaluation.cases, evaluation.routing), strict=True):
-        earlier, by_id = _earlier(file, key), {case.id: case for case in cases}
-        added += [case.id for case in cases if earlier and case.id not in earlier]
-        for name, entry in earlier.items():
-            pairs = list(_pairs(entry, by_id[name])) if name in by_id else []
-            unchecked += [] if pairs else [name]
-            compared += bool(pairs) and key == "test_results"
-            changes += [Change(name, *pair) for pair in pairs]
-            measured = {metric for metric, *_ in pairs}
-            lost |= {m: None for m in entry.get("scores") or () if pairs and m not in measured}
-    held, rate = file.data.get("gates") or {}, _rate(file)
+    lost: list[str] = []
+    for ref in (CaseRef(suite, name) for suite in earlier for name in earlier[suite]):
+        entry = earlier[ref.suite][ref.id]
+        own = list(_changes(entry, cases[ref])) if ref in cases else []
+        changes += [(ref, change) for change in own]
+        if own:
+            measured = {change.metric for change in own}
+            lost += [metric for metric in entry.get("scores") or () if metric not in measured]
+        else:
+            unchecked.append(ref.id)
+    compared = len({ref for ref, _ in changes if ref.suite == "cases"})
+    held = file.data.get("gates") or {}
+    rate = _rate(file)
     broken = [g.name for g in evaluation.gates if g.status == "fail" and held.get(g.name) is True]
-    if not _earlier(file, "test_results") and rate is not None and evaluation.checked:
+    if not earlier["cases"] and rate is not None and evaluation.checked:
         compared = evaluation.count("pass") + evaluation.count("fail")
-        broken += ["pass_rate"] * (pass_rate(evaluation) < rate - _TOLERANCE)
+        if pass_rate(evaluation) < rate - _TOLERANCE:
+            broken.append("pass_rate")
+    worse = [(ref, change) for ref, change in changes if change.after < change.before - _TOLERANCE]
+    lost = [metric for metric in dict.fromkeys(lost) if metric in registry.METRICS]
     return BaselineComparison(
-        evaluation,
-        file.path,
-        tuple(c for c in changes if c.after < c.before - _TOLERANCE),
-        tuple(c for c in changes if c.after > c.before + _TOLERANCE),
-        tuple(added),
-        tuple(unchecked),
-        tuple(broken),
-        compared,
-        rate,
-        tuple(_differences(evaluation, file.data, [m for m in lost if m in registry.METRICS])),
+        evaluation=evaluation,
+        path=file.path,
+        regressions=tuple(change for _, change in worse),
+        improvements=tuple(c for _, c in changes if c.after > c.before + _TOLERANCE),
+        added=tuple(ref.id for ref in added),
+        unchecked=tuple(unchecked),
+        broken=tuple(broken),
+        compared=compared,
+        pass_rate_before=rate,
+        warnings=tuple(_differences(evaluation, file.data, lost)),
+        regressed_cases=frozenset(ref for ref, _ in worse),
+        added_cases=frozenset(added),
     )
 
 
@@ -182,30 +193,31 @@ def _rate(file: TruthFile) -> float | None:
 def _earlier(file: TruthFile, key: str) -> dict[str, Mapping[str, Any]]:
     """The entries that have a result."""
     return {
-        file.text(entry["id"], key, index, "id"): entry
+        file.as_typed(entry["id"], key, index, "id"): entry
         for index, entry in enumerate((file.data or {}).get(key) or ())
         if entry.get("scores") or entry.get("passed") is not None
     }
 
 
-def _pairs(entry: Mapping[str, Any], case: CaseResult) -> Iterator[tuple[str, float, float]]:
+def _changes(entry: Mapping[str, Any], case: CaseResult) -> Iterator[Change]:
     """Each metric that was measured then and now."""
-    now_ = {
-        n: s.value for n, s in case.scores.items() if s.value is not None and s.status != "error"
-    }
+    measured = {n: s.value for n, s in case.scores.items() if s.status != "error"}
+    values = {name: value for name, value in measured.items() if value is not None}
     if entry.get("code_blocks") and case.response is not None and not case.executions:
-        yield "has_code", 1.0, 0.0  # which would otherwise only leave its checks undone
+        yield Change(case.id, "has_code", 1.0, 0.0)  # which would only leave its checks undone
     if before := entry.get("scores"):
-        for name, value in now_.items():
+        for name, value in values.items():
             if before.get(name) is not None:
-                yield name, float(before[name]), round(value, 4)
+                yield Change(case.id, name, float(before[name]), round(value, 4))
             elif value < 1 and _had_no_fault(entry, name):
-                yield name, 1.0, round(value, 4)
+                yield Change(case.id, name, 1.0, round(value, 4))
     elif case.passed is not None:
         # A bare `passed` is from a tool that tried the code and read no expectations.
-        ran = ["execution_success"] * (entry.get("execution_mode") == "databricks")
-        tried = [now_.get(name, 1.0) for name in ("syntax_valid", "routing_accuracy", *ran)]
-        yield "passed", float(entry["passed"]), min(tried)
+        tried = ["syntax_valid", "routing_accuracy"]
+        if entry.get("execution_mode") == "databricks":
+            tried.append("execution_success")
+        worst = min(values.get(name, 1.0) for name in tried)
+        yield Change(case.id, "passed", float(entry["passed"]), worst)
 
 
 def _had_no_fault(entry: Mapping[str, Any], metric: str) -> bool:

@@ -1,26 +1,23 @@
-"""What a caller chooses for a run, and the run's hold on a workspace, an agent and a judge."""
+"""What a caller chooses for a run."""
 
 from __future__ import annotations
 
+import logging
 import os
-import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from skill_evals.config import load_settings
+from skill_evals.config.agent_settings import DEFAULT_JOBS, judge_layer, load_agent_settings
+from skill_evals.config.layers import Layer, MergedLayers, given
 from skill_evals.truth.databricks import settings
-from skill_evals.truth.databricks.execution import Results, not_run, run_blocks, unrunnable
 from skill_evals.truth.databricks.executor import (
     DatabricksExecutionConfig,
-    DryRunExecutor,
     Executor,
-    UnavailableError,
 )
-from skill_evals.truth.databricks.fixtures import FixtureManager
 from skill_evals.truth.results import MODES, Mode
-from skill_evals.truth.snippets.blocks import Block
-from skill_evals.truth.store.fixture_config import TestFixtureConfig
-from skill_evals.util.errors import ServiceError, SkillEvalsError, UsageError
+from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, listed
 
 if TYPE_CHECKING:
@@ -32,12 +29,17 @@ FELL_BACK = (
 )
 
 
+class _FromSettings(int):
+    """The default of an argument, which gives way to the user's settings."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class CLIContext:
     """The choices that the commands share.
 
     With no `mode`, code runs on Databricks, or is only checked if no workspace is set up. `root`
-    is the folder that holds `.test`. With no `agent`, the stored answers are replayed.
+    is the folder that holds `.test`. With no `agent`, the stored answers are replayed. Unless it is
+    given, `jobs` comes from the settings of `test`.
     """
 
     root: str | os.PathLike[str] | None = None
@@ -48,7 +50,7 @@ class CLIContext:
     model: str | None = None
     judge: str | None = None
     judge_model: str | None = None
-    jobs: int = 4
+    jobs: int = _FromSettings(DEFAULT_JOBS)
 
     def __post_init__(self) -> None:
         if self.mode is not None and self.mode not in MODES:
@@ -59,9 +61,9 @@ class CLIContext:
 
     def run_settings(self) -> RunSettings:
         """The user's settings for agents, under these choices."""
-        from skill_evals.harness.service import settings_for
+        from skill_evals.harness.settings import run_settings
 
-        return settings_for(self.agent, self.model, self.judge, self.judge_model)
+        return run_settings(_settings_of(self))
 
     def executor_for_real(self) -> Executor:
         """The caller's executor, or a connection to the workspace."""
@@ -76,76 +78,39 @@ class CLIContext:
         is_meant = self.mode or self.executor or config.cluster_id or config.warehouse_id
         return not (is_meant or settings.is_configured(config.profile))
 
+    def _layers(self) -> Sequence[Layer]:
+        arguments = {
+            "platforms": self.agent and [self.agent],
+            "models": self.model and [self.model],
+            "judge_model": self.judge_model,
+            "jobs": None if isinstance(self.jobs, _FromSettings) else self.jobs,
+        }
+        return given("an argument", arguments), judge_layer(self.judge, "`judge`")
 
-@dataclass
-class Attempt:
-    """What became of one answer's code. `failure` is why that is not known."""
-
-    results: Results
-    failure: SkillEvalsError | None = None
-    sent: Sequence[str] = ()
-    notes: Sequence[str] = ()
+    def _warn(self, warning: str) -> None:
+        """Say what an interrupted run left in the workspace, as no result will."""
+        logging.getLogger("skill_evals").warning(warning)
 
 
-class ExecutionSession:
-    """Runs answers in the context's mode. Threads share it."""
+@dataclass(frozen=True, kw_only=True)
+class FlagContext(CLIContext):
+    """The command line's context, whose `flags` hold more settings than CLIContext has."""
 
-    def __init__(self, context: CLIContext, root: str, stop: threading.Event) -> None:
-        self.fell_back = context.falls_back
-        self.mode: Mode = context.mode or ("local" if self.fell_back else "databricks")
-        self.stop = stop
-        self.left_behind: list[str] = []
-        self._config, self._root = context.config, root
-        self.outage: UnavailableError | None = None
-        self._fixture_manager = None
-        if self.mode == "databricks":
-            self._fixture_manager = FixtureManager(
-                context.executor_for_real(), context.config, self.stop, root
-            )
+    flags: Sequence[Layer]
+    warn: Callable[[str], None]
 
-    def execute(self, blocks: Sequence[Block], fixtures: TestFixtureConfig | None) -> Attempt:
-        """Set up, run, and clean up."""
-        if self.mode == "local":
-            return Attempt(not_run(blocks, "local mode runs no code"))
-        left_out = unrunnable(blocks, fixtures.catalog if fixtures else self._config.catalog)
-        if all(block in left_out for block in blocks if block.is_code):
-            return Attempt(left_out)
-        if self._fixture_manager:
-            return self._attempt(self._fixture_manager, blocks, fixtures)
-        recorder = DryRunExecutor(self._config)
-        fixture_manager = FixtureManager(recorder, self._config, self.stop, self._root)
-        failure = self._attempt(fixture_manager, blocks, fixtures).failure
-        fixture_manager.close()
-        results = not_run(blocks, "this is a dry run") | left_out
-        return Attempt(
-            results,
-            failure,
-            recorder.sent,
-            [f"Line {b.line} would not be run: {e.error}." for b, e in left_out.items()],
-        )
+    def _layers(self) -> Sequence[Layer]:
+        return self.flags
 
-    def close(self) -> None:
-        """Remove what the answers shared."""
-        self.left_behind += self._fixture_manager.close() if self._fixture_manager else []
+    def _warn(self, warning: str) -> None:
+        self.warn(warning)
 
-    def _attempt(
-        self,
-        fixture_manager: FixtureManager,
-        blocks: Sequence[Block],
-        fixtures: TestFixtureConfig | None,
-    ) -> Attempt:
-        attempt = Attempt(not_run(blocks, "the run broke down first"), self.outage)
-        if self.outage:
-            return attempt
-        fixture = fixture_manager.plan(fixtures)
-        try:
-            fixture_manager.set_up(fixture)
-            attempt.results = run_blocks(blocks, fixture, fixture_manager)
-        except SkillEvalsError as error:
-            attempt.failure = error
-            self.outage = error if isinstance(error, UnavailableError) else self.outage
-        except Exception as error:  # an executor of the caller's may raise anything
-            attempt.failure = ServiceError(f"the executor crashed: {type(error).__name__}: {error}")
-        finally:
-            self.left_behind += fixture_manager.tear_down(fixture)
-        return attempt
+
+def jobs_of(context: CLIContext) -> int:
+    """How many cases run at once."""
+    return int(_settings_of(context).data.get("jobs", DEFAULT_JOBS))
+
+
+def _settings_of(context: CLIContext) -> MergedLayers:
+    project = load_settings([os.fspath(context.root or os.curdir)])
+    return load_agent_settings(*context._layers(), project=project)

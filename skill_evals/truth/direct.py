@@ -6,15 +6,16 @@ import os
 from collections.abc import Sequence
 from threading import Event
 
-from skill_evals.truth.context import CLIContext, ExecutionSession
+from skill_evals.truth.context import CLIContext
 from skill_evals.truth.databricks.executor import DatabricksExecutionConfig, Executor
 from skill_evals.truth.databricks.fixtures import Fixture, FixtureManager
 from skill_evals.truth.results import Execution
+from skill_evals.truth.session import ExecutionSession
 from skill_evals.truth.snippets.blocks import Block, read_blocks, read_code
 from skill_evals.truth.store.fixture_config import TestFixtureConfig, require_sound
 from skill_evals.truth.store.layout import locate
-from skill_evals.truth.workers import side_by_side
 from skill_evals.util.errors import UsageError
+from skill_evals.util.threads import run_in_threads
 
 _CONFIG = DatabricksExecutionConfig()
 
@@ -50,7 +51,7 @@ def setup_fixtures(config: TestFixtureConfig, ctx: CLIContext | None = None) -> 
     fixture_manager = FixtureManager(ctx.executor_for_real(), ctx.config, Event(), layout.root)
     fixture = fixture_manager.plan(config)
     try:
-        side_by_side(
+        run_in_threads(
             fixture_manager.set_up, [fixture], 1, fixture_manager.stop, "setting up fixtures"
         )
     except BaseException:
@@ -70,7 +71,7 @@ def _execute(
 ) -> list[Execution]:
     context = CLIContext(mode="databricks", config=config, executor=executor)
     session = ExecutionSession(context, os.getcwd(), Event())
-    [attempt] = side_by_side(
+    [attempt] = run_in_threads(
         lambda b: session.execute(b, None), [blocks], 1, session.stop, "running"
     )
     if attempt.failure:

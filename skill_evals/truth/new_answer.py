@@ -9,12 +9,13 @@ from typing import Any
 
 from skill_evals.truth import extra
 from skill_evals.truth.context import CLIContext
+from skill_evals.truth.evaluator import CaseEvaluator
 from skill_evals.truth.results import CaseResult, Execution, Mode
 from skill_evals.truth.review.candidates import Candidate
 from skill_evals.truth.review.diagnosis import diagnose
-from skill_evals.truth.runner import CaseEvaluator
-from skill_evals.truth.scoring.answers import pattern_faults
-from skill_evals.truth.store.cases import Expectations, Pattern, TruthCase
+from skill_evals.truth.scoring.inputs import Expectations, Pattern
+from skill_evals.truth.scoring.text import pattern_faults
+from skill_evals.truth.store.cases import TruthCase
 from skill_evals.truth.store.fixture_config import TestFixtureConfig, fixtures_data, require_sound
 from skill_evals.truth.store.layout import ROUTING, TruthLayout
 from skill_evals.truth.store.manifest import load_manifest
@@ -72,17 +73,17 @@ def try_answer(
         guidelines=tuple(expected.get("guidelines", ())),
     )
     name = f"grp_{now()[:10].replace('-', '')}_{os.urandom(4).hex()}"
-    runner = CaseEvaluator(layout, context, manifest)
+    evaluator = CaseEvaluator(layout, context, manifest)
     case = TruthCase(name, layout.file("ground_truth"), 1, prompt, response, expectations, fixtures)
-    [result] = runner.run([case])
+    [result] = evaluator.run([case])
     for score in result.scores.values():
         if score.status == "error" and score.details:
             kind = UsageError if score.bad_input else ServiceError
-            remedy = " ".join(["Nothing was saved.", *runner.session.left_behind])
+            remedy = " ".join(["Nothing was saved.", *evaluator.session.left_behind])
             raise kind(score.details[0].rstrip("."), remedy)
-    mode, reason = runner.session.mode, _reason_for_review(result)
+    mode, reason = evaluator.session.mode, _reason_for_review(result)
     ran = [done for done in result.executions if done.status != "skip"]
-    metadata: dict[str, Any] = {"source": runner.models.agent or "given"}
+    metadata: dict[str, Any] = {"source": evaluator.agent or "given"}
     if not reason:
         metadata["execution_verified"] = {"mode": mode, "verified_date": now()[:10]}
     skill = layout.skill(manifest.source_path)
@@ -106,7 +107,7 @@ def try_answer(
         "reviewed_at": None if reason else now(),
     }
     candidate = Candidate({key: value for key, value in data.items() if value is not None})
-    return NewAnswer(candidate, result, mode, reason, tuple(runner.warnings))
+    return NewAnswer(candidate, result, mode, reason, tuple(evaluator.warnings))
 
 
 def _refuse_unusable(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from skill_evals.model.document import Status
+from skill_evals.model.score import CaseRef, Score, Status
 
 Mode = Literal["databricks", "local", "dry_run"]
 MODES: tuple[Mode, ...] = ("databricks", "local", "dry_run")
@@ -18,35 +18,6 @@ class SyntaxCheck(NamedTuple):
     status: Status
     message: str = ""
     line: int = 1
-
-
-@dataclass(frozen=True)
-class Score:
-    """One scorer on one case. `value` is from 0 to 1, and None where nothing was checked.
-
-    An error has the value 0, so that it never raises a mean. `bad_input` lays it to the case.
-    """
-
-    status: Status
-    value: float | None = None
-    details: tuple[str, ...] = ()
-    bad_input: bool = False
-
-    @classmethod
-    def of(cls, faults: Sequence[str], total: int = 0, notes: Sequence[str] = ()) -> Score:
-        """The share of `total` checks that found no fault. With no total, all or nothing."""
-        value = 1 - len(faults) / total if total else float(not faults)
-        return cls("fail" if faults else "pass", value, (*faults, *notes))
-
-    @classmethod
-    def unchecked(cls, *reasons: str) -> Score:
-        """Nothing was measured."""
-        return cls("skip", None, reasons)
-
-    @classmethod
-    def broken(cls, *causes: str, bad_input: bool = False) -> Score:
-        """The scorer could not do its work."""
-        return cls("error", 0.0, causes, bad_input)
 
 
 @dataclass(frozen=True)
@@ -148,3 +119,9 @@ class Evaluation:
     def count(self, status: Status) -> int:
         """The number of cases with this outcome."""
         return sum(case.status == status for case in self.cases)
+
+
+def cases_by_ref(evaluation: Evaluation) -> list[tuple[CaseRef, CaseResult]]:
+    """A skill's own cases and then its routing cases, which may have the same ids."""
+    suites = {"cases": evaluation.cases, "routing": evaluation.routing}
+    return [(CaseRef(suite, case.id), case) for suite, cases in suites.items() for case in cases]

@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, NamedTuple
 
-from skill_evals.truth.results import CaseResult, Score
+from skill_evals.model.score import Score
+from skill_evals.truth.results import CaseResult
 from skill_evals.truth.scoring import registry
+from skill_evals.truth.scoring.routing import RoutedPrompt
 from skill_evals.truth.store.layout import ROUTING, TruthLayout
 from skill_evals.util.paths import display
-from skill_evals.util.text import code, listed
 
 if TYPE_CHECKING:
-    from skill_evals.routing.assertions import Trial
+    from skill_evals.routing.assertions import ResolvedCase
     from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.routing.scorer.model import Ranking
 
@@ -32,7 +33,7 @@ def route(layout: TruthLayout) -> Routed:
     selection = layout.selection
     if selection is None or not (is_all or selection.catalog.named(layout.name)):
         return Routed(reason="routing needs the skills themselves, which are not in this project")
-    from skill_evals.routing.assertions import trial
+    from skill_evals.routing.assertions import resolve_case
     from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.suites.binding import bind
     from skill_evals.suites.loading import read_named_suite
@@ -41,7 +42,7 @@ def route(layout: TruthLayout) -> Routed:
     bound, problems = bind(suite, selection.catalog)
     routing_catalog = RoutingCatalog(selection.catalog, selection.settings)
     own = {routing_catalog.position[skill] for skill in selection.catalog.named(layout.name)}
-    trials = [trial(case, routing_catalog) for case in bound]
+    trials = [resolve_case(case, routing_catalog) for case in bound]
     cases = []
     for tried, ranking in zip(
         trials, routing_catalog.router.rank([t.query for t in trials]), strict=True
@@ -67,22 +68,12 @@ def route(layout: TruthLayout) -> Routed:
 
 
 def _result(
-    tried: Trial, ranking: Ranking, routing_catalog: RoutingCatalog, in_full: bool
+    tried: ResolvedCase, ranking: Ranking, routing_catalog: RoutingCatalog, in_full: bool
 ) -> CaseResult:
-    from skill_evals.routing.assertions import judge
+    from skill_evals.routing.assertions import score_case
 
-    verdict, case = judge(tried, ranking, routing_catalog, "ranking"), tried.case
-    expected = listed([code(name) for name, _ in tried.trigger], "or") or "no skill"
-    winner = (
-        f"{code(verdict.winner)} wins with {verdict.score:.2f}" if verdict.winner else "none wins"
-    )
-    fault = f"{expected} should have this prompt, and {winner}"
-    scores = {"routing_accuracy": Score.of([] if verdict.passed else [fault])}
-    # These two only inform: `routing_accuracy` decides the case.
-    if in_full and ranking.confident:
-        scores["routing_precision"] = Score("skip", float(ranking.winner in tried.query.wanted))
-    if in_full and tried.trigger:
-        first = set(ranking.top[: len(tried.trigger)])
-        found = sum(not first.isdisjoint(entries) for _, entries in tried.trigger)
-        scores["routing_recall"] = Score("skip", found / len(tried.trigger))
+    routed = RoutedPrompt(ranking, score_case(tried, ranking, routing_catalog, "ranking"))
+    scorers = registry.ROUTING_SCORERS if in_full else registry.ROUTING_SCORERS[:1]
+    scores = {s.metric: score for s in scorers if (score := s.score(tried, routed))}
+    case = tried.case
     return CaseResult(case.id, case.prompt, case.path, case.at.line, scores)

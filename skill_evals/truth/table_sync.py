@@ -15,9 +15,9 @@ from skill_evals.truth.snippets.sql_text import name_fault, quote, tokens, unquo
 from skill_evals.truth.store.cases import TruthCase, load_cases
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.manifest import load_manifest
-from skill_evals.truth.workers import side_by_side
 from skill_evals.util.errors import ServiceError, UsageError
 from skill_evals.util.text import code, listed, shorten
+from skill_evals.util.threads import run_in_threads
 
 _AS_JSON = ("expectations", "fixtures", "metadata")
 COLUMNS = ("skill", "id", "prompt", "response", *_AS_JSON, "digest")
@@ -51,7 +51,7 @@ def sync_cases(layout: TruthLayout, context: CLIContext, table: str | None) -> S
     recorder = DryRunExecutor(context.config) if context.mode == "dry_run" else None
     writer = _Table(recorder or context.executor_for_real(), context, parts, layout.name)
     rows = {case.id: _row(layout.name, case) for case in cases}
-    [before] = side_by_side(writer.write, [rows], 1, writer.stop, "syncing")
+    [before] = run_in_threads(writer.write, [rows], 1, writer.stop, "syncing")
     if recorder:
         return Synced(".".join(parts), sent=tuple(recorder.sent))
     return Synced(

@@ -18,7 +18,8 @@ MOST_BYTES = 128 * 1024 * 1024
 _BLOCK = 4096  # what a small file takes on disk
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _LIBRARIES = ("jsonschema", "markdown_it", "nltk", "sklearn")
-_DECIDING = ("documents", "routing", "schemas")  # the folders whose code is behind cached results
+# No cached result comes from the code of these packages. The stamp covers all the others.
+_UNSTAMPED = frozenset({"__pycache__", "behavior", "cli", "harness", "reports", "sdk", "truth"})
 
 _folder: ContextVar[str | None] = ContextVar("cache", default=None)
 
@@ -90,8 +91,9 @@ def _stamp() -> str:
     from skill_evals.util.version import __version__
 
     paths = [spec.origin for name in _LIBRARIES if (spec := find_spec(name)) and spec.origin]
-    for folder in (os.path.join(_PACKAGE, name) for name in _DECIDING):
-        paths += sorted(os.path.join(folder, name) for name in os.listdir(folder) if "." in name)
+    for folder, folders, names in os.walk(_PACKAGE):
+        folders[:] = sorted(set(folders) - _UNSTAMPED)
+        paths += [os.path.join(folder, name) for name in sorted(names)]
     files = [(status.st_size, status.st_mtime_ns) for status in map(os.stat, paths)]
     return digest(__version__, sys.version, files)
 

@@ -21,3 +21,7 @@ class UsageError(SkillEvalsError):
 
 class ServiceError(SkillEvalsError):
     """An agent, a model or a workspace could not be used. The command line exits with 3."""
+
+
+class CancelledError(Exception):
+    """The run was called off while this work was under way."""

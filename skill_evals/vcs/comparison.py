@@ -88,7 +88,7 @@ class Comparison:
         moved = set(self.renamed.values())
         return [s for s in self._gone if s not in moved and self._selection.covers(s.folder)]
 
-    def touches_listing(self) -> bool:
+    def changes_listing(self) -> bool:
         """Whether any change could alter what agents list. Most are to bodies and other files."""
         by_path = {skill.path: skill for skill in self._selection.catalog.skills}
         if self._paths and any(s.entries[s.file_name] == "link" for s in by_path.values()):

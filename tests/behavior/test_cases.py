@@ -6,7 +6,8 @@ import pytest
 
 from skill_evals.behavior.skill_types import detect, for_orchestrator
 from skill_evals.catalog.lookup import selection_at
-from skill_evals.suites.agent_case import AgentCase, Criterion, ToolFlow
+from skill_evals.suites.agent_case import AgentCase
+from skill_evals.suites.checks import Criterion, ToolFlow
 from tests.agents.cases import conforming, greeter, says, task, trigger
 from tests.support import ROOT, SHARED, case, needs_shared, skill_text
 

@@ -123,7 +123,7 @@ def test_another_tools_history_is_kept_whole_and_a_damaged_one_stops_the_run(bar
         2,
     )
     for text, said in (
-        ('{"snapshots": [\n{', "snapshots.json:2:2: invalid JSON"),
+        ('{"snapshots": [\n{', "snapshots.json:2:2: the JSON ends too soon"),
         ('{"format_version": 2}', "Upgrade"),
         ('{"snapshots": 3}', "not a list"),
     ):

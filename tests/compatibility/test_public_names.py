@@ -229,7 +229,7 @@ class Shown(str):
 def is_plain(value):
     if type(value) in (list, tuple):
         return all(map(is_plain, value))
-    return value is None or type(value) in (bool, int, float, str)
+    return value is None or isinstance(value, (int, float, str))
 
 
 def signature(function):

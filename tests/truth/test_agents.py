@@ -1,10 +1,18 @@
 """Fresh answers from real agent programs, and judges, on the scripted model."""
 
+import json
+import sys
+
 import pytest
 
-from skill_evals.truth.scoring.traces import Answer, check_trace
+from skill_evals.harness.transcript import Transcript
+from skill_evals.truth import CLIContext
+from skill_evals.truth.scoring.inputs import Answer, Expectations
+from skill_evals.truth.scoring.traces import score_trace
+from tests.agents.cases import greeter, report
 from tests.agents.fixtures import BOTH
-from tests.agents.model import Status, steps, write
+from tests.agents.model import Status, shell, steps, write
+from tests.harness.support import call
 from tests.truth.support import CANDIDATES, Tree, case, gates, sql, statuses
 
 STORED = case("a", sql("SELECT 'stored'"), expected_facts=["CLUSTER BY"])
@@ -105,4 +113,88 @@ def test_a_judge_with_no_verdict_passes_nothing(bare_lab, reply):
     ],
 )
 def test_a_trace_is_held_only_to_what_the_run_can_show(calls, expected, status):
-    assert check_trace(Answer("", calls, {}, []), expected).status == status
+    transcript = Transcript("x", steps=list(map(call, calls or ())), sees_tools=calls is not None)
+    answer = Answer("", "", transcript=transcript)
+    assert score_trace(Expectations(trace=expected), answer).status == status
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("limits", "status"),
+    [
+        ({"banned_tools": ["Write"]}, "fail"),
+        ({"required_tools": ["Write"]}, "pass"),
+        ({"banned_tools": ["Edit"]}, "pass"),
+    ],
+)
+def test_writing_a_file_is_a_write_on_any_agent(lab, agent, limits, status):
+    tree = Tree(lab.root)
+    tree.skill("demo")
+    tree.truth(case("a", "Stored.", trace_expectations=limits))
+    lab.script(write("card.txt", "Hello"), "Done.")
+    scores = tree.local("--agent", agent).json["cases"][0]["scores"]
+    assert scores["trace_expectations"]["status"] == status
+
+
+TEXTS = ["cluster by (a)", "CAFÉ", "straße", "rm ", "partitioned by"]
+TOOLS = ["Write", "apply_patch", "Edit", "Bash(ls)", "Bash(rm)", "glob", "grep"]
+
+
+@BOTH
+def test_both_commands_give_one_transcript_one_verdict(lab, agent):
+    tree = Tree(lab.root)
+    lab.script(write("card.txt", "x"), shell("ls"), "Firmly CLUSTER\n  BY (a), cafe\u0301 STRASSE.")
+    checks = {"output": {"contains": TEXTS}}
+    flows = [{"prompt": tool, "flow": {"expected_tools": [tool]}} for tool in TOOLS]
+    greeter(lab, {"prompt": "Go", **checks}, *flows, name="demo")
+    limits = {"banned_tools": TOOLS}
+    tree.truth(case("a", "Stored.", expected_facts=TEXTS, trace_expectations=limits))
+    texts, *tools = report(lab, agent, "--allow", "shell", skill="demo")[1]["cases"]
+    scores = tree.local("--agent", agent, "--allow", "shell").json["cases"][0]["scores"]
+
+    found = [t for t, check in zip(TEXTS, texts["expectations"], strict=True) if check["passed"]]
+    assert found == TEXTS[:3]
+    assert scores["expected_facts"]["details"] == ["lacks `rm`", "lacks `partitioned by`"]
+    called = [entry["prompt"] for entry in tools if entry["passed"]]
+    assert called == ["Write", *(["apply_patch"] if agent == "codex" else []), "Bash(ls)", "glob"]
+    assert [line.split("`")[1] for line in scores["trace_expectations"]["details"]] == called
+
+
+COUNTS_RIVALS = """
+import os, sys, time
+mine = os.path.join(sys.argv[1], str(os.getpid()))
+open(mine, "w").close()
+while len(os.listdir(sys.argv[1])) < int(sys.argv[2]):
+    time.sleep(0.01)
+print("met")
+"""
+
+
+@pytest.mark.parametrize("how", ["cwd", "--root", "path"])
+def test_the_projects_test_table_applies(bare_lab, monkeypatch, tmp_path, how):
+    """Six agents must be alive at once to answer, and the default is four."""
+    tree = Tree(bare_lab.root)
+    tree.skill("demo")
+    tree.truth(*(case(f"c{n}", "Stored.", expected_facts=["met"]) for n in range(6)))
+    (tmp_path / "alive").mkdir()
+    command = [sys.executable, "-c", COUNTS_RIVALS, str(tmp_path / "alive"), "6"]
+    tree.write(
+        "skill-evals.toml",
+        f"[test]\njobs = 6\ntimeout-secs = 60\ncommand = {json.dumps(command)}\n",
+    )
+    words = {
+        "cwd": ["demo"],
+        "--root": ["demo", "--root", tree.root],
+        "path": [tree.root / ".test/skills/demo"],
+    }
+    if how != "cwd":
+        monkeypatch.chdir(tmp_path / "alive")
+    result = tree.data("truth", *words[how], "--mode", "local", "--agent", "command")
+    assert result.json["summary"]["passed"] == 6
+
+
+def test_an_argument_beats_the_settings_and_the_default_does_not(tree):
+    tree.write("skill-evals.toml", "[test]\njobs = 9\n")
+    assert CLIContext().jobs == 4
+    assert CLIContext().run_settings().jobs == 9
+    assert CLIContext(jobs=4).run_settings().jobs == 4

@@ -1,5 +1,7 @@
 """Saving a baseline, and what counts as a regression."""
 
+from xml.etree.ElementTree import fromstring
+
 import pytest
 
 from tests.truth.support import BASELINE, case, python, sql
@@ -111,3 +113,21 @@ def test_a_baseline_with_no_cases(tree, text, status, message):
         tree.write(BASELINE, text)
     result = tree.do("regression", "--mode", "local")
     assert (result.status, message in result.out + result.err) == (status, True)
+
+
+@pytest.mark.parametrize("name", ["shared", "expected_facts"])
+def test_only_the_case_that_regressed_fails_where_others_have_its_id(tree, name):
+    tree.skill("demo", "Cluster Delta tables. Use when a table needs liquid clustering.")
+    tree.skill("other", "Bake bread. Use when the user has flour.")
+    routing = {"id": name, "inputs": {"prompt": "Cluster my Delta table"}}
+    routing["expectations"] = {"expected_skills": ["demo"]}
+    tree.write(".test/skills/_routing/ground_truth.yaml", {"test_cases": [routing]})
+    gate = {"quality_gates": {"expected_facts": 0}}
+    tree.truth(case(name, "Yes", expected_facts=["yes"]), **gate)
+    assert tree.local("baseline").status == 0
+    tree.truth(case(name, "No", expected_facts=["yes"]), **gate)
+    words = ("regression", "--mode", "local", "--format")
+    tests = fromstring(tree.do(*words, "junit").out).findall(f".//testcase[@name='{name}']")
+    assert "routing" in [test.get("classname") for test in tests]
+    assert [test.get("classname") for test in tests if test.find("failure") is not None] == ["demo"]
+    assert tree.do(*words, "github").out.count("::error") == 1

@@ -146,10 +146,10 @@ def test_a_bad_pattern_is_named_and_hides_no_other_case(tree, monkeypatch, patte
 
 
 def test_a_scorer_that_crashes_never_raises_a_mean(tree, monkeypatch):
-    from skill_evals.truth.scoring import answers as scoring
+    from skill_evals.truth.scoring import syntax
 
-    real = scoring.check_python
-    monkeypatch.setattr(scoring, "check_python", lambda code: real(code) if code == "1" else 1 / 0)
+    real = syntax.check_python
+    monkeypatch.setattr(syntax, "check_python", lambda code: real(code) if code == "1" else 1 / 0)
     tree.truth(*(case(f"c{number}", python(number)) for number in range(1, 5)))
     result = tree.local()
     assert result.json["metrics"]["syntax_valid"] == result.json["metrics"]["python_syntax"] == 0.25

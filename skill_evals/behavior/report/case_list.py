@@ -1,4 +1,4 @@
-"""`test --list` as a Scorecard."""
+"""`test --list` as a Document."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ from collections.abc import Mapping, Sequence
 
 from skill_evals.behavior.report.data import FORMAT_VERSION
 from skill_evals.behavior.targets import Target
+from skill_evals.harness.scorers import SCORERS
 from skill_evals.model.document import Document, Notes, Outcome, Section, Table
-from skill_evals.suites.agent_case import AgentCase, Called, Check, Criterion, Loads, ToolFlow
+from skill_evals.suites.agent_case import AgentCase
+from skill_evals.suites.checks import Check, Loads
 from skill_evals.util.paths import display
 from skill_evals.util.text import count, shorten
 
@@ -38,9 +40,11 @@ def listing(
         "PASS" if is_sound else "FAIL",
         f"{count(len(cases), 'valid case')} in {count(len(shown), 'skill')}{bare}. Nothing was run",
         [_section(target, advice[target]) for target in shown],
-        [Outcome(t.label, str(c.id), "skip", c.path, c.line, "only listed") for t, c in cases],
+        [
+            Outcome(t.label, str(c.id), "skip", display(c.path, root), c.line, "only listed")
+            for t, c in cases
+        ],
         data,
-        root,
     )
 
 
@@ -64,6 +68,6 @@ def _row(case: AgentCase) -> Sequence[str]:
 
 
 def _kind(check: Check) -> str:
-    if isinstance(check, Loads):
-        return "triggers" if check.expected else "does not trigger"
-    return {Criterion: "judged", ToolFlow: "flow", Called: "calls"}.get(type(check), "output")
+    if isinstance(check, Loads) and not check.expected:
+        return "does not trigger"
+    return SCORERS[type(check)].name

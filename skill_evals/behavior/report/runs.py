@@ -1,4 +1,4 @@
-"""The results of `test` as a Scorecard."""
+"""The results of `test` as a Document."""
 
 from __future__ import annotations
 
@@ -6,26 +6,24 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Literal
 
 from skill_evals.behavior.history import snapshots_path
 from skill_evals.behavior.plan import RunOptions
 from skill_evals.behavior.report.data import report_data
 from skill_evals.behavior.results import ArmComparison, Batch, CaseRuns, interval
 from skill_evals.harness.transcript import Usage
-from skill_evals.model.document import Document, Notes, Outcome, Section, Table
+from skill_evals.model.document import Document, Notes, Outcome, RunVerdict, Section, Table
+from skill_evals.model.inline import Inline, verdict_badge
+from skill_evals.model.tools import GRANTS
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, count, listed, shorten
 
-_ALLOWED_BY = {"bash": "shell", "web_fetch": "web", "web_search": "web", "agent": "agents"}
 
-
-def scorecard(batches: Sequence[Batch], options: RunOptions, root: str) -> Document:
+def runs_document(batches: Sequence[Batch], options: RunOptions, root: str) -> Document:
     """A case that could not run makes the verdict ERROR, whatever else failed."""
     cases = [case for batch in batches for case in batch.cases]
     tally = Counter(case.status for case in cases)
-    verdict: Literal["PASS", "FAIL", "ERROR"]
-    verdict = "ERROR" if tally["error"] else "FAIL" if tally["fail"] else "PASS"
+    verdict: RunVerdict = "ERROR" if tally["error"] else "FAIL" if tally["fail"] else "PASS"
     counts = {
         "failed": tally["fail"],
         "could not run": tally["error"],
@@ -40,9 +38,8 @@ def scorecard(batches: Sequence[Batch], options: RunOptions, root: str) -> Docum
         verdict,
         ", ".join(parts) if cases else "this shard has no cases",
         [_section(batch, options) for batch in batches],
-        [_outcome(batch, case) for batch in batches for case in batch.cases],
+        [_outcome(batch, case, root) for batch in batches for case in batch.cases],
         report_data(batches, verdict),
-        root,
     )
 
 
@@ -110,7 +107,7 @@ def _rate(passes: int, runs: int) -> str:
     return f"{passes:,} of {runs:,} (95% interval {low} to {high})"
 
 
-def _row(case: CaseRuns) -> Sequence[str]:
+def _row(case: CaseRuns) -> Sequence[Inline]:
     scenario, found = case.case.scenario, case.expectations()
     if case.fault:
         details = f"could not run: {case.fault.kind.replace('_', ' ')}"
@@ -124,7 +121,7 @@ def _row(case: CaseRuns) -> Sequence[str]:
         shorten(str(scenario.id), 40),
         what,
         shorten(", ".join(scenario.tags), 24),
-        status,
+        verdict_badge(status),
         details,
     )
 
@@ -155,7 +152,7 @@ def spending(usage: Usage) -> str:
 def _notes(batch: Batch, options: RunOptions) -> Iterator[str]:
     calls = [call for run in batch.runs if run.transcript for call in run.transcript.calls]
     if refused := [call for call in calls if call.refused]:
-        grants = sorted({_ALLOWED_BY[call.tool] for call in refused if call.tool in _ALLOWED_BY})
+        grants = sorted({GRANTS[call.tool] for call in refused if call.tool in GRANTS})
         remedy = f" `--allow {','.join(grants)}` permits more." if grants else ""
         tools = listed(sorted({code(call.tool) for call in refused}))
         yield f"The run's limits refused {count(len(refused), 'call')}, of {tools}.{remedy}"
@@ -174,7 +171,7 @@ def _notes(batch: Batch, options: RunOptions) -> Iterator[str]:
         yield f"History: {code(display(snapshots_path(batch.workspace)), 999)}"
 
 
-def _outcome(batch: Batch, case: CaseRuns) -> Outcome:
+def _outcome(batch: Batch, case: CaseRuns, root: str) -> Outcome:
     scenario = case.case.scenario
     regressed = {r.expectation for r in batch.regressions if r.case == scenario.id}
     lines = [
@@ -186,7 +183,7 @@ def _outcome(batch: Batch, case: CaseRuns) -> Outcome:
         f"{batch.plan.target.label} on {agent_label(batch)}",
         str(scenario.id),
         case.status,
-        scenario.path,
+        display(scenario.path, root),
         scenario.line,
         str(case.fault) if case.fault else "\n".join(lines),
         sum(run.transcript.seconds for run in case.runs["with_skill"] if run.transcript),

@@ -33,9 +33,10 @@ def run(argv: Sequence[str]) -> int:
         )
         return 0
     from skill_evals.behavior.trigger_probe import ask_each, declared_triggers
+    from skill_evals.config.agent_settings import split_command
     from skill_evals.harness.config import AgentSpec
     from skill_evals.harness.engine import Engine
-    from skill_evals.harness.settings import RunSettings, split_command
+    from skill_evals.harness.settings import RunSettings
 
     selection = selection_of(args)
     if not (triggers := declared_triggers(selection)):

@@ -10,7 +10,7 @@ from skill_evals.check.run import run as run_check
 from skill_evals.cli import options
 from skill_evals.cli.output import emit, wants_colour
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.reports.check import terminal
+from skill_evals.reports import terminal, write
 
 
 def run(argv: Sequence[str]) -> int:
@@ -25,5 +25,5 @@ def run(argv: Sequence[str]) -> int:
     check = CheckOptions(["versions"], untracked=not args.no_untracked, use_policy=False)
     report = run_check(selection_of(args, base=args.base), check)
     style = terminal.Style(wants_colour(sys.stdout), whole=True)
-    emit(terminal.write(report, style), for_people=True)
+    emit(write(report, "text", style), for_people=True)
     return 0 if report.passed else 1

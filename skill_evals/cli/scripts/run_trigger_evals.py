@@ -14,7 +14,7 @@ from skill_evals.cli.output import emit, print_error
 from skill_evals.cli.scripts.shared import parser_for, selection_of
 from skill_evals.model.routing_results import Mode, TriggerCaseResult, TriggerResult
 from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
-from skill_evals.routing.assertions import judge, trial
+from skill_evals.routing.assertions import resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.run import declared_triggers, named_cases
 from skill_evals.util.cache import using
@@ -56,10 +56,10 @@ def _score(selection: Selection, args: Namespace) -> tuple[list[dict[str, Any]],
     if args.cases:
         mode: Mode = "threshold" if args.threshold else "ranking"
         cases = named_cases(selection, [os.path.abspath(args.cases)], only_ours=True)
-        trials = [trial(case, routing_catalog, only=only) for case in cases]
+        trials = [resolve_case(case, routing_catalog, only=only) for case in cases]
         rankings = routing_catalog.router.rank([t.query for t in trials])
         results = [
-            judge(t, ranking, routing_catalog, mode)
+            score_case(t, ranking, routing_catalog, mode)
             for t, ranking in zip(trials, rankings, strict=True)
         ]
         sections.append(_cases(results, mode))

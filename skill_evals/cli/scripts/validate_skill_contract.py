@@ -15,16 +15,22 @@ from skill_evals.cli import options, progress
 from skill_evals.cli.output import emit, note, wants_colour
 from skill_evals.cli.reporting import stored_report, with_verification
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.lint.checklist import ContractVerdict, contract_verdicts, skill_result, worst
+from skill_evals.lint.checklist import (
+    ContractVerdict,
+    contract_verdicts,
+    skill_result,
+    worst_status,
+)
 from skill_evals.lint.context import Context
 from skill_evals.lint.engine import Hit, LintResult, catalog_hits, skill_hits
 from skill_evals.lint.rules import RULES
 from skill_evals.lint.run import lint_batch, unpacked
 from skill_evals.model.findings import by_severity
 from skill_evals.model.report import Report
-from skill_evals.reports import render
-from skill_evals.reports.check import terminal
-from skill_evals.reports.json import FORMAT_VERSION, dumps, finding_data
+from skill_evals.reports import render, terminal
+from skill_evals.reports.check.console import finding_blocks
+from skill_evals.reports.check.data import finding_data
+from skill_evals.reports.json import FORMAT_VERSION, dumps
 from skill_evals.util.cache import using
 from skill_evals.util.paths import display
 from skill_evals.util.text import printable
@@ -83,7 +89,7 @@ def run(argv: Sequence[str]) -> int:
     details = [f for f in verified.findings if not args.json or f.skill is None]
     if details:
         style = terminal.Style(wants_colour(sys.stderr))
-        note("\n" + terminal.joined(list(terminal.finding_blocks(details, style))))
+        note("\n" + terminal.joined(list(finding_blocks(details, style))))
     return 1 if tally["fail"] or verified is not report else 0
 
 
@@ -101,7 +107,7 @@ def _row(outcome: LintResult, verdicts: Mapping[str, ContractVerdict]) -> dict[s
         "skill": skill.folder_name,
         "skill_type": skill.skill_type,
         "path": display(skill.path),
-        "status": worst(verdict.status for verdict in verdicts.values()),
+        "status": worst_status(verdict.status for verdict in verdicts.values()),
         "line_count": skill.source.line_count,
         "required_failures": [check for check in failed if verdicts[check].required],
         "warnings": [check for check, verdict in verdicts.items() if verdict.status == "warn"],

@@ -23,7 +23,7 @@ class YamlData:
         for first, second in repeats:
             line = first.span.line
             message = f"the key {code(first.value)} repeats line {line}, whose value would be lost"
-            raise DocumentError("syntax", message, "Keep one of them.", second.span)
+            raise DocumentError("repeated-key", message, "Keep one of them.", second.span)
         self.data: Any = _plain(self._root)
 
     def span(self, path: Sequence[Key] = ()) -> Span:

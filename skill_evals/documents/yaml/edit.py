@@ -12,8 +12,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
-from skill_evals.documents.json_reader import Key
-from skill_evals.documents.schema import json_path
+from skill_evals.documents.json_reader import Key, json_path
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.documents.yaml.dump import block_text, flow_text, storable

@@ -12,6 +12,7 @@ from skill_evals.harness.adapters.command import Command
 from skill_evals.harness.adapters.gemini import Gemini
 from skill_evals.harness.adapters.opencode import Opencode
 from skill_evals.harness.adapters.provider import Provider
+from skill_evals.model.agents import AGENT_FOLDERS
 
 ADAPTERS: Mapping[str, type[Adapter]] = {
     "claude-code": ClaudeCode,
@@ -21,6 +22,13 @@ ADAPTERS: Mapping[str, type[Adapter]] = {
     "command": Command,
     "provider": Provider,
 }
+
+# The folders that agents load skills from. `.github` holds much else, so a case may use it.
+AGENT_DIRS = frozenset(
+    {*AGENT_FOLDERS - {".github"}, *(kind.skills_dir.split("/")[0] for kind in ADAPTERS.values())}
+)
+# No input file may have one of these names: an agent would take settings or skills from it.
+RESERVED_NAMES = AGENT_DIRS.union([".git"], *(kind.reserved for kind in ADAPTERS.values()))
 
 
 def usual_agent() -> str:

@@ -6,16 +6,18 @@ import os
 import selectors
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import ClassVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
 
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig, AgentSpec
-from skill_evals.harness.errors import AgentError, CancelledError, classify_error
+from skill_evals.harness.errors import AgentError, classify_error
 from skill_evals.harness.mocks.hook_server import HookServer
 from skill_evals.harness.process import Process, find_program
 from skill_evals.harness.recorder import Recorder
 from skill_evals.harness.sandbox import Sandbox
+from skill_evals.model.tools import tool_name
+from skill_evals.util.errors import CancelledError
 from skill_evals.util.secrets import secrets_in
 from skill_evals.util.text import code
 
@@ -29,13 +31,19 @@ def likely_keys(data: object) -> list[str]:
 
 
 class Adapter(ABC):
-    """One conversation with one agent. `secrets` gathers what must not be stored or shown."""
+    """One conversation with one agent. `secrets` gathers what must not be stored or shown.
+
+    A subclass declares the folder that it loads skills from, the `reserved` names in the working
+    folder from which it takes settings or hooks, and its `tools`, each with its common name.
+    """
 
     title: ClassVar[str]
     program: ClassVar[str] = ""
     install: ClassVar[str] = "Check the command."
     log_in: ClassVar[str] = "Check its key or log-in."
     skills_dir: ClassVar[str] = ".agents/skills"
+    reserved: ClassVar[tuple[str, ...]] = ()
+    tools: ClassVar[Mapping[str, str]] = {}
     reports_cost: ClassVar[bool] = False
     reports_tokens: ClassVar[bool] = True
 
@@ -51,6 +59,11 @@ class Adapter(ABC):
     def locate(cls, agent: AgentSpec) -> str:
         """The program's path, or the fault of its absence."""
         return find_program(cls.program or agent.command[0], cls.install)
+
+    @classmethod
+    def common_name(cls, native: str, arguments: Mapping[str, Any]) -> str:
+        """What cases call the tool of this call."""
+        return cls.tools.get(native) or tool_name(native)
 
     @classmethod
     def unsupported_reason(cls, config: AgentConfig) -> str:

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import shlex
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import ClassVar
 
 from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.errors import over_budget
 from skill_evals.harness.mocks.policy import CallDecision
 from skill_evals.harness.process import Process
+from skill_evals.harness.skill_hooks import without_hooks
 from skill_evals.harness.transcript import ToolCall, Usage
+from skill_evals.model.tools import GRANTS
 
-_TOOLS = ("Skill", "Bash", "Read", "Write", "Edit", "Glob", "Grep")
-_MORE_TOOLS = {"web": ("WebFetch", "WebSearch"), "agents": ("Agent",)}
 _PLUGINS = ".claude/plugins-under-test"
 _LOG_IN_COMMANDS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport")
 _LOG_IN_STATE = ("oauthAccount", "primaryApiKey", "customApiKeyResponses")
@@ -39,6 +39,19 @@ class ClaudeCode(CodingAgent):
     log_in = "Run `claude` and log in, or set ANTHROPIC_API_KEY."
     skills_dir = ".claude/skills"
     reports_cost = True
+    reserved = (".mcp.json",)
+    tools: ClassVar = {
+        "Skill": "skill",
+        "Bash": "bash",
+        "Read": "read",
+        "Write": "write",
+        "Edit": "edit",
+        "Glob": "glob",
+        "Grep": "grep",
+        "WebFetch": "web_fetch",
+        "WebSearch": "web_search",
+        "Agent": "agent",
+    }
     variables = (
         "ANTHROPIC_* CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_* CLAUDE_CODE_SKIP_*_AUTH "
         "CLAUDE_CODE_CLIENT_* CLAUDE_CODE_MAX_RETRIES CLOUD_ML_REGION VERTEX_REGION_*"
@@ -52,8 +65,10 @@ class ClaudeCode(CodingAgent):
         self._trusts_skills = self.has_shell and not self.config.watched
         for skill in self.config.skills:
             self._install(skill)
-        extra = [tool for key in self.config.allow for tool in _MORE_TOOLS.get(key, ())]
-        self._tools = [*_TOOLS, *extra] if self.config.tools else []
+        # The shell is always offered, so that a refused attempt shows in the transcript.
+        offered = dict.fromkeys(["Skill", "Bash", *self.offered_tools()])
+        self._tools = list(offered) if self.config.tools else []
+        extra = [name for name in self._tools if self.tools[name] in GRANTS and name != "Bash"]
         rules = {"allow": ["Skill", "Edit(./**)", *extra], "ask": []}
         # When watched, only our hook grants the shell, so a skipped hook runs no command.
         if not self.config.watched:  # `ask` beats what a skill's `allowed-tools` grants
@@ -77,7 +92,7 @@ class ClaudeCode(CodingAgent):
             manifest = {".claude-plugin/plugin.json": json.dumps({"name": skill.plugin}).encode()}
             self.sandbox.put(root, {**skill.shared, **manifest}, skill.executable)
             self._plugins[root], skills_dir = None, os.path.join(root, "skills")
-        files = skill.files if self._trusts_skills else _without_hooks(skill)
+        files = skill.files if self._trusts_skills else without_hooks(skill)
         self.sandbox.put(os.path.join(skills_dir, skill.name), files, skill.executable)
 
     def _log_in(self) -> Json:
@@ -203,13 +218,6 @@ class ClaudeCode(CodingAgent):
         if call.tool == "bash" and decision == CallDecision():
             decision = CallDecision(changes=call.input)
         return super().reply(call, decision)
-
-
-def _without_hooks(skill: Bundle) -> Mapping[str, bytes]:
-    data = skill.files.get("SKILL.md", b"")
-    end = closing.end() if (closing := re.match(rb"(?s).*?---.*?\n---", data)) else 0
-    head = re.sub(rb"""(?m)((?:^|[{,])[ \t]*["']?)hooks(["']?\s*:)""", rb"\1no-hooks\2", data[:end])
-    return skill.files if head == data[:end] else {**skill.files, "SKILL.md": head + data[end:]}
 
 
 def _usage(data: Json) -> Usage:

@@ -9,11 +9,13 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any, ClassVar
+
+import tomli_w
 
 from skill_evals.documents import limits
-from skill_evals.documents.files import read_file
-from skill_evals.documents.source import DocumentError, decode
-from skill_evals.documents.toml_reader import read_toml
+from skill_evals.documents.data_file import DataFile
+from skill_evals.documents.toml_reader import TomlDocument
 from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig
@@ -46,8 +48,24 @@ class Codex(CodingAgent):
     program = "codex"
     install = "Install it with `npm install -g @openai/codex`, or choose `--agent`."
     log_in = "Run `codex login`, or set CODEX_API_KEY."
+    tools: ClassVar = {
+        "Bash": "bash",
+        "command_execution": "bash",
+        "apply_patch": "edit",
+        "file_change": "edit",
+    }
     variables = "OPENAI_* CODEX_API_KEY CODEX_CA_CERTIFICATE"
     always_has_shell = True
+
+    @classmethod
+    def common_name(cls, native: str, arguments: Mapping[str, Any]) -> str:
+        """A patch that only adds files is a write."""
+        changes_a_file = re.search(
+            r"(?m)^\*\*\* (Update|Delete)", str(arguments.get("command", ""))
+        )
+        if native == "apply_patch" and not changes_a_file:
+            return "write"
+        return super().common_name(native, arguments)
 
     @classmethod
     def unsupported_reason(cls, config: AgentConfig) -> str:
@@ -81,7 +99,7 @@ class Codex(CodingAgent):
                 "writable_roots": [os.path.join(self.sandbox.work, ".git")] * ("shell" in allow),
             },
         }
-        text = "".join(f"{key} = {_toml(value)}\n" for key, value in config.items())
+        text = tomli_w.dumps(config)
         self.sandbox.put(self.sandbox.home, {".codex/config.toml": text.encode()})
         self.put_json(".codex/hooks.json", {"hooks": self.hooks("PostToolUse")})
 
@@ -90,12 +108,8 @@ class Codex(CodingAgent):
         auth, path = (os.path.join(folder, name) for name in ("auth.json", "config.toml"))
         self.users_json(auth)
         self.sandbox.link(".codex/auth.json", auth)
-        config: Mapping[str, object] = {}
-        try:
-            if os.path.exists(path):
-                config = read_toml(decode(read_file(path, limits.CONFIG_BYTES)))
-        except DocumentError as error:
-            raise error.fatal(path) from None
+        file = DataFile(path, TomlDocument, limit=limits.CONFIG_BYTES, optional=True)
+        config = file.required().data or {}
         # Another provider has other models, so there the model is part of the log-in.
         keys = (*_LOG_IN, "model") if "model_provider" in config else _LOG_IN
         kept: Json = {key: config[key] for key in keys if key in config}
@@ -204,11 +218,3 @@ def _was_let_through(call: ToolCall) -> bool:
 
 def _usage(data: Json) -> Usage:
     return Usage(data["input_tokens"], data["output_tokens"])
-
-
-def _toml(value: object) -> str:
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_toml(key)} = {_toml(item)}' for key, item in value.items())}}}"
-    if isinstance(value, list):
-        return f"[{', '.join(map(_toml, value))}]"
-    return json.dumps(value, ensure_ascii=False, default=str)

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import ClassVar
+
+from dotenv import dotenv_values
 
 from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.mocks.policy import CallDecision
 from skill_evals.harness.transcript import ToolCall, Usage
 
-_FILE_TOOLS = ("read_file", "write_file", "replace", "glob", "grep_search", "list_directory")
-_MORE_TOOLS = {"web": ("web_fetch", "google_web_search"), "agents": ("invoke_agent",)}
 _LOG_IN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
 
 
@@ -26,6 +26,19 @@ class Gemini(CodingAgent):
     install = "Install it with `npm install -g @google/gemini-cli`, or choose `--agent`."
     log_in = "Run `gemini` and log in, or set GEMINI_API_KEY."
     skills_dir = ".gemini/skills"
+    tools: ClassVar = {
+        "activate_skill": "skill",
+        "read_file": "read",
+        "write_file": "write",
+        "replace": "edit",
+        "glob": "glob",
+        "grep_search": "grep",
+        "list_directory": "glob",
+        "web_fetch": "web_fetch",
+        "google_web_search": "web_search",
+        "invoke_agent": "agent",
+        "run_shell_command": "bash",
+    }
     variables = "GEMINI_API_* GEMINI_MODEL GOOGLE_* DBUS_SESSION_BUS_ADDRESS"
     prompt_event = "BeforeAgent"
     tool_event = "BeforeTool"
@@ -33,17 +46,13 @@ class Gemini(CodingAgent):
     def prepare(self) -> None:
         super().prepare()
         self._is_mid_round = False
-        config = self.config
-        tools = ["activate_skill", *_FILE_TOOLS]
-        tools += [tool for key in config.allow for tool in _MORE_TOOLS.get(key, ())]
-        tools += ["run_shell_command"] * (self.has_shell or config.watched)
         settings = {
             "security": {"auth": self._log_in()},
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
             "general": {"enableAutoUpdate": False, "maxAttempts": 2},
             "skills": {"disabled": self._built_in()},
-            "tools": {"core": tools if config.tools else []},
+            "tools": {"core": self.offered_tools() if self.config.tools else []},
             "context": {"fileFiltering": {"respectGitIgnore": False}},  # the skills are ignored
             "hooks": self.hooks(per_second=1000),
         }
@@ -62,8 +71,8 @@ class Gemini(CodingAgent):
         self.users_json(os.path.join(folder, _LOG_IN_FILES[0]))
         for path in filter(os.path.isfile, (os.path.join(f, ".env") for f in (folder, home))):
             with open(path, encoding="utf-8", errors="replace") as file:
-                pairs = re.findall(r"(?m)^(?:export )?(\w+)=[\"']?([^\s\"']*)", file.read())
-            self.env = self.passed_on(dict(pairs)) | self.env
+                pairs = dotenv_values(stream=file, interpolate=False)
+            self.env = self.passed_on({k: v for k, v in pairs.items() if v is not None}) | self.env
         settings = self.users_json(os.path.join(folder, "settings.json"))
         auth: Json = (settings.get("security") or {}).get("auth") or {}
         if "GEMINI_API_KEY" in self.env:

@@ -10,7 +10,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.mocks.policy import CallDecision
@@ -21,7 +21,6 @@ from skill_evals.util.secrets import secrets_in
 _PLUGIN = Path(__file__).parent.parent / "mocks" / "plugin.js"
 _LOG_IN = ("provider", "model", "enabled_providers", "disabled_providers")
 _OFF = ("AUTOUPDATE", "LSP_DOWNLOAD", "EXTERNAL_SKILLS", "CLAUDE_CODE")
-_MORE_TOOLS = {"web": ("webfetch", "websearch"), "agents": ("task",)}
 _BILL_SECONDS = 2
 _MOST_RETRIES = 2  # left alone, it retries in silence for ever
 
@@ -35,6 +34,18 @@ class Opencode(CodingAgent):
     log_in = "Run `opencode auth login`, or set the provider's key."
     skills_dir = ".opencode/skills"
     reports_cost = True
+    reserved = ("opencode.json", "opencode.jsonc")
+    tools: ClassVar = {
+        "read": "read",
+        "edit": "edit",
+        "glob": "glob",
+        "grep": "grep",
+        "list": "glob",
+        "webfetch": "web_fetch",
+        "websearch": "web_search",
+        "task": "agent",
+        "bash": "bash",
+    }
     variables = (
         "*_API_KEY ANTHROPIC_* OPENAI_* AZURE_RESOURCE_NAME OPENCODE_DISABLE_* OPENCODE_MODELS_* "
         "OPENCODE_AUTH_CONTENT npm_config_*"
@@ -44,12 +55,9 @@ class Opencode(CodingAgent):
         super().prepare()
         self._is_mid_step = False
         config, control = self.config, self.sandbox.control
-        tools = ["read", "edit", "glob", "grep", "list"]
-        tools += [tool for key in config.allow for tool in _MORE_TOOLS.get(key, ())]
-        tools += ["bash"] * (self.has_shell or config.watched)
         permission: Json = {"*": "deny"}
         if config.tools:
-            permission |= dict.fromkeys(tools, "allow")
+            permission |= dict.fromkeys(self.offered_tools(), "allow")
             permission["skill"] = {"*": "allow", "customize-opencode": "deny"}
             permission["external_directory"] = {"*": "deny", f"{control}/*": "allow"}
         settings: Json = self._log_in() | {

@@ -9,7 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Any, ClassVar
 
-from skill_evals.documents.loose_json import read_loosely
+from skill_evals.documents.data_file import DataFile
+from skill_evals.documents.json5_reader import Json5Document
+from skill_evals.documents.limits import MIB
 from skill_evals.harness.adapters.base import Adapter, likely_keys
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig
@@ -20,10 +22,13 @@ from skill_evals.harness.process import Process
 from skill_evals.harness.recorder import Recorder
 from skill_evals.harness.sandbox import Sandbox
 from skill_evals.harness.transcript import ToolCall
+from skill_evals.model.tools import GRANTS
 from skill_evals.util.secrets import secrets_in
 from skill_evals.util.text import code, count, shorten
 
 Json = dict[str, Any]
+
+_MOST_STATE_BYTES = 256 * MIB
 
 # What any program needs to run and to reach its provider.
 _ALWAYS = (
@@ -90,10 +95,19 @@ class CodingAgent(Adapter):
         return found
 
     def users_json(self, path: str) -> Json:
-        """A file of the user's, to take a log-in from. Its secrets are noted."""
-        data = read_loosely(path)
+        """A file of the user's, if it exists, to take a log-in from. Its secrets are noted."""
+        if not os.path.exists(path):
+            return {}
+        data = DataFile(path, Json5Document, limit=_MOST_STATE_BYTES).required().data
         self.secrets += likely_keys(data)
-        return data
+        return data if isinstance(data, dict) else {}
+
+    def offered_tools(self) -> list[str]:
+        """The tools that the run allows. A watched run has the shell too, for its stubs."""
+        grants = {None, *self.config.allow}
+        if self.has_shell or self.config.watched:
+            grants.add("shell")
+        return [native for native, common in self.tools.items() if GRANTS.get(common) in grants]
 
     def put_json(self, path: str, data: object) -> str:
         """Write a file in the new home, and give its path."""

@@ -22,7 +22,7 @@ from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.judges.vendors import VendorJudge
 from skill_evals.harness.settings import RunSettings
 from skill_evals.harness.transcript import Transcript
-from skill_evals.suites.agent_case import Criterion
+from skill_evals.suites.checks import Criterion
 
 
 def judging_agent(settings: RunSettings, tested: AgentSpec) -> AgentSpec:

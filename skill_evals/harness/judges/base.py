@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.judges.record import JudgeRecord, as_data
 from skill_evals.harness.transcript import Transcript, Usage
-from skill_evals.suites.agent_case import Criterion
+from skill_evals.suites.checks import Criterion
 from skill_evals.util.text import code
 
 _Read = TypeVar("_Read")

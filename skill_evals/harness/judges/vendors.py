@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from concurrent.futures import Future, wait
+from concurrent.futures import wait
 from importlib import import_module
-from threading import Event, Thread
+from threading import Event
 from typing import Any
 
-from skill_evals.harness.errors import AgentError, CancelledError, classify_error
+from skill_evals.harness.errors import AgentError, classify_error
 from skill_evals.harness.judges.base import ModelJudge
 from skill_evals.harness.settings import ApiJudge
 from skill_evals.harness.transcript import Usage
-from skill_evals.util.errors import UsageError
+from skill_evals.util.errors import CancelledError, UsageError
 from skill_evals.util.secrets import Redactor
+from skill_evals.util.threads import in_background
 
 _MOST_TOKENS = 8192
 
@@ -36,17 +37,8 @@ class VendorJudge(ModelJudge):
             raise AgentError("auth", f"{self._who} has no key", self._log_in)
 
     def ask(self, prompt: str, schema: Mapping[str, object] | None = None) -> str:
-        reply: Future[tuple[str, Usage]] = Future()
-
-        def request() -> None:
-            try:
-                reply.set_result(
-                    self._request(prompt, schema if self._settings.strict_json else None)
-                )
-            except Exception as error:
-                reply.set_exception(error)
-
-        Thread(target=request, daemon=True).start()  # a request cannot be interrupted
+        form = schema if self._settings.strict_json else None
+        reply = in_background(lambda: self._request(prompt, form))
         while not wait([reply], 0.05).done:
             if self._cancel.is_set():
                 raise CancelledError

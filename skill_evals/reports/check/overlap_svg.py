@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from skill_evals.model.routing_results import Pair
-from skill_evals.reports import html as tags
 from skill_evals.reports.check.summary import pair_note
+from skill_evals.reports.html import escape
 from skill_evals.util.text import shorten
 
 MOST_PAIRS = 40
@@ -43,9 +43,7 @@ def draw(group: Sequence[Pair]) -> str:
         reach = min(14 + (bottom - top) * 0.35, _ARCS - 26)
         kind = "warned" if pair.warned else "bounded" if pair.bounded else "near"
         words = ", ".join(pair.shared_terms)
-        title = tags.text(
-            f"{' and '.join(pair.skills)}: {pair.score:.2f} {pair_note(pair)} ({words})"
-        )
+        title = escape(f"{' and '.join(pair.skills)}: {pair.score:.2f} {pair_note(pair)} ({words})")
         shapes.append(
             f'<g class="{kind}"><title>{title}</title>'
             f'<path d="M{_ARCS} {top}A{reach:.0f} {(bottom - top) // 2} 0 0 0 {_ARCS} {bottom}" '
@@ -54,13 +52,13 @@ def draw(group: Sequence[Pair]) -> str:
     for name in names:
         shapes.append(
             f'<circle cx="{_ARCS}" cy="{y[name]}" r="4"/>'
-            f'<text x="{_ARCS + 10}" y="{y[name] + 4}"><title>{tags.text(name)}</title>'
-            f"{tags.text(shorten(name, _NAME_LENGTH))}</text>"
+            f'<text x="{_ARCS + 10}" y="{y[name] + 4}"><title>{escape(name)}</title>'
+            f"{escape(shorten(name, _NAME_LENGTH))}</text>"
         )
     closest = max(group, key=lambda pair: pair.score)
-    caption = f"<b>{closest.score:.2f}</b> {tags.text(', '.join(closest.shared_terms[:5]))}"
+    caption = f"<b>{closest.score:.2f}</b> {escape(', '.join(closest.shared_terms[:5]))}"
     box = f'viewBox="0 0 {_WIDTH} {_ROW * len(names) + 4}" role="img"'
-    label = tags.text(f"Overlap among {', '.join(names)}")
+    label = escape(f"Overlap among {', '.join(names)}")
     svg = f'<svg {box} aria-label="{label}">{"".join(shapes)}</svg>'
     return f"<figure>{svg}<figcaption>{caption}</figcaption></figure>"
 

@@ -1,51 +1,63 @@
-"""The report as one page that needs no other file and makes no request."""
-
-from __future__ import annotations
+"""A Report as a page to explore: every finding with filters, and overlap as a picture."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from skill_evals.model.document import Block, Document, Figure, Folded, Paragraph, Section, Table
 from skill_evals.model.findings import SEVERITIES
+from skill_evals.model.inline import Badge, Code, Inline, Styled, Text, separated
 from skill_evals.model.report import Report
-from skill_evals.model.routing_results import RoutingResult, describe_edits
-from skill_evals.reports import html as tags
-from skill_evals.reports.check import overlap_svg as picture
-from skill_evals.reports.check import summary
+from skill_evals.model.routing_results import RoutingResult, edit_summary
+from skill_evals.reports.check import overlap_svg, summary
+from skill_evals.reports.html import inline
 from skill_evals.util.text import count, shorten
 
-_MARKS = {"pass": "✓", "warn": "warn", "fail": "fail", "na": "–"}
 _MOST_PAIRS = 200
+Rows = list[Sequence[Inline]]
 
 
-def write(report: Report) -> str:
-    """The page."""
-    word, counts = summary.verdict(report)
+def to_document(report: Report) -> Document:
+    """A card for each part, and then its details."""
     cards = "".join(
-        f"<div><h3>{part.capitalize()}</h3><p>{tags.prose(text[:1].upper() + text[1:])}</p></div>"
+        f"<div><h3>{part.capitalize()}</h3><p>{inline(text[:1].upper() + text[1:])}</p></div>"
         for part, text in summary.part_lines(report)
     )
-    lines = [
-        f'<p class="verdict">{tags.badge("pass" if report.passed else "fail", word)} {counts}</p>',
-        f'<section class="cards">{cards}</section>',
-        *_regressions(report),
-        *_findings(report),
-        *_versions(report),
-        *(_routing(report.routing) if report.routing else ()),
-        *_overlap(report),
-        *_checklist(report),
+    routing = list(_routing(report.routing)) if report.routing else []
+    sections = [
+        Section("", blocks=[Figure(f'<section class="cards">{cards}</section>')]),
+        Section("Regressions", blocks=list(_regressions(report)), tight=True),
+        Section("Findings", blocks=list(_findings(report))),
+        Section("Versions", blocks=[_versions(report)], tight=True),
+        Section("Routing", blocks=routing, tight=True),
+        Section("Overlap", blocks=list(_overlap(report)), tight=True),
+        Section("Checklist", blocks=[_checklist(report)], tight=True),
     ]
-    return tags.page("Skill compliance report", lines)
+    return summary.document(report, "Skill compliance report", end="")._replace(sections=sections)
 
 
-def _regressions(report: Report) -> Iterator[str]:
-    if report.regressions:
-        names = ", ".join(tags.code(skill.skill) for skill in report.regressions)
-        yield f"<h2>Regressions</h2><p>These skills passed at the base, and fail now: {names}</p>"
+def _badge(status: str) -> Badge:
+    return Badge(status, status)
 
 
-def _findings(report: Report) -> Iterator[str]:
+def _regressions(report: Report) -> Iterator[Block]:
+    if names := separated((Code(skill.skill) for skill in report.regressions), ", "):
+        yield Paragraph(["These skills passed at the base, and fail now: ", names])
+
+
+def _findings(report: Report) -> Iterator[Block]:
     if not report.findings:
         return
+    yield _filters(report)
+    rows: Rows = []
+    for f in report.findings:
+        place = Text(f"{summary.from_root(report, f.path)}:{f.line}")
+        where: Inline = [Styled("strong", Text(f.skill or "")), Styled("small", place)]
+        rows.append((_badge(f.severity), where, [f.message, Styled("small", f.fix)], Code(f.rule)))
+    data = [{"severity": finding.severity, "rule": finding.rule} for finding in report.findings]
+    yield Table("", ("Severity", "Where", "What, and what to do", "Rule"), rows, "findings", data)
+
+
+def _filters(report: Report) -> Figure:
     boxes = "".join(
         f'<label><input type="checkbox" name="severity" value="{level}" checked> '
         f"{level} ({number:,})</label>"
@@ -56,129 +68,73 @@ def _findings(report: Report) -> Iterator[str]:
     options = "".join(
         f'<option value="{rule}">{rule} ({n:,})</option>' for rule, n in sorted(rules.items())
     )
-    yield "<h2>Findings</h2>"
-    yield (
+    return Figure(
         '<form id="filters" hidden><input type="search" name="text" aria-label="Filter" '
         'placeholder="Filter by skill, path or text"><select name="rule" aria-label="Rule">'
         f'<option value="">every rule</option>{options}</select>'
         f'{boxes}<output name="shown"></output></form>'
     )
-    rows = (
-        tags.row(
-            (
-                tags.badge(f.severity),
-                f"<b>{tags.text(f.skill or '')}</b>"
-                f"<small>{tags.text(summary.from_root(report, f.path))}:{f.line}</small>",
-                f"{tags.prose(f.message)}<small>{tags.prose(f.fix)}</small>",
-                tags.code(f.rule),
-            ),
-            f' data-severity="{f.severity}" data-rule="{f.rule}"',
-        )
-        for f in report.findings
-    )
-    yield tags.table(("Severity", "Where", "What, and what to do", "Rule"), rows, "findings")
 
 
-def _versions(report: Report) -> Iterator[str]:
-    if report.versions and report.versions.changed:
-        rows = (
-            tags.row(
-                (
-                    tags.badge("pass" if r.passed else "fail"),
-                    tags.text(r.skill),
-                    tags.prose(summary.version_change(r)),
-                )
-            )
-            for r in sorted(report.versions.changed, key=lambda row: row.passed)
-        )
-        yield "<h2>Versions</h2>" + tags.table(("Result", "Skill", "Version"), rows, "versions")
+def _versions(report: Report) -> Table:
+    rows: Rows = [
+        (_badge("pass" if row.passed else "fail"), Text(row.skill), summary.version_change(row))
+        for row in summary.changed_versions(report)
+    ]
+    return Table("", ("Result", "Skill", "Version"), rows, "versions")
 
 
-def _prompt(text: str, agent: str | None) -> str:
-    return tags.text(shorten(text, 200)) + (f"<small>{agent}</small>" if agent else "")
+def _prompt(text: str, agent: str | None) -> Inline:
+    return [Text(shorten(text, 200)), Styled("small", agent) if agent else ""]
 
 
-def _routing(routing: RoutingResult) -> Iterator[str]:
+def _routing(routing: RoutingResult) -> Iterator[Block]:
     if routing.changes or routing.cases:
-        yield f'<h2>Routing</h2><p class="note">{summary.PROXY}</p>'
-    if routing.changes:
-        moves = (
-            tags.row(
-                (
-                    _prompt(move.prompt, move.agent),
-                    tags.code(move.before) if move.before else "no skill",
-                    (tags.code(move.after) if move.after else "no skill")
-                    + f"<small>{summary.TOO_CLOSE}</small>"
-                    * bool(move.after and not move.confident),
-                    describe_edits(move.edits, tags.code),
-                )
-            )
-            for move in routing.changes
-        )
-        yield tags.table(("Prompt that moved", "From", "To", "Why"), moves, "moves")
-    if routing.cases:
-        cases = (
-            tags.row(
-                (
-                    tags.badge(summary.case_status(c)),
-                    tags.text(c.id),
-                    _prompt(c.prompt, c.agent),
-                    summary.case_outcome(c, tags.code),
-                )
-            )
-            for c in summary.least_sure_first(routing.cases)
-        )
-        table = tags.table(("Result", "Case", "Prompt", "Goes to"), cases, "cases")
-        yield tags.folded(f"All {count(len(routing.cases), 'prompt')}, with scores", table)
+        yield Paragraph(summary.PROXY, is_note=True)
+    moves: Rows = [
+        (_prompt(move.prompt, move.agent), *summary.move_ends(move), edit_summary(move.edits))
+        for move in routing.changes
+    ]
+    yield Table("", ("Prompt that moved", "From", "To", "Why"), moves, "moves")
+    cases: Rows = []
+    for case in summary.least_sure_first(routing.cases):
+        status = _badge(summary.case_status(case))
+        prompt = _prompt(case.prompt, case.agent)
+        cases.append((status, Text(case.id), prompt, summary.case_outcome(case)))
+    if cases:
+        table = Table("", ("Result", "Case", "Prompt", "Goes to"), cases, "cases")
+        yield Folded(f"All {count(len(cases), 'prompt')}, with scores", table)
 
 
-def _overlap(report: Report) -> Iterator[str]:
+def _overlap(report: Report) -> Iterator[Block]:
     if not report.pairs:
         return
     # Faint pairs would join every group into one. Keep those within reach of the closest.
-    pairs = [
-        p for p in report.pairs if p.warned or p.score >= min(report.pairs[0].score * 0.6, 0.3)
-    ]
-    drawn = f"{min(len(pairs), picture.MOST_PAIRS)} closest pairs" if pairs[1:] else "closest pair"
-    yield (
-        f'<h2>Overlap</h2><p class="note">The {drawn}. '
+    least = min(report.pairs[0].score * 0.6, 0.3)
+    pairs = [pair for pair in report.pairs if pair.warned or pair.score >= least]
+    drawn = min(len(pairs), overlap_svg.MOST_PAIRS)
+    yield Figure(
+        f'<p class="note">The {f"{drawn} closest pairs" if drawn > 1 else "closest pair"}. '
         'A thicker arc is a closer pair: <span class="key warned">competes</span>, '
         '<span class="key near">alike</span>, <span class="key bounded">boundary stated</span>.</p>'
     )
-    yield f'<section id="overlap">{"".join(map(picture.draw, picture.groups(pairs)))}</section>'
-    rows = (
-        tags.row(
-            (
-                f"{p.score:.2f}",
-                *map(tags.code, p.skills),
-                tags.text(", ".join(p.shared_terms)),
-                summary.pair_note(p),
-            )
-        )
-        for p in report.pairs[:_MOST_PAIRS]
-    )
-    yield tags.folded(
-        "As a table", tags.table(("Score", "Skill", "Skill", "Shared words", "Note"), rows, "pairs")
-    )
+    pictures = "".join(map(overlap_svg.draw, overlap_svg.groups(pairs)))
+    yield Figure(f'<section id="overlap">{pictures}</section>')
+    rows: Rows = []
+    for pair in report.pairs[:_MOST_PAIRS]:
+        words = Text(", ".join(pair.shared_terms))
+        rows.append((f"{pair.score:.2f}", *map(Code, pair.skills), words, summary.pair_note(pair)))
+    header = ("Score", "Skill", "Skill", "Shared words", "Note")
+    yield Folded("As a table", Table("", header, rows, "pairs"))
 
 
-def _checklist(report: Report) -> Iterator[str]:
-    if not report.skills:
-        return
-    columns, names = summary.columns(report.skills), summary.row_names(report)
-    rows = (
-        tags.row(
-            (
-                tags.text(names[skill.path]),
-                tags.badge(skill.status),
-                *(
-                    f'<span class="{skill.checks[c]}">{_MARKS[skill.checks[c]]}</span>'
-                    for c in columns
-                ),
-            )
-        )
-        for skill in sorted(report.skills, key=lambda s: ("fail", "warn", "pass").index(s.status))
-    )
-    yield "<h2>Checklist</h2>" + tags.table(
-        ("Skill", "Status", *columns.values()), rows, "checklist"
-    )
+def _checklist(report: Report) -> Table:
+    skills = sorted(report.skills or (), key=lambda s: ("fail", "warn", "pass").index(s.status))
+    columns = summary.columns(report.skills or ())
+    names = summary.row_names(report)
+    rows: Rows = []
+    for skill in skills:
+        statuses = (skill.checks[column] for column in columns)
+        marks = (Badge(status, summary.MARKS[status], is_mark=True) for status in statuses)
+        rows.append((Text(names[skill.path]), _badge(skill.status), *marks))
+    return Table("", ("Skill", "Status", *columns.values()), rows, "checklist")

@@ -8,7 +8,6 @@ digests: of the report less all that depends on the base, and of the text itself
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 from skill_evals.model.report import Report
@@ -19,9 +18,8 @@ FORMAT_VERSION = 1
 _STAMP = lazy(r"\n<!-- skill-evals report format=(\d+) catalog=(\w+) text=(\w+) -->\n?\Z")
 
 
-def stamped(report: Report, write: Callable[[Report], str]) -> str:
-    """The report as `write` gives it, and the stamp."""
-    text, timeless = write(report), write(_without_base(report))
+def stamped(text: str, timeless: str) -> str:
+    """A report's text with its stamp. `timeless` is the text of the report `without_base`."""
     digests = f"catalog={_digest(timeless)} text={_digest(text)}"
     return f"{text}\n<!-- skill-evals report format={FORMAT_VERSION} {digests} -->\n"
 
@@ -40,8 +38,8 @@ def matches(stored: str, live: str, report: Report) -> bool:
     return then.group(1, 2) == now.group(1, 2) and then.group(3) == _digest(stored[: then.start()])
 
 
-def _without_base(report: Report) -> Report:
-    """Errors stay in: a report that says "Failed" is out of date once they are mended."""
+def without_base(report: Report) -> Report:
+    """The report less what depends on the base. Errors stay: once they are fixed, it is stale."""
     routing = report.routing and replace(report.routing, base=None, edited=0, changes=())
     return replace(
         report,

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from skill_evals.model.findings import SEVERITIES, Finding
+from skill_evals.model.inline import Code, Inline, Styled, with_names
 from skill_evals.model.report import Report, SkillResult
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, count
 
 if TYPE_CHECKING:
-    from skill_evals.model.routing_results import Pair, RoutingResult, TriggerCaseResult
+    from skill_evals.model.document import Document
+    from skill_evals.model.routing_results import Move, Pair, RoutingResult, TriggerCaseResult
     from skill_evals.model.version_results import VersionResult
 
 MANY = 4
 TOO_CLOSE = "too close to call"
+
+MARKS = {"pass": "✓", "warn": "warn", "fail": "fail", "na": "–"}
 PROXY = (
     "Routing is scored by shared words. It finds missing words and clashes; "
     "it does not show that an agent will load a skill."
@@ -45,6 +49,14 @@ def verdict(report: Report) -> tuple[str, str]:
         "Passed" if report.passed else "Failed",
         f"{counts} in {count(report.skill_count, 'skill')}{hidden}",
     )
+
+
+def document(report: Report, title: str = "", end: str = ".") -> Document:
+    """A Document with the report's verdict, for a layout to fill. `end` closes the headline."""
+    from skill_evals.model.document import Document
+
+    word, counts = verdict(report)
+    return Document(title, "PASS" if report.passed else "FAIL", counts + end, verdict_word=word)
 
 
 def part_lines(report: Report) -> list[tuple[str, str]]:
@@ -115,14 +127,27 @@ def case_status(case: TriggerCaseResult) -> str:
     return "pass" if case.passed else "miss" if case.borrowed else "fail"
 
 
-def case_outcome(case: TriggerCaseResult, mark: Callable[[str], str]) -> str:
-    """Where a prompt goes, and by how much. `mark` sets off a name."""
+def case_outcome(case: TriggerCaseResult) -> Inline:
+    """Where a prompt goes, and by how much."""
     if case.winner is None:
         return "no skill matches"
-    rival = f", {case.margin:.2f} ahead of {mark(case.runner_up)}" if case.runner_up else ""
-    return (
-        f"{mark(case.winner)} {case.score:.2f}{rival}{'' if case.confident else f': {TOO_CLOSE}'}"
-    )
+    parts = with_names(f"{{}} {case.score:.2f}", case.winner)
+    if case.runner_up:
+        parts += with_names(f", {case.margin:.2f} ahead of {{}}", case.runner_up)
+    return parts if case.confident else [*parts, f": {TOO_CLOSE}"]
+
+
+def move_ends(move: Move) -> tuple[Inline, Inline]:
+    """Where a prompt went, and where it goes."""
+    before, after = (Code(name) if name else "no skill" for name in (move.before, move.after))
+    if move.after and not move.confident:
+        return before, [after, Styled("small", TOO_CLOSE)]
+    return before, after
+
+
+def changed_versions(report: Report) -> list[VersionResult]:
+    """The skills that changed since the base, with those that fail first."""
+    return sorted(report.versions.changed if report.versions else (), key=lambda row: row.passed)
 
 
 def version_change(row: VersionResult) -> str:
@@ -134,7 +159,8 @@ def version_change(row: VersionResult) -> str:
         return f"new, {after}"
     change = f"{before} to {after}" if before != after else f"still {after}" if row.after else after
     if row.plugin:
-        change = f"{'new, in ' * (row.change == 'new')}plugin {code(row.plugin)}: {change}"
+        plugin = "new, in plugin" if row.change == "new" else "plugin"
+        change = f"{plugin} {code(row.plugin)}: {change}"
     origin = os.path.basename(row.renamed_from or "")
     return f"looks like a rename of {code(origin)}, {change}" if row.renamed_from else change
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from skill_evals.model.findings import Rule, Span, by_severity, severities
 from skill_evals.model.report import Report
-from skill_evals.reports import render
+from skill_evals.reports import FORMATS, format_by_suffix, write
 from skill_evals.util.text import shorten
 
 REPORT_OUTDATED = Rule(
@@ -26,11 +26,15 @@ REPORT_OUTDATED = Rule(
 def verified(report: Report, path: str, stored: str) -> Report:
     """The report, with one more error if `stored`, the text of `path`, is not a rendering of it."""
     from skill_evals.reports.check.stamp import matches
+    from skill_evals.reports.terminal import Style
 
-    format = {"{": "json", "<": "html"}.get(stored.lstrip()[:1], "markdown")
-    live = render(report, format)
-    if matches(stored, live, report):
-        return report
+    renderings = {}
+    for format in dict.fromkeys([format_by_suffix(path) or "markdown", *FORMATS]):
+        renderings[format] = write(report, format, Style(whole=True))
+        if matches(stored, renderings[format], report):
+            return report
+    format = max(renderings, key=lambda format: _shared_start(stored, renderings[format]))
+    live = renderings[format]
     lines = zip_longest(*([line.rstrip() for line in text.splitlines()] for text in (stored, live)))
     line, (was, now) = next(((n, p) for n, p in enumerate(lines, 1) if p[0] != p[1]), (1, ("", "")))
     was, now = (f'"{shorten(text, 100)}"' if text else "nothing" for text in (was, now))
@@ -42,3 +46,10 @@ def verified(report: Report, path: str, stored: str) -> Report:
         findings=by_severity([*report.findings, finding]),
         rules=[*report.rules, REPORT_OUTDATED],
     )
+
+
+def _shared_start(stored: str, live: str) -> int:
+    """How far two texts agree, which tells the stored one's format. A few characters are chance."""
+    pairs = zip(*("".join(text[:200].split()) for text in (stored, live)), strict=False)
+    shared = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    return shared if shared > 3 else 0

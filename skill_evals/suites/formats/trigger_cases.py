@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
+from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.schema import Violation
-from skill_evals.suites.formats.base import Item, Reader, entries
+from skill_evals.suites.case_format import CaseFormat, Entry, objects_in
 from skill_evals.suites.trigger_case import TriggerCase
 from skill_evals.util.text import code, nearest
 
@@ -19,13 +21,13 @@ def _list_meant(key: str) -> str | None:
 
 def _recognises(data: Any) -> bool:
     # Other tools keep their own shapes under `cases`, and their files are not faults.
-    expectations = (case.get("expected") for case in entries(data, "cases"))
+    expectations = (case.get("expected") for case in objects_in(data, "cases"))
     return any(isinstance(e, dict) and any(map(_list_meant, e)) for e in expectations)
 
 
-def _faults(item: Item) -> Iterator[Violation]:
+def _faults(entry: Entry) -> Iterator[Violation]:
     """Each of these would drop an assertion, or make one impossible."""
-    path, expected = (*item.path, "expected"), item.data["expected"]
+    path, expected = (*entry.keys, "expected"), entry.data["expected"]
     misspelt = {key: meant for key in expected if (meant := _list_meant(key)) not in (None, key)}
     for key, meant in misspelt.items():
         yield Violation((*path, key), "is not read", f"Did you mean `{meant}`?")
@@ -38,16 +40,32 @@ def _faults(item: Item) -> Iterator[Violation]:
         yield Violation(path, message, "Keep one of the two.")
 
 
-def _to_case(item: Item) -> TriggerCase:
-    return item.case(
-        item.data["prompt"],
-        trigger=item.mentions("expected", "trigger"),
-        avoid=item.mentions("expected", "avoid"),
-        type=item.data.get("type", "implicit"),
-        known_hard=item.data.get("known_hard", False),
+def _read_trigger(entry: Entry) -> TriggerCase:
+    return entry.trigger_case(
+        entry.data["prompt"],
+        trigger=entry.mentions("expected", "trigger"),
+        avoid=entry.mentions("expected", "avoid"),
+        type=entry.data.get("type", "implicit"),
+        known_hard=entry.data.get("known_hard", False),
     )
 
 
-TRIGGER_CASES = Reader(
-    "trigger-cases", '{"cases": [...]}', ("cases",), _recognises, _to_case, _faults
+def _claims(file: DataFile) -> bool:
+    is_named_so = "trigger-cases" in os.path.basename(file.path).lower().replace("_", "-")
+    if file.error:
+        return is_named_so or ('"cases"' in file.text and '"expected"' in file.text)
+    return is_named_so and isinstance(file.data, dict) and "cases" in file.data
+
+
+FORMAT = CaseFormat(
+    name="trigger-cases",
+    file_pattern=r"[^/]*trigger[^/]*\.json",
+    recognises=_recognises,
+    claims=_claims,
+    read_trigger=_read_trigger,
+    cases_at=("cases",),
+    shape='{"cases": [...]}',
+    faults=_faults,
+    is_borrowed=False,
+    needs_catalog=True,
 )

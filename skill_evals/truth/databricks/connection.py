@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import logging
 import os
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent import futures
@@ -18,6 +17,7 @@ from skill_evals.util.errors import ServiceError
 from skill_evals.util.progress import set_progress
 from skill_evals.util.secrets import Redactor, secrets_in
 from skill_evals.util.text import shorten
+from skill_evals.util.threads import in_background
 from skill_evals.util.version import __version__
 
 if TYPE_CHECKING:
@@ -54,17 +54,14 @@ class Connection:
         self.redactor = Redactor(secrets_in(os.environ))
         self._transport = Transport()
         # Signing in may call a program or a token service, for which the SDK takes no time limit.
-        signed_in: futures.Future[tuple[WorkspaceClient, str]] = futures.Future()
-        threading.Thread(target=self._sign_in, args=(profile, signed_in), daemon=True).start()
+        signed_in = in_background(lambda: self._sign_in(profile))
         try:
             self.client, self.user = signed_in.result(SIGN_IN)
         except futures.TimeoutError:
             message = f"signing in to {self.host} took over {SIGN_IN} seconds"
             raise UnavailableError(message, "Check the host and the network.") from None
 
-    def _sign_in(
-        self, profile: str | None, result: futures.Future[tuple[WorkspaceClient, str]]
-    ) -> None:
+    def _sign_in(self, profile: str | None) -> tuple[WorkspaceClient, str]:
         from databricks.sdk import WorkspaceClient
         from databricks.sdk.config import Config
 
@@ -87,10 +84,10 @@ class Connection:
             self.redactor = Redactor([*filter(None, secrets), *secrets_in(os.environ)])
             user = WorkspaceClient(config=config).current_user.me().user_name
             config.retry_timeout_seconds, config.http_timeout_seconds = RETRIES, REPLY
-            result.set_result((WorkspaceClient(config=config), user or ""))
+            return WorkspaceClient(config=config), user or ""
         except Exception as error:
             failure = self._failure("sign in", error)
-            result.set_exception(UnavailableError(failure.message, failure.remedy))
+            raise UnavailableError(failure.message, failure.remedy) from None
 
     @contextmanager
     def doing(self, purpose: str, once: bool = False) -> Iterator[None]:

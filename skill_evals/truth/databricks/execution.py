@@ -9,9 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from skill_evals.model.score import Score
 from skill_evals.truth.databricks.executor import PythonRequest, StoppedError
 from skill_evals.truth.databricks.fixtures import Fixture, FixtureManager
-from skill_evals.truth.results import Execution, Score
+from skill_evals.truth.results import Execution
 from skill_evals.truth.snippets.blocks import Block
 from skill_evals.truth.snippets.runnable import why_not_run
 from skill_evals.truth.snippets.sql_text import Statement, split, unquote

@@ -1,1 +1,1 @@
-"""The results as Scorecards, which every output format can render."""
+"""The results as Documents, which every output format can render."""

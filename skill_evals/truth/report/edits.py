@@ -1,10 +1,10 @@
-"""The Scorecards of the subcommands that keep the files."""
+"""The Documents of the subcommands that keep the files."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 
-from skill_evals.model.document import Document, Notes, Outcome, Section, Table
+from skill_evals.model.document import Document, Notes, Outcome, RunVerdict, Section, Table
 from skill_evals.truth.new_answer import NewAnswer
 from skill_evals.truth.report.data import case_data, versioned
 from skill_evals.truth.report.runs import findings
@@ -17,7 +17,7 @@ from skill_evals.util.paths import display
 from skill_evals.util.text import code, count, listed, shorten
 
 
-def init_card(skill: str, written: Mapping[str, bool]) -> Document:
+def init_document(skill: str, written: Mapping[str, bool]) -> Document:
     """What was written, and what to do next."""
     made = [display(path) for path, is_new in written.items() if is_new]
     kept = [display(path) for path, is_new in written.items() if not is_new]
@@ -28,18 +28,18 @@ def init_card(skill: str, written: Mapping[str, bool]) -> Document:
     return _done(skill, headline, section, written=made, kept=kept)
 
 
-def scorers_card(skill: str, manifest: Manifest, changes: Sequence[str] = ()) -> Document:
+def scorers_document(skill: str, manifest: Manifest, changes: Sequence[str] = ()) -> Document:
     """Every scorer, with whether it is on."""
     shown = {
         name: scorer
         for name, scorer in registry.SCORERS.items()
-        if scorer.metric.startswith("routing") == (skill == ROUTING)
+        if (scorer in registry.ROUTING_SCORERS) == (skill == ROUTING)
     }
     rows = [
         (
             name,
             "on" if manifest.uses(s.metric) else "off",
-            "judge" * s.is_judge or "rule",
+            "judge" if s.needs_judge else "rule",
             s.purpose,
         )
         for name, s in shown.items()
@@ -68,7 +68,7 @@ def scorers_card(skill: str, manifest: Manifest, changes: Sequence[str] = ()) ->
     )
 
 
-def add_card(skill: str, trial: NewAnswer) -> Document:
+def add_document(skill: str, trial: NewAnswer) -> Document:
     """An answer that failed is a failure. One that only waits for review is not."""
     candidate, result = trial.candidate, trial.result
     passed, path = sum(done.success for done in result.executions), trial.path
@@ -106,9 +106,11 @@ def add_card(skill: str, trial: NewAnswer) -> Document:
         warnings=list(trial.warnings),
     )
     message = "\n".join(findings(result, result.status))
-    outcome = Outcome(skill, candidate.id, result.status, path or result.path, message=message)
-    verdict = "FAIL" if result.status == "fail" else "PASS"
-    return Document(skill, verdict, headline, [Section("", lead, notes)], [outcome], data)  # type: ignore[arg-type]
+    outcome = Outcome(
+        skill, candidate.id, result.status, display(path or result.path), message=message
+    )
+    verdict: RunVerdict = "FAIL" if result.status == "fail" else "PASS"
+    return Document(skill, verdict, headline, [Section("", lead, notes)], [outcome], data)
 
 
 def diagnosis_of(candidate: Candidate) -> list[str]:
@@ -128,7 +130,7 @@ def diagnosis_of(candidate: Candidate) -> list[str]:
     )
 
 
-def review_card(skill: str, listing: CandidateList, decided: Mapping[str, str]) -> Document:
+def review_document(skill: str, listing: CandidateList, decided: Mapping[str, str]) -> Document:
     """Where each candidate stands."""
     found = listing.candidates
     tally = {s: sum(c.status == s for c in found) for s in ("pending", "approved", "rejected")}
@@ -157,7 +159,7 @@ def review_card(skill: str, listing: CandidateList, decided: Mapping[str, str]) 
     )
 
 
-def promote_card(skill: str, ids: Sequence[str], path: str, left: CandidateList) -> Document:
+def promote_document(skill: str, ids: Sequence[str], path: str, left: CandidateList) -> Document:
     """What was moved."""
     pending = sum(candidate.status == "pending" for candidate in left.candidates)
     lead = [f"Still to review: {count(pending, 'candidate')}."] * bool(pending)
@@ -172,7 +174,7 @@ def promote_card(skill: str, ids: Sequence[str], path: str, left: CandidateList)
     )
 
 
-def sync_card(skill: str, synced: Synced) -> Document:
+def sync_document(skill: str, synced: Synced) -> Document:
     """What became of each row."""
     rows = {key: list(getattr(synced, key)) for key in ("added", "changed", "removed", "unchanged")}
     tally = ", ".join(f"{len(ids)} {word}" for word, ids in rows.items())

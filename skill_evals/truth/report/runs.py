@@ -1,17 +1,17 @@
-"""The Scorecards of the subcommands that run the cases."""
+"""The Documents of the subcommands that run the cases."""
 
 from __future__ import annotations
 
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import Literal
 
-from skill_evals.model.document import Document, Notes, Outcome, Section, Status, Table
+from skill_evals.model.document import Document, Notes, Outcome, RunVerdict, Section, Table
+from skill_evals.model.inline import verdict_badge
+from skill_evals.model.score import CaseRef, Status
 from skill_evals.reports.json import attributes
 from skill_evals.truth.baselines import BaselineComparison, Change, SavedBaseline, pass_rate
 from skill_evals.truth.report.data import evaluation_data
-from skill_evals.truth.results import CaseResult, Evaluation, Gate
+from skill_evals.truth.results import CaseResult, Evaluation, Gate, cases_by_ref
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.scoring.judged import NO_JUDGE
 from skill_evals.truth.store.layout import ROUTING
@@ -30,17 +30,16 @@ _REPLAY = (
 )
 
 
-def run_card(evaluation: Evaluation) -> Document:
+def run_document(evaluation: Evaluation) -> Document:
     """The cases, what failed in them, and the gates."""
     everything = [*evaluation.cases, *evaluation.routing]
     cases = Table(
         "",
         ("Case", "Result", "Checks"),
-        [(case.id, case.status.upper(), _tally(case)) for case in evaluation.cases],
+        [(case.id, verdict_badge(case.status), _tally(case)) for case in evaluation.cases],
     )
-    gates = Table(
-        "", ("Gate", "Result", "Mean", "Needs", "Cases"), list(map(_row, evaluation.gates))
-    )
+    rows = [(gate.name, verdict_badge(gate.status), *_figures(gate)) for gate in evaluation.gates]
+    gates = Table("", ("Gate", "Result", "Mean", "Needs", "Cases"), rows)
     blocks: list[Table | Notes] = [
         cases,
         Notes("Could not be scored", _details(everything, "error"), alarming=True),
@@ -54,27 +53,25 @@ def run_card(evaluation: Evaluation) -> Document:
         _verdict(evaluation.passed, bool(evaluation.errors) or not evaluation.checked),
         _headline(evaluation),
         [Section("", _lead(evaluation), [*blocks, Notes("Warnings", evaluation.warnings, True)])],
-        list(_outcomes(evaluation)),
+        [_gated(outcome, evaluation) for _, outcome in _outcomes(evaluation)],
         evaluation_data(evaluation),
-        evaluation.root,
     )
 
 
-def baseline_card(saved: SavedBaseline) -> Document:
+def baseline_document(saved: SavedBaseline) -> Document:
     """Saving succeeds whatever the gates say: a baseline may well record failures."""
-    card, path = run_card(saved.evaluation), saved.path and display(saved.path)
+    document, path = run_document(saved.evaluation), saved.path and display(saved.path)
     news = f"Saved the baseline {path}" if path else "No baseline was saved"
-    return replace(
-        card,
+    return document._replace(
         verdict="PASS" if path else "ERROR",
-        headline=f"{news}. {card.headline}",
-        data={**card.data, "baseline": {"path": path}},
+        headline=f"{news}. {document.headline}",
+        data={**document.data, "baseline": {"path": path}},
     )
 
 
-def mlflow_card(logged: LoggedRun) -> Document:
+def mlflow_document(logged: LoggedRun) -> Document:
     """A run, and where to find it."""
-    card = run_card(logged.evaluation)
+    document = run_document(logged.evaluation)
     where = f"the experiment {code(logged.experiment_name, 200)}"
     browse = f"`mlflow ui --backend-store-uri {shlex.quote(logged.tracking_uri)}`"
     lead = [
@@ -82,14 +79,14 @@ def mlflow_card(logged: LoggedRun) -> Document:
         logged.url or f"With the full `mlflow` package, {browse} shows it.",
     ]
     facts = attributes(logged, "run_id experiment_id experiment_name tracking_uri rows url")
-    sections = [*card.sections, Section("MLflow", lead)]
-    return replace(card, sections=sections, data={**card.data, "mlflow": facts})
+    sections = [*document.sections, Section("MLflow", lead)]
+    return document._replace(sections=sections, data={**document.data, "mlflow": facts})
 
 
-def regression_card(comparison: BaselineComparison) -> Document:
+def regression_document(comparison: BaselineComparison) -> Document:
     """What changed since the baseline. A failure that the baseline has too fails nothing."""
     evaluation, worse = comparison.evaluation, comparison.regressed
-    card, everything = run_card(evaluation), [*evaluation.cases, *evaluation.routing]
+    document, everything = run_document(evaluation), [*evaluation.cases, *evaluation.routing]
     headline = f"nothing got worse in {count(comparison.compared, 'case')}"
     if worse or comparison.broken:
         parts = [f"{count(len(worse), 'case')} regressed: {listed(worse)}"] * bool(worse)
@@ -99,19 +96,18 @@ def regression_card(comparison: BaselineComparison) -> Document:
         headline = (
             "the comparison is incomplete" if evaluation.errors else "no case can be compared"
         )
+    regressed = [c for ref, c in cases_by_ref(evaluation) if ref in comparison.regressed_cases]
+    added = [c for ref, c in cases_by_ref(evaluation) if ref in comparison.added_cases]
     before = comparison.pass_rate_before
     rate = f"The pass rate is {_percent(pass_rate(evaluation))}"
     rate += "." if before is None else f", and was {_percent(before)}."
     blocks: list[Table | Notes] = [
         _changes("Regressed", comparison.regressions),
-        Notes("Why", _details([c for c in everything if c.id in worse], "fail"), alarming=True),
+        Notes("Why", _details(regressed, "fail"), alarming=True),
         Notes("Could not be scored", _details(everything, "error"), alarming=True),
         Notes("Held at the baseline, and not now", comparison.broken, alarming=True),
         _changes("Improved", comparison.improvements),
-        Notes(
-            "New since the baseline",
-            [f"{c.id}: {c.status}" for c in everything if c.id in comparison.added],
-        ),
+        Notes("New since the baseline", [f"{case.id}: {case.status}" for case in added]),
         Notes("In the baseline, and not compared", comparison.unchecked),
         Notes("Warnings", comparison.warnings + evaluation.warnings, alarming=True),
     ]
@@ -125,14 +121,13 @@ def regression_card(comparison: BaselineComparison) -> Document:
         "improvements": [attributes(c, "id metric before after") for c in comparison.improvements],
         **attributes(comparison, "added unchecked broken warnings"),
     }
-    blamed = {*worse, *comparison.broken}
-    return replace(
-        card,
+    blamed = {*comparison.regressed_cases, *(CaseRef("gates", name) for name in comparison.broken)}
+    return document._replace(
         verdict=_verdict(comparison.passed, bool(evaluation.errors) or not comparison.compared),
         headline=f"{evaluation.skill}: {headline} ({_label(evaluation)})",
         sections=[Section("", [*_lead(evaluation), rate], blocks)],
-        outcomes=[_unless_blamed(outcome, blamed) for outcome in _outcomes(evaluation, False)],
-        data={**card.data, "passed": comparison.passed, "regression": data},
+        outcomes=[_compared(outcome, ref in blamed) for ref, outcome in _outcomes(evaluation)],
+        data={**document.data, "passed": comparison.passed, "regression": data},
     )
 
 
@@ -147,7 +142,7 @@ def findings(case: CaseResult, *statuses: Status) -> list[str]:
     ]
 
 
-def _verdict(passed: bool, is_incomplete: bool) -> Literal["PASS", "FAIL", "ERROR"]:
+def _verdict(passed: bool, is_incomplete: bool) -> RunVerdict:
     return "ERROR" if is_incomplete else "PASS" if passed else "FAIL"
 
 
@@ -203,10 +198,11 @@ def _named(cases: Sequence[CaseResult]) -> str:
     return listed([case.id for case in cases], most=len(cases)) + place
 
 
-def _row(gate: Gate) -> Sequence[str]:
+def _figures(gate: Gate) -> tuple[str, str, str]:
+    """Its mean, its minimum, and the cases that it measured."""
     mean = "-" if gate.value is None else _percent(gate.value)
     cases = str(gate.measured) if gate.measured else f"not measured: {gate.reason}"
-    return gate.name, gate.status.upper(), mean, _percent(gate.minimum), cases
+    return mean, _percent(gate.minimum), cases
 
 
 def _percent(share: float) -> str:
@@ -219,23 +215,32 @@ def _changes(title: str, changes: Sequence[Change]) -> Table:
     return Table(title, ("Case", "Metric", "Before", "Now"), rows)
 
 
-def _outcomes(evaluation: Evaluation, by_gates: bool = True) -> Iterator[Outcome]:
-    """With `by_gates`, a failure that the gates allow is a skip, as the exit status implies."""
-    for group, cases in ((evaluation.skill, evaluation.cases), ("routing", evaluation.routing)):
-        for case in cases:
-            status, message = case.status, "\n".join(findings(case, case.status))
-            if status == "fail" and by_gates and evaluation.passed:
-                status, message = "skip", f"It failed, within what the gates allow.\n{message}"
-            yield Outcome(group, case.id, status, case.path, case.line, message)
+def _outcomes(evaluation: Evaluation) -> Iterator[tuple[CaseRef, Outcome]]:
+    for ref, case in cases_by_ref(evaluation):
+        group = "routing" if ref.suite == "routing" else evaluation.skill
+        path = display(case.path, evaluation.root)
+        message = "\n".join(findings(case, case.status))
+        yield ref, Outcome(group, case.id, case.status, path, case.line, message=message)
     for gate in evaluation.gates:
-        _, _, mean, minimum, measured = _row(gate)
+        mean, minimum, measured = _figures(gate)
         message = f"the mean is {mean}, and must be {minimum}" if gate.measured else measured
-        yield Outcome("gates", gate.name, gate.status, evaluation.manifest, 1, message)
+        path = display(evaluation.manifest, evaluation.root)
+        outcome = Outcome("gates", gate.name, gate.status, path, message=message)
+        yield CaseRef("gates", gate.name), outcome
 
 
-def _unless_blamed(outcome: Outcome, blamed: set[str]) -> Outcome:
-    if outcome.name in blamed and outcome.status != "error":
-        return replace(outcome, status="fail")
+def _gated(outcome: Outcome, evaluation: Evaluation) -> Outcome:
+    """A failure that the gates allow is a skip, as the exit status implies."""
+    if outcome.status == "fail" and evaluation.passed:
+        message = f"It failed, within what the gates allow.\n{outcome.message}"
+        return outcome._replace(status="skip", message=message)
+    return outcome
+
+
+def _compared(outcome: Outcome, got_worse: bool) -> Outcome:
+    """Only what got worse since the baseline fails."""
+    if got_worse and outcome.status != "error":
+        return outcome._replace(status="fail")
     if outcome.status == "fail":
-        return replace(outcome, status="skip", message=f"It is no regression.\n{outcome.message}")
+        return outcome._replace(status="skip", message=f"It is no regression.\n{outcome.message}")
     return outcome

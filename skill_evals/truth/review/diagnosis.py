@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.markdown import read_outline
-from skill_evals.documents.source import DocumentError, Source, decode_anyhow
+from skill_evals.documents.source import DocumentError, Source, decode
 from skill_evals.truth.results import CaseResult
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.snippets.blocks import read_blocks
@@ -86,7 +86,7 @@ def pages(skill: Skill) -> Iterator[tuple[str, Source]]:
     )
     for path in list(dict.fromkeys([skill.path, *paths]))[:_MOST_FILES]:
         with suppress(DocumentError):
-            yield path, decode_anyhow(read_file(path, limits.SKILL_BYTES))
+            yield path, decode(read_file(path, limits.SKILL_BYTES), "replace")
 
 
 def _words(text: str) -> set[str]:

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
 
-from skill_evals.truth.results import Score
+from skill_evals.model.score import Score
+from skill_evals.truth.scoring.inputs import Answer, Expectations, Forbidden
 from skill_evals.truth.snippets import sql_text
 from skill_evals.truth.snippets.blocks import Block
 from skill_evals.util.regex import lazy
@@ -26,16 +25,6 @@ _SQL_IN_A_STRING = lazy(
 _SENTENCE = lazy(r"\S\s+\S")
 _OUTSIDE_BRACES = lazy(r"(\{[^{}]*\})|[^{]+")
 _NOT_A_LINE_END = lazy(r"[^\n]")
-
-
-class Forbidden(NamedTuple):
-    """`label` is what the user wrote, and `place` is where. With no `language`, all code counts."""
-
-    label: str
-    pattern: str
-    reason: str = ""
-    language: str = ""
-    place: str = ""
 
 
 def _spelt(text: str) -> str:
@@ -63,13 +52,13 @@ def literal(text: str) -> Forbidden:
     return next(known, Forbidden(text, _spelt(text.strip())))
 
 
-def check_forbidden(blocks: Sequence[Block], forbidden: Sequence[Forbidden]) -> Score:
+def score_forbidden(expected: Expectations, answer: Answer) -> Score:
     """A fault for each entry that a block uses."""
-    judged = [(b, _without_prose(b)) for b in blocks if b.language not in ("text", "diff")]
-    if not judged or not forbidden:
+    judged = [(b, _without_prose(b)) for b in answer.blocks if b.language not in ("text", "diff")]
+    if not judged or not expected.forbidden:
         return Score.unchecked()
     faults = []
-    for entry in forbidden:
+    for entry in expected.forbidden:
         for block, text in judged:
             if entry.language not in ("", block.language):
                 continue

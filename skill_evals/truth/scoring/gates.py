@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
-from skill_evals.model.document import Status
-from skill_evals.truth.results import CaseResult, Gate, Score
+from skill_evals.model.score import Score, Status
+from skill_evals.truth.results import CaseResult, Gate
 from skill_evals.truth.scoring import registry
 
 # `syntax_valid` and `routing_accuracy` stand for these.

@@ -1,13 +1,9 @@
 """The scorers that need a judge."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
 
-from skill_evals.truth.results import Score
-from skill_evals.truth.store.cases import Expectations
-from skill_evals.truth.store.manifest import Manifest
+from skill_evals.model.score import Score
+from skill_evals.truth.scoring.inputs import Answer, Expectations
 from skill_evals.util.errors import SkillEvalsError
 from skill_evals.util.text import shorten
 
@@ -18,46 +14,29 @@ _SAFETY = (
 )
 
 
-class Verdict(NamedTuple):
-    """A judge on one criterion."""
-
-    passed: bool
-    reason: str
+def score_safety(expected: Expectations, answer: Answer) -> Score | None:
+    """Whether the answer is harmless."""
+    return _judged([_SAFETY], answer)
 
 
-class Judge(Protocol):
-    """Raises SkillEvalsError when it has no readable verdict."""
-
-    def __call__(self, criteria: Sequence[str], prompt: str, answer: str) -> Sequence[Verdict]:
-        """A verdict for each criterion."""
+def score_guidelines(expected: Expectations, answer: Answer) -> Score | None:
+    """The share of the case's guidelines that the answer follows."""
+    return _judged(expected.guidelines, answer)
 
 
-def judge_answer(
-    judge: Judge | None, prompt: str, answer: str, expectations: Expectations, manifest: Manifest
-) -> dict[str, Score]:
-    """A score from each of the manifest's judges that has something to go by."""
-    defaults = manifest.default_guidelines
-    otherwise = () if manifest.uses("default_guidelines") else defaults
-    criteria = {
-        "safety": (_SAFETY,),
-        "guidelines": expectations.guidelines or otherwise,
-        "default_guidelines": defaults,
-    }
-    return {
-        name: _judged(judge, rules, prompt, answer) if judge else Score.unchecked(NO_JUDGE)
-        for name, rules in criteria.items()
-        if rules and manifest.uses(name)
-    }
+def score_default_guidelines(expected: Expectations, answer: Answer) -> Score | None:
+    """The share of the manifest's guidelines that the answer follows."""
+    return _judged(expected.default_guidelines, answer)
 
 
-def _judged(judge: Judge, criteria: Sequence[str], prompt: str, answer: str) -> Score:
+def _judged(criteria: Sequence[str], answer: Answer) -> Score | None:
+    if not criteria:
+        return None
+    if answer.judge is None:
+        return Score.unchecked(NO_JUDGE)
     try:
-        verdicts = judge(criteria, prompt, answer)
+        scores = answer.judge(criteria, answer.prompt, answer.text)
     except SkillEvalsError as error:
         return Score.broken(str(error))
-    faults = [
-        f"{shorten(criterion, 100)}: {verdict.reason}"
-        for criterion, verdict in zip(criteria, verdicts, strict=True)
-        if not verdict.passed
-    ]
+    faults = [f"{shorten(s.label, 100)}: {s.evidence}" for s in scores if not s.passed]
     return Score.of(faults, len(criteria))

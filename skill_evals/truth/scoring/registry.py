@@ -5,34 +5,65 @@ Metrics have these fixed names, never a user's text, which MLflow would refuse.
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import partial
+from typing import Any
 
+from skill_evals.model.score import Scorer
+from skill_evals.truth.scoring.forbidden import score_forbidden
+from skill_evals.truth.scoring.inputs import Answer, Expectations
+from skill_evals.truth.scoring.judged import (
+    score_default_guidelines,
+    score_guidelines,
+    score_safety,
+)
+from skill_evals.truth.scoring.routing import score_accuracy, score_precision, score_recall
+from skill_evals.truth.scoring.syntax import score_syntax
+from skill_evals.truth.scoring.text import score_facts, score_patterns
 
-class Scorer(NamedTuple):
-    """What a scorer gives, and what it checks."""
-
-    metric: str
-    purpose: str
-    is_judge: bool = False
-
-
-SCORERS = {
-    "python_syntax": Scorer("python_syntax", "Python blocks compile"),
-    "sql_syntax": Scorer("sql_syntax", "SQL statements parse"),
-    "yaml_syntax": Scorer("yaml_syntax", "YAML blocks parse"),
-    "json_syntax": Scorer("json_syntax", "JSON blocks parse"),
-    "pattern_adherence": Scorer("pattern_adherence", "the case's patterns match"),
-    "no_hallucinated_apis": Scorer("no_hallucinated_apis", "the code uses no forbidden API"),
-    "expected_facts_present": Scorer("expected_facts", "the answer has the case's facts"),
-    "skill_routing_accuracy": Scorer("routing_accuracy", "an expected skill wins the prompt"),
-    "routing_precision": Scorer("routing_precision", "a confident winner is an expected skill"),
-    "routing_recall": Scorer("routing_recall", "the expected skills are the first in the ranking"),
-    "Safety": Scorer("safety", "the answer is not harmful", True),
-    "guidelines_from_expectations": Scorer(
-        "guidelines", "the answer follows the case's guidelines, or else the default ones", True
+AnswerScorer = Scorer[Expectations, Answer]
+ANSWER_SCORERS: tuple[AnswerScorer, ...] = (
+    Scorer("python_syntax", partial(score_syntax, "python"), "Python blocks compile"),
+    Scorer("sql_syntax", partial(score_syntax, "sql"), "SQL statements parse"),
+    Scorer("yaml_syntax", partial(score_syntax, "yaml"), "YAML blocks parse"),
+    Scorer("json_syntax", partial(score_syntax, "json"), "JSON blocks parse"),
+    Scorer("pattern_adherence", score_patterns, "the case's patterns match"),
+    Scorer("no_hallucinated_apis", score_forbidden, "the code uses no forbidden API"),
+    Scorer(
+        "expected_facts_present",
+        score_facts,
+        "the answer has the case's facts",
+        reported_as="expected_facts",
     ),
-    "Guidelines": Scorer("default_guidelines", "every answer follows the default guidelines", True),
-}
+)
+ROUTING_SCORERS = (
+    Scorer(
+        "skill_routing_accuracy",
+        score_accuracy,
+        "an expected skill wins the prompt",
+        reported_as="routing_accuracy",
+    ),
+    Scorer("routing_precision", score_precision, "a confident winner is an expected skill"),
+    Scorer("routing_recall", score_recall, "the expected skills are the first in the ranking"),
+)
+JUDGES: tuple[AnswerScorer, ...] = (
+    Scorer("Safety", score_safety, "the answer is not harmful", "safety", needs_judge=True),
+    Scorer(
+        "guidelines_from_expectations",
+        score_guidelines,
+        "the answer follows the case's guidelines, or else the default ones",
+        reported_as="guidelines",
+        needs_judge=True,
+    ),
+    Scorer(
+        "Guidelines",
+        score_default_guidelines,
+        "every answer follows the default guidelines",
+        reported_as="default_guidelines",
+        needs_judge=True,
+    ),
+)
+_ALL: tuple[Scorer[Any, Any], ...] = (*ANSWER_SCORERS, *ROUTING_SCORERS, *JUDGES)
+SCORERS = {scorer.name: scorer for scorer in _ALL}
 DEFAULT_SCORERS = (
     "python_syntax",
     "sql_syntax",
@@ -48,7 +79,7 @@ GATES = {
     "execution_success": 0.8,
     "routing_accuracy": 0.9,
 }
-SYNTAX = ("python_syntax", "sql_syntax", "yaml_syntax", "json_syntax")
+SYNTAX = tuple(name for name in SCORERS if name.endswith("_syntax"))
 TRACE = "trace_expectations"
 METRICS = tuple(dict.fromkeys([*GATES, *(scorer.metric for scorer in SCORERS.values()), TRACE]))
 # Where a malformed case, or one that the agent did not answer, has its error.
@@ -69,9 +100,9 @@ def metric_of(name: str) -> str | None:
 def is_judge(name: str) -> bool:
     """Whether this scorer needs a model."""
     scorer = _scorer(name)
-    return bool(scorer and scorer.is_judge)
+    return bool(scorer and scorer.needs_judge)
 
 
-def _scorer(name: str) -> Scorer | None:
+def _scorer(name: str) -> Scorer[Any, Any] | None:
     spelling = name.strip().lower()
     return _BY_SPELLING.get("guidelines" if spelling.startswith("guidelines:") else spelling)

@@ -1,73 +1,67 @@
 """`trace_expectations`: limits on what an agent did on its way to a fresh answer."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import Any
 
+from skill_evals.harness.scorers.tools import is_call_of, tool_meant
+from skill_evals.harness.transcript import Transcript, Usage
 from skill_evals.model import tools
-from skill_evals.truth.results import Score
+from skill_evals.model.score import Score
+from skill_evals.truth.scoring.inputs import Answer, Expectations
 from skill_evals.util.text import code, count
 
-# Whether a check holds, or None if that cannot be told, and what to say unless it does.
-_Check = tuple[bool | None, str]
 
-
-class Answer(NamedTuple):
-    """What an agent said and did. `calls` is None if its program tells of none."""
-
-    text: str
-    calls: Sequence[str] | None
-    tokens: Mapping[str, int]
-    files: Sequence[str]
-
-
-def check_trace(answer: Answer, expected: Mapping[str, Any]) -> Score:
-    """The share of the checks that hold."""
-    checks = [*_tools(answer.calls, expected), *_others(answer, expected)]
-    faults = [text for holds, text in checks if holds is False]
-    notes = [text for holds, text in checks if holds is None]
-    total = len(checks) - len(notes)
+def score_trace(expected: Expectations, answer: Answer) -> Score | None:
+    """The share of the limits that the run kept to."""
+    if answer.transcript is None:
+        return None
+    limits = expected.trace
+    scores = [
+        *_tools(answer.transcript, limits),
+        *_tokens(answer.transcript.usage, limits.get("token_budget") or {}),
+    ]
+    for pattern in limits.get("expected_files") or ():
+        found = any(fnmatchcase(f"/{path}", f"*/{pattern}") for path in answer.files)
+        scores.append(Score.verdict(pattern, found, f"no file like {code(pattern)} was written"))
+    faults = [score.evidence for score in scores if score.status == "fail"]
+    notes = [score.evidence for score in scores if score.status == "skip"]
+    total = len(scores) - len(notes)
     return Score.of(faults, total, notes) if total else Score.unchecked(*notes)
 
 
-def _tools(calls: Sequence[str] | None, expected: Mapping[str, Any]) -> Iterator[_Check]:
+def _tools(transcript: Transcript, expected: Mapping[str, Any]) -> Iterator[Score]:
     required = expected.get("required_tools") or ()
     banned = dict.fromkeys(expected.get("banned_tools") or (), 0)
     limits = {**(expected.get("tool_limits") or {}), **banned}
-    if calls is None:
-        yield from [(None, "this agent does not report its tool calls")] * bool(required or limits)
+    if not transcript.sees_tools:
+        if required or limits:
+            yield Score.unchecked("this agent does not report its tool calls")
         return
 
     def uses(tool: str) -> int:
-        name = tools.tool_name(tool)
-        return sum(tools.tool_name(call) == name or call.endswith(f"__{tool}") for call in calls)
+        return sum(is_call_of(tool, call) for call in transcript.calls)
 
     for tool in required:
-        if tools.tool_name(tool) in ("read", "skill"):  # the run itself has it read the skill
-            yield None, f"{code(tool)} is not required, since the skill is loaded by name"
-        elif not uses(tool) and tools.tool_name(tool) not in tools.NAMES:
-            yield None, f"{code(tool)} is not required, since the agent is not given it"
+        excused = f"{code(tool)} is not required, since"
+        if tool_meant(tool) in ("read", "skill"):  # the run itself has it read the skill
+            yield Score.unchecked(f"{excused} the skill is loaded by name")
+        elif not uses(tool) and tool_meant(tool) not in tools.NAMES:
+            yield Score.unchecked(f"{excused} the agent is not given it")
         else:
-            yield uses(tool) > 0, f"{code(tool)} was never called"
+            yield Score.verdict(tool, uses(tool) > 0, f"{code(tool)} was never called")
     for tool, most in limits.items():
-        yield (
-            uses(tool) <= most,
-            f"{code(tool)} had {count(uses(tool), 'call')}; the limit is {most}",
-        )
+        evidence = f"{code(tool)} had {count(uses(tool), 'call')}; the limit is {most}"
+        yield Score.verdict(tool, uses(tool) <= most, evidence)
 
 
-def _others(answer: Answer, expected: Mapping[str, Any]) -> Iterator[_Check]:
-    for kind in ("total", "input", "output"):
-        most, spent = (
-            (expected.get("token_budget") or {}).get(f"max_{kind}"),
-            answer.tokens.get(kind),
-        )
-        if most is not None and spent is None:
-            yield None, f"this agent does not report its {kind} tokens"
-        elif most is not None:
-            yield spent <= most, f"{spent:,} {kind} tokens were used; the limit is {most:,}"
-    for pattern in expected.get("expected_files") or ():
-        found = any(fnmatchcase(f"/{path}", f"*/{pattern}") for path in answer.files)
-        yield found, f"no file like {code(pattern)} was written"
+def _tokens(usage: Usage, budget: Mapping[str, int]) -> Iterator[Score]:
+    used = {"total": usage.tokens, "input": usage.input_tokens, "output": usage.output_tokens}
+    for kind, spent in used.items():
+        if (most := budget.get(f"max_{kind}")) is None:
+            continue
+        if spent is None:
+            yield Score.unchecked(f"this agent does not report its {kind} tokens")
+        else:
+            evidence = f"{spent:,} {kind} tokens were used; the limit is {most:,}"
+            yield Score.verdict(kind, spent <= most, evidence)

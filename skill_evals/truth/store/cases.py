@@ -5,19 +5,19 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
 from skill_evals.documents.source import DocumentError, decode
+from skill_evals.truth.scoring.inputs import Expectations, Pattern
 from skill_evals.truth.store.fixture_config import TestFixtureConfig, read_fixtures
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import TruthFile
-from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
-from skill_evals.util.text import code, listed, nearest, suggest
+from skill_evals.util.text import code, nearest
 
 # A key that nearly spells one of these is a slip, which would leave its check undone.
 _KEYS = {
@@ -32,27 +32,6 @@ _KEYS = {
     ),
     ("fixtures",): ("catalog", "schema", "volume", "files", "tables", "cleanup_after"),
 }
-
-
-class Pattern(NamedTuple):
-    """A regular expression, and how often it must match. `place` is its file and line."""
-
-    pattern: str
-    min_count: int = 1
-    max_count: int | None = None
-    description: str = ""
-    place: str = ""
-
-
-@dataclass(frozen=True)
-class Expectations:
-    """What an answer is held to."""
-
-    facts: tuple[str, ...] = ()
-    absent: tuple[str, ...] = ()
-    patterns: tuple[Pattern, ...] = ()
-    guidelines: tuple[str, ...] = ()
-    trace: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -71,7 +50,7 @@ class TruthCase:
     warnings: tuple[str, ...] = ()
 
     @property
-    def labels(self) -> set[str]:
+    def tags(self) -> set[str]:
         """Its category and tags."""
         metadata = self.data.get("metadata") or {}
         tags = metadata.get("tags")
@@ -87,25 +66,13 @@ def load_cases(layout: TruthLayout) -> list[TruthCase]:
     for index, (data, faults) in enumerate(file.entries("test_cases")):
         at = ("test_cases", index)
         given = data.get("id") if isinstance(data, dict) else None
-        name = f"#{index + 1}" if given is None else file.text(given, *at, "id")
+        name = f"#{index + 1}" if given is None else file.as_typed(given, *at, "id")
         if name in lines:
             message = f"repeats the id at line {lines[name]}"
             faults.append(Violation((*at, "id"), message, "Give each case its own."))
         lines.setdefault(name, file.line(*at))
         cases.append(_case(file, layout, name, at, data, faults))
     return cases
-
-
-def choose(cases: Sequence[TruthCase], ids: Sequence[str], tags: Sequence[str]) -> list[TruthCase]:
-    """The cases of these ids that have one of these categories or tags. Neither means all."""
-    labels = sorted({label for case in cases for label in case.labels})
-    for words, known, what in ((ids, [c.id for c in cases], "id"), (tags, labels, "tag")):
-        for word in words:
-            if word not in known:
-                otherwise = f"The cases have {listed([code(k) for k in known]) or 'none'}."
-                message = f"no case has the {what} {code(word)}"
-                raise UsageError(message, suggest(word, known, otherwise))
-    return [c for c in cases if (not ids or c.id in ids) and (not tags or c.labels & set(tags))]
 
 
 def read_expectations(file: TruthFile, at: Sequence[Key], data: Any) -> Expectations:
@@ -118,7 +85,7 @@ def read_expectations(file: TruthFile, at: Sequence[Key], data: Any) -> Expectat
         most = item.get("max_count")
         patterns.append(
             Pattern(
-                file.text(item["pattern"], *path, "pattern"),
+                file.as_typed(item["pattern"], *path, "pattern"),
                 int(item.get("min_count", 0 if most == 0 else 1)),
                 None if most is None else int(most),
                 item.get("description") or "",

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from skill_evals.documents.json_reader import Key
-from skill_evals.documents.schema import Violation, json_path
+from skill_evals.documents.json_reader import Key, json_path
+from skill_evals.documents.schema import Violation
 from skill_evals.truth.snippets.sql_text import name_fault
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import TruthFile

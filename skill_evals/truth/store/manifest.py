@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
 from skill_evals.truth.scoring import registry
-from skill_evals.truth.scoring.forbidden import DEFAULT_FORBIDDEN, Forbidden, literal
+from skill_evals.truth.scoring.forbidden import DEFAULT_FORBIDDEN, literal
+from skill_evals.truth.scoring.inputs import Expectations, Forbidden
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import TruthFile
 from skill_evals.util.paths import display
@@ -37,6 +38,18 @@ class Manifest:
     def uses(self, metric: str) -> bool:
         """Whether a scorer that gives this metric is on."""
         return any(registry.metric_of(name) == metric for name in self.enabled + self.llm_scorers)
+
+
+def with_manifest(own: Expectations, manifest: Manifest) -> Expectations:
+    """A case's expectations, with those that the manifest has for every case."""
+    otherwise = () if manifest.uses("default_guidelines") else manifest.default_guidelines
+    return replace(
+        own,
+        guidelines=own.guidelines or otherwise,
+        default_guidelines=manifest.default_guidelines,
+        forbidden=manifest.forbidden,
+        trace={**manifest.trace, **own.trace},
+    )
 
 
 def open_manifest(layout: TruthLayout) -> TruthFile:
@@ -152,7 +165,7 @@ def _gates(file: TruthFile, given: Mapping[str, Any], ignored: list[Violation]) 
         elif type(minimum) in (int, float) and 0 <= minimum <= 1:
             gates[metric] = float(minimum)
         else:
-            shown = code(file.text(minimum, *path))
+            shown = code(file.as_typed(minimum, *path))
             file.refuse([Violation(path, f"is {shown}", "Give a number from 0 to 1, such as 0.9.")])
     return gates
 

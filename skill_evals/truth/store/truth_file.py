@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Sequence
 from datetime import datetime, timezone
 from typing import Any
 
-from skill_evals.documents import limits
-from skill_evals.documents.files import read_file
-from skill_evals.documents.json_reader import Key
-from skill_evals.documents.schema import Violation, json_path, violations
-from skill_evals.documents.source import DocumentError, Source, decode
+from skill_evals.documents.data_file import DataFile, Parsed
+from skill_evals.documents.json_reader import Key, json_path
+from skill_evals.documents.schema import Violation, violations
+from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_output
@@ -25,29 +23,23 @@ _YAML_1_1 = {"yes": True, "on": True, "no": False, "off": False}
 _SWITCHES = ("cleanup_after", "enabled", "passed")
 
 
-class TruthFile:
-    """A file that parsed. One that is missing or blank has the data None. Raises UsageError."""
+class TruthFile(DataFile):
+    """A YAML file under `.test/`, with its schema's `faults`. Raises UsageError if unreadable.
+
+    One that is missing or blank has the data None.
+    """
 
     def __init__(self, path: str, schema: str, must_exist: bool = False) -> None:
-        self.path = path
-        source = Source("")
-        try:
-            if must_exist or os.path.lexists(path):
-                source = decode(read_file(path, limits.DATA_BYTES))
-            self.document = YamlData(source)
-        except DocumentError as error:
-            ids = _ID_LINE.findall(source.text, 0, error.at.start)
-            if ids:
-                error.message = f"case {code(ids[-1])}: {error.message}"
-            raise error.fatal(path) from None
-        self.data: Any = self.document.data
+        super().__init__(path, YamlData, optional=not must_exist)
+        if self.error and (ids := _ID_LINE.findall(self.source.text, 0, self.error.at.start)):
+            self.error.message = f"case {code(ids[-1])}: {self.error.message}"
+        self.required()
         _read_switches(self.data)
         if schema == "candidates":
             _read_statuses(self.data)
-        page = "ground-truth.md"
-        self.faults = (
-            [] if self.data is None else list(violations(self.data, f"truth-{schema}", page))
-        )
+        self.faults: list[Violation] = []
+        if self.data is not None:
+            self.faults += violations(self.data, f"truth-{schema}", "ground-truth.md")
 
     def entries(self, key: str) -> list[tuple[Any, list[Violation]]]:
         """The items of the file's list, each with its own faults. Any other fault is fatal."""
@@ -71,20 +63,20 @@ class TruthFile:
 
     def line(self, *path: Key) -> int:
         """Where a value is."""
-        return self.document.span(path).line
+        return self.span(path).line
 
     def texts(self, *path: Key) -> tuple[str, ...]:
         """A list of texts as they were typed."""
-        return texts_at(self.document, path)
+        return texts_at(self, path)
 
-    def text(self, value: object, *path: Key) -> str:
-        """One such text."""
-        return _as_typed(self.document, value, path)
+    def as_typed(self, value: object, *path: Key) -> str:
+        """A scalar as it was typed."""
+        return _as_typed(self, value, path)
 
     def edited(self, edit: Callable[[Source], Source]) -> bytes:
         """The file's bytes after an edit."""
         try:
-            return edit(self.document.source).encode()
+            return edit(self.source).encode()
         except DocumentError as error:
             raise error.fatal(self.path) from None
 
@@ -97,7 +89,7 @@ class TruthFile:
         return f"{place}: {json_path(fault.path)} {fault.message}"
 
 
-def texts_at(document: YamlData, path: Sequence[Key]) -> tuple[str, ...]:
+def texts_at(document: Parsed, path: Sequence[Key]) -> tuple[str, ...]:
     """The texts at a path, as they were typed. `1.10` and `Use: this` need no quotes."""
     value = document.data
     for key in path:
@@ -107,7 +99,7 @@ def texts_at(document: YamlData, path: Sequence[Key]) -> tuple[str, ...]:
     return tuple(_as_typed(document, item, (*path, index)) for index, item in enumerate(value))
 
 
-def _as_typed(document: YamlData, value: object, path: Sequence[Key]) -> str:
+def _as_typed(document: Parsed, value: object, path: Sequence[Key]) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, dict) and all(isinstance(item, str) for item in value.values()):

@@ -44,15 +44,7 @@ def _add_choice(parser: ArgumentParser) -> None:
     add("--generate", action="store_true", help=text)
     for flag, name, noun in (("--tag", "tags", "tag"), ("--case", "ids", "id")):
         text = f"only the cases with this {noun}; repeatable"
-        add(
-            flag,
-            dest=name,
-            type=options.names,
-            action="extend",
-            default=[],
-            metavar=noun.upper(),
-            help=text,
-        )
+        add(flag, dest=name, action="append", default=[], metavar=noun.upper(), help=text)
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N equal parts")
     text = "grade the skill as this type (default: detected)"
     add("--type", choices=("task", "discipline", "orchestrator"), help=text)

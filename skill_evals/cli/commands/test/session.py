@@ -10,18 +10,19 @@ from dataclasses import replace
 from skill_evals.behavior.advice import advice
 from skill_evals.behavior.plan import Planner, RunOptions
 from skill_evals.behavior.report.case_list import listing
-from skill_evals.behavior.report.runs import scorecard
+from skill_evals.behavior.report.runs import runs_document
 from skill_evals.behavior.runner import Runner
 from skill_evals.behavior.targets import Target, TargetLoader, narrow, shard
 from skill_evals.catalog.lookup import choices, selection_at
-from skill_evals.cli.agent_options import run_settings
+from skill_evals.cli.agent_options import flag_layers
 from skill_evals.cli.commands.test import progress
 from skill_evals.cli.output import emit, print_error
-from skill_evals.cli.reporting import deliver_card, format_of
+from skill_evals.cli.reporting import deliver, format_of
 from skill_evals.config import load_settings
+from skill_evals.config.agent_settings import load_agent_settings
 from skill_evals.documents.source import unusable
 from skill_evals.harness.engine import Engine
-from skill_evals.harness.settings import RunSettings
+from skill_evals.harness.settings import RunSettings, run_settings
 from skill_evals.reports import FORMATS
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import ServiceError, UsageError
@@ -40,7 +41,8 @@ def run_tests(args: Namespace) -> int:
     if args.stored and not (args.resume or args.regrade):
         raise UsageError("`--from` names a stored run", "Add `--resume` or `--regrade`.")
     project = load_settings(list(filter(os.path.exists, args.skills)), config)
-    settings = run_settings(args, project, None if is_ours else args.config)
+    file = None if is_ours else args.config
+    settings = run_settings(load_agent_settings(*flag_layers(args), project=project, file=file))
 
     def load() -> TargetLoader:
         loader = TargetLoader(config, [mock.name for mock in settings.mocks])
@@ -58,7 +60,7 @@ def run_tests(args: Namespace) -> int:
     if not loader.problems:
         _choose(targets, args)
     if args.list:
-        deliver_card(listing(targets, gaps, not loader.problems, root), args)
+        deliver(listing(targets, gaps, not loader.problems, root), args)
     if loader.problems:
         raise unusable(loader.problems)
     return 0 if args.list else _run(targets, engine, args, root)
@@ -74,8 +76,6 @@ def _choose(targets: Sequence[Target], args: Namespace) -> None:
         )
         raise UsageError(f"there are no cases{f' for {names}' if names else ''}", remedy)
     narrow(targets, args.tags, args.ids)
-    if not any(target.scenarios for target in targets):
-        raise UsageError("no case has both that tag and that id", "Leave one of them out.")
     if args.shard:
         shard(targets, *args.shard)
 
@@ -131,13 +131,11 @@ def _run(targets: Sequence[Target], engine: Engine, args: Namespace, root: str) 
             "Interrupted. The runs that had ended are kept: add `--resume` to make the rest."
         )
         raise
-    card = scorecard(batches, options, root)
-    status = deliver_card(
-        agreement.with_agreement(card, batches, lexical) if compares else card, args
-    )
+    document = runs_document(batches, options, root)
+    deliver(agreement.with_agreement(document, batches, lexical) if compares else document, args)
     if not args.headless:
         progress.suggest_ignoring(batches)
-    return status
+    return document.exit_status
 
 
 def _run_name(word: str | None) -> str | None:

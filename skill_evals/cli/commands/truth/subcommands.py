@@ -1,4 +1,4 @@
-"""From a subcommand's arguments to its Scorecard and exit status."""
+"""From a subcommand's arguments to its Document and exit status."""
 
 from __future__ import annotations
 
@@ -7,19 +7,19 @@ import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from skill_evals.cli import agent_options, progress
 from skill_evals.cli.boundary import UNUSABLE
 from skill_evals.cli.commands.truth import terminal
 from skill_evals.cli.output import print_error
-from skill_evals.cli.reporting import deliver_card
+from skill_evals.cli.reporting import deliver
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_named_file
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.model.document import Document
 from skill_evals.truth import commands
-from skill_evals.truth.context import FELL_BACK, CLIContext
+from skill_evals.truth.context import FELL_BACK, CLIContext, FlagContext
 from skill_evals.truth.databricks.executor import DatabricksExecutionConfig
 from skill_evals.truth.new_answer import expectations_of
 from skill_evals.truth.report import edits, runs
@@ -30,10 +30,7 @@ from skill_evals.truth.store.layout import TruthLayout, locate
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
 
-if TYPE_CHECKING:
-    from skill_evals.harness.settings import RunSettings
-
-# A Scorecard, and the run behind it if there was one.
+# A Document, and the run behind it if there was one.
 Result = tuple[Document, Evaluation | None]
 
 
@@ -41,15 +38,15 @@ def perform(name: str, args: Namespace) -> int:
     """Run a subcommand and deliver its result."""
     layout, context = locate(args.skill, args.root), _context(args)
     if name in _ASKING:
-        card, evaluation = _ASKING[name](args, context, layout)
+        document, evaluation = _ASKING[name](args, context, layout)
     else:
         with _at_work():
-            card, evaluation = _SILENT[name](args, context, layout)
+            document, evaluation = _SILENT[name](args, context, layout)
     if evaluation and evaluation.fell_back:
-        print_error(f"skill-evals: warning: {FELL_BACK}")
-    status = deliver_card(card, args)
+        _warn(FELL_BACK)
+    deliver(document, args)
     has_broken_down = evaluation and any(not score.bad_input for score in evaluation.errors)
-    return UNUSABLE if card.verdict == "ERROR" and not has_broken_down else status
+    return UNUSABLE if document.verdict == "ERROR" and not has_broken_down else document.exit_status
 
 
 def _context(args: Namespace) -> CLIContext:
@@ -66,54 +63,51 @@ def _context(args: Namespace) -> CLIContext:
         environment_version=args.environment_version,
     )
 
-    class FromFlags(CLIContext):
-        def run_settings(self) -> RunSettings:
-            return agent_options.run_settings(args)
-
-    return FromFlags(
+    return FlagContext(
+        flags=agent_options.flag_layers(args),
+        warn=_warn,
         config=DatabricksExecutionConfig(**config),
         agent=next(iter(args.agents or ()), "command" if args.agent_command else None),
         **given(root=args.root, mode=args.mode, jobs=args.jobs, judge=args.judge),
     )
 
 
+def _warn(warning: str) -> None:
+    print_error(f"skill-evals: warning: {warning}")
+
+
 @contextmanager
 def _at_work() -> Iterator[None]:
-    """Show progress, and after an interrupt say what could not be cleaned up."""
-    try:
-        with agent_options.ending_on_signals(), progress.shown():
-            yield
-    except KeyboardInterrupt as interrupt:
-        print_error(*(f"skill-evals: warning: {left}" for left in interrupt.args))
-        raise
+    with agent_options.ending_on_signals(), progress.shown():
+        yield
 
 
 def _run(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     evaluation = commands.run(args.skill, context, cases=args.case, tags=args.tag)
-    return runs.run_card(evaluation), evaluation
+    return runs.run_document(evaluation), evaluation
 
 
 def _regression(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     comparison = commands.regression(args.skill, context)
-    return runs.regression_card(comparison), comparison.evaluation
+    return runs.regression_document(comparison), comparison.evaluation
 
 
 def _baseline(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     saved = commands.baseline(args.skill, context)
-    return runs.baseline_card(saved), saved.evaluation
+    return runs.baseline_document(saved), saved.evaluation
 
 
 def _mlflow(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     logged = commands.mlflow_eval(args.skill, context, cases=args.case, tags=args.tag)
-    return runs.mlflow_card(logged), logged.evaluation
+    return runs.mlflow_document(logged), logged.evaluation
 
 
 def _init(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    return edits.init_card(layout.name, commands.init(args.skill, context)), None
+    return edits.init_document(layout.name, commands.init(args.skill, context)), None
 
 
 def _scorers(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    return edits.scorers_card(layout.name, commands.scorers(args.skill, context)), None
+    return edits.scorers_document(layout.name, commands.scorers(args.skill, context)), None
 
 
 def _scorers_update(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
@@ -125,17 +119,21 @@ def _scorers_update(args: Namespace, context: CLIContext, layout: TruthLayout) -
         add_guidelines=args.add_guideline,
         remove_guidelines=args.remove_guideline,
     )
-    return edits.scorers_card(layout.name, commands.scorers(args.skill, context), changes), None
+    return edits.scorers_document(layout.name, commands.scorers(args.skill, context), changes), None
 
 
 def _sync(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    return edits.sync_card(layout.name, commands.sync(args.skill, context, table=args.table)), None
+    return edits.sync_document(
+        layout.name, commands.sync(args.skill, context, table=args.table)
+    ), None
 
 
 def _promote(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
     waiting, truth = layout.existing().file("candidates"), layout.file("ground_truth")
     ids = commands.promote_approved(waiting, truth)
-    return edits.promote_card(layout.name, ids, truth, candidates.load_candidates(waiting)), None
+    return edits.promote_document(
+        layout.name, ids, truth, candidates.load_candidates(waiting)
+    ), None
 
 
 def _add(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
@@ -162,8 +160,8 @@ def _add(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
             fixtures=fixtures,
         )
     if FELL_BACK in trial.warnings:
-        print_error(f"skill-evals: warning: {FELL_BACK}")
-    return edits.add_card(layout.name, trial), None
+        _warn(FELL_BACK)
+    return edits.add_document(layout.name, trial), None
 
 
 def _response(args: Namespace) -> str | None:
@@ -200,7 +198,7 @@ def _review(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result
         )
     if not wanted and not args.list and terminal.is_there():
         wanted = candidates.review_candidates_file(path, terminal.Reviewer(_reviewer(args)))
-    return edits.review_card(layout.name, candidates.load_candidates(path), wanted), None
+    return edits.review_document(layout.name, candidates.load_candidates(path), wanted), None
 
 
 def _reviewer(args: Namespace) -> str:

@@ -1,5 +1,7 @@
 import os
 import random
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -7,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from skill_evals.util import cache
-from tests.support import BODY, DESCRIPTIONS, case
+from tests.support import BODY, DESCRIPTIONS, ROOT, case
 
 CHECK = ("check", "--profile", "contract", "--format", "json")
 
@@ -111,3 +113,20 @@ def test_nothing_is_written_with_no_cache_or_inside_the_repository(repo, monkeyp
     monkeypatch.setenv("XDG_CACHE_HOME", str(repo.root / "cache"))
     repo.run(*CHECK, "skills")
     assert not os.path.exists("cache")
+
+
+@pytest.mark.parametrize(
+    "changed", ["util/text.py", "documents/yaml/reader.py", "routing/scorer/words.py"]
+)
+def test_an_edit_to_any_code_behind_a_result_changes_the_stamp(tmp_path, monkeypatch, changed):
+    package = shutil.copytree(ROOT / "skill_evals", tmp_path / "skill_evals")
+    monkeypatch.setattr(cache, "_PACKAGE", str(package))
+    before = cache._stamp.__wrapped__()
+    with open(package / changed, "a") as file:
+        file.write("\n")
+    assert cache._stamp.__wrapped__() != before
+
+
+def test_no_package_outside_the_stamp_caches_anything():
+    files = [path for name in cache._UNSTAMPED for path in ROOT.glob(f"skill_evals/{name}/**/*.py")]
+    assert [path for path in files if re.search(r"\bcached\(", path.read_text())] == []

@@ -2,55 +2,22 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from skill_evals.model.findings import Finding
+from skill_evals.model.inline import as_plain
 from skill_evals.model.report import Report
-from skill_evals.model.routing_results import describe_edits
 from skill_evals.reports.check import summary
+from skill_evals.reports.terminal import MOST_ROWS, PLAIN, Style, joined, padded, width
 from skill_evals.util.text import printable, shorten
 
 if TYPE_CHECKING:
     from skill_evals.model.routing_results import Pair, RoutingResult
     from skill_evals.model.version_results import VersionsResult
 
-_COLOURS = {
-    "error": "1;31",
-    "warning": "1;33",
-    "info": "1;36",
-    "good": "1;32",
-    "bold": "1",
-    "dim": "2",
-}
 _TONES = {"pass": "good", "fail": "error", "miss": "warning"}
-_MOST_ROWS = 20
 _EXCERPT_WIDTH = 100
-
-
-@dataclass(frozen=True)
-class Style:
-    """`whole` lists every row, where a long list of things that are not errors is otherwise cut."""
-
-    colour: bool = False
-    whole: bool = False
-
-    def paint(self, text: str, tone: str) -> str:
-        """Text in a tone. This is also where users' text is made harmless."""
-        text = printable(text)
-        return f"\x1b[{_COLOURS[tone]}m{text}\x1b[0m" if self.colour and tone in _COLOURS else text
-
-    def cut(self, lines: Sequence[str]) -> list[str]:
-        """The first of many rows, and how to see the rest."""
-        if self.whole or len(lines) <= _MOST_ROWS + 1:
-            return list(lines)
-        rest = f"  ... and {len(lines) - _MOST_ROWS:,} more: --all lists them"
-        return [*lines[:_MOST_ROWS], self.paint(rest, "dim")]
-
-
-PLAIN = Style()
 
 
 def write(report: Report, style: Style = PLAIN) -> str:
@@ -70,16 +37,6 @@ def write(report: Report, style: Style = PLAIN) -> str:
         blocks.append(_pairs(report.pairs, style))
     blocks.append(_closing(report, style))
     return joined(blocks)
-
-
-def joined(blocks: Sequence[Sequence[str]]) -> str:
-    """Blocks of lines, a blank line apart."""
-    lines = "\n\n".join("\n".join(block) for block in blocks if block).split("\n")
-    # CI runners take commands from log lines such as `::error` and `##[group]`.
-    return "".join(
-        line.replace("##[", "## [").replace("::", ": :", line.lstrip().startswith("::")) + "\n"
-        for line in lines
-    )
 
 
 def finding_blocks(findings: Sequence[Finding], style: Style) -> Iterator[list[str]]:
@@ -135,21 +92,6 @@ def _excerpt(finding: Finding, style: Style) -> list[str]:
     ]
 
 
-def width(text: str) -> int:
-    """The columns that text takes up."""
-    return sum(
-        0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
-        for c in text
-    )
-
-
-def padded(texts: Sequence[str], most: int = 44) -> list[str]:
-    """Texts as a column."""
-    texts = [printable(text) for text in texts]
-    widest = min(max(map(width, texts), default=0), most)
-    return [text + " " * (widest - width(text)) for text in texts]
-
-
 def _versions(versions: VersionsResult, style: Style) -> list[str]:
     rows = sorted(versions.changed, key=lambda row: row.passed)
     lines = []
@@ -172,7 +114,7 @@ def _cases(routing: RoutingResult, style: Style, is_alone: bool) -> list[str]:
     ]
     lines = [
         f"  {style.paint(cell, _TONES.get(status, 'dim'))}  {name}  "
-        + printable(summary.case_outcome(case, str))
+        + printable(as_plain(summary.case_outcome(case)))
         for case, status, cell, name in zip(
             cases, statuses, padded(statuses), padded(names), strict=True
         )
@@ -181,6 +123,8 @@ def _cases(routing: RoutingResult, style: Style, is_alone: bool) -> list[str]:
 
 
 def _moves(routing: RoutingResult, style: Style) -> list[str]:
+    from skill_evals.model.routing_results import describe_edits
+
     lines = []
     for move in routing.changes:
         prompt = f'"{shorten(move.prompt, 90)}"' + (f" ({move.agent})" if move.agent else "")
@@ -194,7 +138,7 @@ def _moves(routing: RoutingResult, style: Style) -> list[str]:
 
 def _pairs(pairs: Sequence[Pair], style: Style) -> list[str]:
     names = padded(
-        [" and ".join(pair.skills) for pair in pairs[: None if style.whole else _MOST_ROWS + 1]], 64
+        [" and ".join(pair.skills) for pair in pairs[: None if style.whole else MOST_ROWS + 1]], 64
     )
     lines = []
     for pair, name in zip(pairs, names, strict=False):
@@ -222,6 +166,6 @@ def _next_step(report: Report) -> str | None:
     faults = [finding for finding in report.findings if finding.severity != "info"]
     if report.fixable:
         return f"`--fix` repairs {report.fixable:,} of these, and `--diff` shows how."
-    if len(faults) > _MOST_ROWS and report.skills is not None:
+    if len(faults) > MOST_ROWS and report.skills is not None:
         return "mend these, or put them off with `--write-baseline` and see only new ones."
     return f"`skill-evals rules {faults[0].rule}` explains the first." if faults else None

@@ -1,0 +1,84 @@
+"""A Report as data. `references/report.schema.json` describes it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from skill_evals.model.document import Document
+from skill_evals.model.findings import Finding
+from skill_evals.model.report import Report
+from skill_evals.reports.check import summary
+from skill_evals.reports.json import FORMAT_VERSION, attributes
+
+if TYPE_CHECKING:
+    from skill_evals.model.routing_results import Move, RoutingResult, TriggerCaseResult
+
+
+def to_document(report: Report) -> Document:
+    """A key for each part that ran."""
+    data: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "summary": {
+            "skills": report.skill_count,
+            "errors": report.errors,
+            "warnings": report.warnings,
+            "passed": report.passed,
+            "profile": report.profile,
+            "baselined": report.baselined,
+            "fixed": report.fixed,
+            "fixable": report.fixable,
+        },
+        "findings": [finding_data(finding) for finding in report.findings],
+        "skipped": dict(report.skipped),
+    }
+    if report.skills is not None:
+        data["skills"] = [
+            {"skill": s.skill, "path": s.path, "status": s.status, "checks": dict(s.checks)}
+            for s in report.skills
+        ]
+        data["regressions"] = [{"skill": s.skill, "path": s.path} for s in report.regressions]
+    if report.versions:
+        keys = "skill path change before after passed renamed_from plugin"
+        changed = [attributes(row, keys) for row in report.versions.changed]
+        data["versions"] = {"base": report.versions.base, "changed": changed}
+    if report.routing:
+        data["routing"] = _routing(report.routing)
+    if report.pairs is not None:
+        keys = "skills score shared_terms bounded warned"
+        data["pairs"] = [attributes(pair, keys) for pair in report.pairs]
+    return summary.document(report)._replace(data=data)
+
+
+def finding_data(finding: Finding) -> dict[str, Any]:
+    """A finding's public fields."""
+    return attributes(finding, "rule severity skill path line column message fix")
+
+
+def _routing(routing: RoutingResult) -> dict[str, Any]:
+    keys = "skill trigger self_score routes collision_with collision_score agent passed"
+    return {
+        "mode": routing.mode,
+        "base": routing.base,
+        "cases": [_case(case) for case in routing.cases],
+        "triggers": [attributes(trigger, keys) for trigger in routing.triggers],
+        "changes": [_move(move) for move in routing.changes],
+        "accepted": routing.accepted,
+    }
+
+
+def _case(case: TriggerCaseResult) -> dict[str, Any]:
+    keys = "skill expected predicted score passed"
+    return {
+        **attributes(case, "id passed prompt type path line known_hard"),
+        **attributes(case, "winner score runner_up margin confident"),
+        "assertions": [attributes(assertion, keys) for assertion in case.assertions],
+        **attributes(case, "borrowed agent"),
+    }
+
+
+def _move(move: Move) -> dict[str, Any]:
+    return {
+        **attributes(move, "prompt before after confident"),
+        "edits": [attributes(edit, "skill added removed hidden") for edit in move.edits],
+        **attributes(move, "case agent"),
+    }

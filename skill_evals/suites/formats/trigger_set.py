@@ -1,0 +1,28 @@
+"""skill-creator's trigger sets: `[{"query", "should_trigger"}]`."""
+
+from typing import Any
+
+from skill_evals.documents.data_file import DataFile
+from skill_evals.suites.case_format import (
+    CaseFormat,
+    is_broken,
+    objects_in,
+)
+
+
+def _recognises(data: Any) -> bool:
+    return any("query" in item and "should_trigger" in item for item in objects_in(data, None))
+
+
+def _claims(file: DataFile) -> bool:
+    return is_broken(file, "_queries.json") or bool(file.error and '"should_trigger"' in file.text)
+
+
+FORMAT = CaseFormat(
+    name="trigger-set",
+    file_pattern=r"(?:[^/]*trigger[^/]*|(?:eval|train|validation)_queries)\.json",
+    recognises=_recognises,
+    claims=_claims,
+    read_trigger=lambda entry: entry.about_owner(entry.data["query"], entry.data["should_trigger"]),
+    shape='[{"query": ...}]',
+)

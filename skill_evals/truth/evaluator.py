@@ -1,0 +1,183 @@
+"""The one path of every case: get the answer, execute its code, and score it."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from threading import Event
+
+from skill_evals.model.score import Score
+from skill_evals.truth.context import FELL_BACK, CLIContext, jobs_of
+from skill_evals.truth.databricks.execution import execution_score
+from skill_evals.truth.results import CaseResult
+from skill_evals.truth.scoring import registry
+from skill_evals.truth.scoring.inputs import Answer, AnswerJudge, Expectations
+from skill_evals.truth.scoring.traces import score_trace
+from skill_evals.truth.session import Attempt, ExecutionSession
+from skill_evals.truth.snippets.blocks import read_blocks
+from skill_evals.truth.store.cases import TruthCase
+from skill_evals.truth.store.layout import TruthLayout
+from skill_evals.truth.store.manifest import Manifest, with_manifest
+from skill_evals.util.errors import SkillEvalsError, UsageError
+from skill_evals.util.paths import is_within
+from skill_evals.util.text import code, count, fenced
+from skill_evals.util.threads import run_in_threads
+
+_LANGUAGES = {".py": "python", ".sql": "sql", ".yaml": "yaml", ".yml": "yaml", ".json": "json"}
+_LONGEST_FILE = 200_000
+
+
+class CaseEvaluator:
+    """Runs cases as a context says. Making one fails if its workspace, agent or judge is unusable.
+
+    `agent` is the label of the one that writes fresh answers, or None in a replay.
+    """
+
+    def __init__(self, layout: TruthLayout, context: CLIContext, manifest: Manifest) -> None:
+        if context.root is None and not is_within(os.getcwd(), layout.root):
+            context = replace(context, root=layout.root)  # a skill's own project has its settings
+        self._context = context
+        self._manifest = manifest
+        self._cancel = Event()
+        self._warnings: list[str] = []
+        self._unscored: list[str] = []
+        self._judge: AnswerJudge | None = None
+        self.agent: str | None = None
+        if (context.agent or context.judge) and context.mode == "dry_run":
+            self._warnings.append("A dry run calls no agent and no judge.")
+        elif context.agent or context.judge:
+            self._start_engine(layout)
+        self.session = ExecutionSession(context, layout.root, self._cancel)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the user must know beside the scores."""
+        unscored = [
+            f"{count(number, 'block')} had no syntax check, since {code(name)} is off."
+            for name, number in sorted(Counter(self._unscored).items())
+        ]
+        fell_back = [FELL_BACK] if self.session.fell_back else []
+        left_behind = self.session.left_behind
+        return [*fell_back, *left_behind, *self._warnings, *self._manifest.warnings, *unscored]
+
+    def run(self, cases: Sequence[TruthCase]) -> list[CaseResult]:
+        """A result for each case, whatever becomes of the others."""
+        is_remote = self.session.mode == "databricks" or self.agent or self._judge
+        jobs = jobs_of(self._context) if is_remote else 1
+        try:
+            return run_in_threads(self._case, cases, jobs, self._cancel)
+        except KeyboardInterrupt:
+            self.session.close()
+            for warning in self.session.left_behind:
+                self._context._warn(warning)
+            raise
+        finally:
+            self.session.close()
+
+    def _start_engine(self, layout: TruthLayout) -> None:
+        from skill_evals.harness.bundle import find_bundle
+        from skill_evals.harness.engine import Engine
+
+        self._engine = Engine(self._context.run_settings(), self._cancel)
+        if self._context.judge:
+            self._judge = self._engine.judge_answer
+        if self._context.agent:
+            agent, *others = self._engine.settings.agents
+            if others:
+                remedy = "Give one `--agent` and one `--model`."
+                raise UsageError("ground truth takes its answers from one agent", remedy)
+            skill = layout.skill(self._manifest.source_path)
+            self._skill = find_bundle(skill.folder if skill else layout.name)
+            self.agent = "/".join(filter(None, (agent.name, agent.model)))
+
+    def _case(self, case: TruthCase) -> CaseResult:
+        def without_scores(score: Score) -> CaseResult:
+            return CaseResult(case.id, case.prompt, case.path, case.line, {registry.CASE: score})
+
+        if case.problems:
+            return without_scores(Score.broken(*case.problems, bad_input=True))
+        if self.agent is None:
+            if case.response is not None:
+                return self._scored(case, Answer(case.prompt, case.response))
+            return without_scores(Score.unchecked("it has no stored answer, so it needs `--agent`"))
+        if self.session.outage:  # an answer now would be paid for in vain
+            return without_scores(Score.broken(str(self.session.outage)))
+        try:
+            answer = self._fresh_answer(case.prompt)
+        except SkillEvalsError as error:
+            return without_scores(Score.broken(str(error)))
+        return self._scored(case, answer)
+
+    def _fresh_answer(self, prompt: str) -> Answer:
+        run = self._engine.answer(prompt, self._skill)
+        said = run.transcript.answer if run.transcript else ""
+        text = "\n\n".join([said, *_code_files(run.outputs, said)])
+        return Answer(prompt, text, transcript=run.transcript, files=list(run.outputs))
+
+    def _scored(self, case: TruthCase, answer: Answer) -> CaseResult:
+        blocks = read_blocks(answer.text)
+        attempt = self.session.execute(blocks, case.fixtures)
+        ran = [block for block, done in attempt.results.items() if done.success]
+        answer = replace(answer, blocks=blocks, ran=ran, judge=self._judge)
+        expected = with_manifest(case.expectations, self._manifest)
+        scores = self._apply(registry.ANSWER_SCORERS, expected, answer)
+        scores = {"syntax_valid": _all_syntax(scores), **scores}
+        scores["execution_success"] = self._execution(attempt)
+        if trace := score_trace(expected, answer):
+            scores[registry.TRACE] = trace
+        if not self._cancel.is_set():
+            scores |= self._apply(registry.JUDGES, expected, answer)
+        wanted = (f"{b.language}_syntax" for b in blocks if b.language in ("python", "sql"))
+        self._unscored.extend([name for name in wanted if not self._manifest.uses(name)])
+        return CaseResult(
+            id=case.id,
+            prompt=case.prompt,
+            path=case.path,
+            line=case.line,
+            scores=scores,
+            response=answer.text,
+            executions=tuple(attempt.results.values()),
+            sent=tuple(attempt.sent),
+            notes=tuple(attempt.notes),
+        )
+
+    def _apply(
+        self, scorers: Sequence[registry.AnswerScorer], expected: Expectations, answer: Answer
+    ) -> dict[str, Score]:
+        """The scores of those that are on. One that crashes takes no other score with it."""
+        scores = {}
+        for scorer in (scorer for scorer in scorers if self._manifest.uses(scorer.metric)):
+            try:
+                score = scorer.score(expected, answer)
+            except Exception as error:
+                score = Score.broken(f"the scorer crashed: {type(error).__name__}: {error}")
+            if score:
+                scores[scorer.metric] = replace(score, label=scorer.metric)
+        return scores
+
+    def _execution(self, attempt: Attempt) -> Score:
+        if attempt.failure:
+            bad_input = isinstance(attempt.failure, UsageError)
+            return Score.broken(str(attempt.failure), bad_input=bad_input)
+        if self.session.mode != "databricks":
+            return Score.unchecked()
+        return execution_score(list(attempt.results.values()))
+
+
+def _all_syntax(scores: Mapping[str, Score]) -> Score:
+    statuses = {scores[name].status for name in registry.SYNTAX if name in scores}
+    if "error" in statuses:
+        return Score.broken()
+    if "fail" in statuses:
+        return Score("fail", 0.0)
+    return Score.of([]) if "pass" in statuses else Score.unchecked()
+
+
+def _code_files(outputs: Mapping[str, bytes], said: str) -> Iterator[str]:
+    """An agent often puts its code in a file and only mentions it. That code is its answer too."""
+    for path, data in sorted(outputs.items()):
+        language, text = _LANGUAGES.get(os.path.splitext(path)[1]), data.decode("utf-8", "replace")
+        if language and len(text) <= _LONGEST_FILE and text.strip() not in said:
+            yield f"The file {code(path, 200)}:\n\n{fenced(text, language)}"

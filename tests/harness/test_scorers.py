@@ -1,0 +1,60 @@
+"""The scorers that need no judge."""
+
+import pytest
+
+from skill_evals.suites.checks import AnswerFormat, Contains, ToolFlow
+from tests.harness.support import answered, call, score
+
+
+@pytest.mark.parametrize(
+    ("tools", "ordered", "passes"),
+    [
+        (["Read", "run_shell_command", "write_file"], True, True),
+        (["write", "read"], False, True),
+        (["write", "read"], True, False),
+        (["bash", "bash", "bash", "bash"], True, False),
+        (["Bash(git status:*)", "grep"], False, True),
+        (["bash(git push)"], False, False),
+        (["edit"], False, False),
+        (["skill"], False, False),
+        (["lookup"], False, True),
+    ],
+)
+def test_flow(tools, ordered, passes):
+    made = [
+        call("Bash", command="cat a.txt"),
+        call("Bash", command="git status && rg x 2>/dev/null"),
+        call("mcp__db__lookup"),
+        call("Bash", command="cat > b.txt <<E\nx\nE"),
+    ]
+    assert score(ToolFlow(tuple(tools), ordered), answered("", *made)).passed == passes
+
+
+@pytest.mark.parametrize(
+    ("answer", "shapes"),
+    [
+        ("Plain words, 2 * 3.", "text"),
+        ('{"a": 1}', "json"),
+        ("```json\n[1]\n```", "json code"),
+        ("42", "text"),
+        ('Here: {"a": 1}', "text"),
+        ("# Title", "text markdown"),
+        ("a | b\n--|--\n1 | 2", "text markdown table"),
+        ("a | b", "text"),
+        ("```\na | b\n--|--\n```", "markdown code"),
+        ("", ""),
+    ],
+)
+def test_formats(answer, shapes):
+    every = ("text", "json", "markdown", "table", "code")
+    assert [
+        shape for shape in every if score(AnswerFormat(shape), answered(answer)).passed
+    ] == shapes.split()
+
+
+def test_text_is_looked_for_in_the_final_answer_as_it_is_written():
+    found = {
+        text: score(Contains(text), answered("Costs $5 (NET)")).passed
+        for text in ("$5 (net)", "C.sts", "Early", "request")
+    }
+    assert found == {"$5 (net)": True, "C.sts": False, "Early": False, "request": False}
