@@ -1,7 +1,5 @@
 """What a suite lacks. Advice never fails a run."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterator, Sequence
 

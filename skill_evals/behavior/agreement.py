@@ -1,7 +1,5 @@
 """How good the lexical proxy is: the router's verdicts beside those of a real agent."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any

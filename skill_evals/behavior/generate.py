@@ -1,7 +1,5 @@
 """Drafting a suite through the agent. An existing one is never replaced."""
 
-from __future__ import annotations
-
 import json
 import os
 from typing import Any

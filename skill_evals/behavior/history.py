@@ -1,7 +1,5 @@
 """`summary.json` and `history/snapshots.json`, and what regressed since the last like run."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 

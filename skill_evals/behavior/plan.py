@@ -1,7 +1,5 @@
 """Which runs to make, and which skills each is given."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Sequence

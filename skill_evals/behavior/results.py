@@ -1,7 +1,5 @@
 """What the runs of a skill add up to: rates, flaky cases, and regressions."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """Making the planned runs, storing each as it ends, and reusing those that are stored."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Task, discipline and orchestrator skills: telling them apart, and what each adds to grading."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

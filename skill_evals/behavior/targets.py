@@ -1,7 +1,5 @@
 """The skills to test, each with its cases. All are read and validated before anything runs."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence

@@ -1,7 +1,5 @@
 """Asking an agent, from names and descriptions alone, where each declared trigger would go."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The skills that were found together, and looking one up by name."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence

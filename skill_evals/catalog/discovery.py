@@ -1,7 +1,5 @@
 """The walk that finds skills, and the data files near them, among which are their cases."""
 
-from __future__ import annotations
-
 import os
 from collections import deque
 from collections.abc import Iterable, Mapping

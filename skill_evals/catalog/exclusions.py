@@ -1,7 +1,5 @@
 """Which folders hold no part of a catalog, though they may hold a SKILL.md."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """What an agent shows its model of a skill."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

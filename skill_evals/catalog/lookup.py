@@ -1,7 +1,5 @@
 """From a path, a name or `plugin:skill` to skills, in the project or installed for an agent."""
 
-from __future__ import annotations
-
 import glob
 import os
 from collections.abc import Iterator, Sequence

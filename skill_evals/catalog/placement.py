@@ -1,7 +1,5 @@
 """Where a skill stands, as agents see it."""
 
-from __future__ import annotations
-
 import os
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The config's names for skills, as in `sets` and `allow-overlap`."""
 
-from __future__ import annotations
-
 from fnmatch import fnmatchcase
 
 from skill_evals.catalog.catalog import Catalog

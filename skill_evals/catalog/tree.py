@@ -1,7 +1,5 @@
 """A tree of files: the disk here, or a commit in `vcs`. Both go by the same absolute paths."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from typing import Literal, Protocol

@@ -1,7 +1,5 @@
 """The files that `init` offers a repository. None replaces one that is there."""
 
-from __future__ import annotations
-
 import json
 import os
 from importlib import metadata

@@ -1,7 +1,5 @@
 """Every rule of every part, in the order of the manual."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 
 from skill_evals.lint.baseline import BASELINE_STALE

@@ -1,7 +1,5 @@
 """Checking again whenever a file is saved, with the libraries and unchanged skills still loaded."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator

@@ -1,7 +1,5 @@
 """The command line. Only this package prints or sets an exit status."""
 
-from __future__ import annotations
-
 import atexit
 import gc
 import sys

@@ -1,7 +1,5 @@
 """The one place where exceptions become messages and exit statuses."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable

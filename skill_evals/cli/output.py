@@ -1,7 +1,5 @@
 """Writing to the standard streams, whatever their encoding and whoever has stopped reading."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import suppress

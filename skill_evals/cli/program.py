@@ -1,7 +1,5 @@
 """The table of commands. A command's module is imported only when it is the one that runs."""
 
-from __future__ import annotations
-
 import argparse
 import os
 from collections.abc import Sequence

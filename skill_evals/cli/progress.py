@@ -1,7 +1,5 @@
 """A line of progress on a terminal, once a run has taken two seconds."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator

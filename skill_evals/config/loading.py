@@ -1,7 +1,5 @@
 """Finding the config file, and laying variables and flags over it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence

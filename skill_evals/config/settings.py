@@ -1,7 +1,5 @@
 """What can be set, and how each value is checked."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -4,8 +4,6 @@ A fence at the very start of a line opens or closes a block whatever comes befor
 have only such fences, and lint needs to know no more than whether a line is in one.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from skill_evals.util.regex import lazy

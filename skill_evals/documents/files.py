@@ -1,7 +1,5 @@
 """Reading a file of bounded size, with a cause for each way in which that fails."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat

@@ -1,7 +1,5 @@
 """The YAML block at the top of a SKILL.md."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from itertools import islice, pairwise

@@ -1,7 +1,5 @@
 """JSON as plain data, and the position of any value in it on request."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """A skill's files as an agent gets them, read once from the disk or from a commit."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re

@@ -1,7 +1,5 @@
 """What a conversation with an agent is given."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from threading import Event

@@ -1,7 +1,5 @@
 """Running and grading one case. `skill-evals test`, the SDK and `truth` all go through here."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Why a case could not run. A fault is never a pass, a failure or a regression."""
 
-from __future__ import annotations
-
 import re
 from typing import Literal
 

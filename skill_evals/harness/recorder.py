@@ -1,7 +1,5 @@
 """Building a Transcript from an agent's stream and its hook, which may each report a call."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence

@@ -1,7 +1,5 @@
 """The fresh folders of one run: where the agent works, and a home that holds only a log-in."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import stat

@@ -1,7 +1,5 @@
 """The settings of a run on agents, as the engine uses them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 

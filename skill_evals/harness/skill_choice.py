@@ -1,7 +1,5 @@
 """Asking a model which skill it would load, for agents that cannot be seen loading one."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Collection, Iterable

@@ -1,7 +1,5 @@
 """The headings that stand for each of the contract's sections, and how one is recognised."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import cache

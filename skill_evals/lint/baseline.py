@@ -3,8 +3,6 @@
 An entry holds no line and no wording, so it outlives edits to the skill and upgrades of this tool.
 """
 
-from __future__ import annotations
-
 import json
 import os
 from collections import Counter

@@ -1,7 +1,5 @@
 """A skill's row of the checklist. The contract's ten checks are a view of the lint outcome."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 

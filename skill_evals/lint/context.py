@@ -1,7 +1,5 @@
 """What a rule may know besides the skill: the settings, the catalog, and who the skill is for."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from functools import cached_property

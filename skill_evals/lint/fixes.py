@@ -1,7 +1,5 @@
 """Applying the repairs that rules offer. No text is written before it has been read back."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence

@@ -1,7 +1,5 @@
 """How much a problem matters, which depends on the agents that it harms."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from skill_evals.model.agents import AGENTS, USUAL, Effect

@@ -1,7 +1,5 @@
 """What a team has decided about findings: levels in the config, and comments in skills."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Iterator
 from dataclasses import replace

@@ -1,7 +1,5 @@
 """Regex matches in a skill's body. Markdown is parsed only when a match needs confirming."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
 from itertools import islice

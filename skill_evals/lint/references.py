@@ -1,7 +1,5 @@
 """The files that a body points to, and which of them are not there."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

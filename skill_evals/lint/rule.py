@@ -1,7 +1,5 @@
 """How a lint rule is declared. A rule knows nothing of severity or output."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Comments in a SKILL.md that silence a rule."""
 
-from __future__ import annotations
-
 import re
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """What each agent does with a skill. Loaders change, so each agent says what its facts rest on."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple

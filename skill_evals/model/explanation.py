@@ -1,7 +1,5 @@
 """The result of `why`: one prompt's ranking, and the words behind it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Where a fault is, which rule names it, and how much it matters."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """What the routing and overlap checks found."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal

@@ -1,7 +1,5 @@
 """One name for each kind of tool, and the other spellings that a case file may use for it."""
 
-from __future__ import annotations
-
 import re
 
 _SPELLINGS = {

@@ -1,7 +1,5 @@
 """Raising the version that a skill ships under, and starting its changelog entry."""
 
-from __future__ import annotations
-
 import datetime
 import os
 import re

@@ -1,7 +1,5 @@
 """A CHANGELOG.md: its entries, and where a new one goes."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import NamedTuple

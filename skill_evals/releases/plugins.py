@@ -1,7 +1,5 @@
 """A plugin's version: where it is kept, whether it moved with its skills, and how to raise it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Sequence
 from functools import partial

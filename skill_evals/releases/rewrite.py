@@ -1,7 +1,5 @@
 """Changing the version in a SKILL.md, and no other byte."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
 

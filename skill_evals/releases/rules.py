@@ -1,7 +1,5 @@
 """What the version check can find."""
 
-from __future__ import annotations
-
 from skill_evals.model.findings import Rule, severities
 
 VERSION_UNREADABLE = Rule(

@@ -1,7 +1,5 @@
 """What a bump is for: the skills and plugins that were named, or those that need one."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

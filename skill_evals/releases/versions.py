@@ -1,7 +1,5 @@
 """The version check: a changed skill has a greater version, and a changelog entry for it."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections import defaultdict

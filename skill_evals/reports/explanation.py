@@ -1,7 +1,5 @@
 """The answer of `why`, for a terminal, a program or a comment."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 
 from skill_evals.model.explanation import Explanation, Ranked

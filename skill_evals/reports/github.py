@@ -1,7 +1,5 @@
 """Workflow commands, which GitHub Actions shows as annotations on a pull request."""
 
-from __future__ import annotations
-
 from skill_evals.model.document import Document
 from skill_evals.model.findings import Finding
 from skill_evals.reports.terminal import joined

@@ -1,7 +1,5 @@
 """Escaping for Markdown, so that users' text stays text."""
 
-from __future__ import annotations
-
 import re
 
 from skill_evals.util.regex import lazy

@@ -1,7 +1,5 @@
 """The list of rules and their manual pages, made from the rules themselves."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """What it takes for a case or a declared trigger to pass. See `references/contracts.md`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 

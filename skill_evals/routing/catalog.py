@@ -1,7 +1,5 @@
 """A catalog as one agent lists it: who competes, with which text, and against whom."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

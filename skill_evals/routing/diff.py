@@ -1,7 +1,5 @@
 """What an edit did: the same prompts, routed at the base and now."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Two routing catalogs side by side: which entry became which, and the words each edit changed."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Mapping

@@ -1,7 +1,5 @@
 """The words behind a score."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from skill_evals.model.explanation import Expectation, Explanation, Ranked

@@ -1,7 +1,5 @@
 """The pairs of skills that compete for the same prompts."""
 
-from __future__ import annotations
-
 import re
 from bisect import insort
 from collections.abc import Iterator, Sequence

@@ -1,7 +1,5 @@
 """Prompts drawn from a description, so that an edit can be judged in a catalog with no cases."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """What the routing and overlap checks can find."""
 
-from __future__ import annotations
-
 from skill_evals.model.findings import Rule, severities
 
 CASE_FAILED = Rule(

@@ -1,7 +1,5 @@
 """A case built in code. It has the fields of a case file, and is checked as one."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Mapping, Sequence

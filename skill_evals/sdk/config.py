@@ -1,7 +1,5 @@
 """The settings as types. `references/test-settings.schema.json` describes each."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 

@@ -1,7 +1,5 @@
 """What the SDK raises. A failed eval is not among them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar, Literal

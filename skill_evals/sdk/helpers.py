@@ -1,7 +1,5 @@
 """Reading a report."""
 
-from __future__ import annotations
-
 from skill_evals.sdk.models import CaseRun, EvalOutcome, Report, ToolEvent, Transcript
 from skill_evals.suites.mocks import as_text
 from skill_evals.util.text import count, printable, shorten

@@ -1,7 +1,5 @@
 """From a TestCase, a file or a folder to the cases that the engine runs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import is_dataclass, replace

@@ -1,7 +1,5 @@
 """Conditions on a field of a tool call."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping
 

@@ -1,7 +1,5 @@
 """The engine's runs as the SDK's models."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from skill_evals.harness import transcript as engine

@@ -1,7 +1,5 @@
 """The three entry points. `bin` is accepted for skilltest's sake: there is no binary to find."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The published schemas. `python -m skill_evals.sdk.schemas references` writes them anew."""
 
-from __future__ import annotations
-
 import json
 import os
 import sys

@@ -1,7 +1,5 @@
 """One call of `run_skill` or `stream_skill`: its settings, its cases, and their runs."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence

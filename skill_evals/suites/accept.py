@@ -1,7 +1,5 @@
 """Marking cases of a fixture `known_hard`, in the file's own style and with no other change."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable
 

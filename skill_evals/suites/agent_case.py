@@ -1,7 +1,5 @@
 """A case as a real agent runs it: what to say, what to set up, and what to check afterwards."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 

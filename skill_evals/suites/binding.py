@@ -1,7 +1,5 @@
 """Cases tied to a catalog: each name in one becomes the skills that it means."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import NamedTuple

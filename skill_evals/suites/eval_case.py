@@ -1,7 +1,5 @@
 """An entry of `evals.json` as a case for an agent. The offline checks read only its prompt."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import Any

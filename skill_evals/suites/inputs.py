@@ -1,7 +1,5 @@
 """The input files of a case. None may come from outside the skill, or land outside the run."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 import re

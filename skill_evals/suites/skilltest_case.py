@@ -1,7 +1,5 @@
 """A case in skilltest's form, from a file or from the SDK, as a case for an agent."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any

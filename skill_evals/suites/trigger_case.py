@@ -1,7 +1,5 @@
 """A prompt and what is expected of it, whichever file it came from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

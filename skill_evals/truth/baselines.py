@@ -1,7 +1,5 @@
 """Saving a run, and naming what has got worse since. Other tools' baselines are read too."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """A function for each subcommand. They print nothing, and raise only SkillEvalsError."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import replace

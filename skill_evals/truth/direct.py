@@ -1,7 +1,5 @@
 """Running code and setting up fixtures by themselves, for callers with a flow of their own."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from threading import Event

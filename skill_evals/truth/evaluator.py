@@ -1,7 +1,5 @@
 """The one path of every case: get the answer, execute its code, and score it."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

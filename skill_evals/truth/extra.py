@@ -1,7 +1,5 @@
 """The packages of the `truth` extra, which the rest of skill-evals does without."""
 
-from __future__ import annotations
-
 from importlib.util import find_spec
 
 from skill_evals.util.errors import UsageError

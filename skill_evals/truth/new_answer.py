@@ -1,7 +1,5 @@
 """A new answer, tried. If all its code ran it is approved, and otherwise it waits for review."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a run finds. Passed, failed and not checked are three outcomes; an error is a fourth."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """A run of a skill's cases, with its metrics and gates."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from skill_evals.suites.selection import case_filter

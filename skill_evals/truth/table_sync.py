@@ -1,7 +1,5 @@
 """The cases as rows of a Unity Catalog table. Several skills can share one."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence

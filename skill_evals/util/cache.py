@@ -4,8 +4,6 @@ A key holds all of a function's input and a stamp of the code that computes it, 
 stale. An entry is JSON behind a checksum. One that cannot be read or written is simply computed.
 """
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable, Iterator

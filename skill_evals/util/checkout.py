@@ -1,7 +1,5 @@
 """Finding a git checkout, and the environment in which to run git there."""
 
-from __future__ import annotations
-
 import os
 
 from skill_evals.util.paths import upwards

@@ -1,7 +1,5 @@
 """Errors that end a run. A fault in one skill is a finding instead."""
 
-from __future__ import annotations
-
 
 class SkillEvalsError(Exception):
     """An expected failure: `message` gives the cause and `remedy` says what to do."""

@@ -1,7 +1,5 @@
 """Paths are absolute strings inside the package, and relative where people read them."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Sharing a long list of work among processes, with the results in the list's order."""
 
-from __future__ import annotations
-
 import marshal
 import os
 import sys

@@ -1,7 +1,5 @@
 """What the run is busy with. Only the command line shows it, and only when a run is slow."""
 
-from __future__ import annotations
-
 
 class _State:
     task = "starting"

@@ -1,7 +1,5 @@
 """Regular expressions that compile on first use. Most are never needed in a small run."""
 
-from __future__ import annotations
-
 import re
 from typing import Any, cast
 

@@ -1,7 +1,5 @@
 """Keeping keys and tokens out of all that is stored or shown."""
 
-from __future__ import annotations
-
 import base64
 import re
 from collections.abc import Iterable, Mapping

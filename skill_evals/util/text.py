@@ -1,7 +1,5 @@
 """Small pieces of the sentences that users read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from skill_evals.util.regex import lazy

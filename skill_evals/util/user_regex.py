@@ -1,7 +1,5 @@
 """Users' regular expressions, run so that none can hang a run or fill its memory."""
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 from typing import Any

@@ -1,7 +1,5 @@
 """Choosing the commit to compare with."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

@@ -1,7 +1,5 @@
 """A commit as a Tree, so the catalog at the base is read by the same code as the one on disk."""
 
-from __future__ import annotations
-
 import errno
 import os
 import re

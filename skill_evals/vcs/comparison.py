@@ -1,7 +1,5 @@
 """The work in a checkout beside its base: which skills changed, and what each was before."""
 
-from __future__ import annotations
-
 import os
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """Rename detection: which new skill is a deleted one under another name or in another place."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 
 from skill_evals.catalog.skill import Skill

@@ -1,7 +1,5 @@
 """`test --list` as a Document."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Mapping, Sequence
 

@@ -1,7 +1,5 @@
 """The JSON of `test`. `references/test-report.schema.json` describes it."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The results of `test` as a Document."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence

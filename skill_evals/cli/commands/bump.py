@@ -1,7 +1,5 @@
 """`skill-evals bump`."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from skill_evals.cli import options

@@ -1,7 +1,5 @@
 """`skill-evals init`."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 

@@ -1,7 +1,5 @@
 """`skill-evals why`."""
 
-from __future__ import annotations
-
 import sys
 from argparse import ArgumentParser, Namespace
 

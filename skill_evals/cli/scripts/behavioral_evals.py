@@ -1,7 +1,5 @@
 """`scripts/behavioral_evals.py`: ask an agent which skill each declared trigger would load."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 

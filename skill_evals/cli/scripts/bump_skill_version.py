@@ -1,7 +1,5 @@
 """The bump of one skill, as the contract has it."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser
 from collections.abc import Sequence
 

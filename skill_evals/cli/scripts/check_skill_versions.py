@@ -1,7 +1,5 @@
 """The version check, as the contract has it."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Trigger cases and declared triggers, as JSON with an entry for each assertion."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """What the scripts have in common."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 

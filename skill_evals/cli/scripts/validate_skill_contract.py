@@ -1,7 +1,5 @@
 """The ten checks of the contract, a line a skill."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections import Counter

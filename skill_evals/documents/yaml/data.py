@@ -1,7 +1,5 @@
 """A YAML file as plain data, with the same face as a JSON one."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

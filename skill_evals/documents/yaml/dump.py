@@ -1,7 +1,5 @@
 """Plain data as YAML text that means the same under YAML 1.1 and 1.2."""
 
-from __future__ import annotations
-
 import sys
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The parser's complaints, turned into the slip that the author most likely made."""
 
-from __future__ import annotations
-
 import yaml
 
 from skill_evals.documents.source import DocumentError, Source

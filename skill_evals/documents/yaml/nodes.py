@@ -1,7 +1,5 @@
 """YAML values that know where they were written."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """Putting a frontmatter value in quotes, so that YAML reads all of what its author wrote."""
 
-from __future__ import annotations
-
 from skill_evals.documents.source import DocumentError, Edit, Source
 from skill_evals.documents.yaml.nodes import Fields, Scalar
 from skill_evals.documents.yaml.reader import read_yaml

@@ -4,8 +4,6 @@ Nothing recurses and no alias is expanded, so no input can exhaust the stack or 
 Scalars are typed by YAML 1.2, which agents use: `on`, `no` and dates are text.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import dataclass
 from typing import Any, NamedTuple

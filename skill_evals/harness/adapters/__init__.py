@@ -1,7 +1,5 @@
 """The agents that cases can run on."""
 
-from __future__ import annotations
-
 import shutil
 from collections.abc import Mapping
 

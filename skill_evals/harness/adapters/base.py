@@ -1,7 +1,5 @@
 """What all agents share: a fresh folder, a transcript, and a program run under a time limit."""
 
-from __future__ import annotations
-
 import os
 import selectors
 import time

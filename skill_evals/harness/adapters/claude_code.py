@@ -1,7 +1,5 @@
 """Claude Code: `claude -p`."""
 
-from __future__ import annotations
-
 import json
 import os
 import shlex

@@ -1,7 +1,5 @@
 """Codex: `codex exec`. Its stream omits blocked calls, so calls are taken from its hooks."""
 
-from __future__ import annotations
-
 import glob
 import json
 import os

@@ -1,7 +1,5 @@
 """Any command that takes a prompt and prints an answer."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 

@@ -1,7 +1,5 @@
 """opencode: `opencode run`. Its hook is a plugin, `mocks/plugin.js`."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

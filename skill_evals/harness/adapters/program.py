@@ -1,7 +1,5 @@
 """What the four coding agents share: a stream of JSON events, and a hook before each tool call."""
 
-from __future__ import annotations
-
 import json
 import os
 from abc import abstractmethod

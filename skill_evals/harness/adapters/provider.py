@@ -1,7 +1,5 @@
 """A program that speaks skilltest's provider protocol: one JSON request, one JSON reply."""
 
-from __future__ import annotations
-
 import json
 import os
 from collections.abc import Callable, Mapping

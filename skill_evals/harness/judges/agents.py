@@ -1,7 +1,5 @@
 """Who judges: an agent with no tools, a vendor's API, or a provider's program."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from threading import Event

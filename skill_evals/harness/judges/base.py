@@ -1,7 +1,5 @@
 """A model as the judge of prose criteria, and as a simulated user."""
 
-from __future__ import annotations
-
 import json
 import math
 from abc import ABC, abstractmethod

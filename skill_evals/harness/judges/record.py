@@ -1,7 +1,5 @@
 """A run as a judge is shown it: data between two marks that nothing in it can forge."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """The Anthropic API, or one that is compatible with OpenAI's, through the vendor's own SDK."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from concurrent.futures import wait

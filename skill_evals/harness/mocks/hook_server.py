@@ -1,7 +1,5 @@
 """Where an agent's hook asks what to do. One caller is served at a time, so counts stay right."""
 
-from __future__ import annotations
-
 import json
 import os
 import shlex

@@ -1,7 +1,5 @@
 """What becomes of each tool call: the run's mocks, and then its limits."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex

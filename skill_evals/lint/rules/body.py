@@ -1,7 +1,5 @@
 """Text in the body that an agent replaces, runs or cuts before its model sees it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from skill_evals.catalog.skill import Skill

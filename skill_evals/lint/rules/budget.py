@@ -1,7 +1,5 @@
 """The whole listing against the room that each agent gives it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate

@@ -1,7 +1,5 @@
 """The `description` field: all that an agent knows of a skill when it chooses one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

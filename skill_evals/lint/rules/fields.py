@@ -1,7 +1,5 @@
 """The contract's other fields, and keys that it does not know."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill

@@ -1,7 +1,5 @@
 """Whether the file can be found and read at all."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill

@@ -1,7 +1,5 @@
 """Who may start a skill. Codex reads `agents/openai.yaml` for that, and others frontmatter."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Keys besides the name and description: their spelling and the type of their values."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

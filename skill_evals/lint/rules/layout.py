@@ -1,7 +1,5 @@
 """Where skills are: places that agents do not search, and names that collide."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,7 +1,5 @@
 """Links and paths that lead to no file."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """The balance between SKILL.md, which is loaded whole, and the files beside it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill

@@ -1,7 +1,5 @@
 """The sections that the contract asks of a body."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

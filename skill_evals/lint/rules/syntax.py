@@ -1,7 +1,5 @@
 """Whether the frontmatter is there, and says one thing to every YAML parser."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from skill_evals.catalog.skill import Skill

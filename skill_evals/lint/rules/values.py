@@ -1,7 +1,5 @@
 """Problems that any field can have: absent, blank, or not a string."""
 
-from __future__ import annotations
-
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.yaml.nodes import Node, Scalar
 from skill_evals.lint.rule import Problem

@@ -3,8 +3,6 @@
 It holds no time, commit id or path of the machine, so the same catalog gives the same bytes.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from skill_evals.model.document import Block, Document, Folded, Notes, Paragraph, Section, Table

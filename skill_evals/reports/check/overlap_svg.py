@@ -4,8 +4,6 @@ A matrix of 500 skills has 250,000 cells, nearly all empty. This draws only the 
 its size does not grow with the catalog, and every name can be read.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from skill_evals.model.routing_results import Pair

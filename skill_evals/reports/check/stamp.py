@@ -5,8 +5,6 @@ live run has no changes to list, and the report is none the worse. So its last l
 digests: of the report less all that depends on the base, and of the text itself.
 """
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

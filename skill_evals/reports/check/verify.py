@@ -1,7 +1,5 @@
 """`--verify-report`: a stored report beside a live run."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from itertools import takewhile, zip_longest
 

@@ -1,7 +1,5 @@
 """Words to the three kinds of term that are weighed: stems, stem pairs and letter n-grams."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache

@@ -4,8 +4,6 @@
 attract a prompt about them.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Container
 from typing import NamedTuple

@@ -4,8 +4,6 @@ A vector joins three views of a text. Stems carry the meaning, stem pairs reward
 and letter n-grams bridge what the stemmer cannot: compounds, typos and other languages.
 """
 
-from __future__ import annotations
-
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence

@@ -1,7 +1,5 @@
 """Prompts that name a skill. Only the whole name of a known skill counts."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections import defaultdict

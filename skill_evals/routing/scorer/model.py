@@ -1,7 +1,5 @@
 """What the scorer takes and gives. All of it is plain data, with no file behind it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """How alike two skills' texts are, for all pairs, in bounded memory."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Which of a prompt's words a skill has, in any form."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from skill_evals.routing.scorer.analyzer import analyze

@@ -1,7 +1,5 @@
 """Text to words, in any script. Nothing here is heavy to import."""
 
-from __future__ import annotations
-
 import unicodedata
 
 from skill_evals.util.regex import lazy

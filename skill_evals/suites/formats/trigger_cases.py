@@ -1,7 +1,5 @@
 """Our own fixture format: `{"cases": [{"id", "prompt", "expected": {"trigger", "avoid"}}]}`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from typing import Any

@@ -4,8 +4,6 @@ SQL goes to a warehouse, a statement at a time. It goes into the notebook with t
 two are interleaved, or when it needs a session, which a warehouse does not keep between requests.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 

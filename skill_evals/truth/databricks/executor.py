@@ -1,7 +1,5 @@
 """What runs code. The default is the Databricks SDK, and a caller may bring another."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Event

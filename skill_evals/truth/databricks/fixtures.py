@@ -4,8 +4,6 @@ Only what a run made is ever dropped. Each schema has a name that no other run c
 catalog is known for ours by its comment.
 """
 
-from __future__ import annotations
-
 import os
 import threading
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The text that is sent to run an answer's cells, and reading what it reports."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from importlib.resources import files

@@ -1,7 +1,5 @@
 """The executor that talks to a workspace."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """Whether a workspace is set up at all, found without the SDK and without a connection."""
 
-from __future__ import annotations
-
 import configparser
 import os
 

@@ -1,7 +1,5 @@
 """Bounds on the SDK's retries. Importing this module imports the SDK."""
 
-from __future__ import annotations
-
 import threading
 import time
 from typing import Any

@@ -1,7 +1,5 @@
 """The JSON of a run: see `references/truth-results.schema.json`. It has no times in it."""
 
-from __future__ import annotations
-
 from skill_evals.reports.json import attributes
 from skill_evals.truth.results import CaseResult, Evaluation
 from skill_evals.truth.store.truth_file import FORMAT_VERSION

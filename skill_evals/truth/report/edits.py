@@ -1,7 +1,5 @@
 """The Documents of the subcommands that keep the files."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 
 from skill_evals.model.document import Document, Notes, Outcome, RunVerdict, Section, Table

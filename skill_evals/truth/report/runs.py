@@ -1,7 +1,5 @@
 """The Documents of the subcommands that run the cases."""
 
-from __future__ import annotations
-
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """Answers that wait for review, in `candidates.yaml`, and their promotion to ground truth."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Patterns drawn from an approved answer, so that its case never holds an agent to nothing."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

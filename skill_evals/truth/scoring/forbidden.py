@@ -1,7 +1,5 @@
 """APIs that an answer's code must not use. Prose may name them, in the text or in a comment."""
 
-from __future__ import annotations
-
 import re
 
 from skill_evals.model.score import Score

@@ -1,7 +1,5 @@
 """Means over the cases, and the gates that they must reach."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 

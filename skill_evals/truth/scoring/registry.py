@@ -3,8 +3,6 @@
 Metrics have these fixed names, never a user's text, which MLflow would refuse.
 """
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

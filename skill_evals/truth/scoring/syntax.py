@@ -1,7 +1,5 @@
 """The scorers of an answer's syntax."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Sequence
 

@@ -1,7 +1,5 @@
 """The scorers of what an answer says: its facts and its patterns."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 from skill_evals.harness.scorers.text import find_text

@@ -1,7 +1,5 @@
 """The code in an answer: its fenced blocks, with those in notebook form cut into cells."""
 
-from __future__ import annotations
-
 import shlex
 import textwrap
 from collections.abc import Iterator

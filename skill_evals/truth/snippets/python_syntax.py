@@ -1,7 +1,5 @@
 """Checking Python by compiling it. Nothing is imported or run."""
 
-from __future__ import annotations
-
 import ast
 import sys
 import threading

@@ -3,8 +3,6 @@
 A name is replaced only where it is plainly a catalog or a schema, so a column that shares it stays.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Code that cannot be tried outside its own setting. To run it would be a false alarm."""
 
-from __future__ import annotations
-
 from skill_evals.truth.snippets.blocks import Block
 from skill_evals.truth.snippets.sql_syntax import is_incomplete
 from skill_evals.truth.snippets.sql_text import split

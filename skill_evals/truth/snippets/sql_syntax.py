@@ -1,7 +1,5 @@
 """Checking SQL with no warehouse. What can be neither proved nor faulted is left unverified."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager

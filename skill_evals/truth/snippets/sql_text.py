@@ -1,7 +1,5 @@
 """Databricks SQL as text: its tokens, its statements, and names that are safe to put in it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property

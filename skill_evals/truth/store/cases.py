@@ -1,7 +1,5 @@
 """The cases of a `ground_truth.yaml`. One that is malformed is kept, with its problems."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """What a case needs in Unity Catalog before its code can run."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

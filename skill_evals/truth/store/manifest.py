@@ -1,7 +1,5 @@
 """A skill's `manifest.yaml`: which scorers run, and the gates. All three of its forms are read."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

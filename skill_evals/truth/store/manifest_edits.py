@@ -1,7 +1,5 @@
 """Turning scorers on and off, and changing the default guidelines, in a manifest of any form."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The files that a skill's tests start from."""
 
-from __future__ import annotations
-
 import os
 
 from skill_evals.documents.yaml.dump import block_text

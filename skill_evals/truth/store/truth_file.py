@@ -1,7 +1,5 @@
 """Reading and rewriting the YAML files under `.test/`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from datetime import datetime, timezone
 from typing import Any

@@ -1,7 +1,5 @@
 """`skill-evals test`."""
 
-from __future__ import annotations
-
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 

@@ -1,7 +1,5 @@
 """From the arguments of `test` to its report."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """The flags of `truth`. One that the subcommand would ignore is an error."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace, _ArgumentGroup
 from collections.abc import Callable
 

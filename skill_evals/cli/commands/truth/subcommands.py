@@ -1,7 +1,5 @@
 """From a subcommand's arguments to its Document and exit status."""
 
-from __future__ import annotations
-
 import getpass
 import sys
 from argparse import Namespace

@@ -1,7 +1,5 @@
 """Asking a person at a terminal. Questions go to standard error, which leaves the result clean."""
 
-from __future__ import annotations
-
 import sys
 
 from skill_evals.cli.output import note, print_error
