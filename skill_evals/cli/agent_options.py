@@ -41,9 +41,10 @@ def amount(text: str) -> float:
 
 
 def add_agent(parser: ArgumentParser, timeout_flag: str = "--timeout") -> None:
-    """The agent, the judge and their limits. A command with a `--timeout` of its own renames it.
+    """Add the flags of the agent, the judge and their limits, but not `--jobs`.
 
-    `args.agents` and `args.judge` are None unless given. `--jobs` is the command's to add.
+    `args.agents` and `args.judge` are None unless given. A command with a `--timeout` of its own
+    gives another `timeout_flag`.
     """
     add = parser.add_argument_group("agent and judge").add_argument
     runnable = ", ".join(agent.id for agent in AGENTS.values() if agent.has_adapter)
@@ -89,12 +90,12 @@ def ending_on_signals() -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    heeded = [number for number in endings if signal.getsignal(number) == signal.SIG_DFL]
-    for number in heeded:
+    signals = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    unhandled = [number for number in signals if signal.getsignal(number) == signal.SIG_DFL]
+    for number in unhandled:
         signal.signal(number, signal.default_int_handler)
     try:
         yield
     finally:
-        for number in heeded:
+        for number in unhandled:
             signal.signal(number, signal.SIG_DFL)

@@ -25,13 +25,11 @@ def positive(text: str) -> int:
 
 def add_paths(parser: ArgumentParser) -> None:
     """PATH and the config."""
-    parser.add_argument(
-        "paths",
-        nargs="*",
-        metavar="PATH",
-        help="a repository, a folder of skills, a skill, or a file of one "
-        "(default: the config's paths, else the working directory)",
+    text = (
+        "a repository, a folder of skills, a skill, or a file of one "
+        "(default: the config's paths, else the working directory)"
     )
+    parser.add_argument("paths", nargs="*", metavar="PATH", help=text)
     add_config(parser)
     add_no_cache(parser)
 
@@ -104,9 +102,8 @@ def add_threshold(parser: ArgumentParser) -> None:
 
 def add_output(parser: ArgumentParser, formats: Sequence[str]) -> None:
     """`--format` and `--output`."""
-    parser.add_argument(
-        "--format", choices=formats, help="default: text, or as the name of --output says"
-    )
+    text = "default: text, or as the name of --output says"
+    parser.add_argument("--format", choices=formats, help=text)
     parser.add_argument("-o", "--output", metavar="FILE", help="write the result here")
 
 
@@ -123,7 +120,7 @@ def add_verify(parser: ArgumentParser) -> None:
 
 
 def add_report(parser: ArgumentParser) -> None:
-    """All that a command takes which reads a catalog and gives a Report."""
+    """The options of every command that reads a catalog and gives a Report."""
     add_paths(parser)
     add_skills(parser)
     add_output(parser, FORMATS)
@@ -132,12 +129,11 @@ def add_report(parser: ArgumentParser) -> None:
     text = "also report the findings that are in the baseline"
     parser.add_argument("--no-baseline", action="store_true", help=text)
     parser.add_argument("--all", action="store_true", help="do not shorten long lists in text")
-    parser.add_argument(
-        "--hook",
-        action="store_true",
-        help="for commit hooks: PATHs are the files of a commit, untracked files are no change, "
-        "and having nothing to check is no error",
+    text = (
+        "for commit hooks: PATHs are the files of a commit, untracked files are no change, "
+        "and having nothing to check is no error"
     )
+    parser.add_argument("--hook", action="store_true", help=text)
 
 
 def add_adoption(parser: ArgumentParser) -> None:

@@ -36,7 +36,7 @@ def flush() -> None:
 
 
 def wants_colour(stream: TextIO | None) -> bool:
-    """Follows no-color.org and force-color.org."""
+    """Whether to colour this stream, following no-color.org and force-color.org."""
     if os.environ.get("NO_COLOR"):
         return False
     if os.environ.get("FORCE_COLOR", "0") not in ("", "0"):

@@ -39,10 +39,9 @@ def run(argv: Sequence[str]) -> int:
         remedy = suggest(name, COMMANDS, "`skill-evals --help` lists the commands.")
         raise UsageError(f"there is no command {code(name)}", remedy)
     command = import_module(f"skill_evals.cli.commands.{name}")
-    description = f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}."
     parser = argparse.ArgumentParser(
         prog=f"skill-evals {name}",
-        description=description,
+        description=f"{COMMANDS[name][0].upper()}{COMMANDS[name][1:]}.",
         epilog=_EXIT_STATUS,
         allow_abbrev=False,
         formatter_class=_formatter,
@@ -55,7 +54,7 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:
-    """With no width given, argparse imports shutil and three compression libraries to find one."""
+    """A formatter with a width. To find one, argparse imports shutil and compression libraries."""
     try:
         columns = os.get_terminal_size().columns or 80
     except OSError:

@@ -12,7 +12,7 @@ _CLEAR = "\r\x1b[K"
 
 @contextmanager
 def shown() -> Iterator[None]:
-    """A timer signal does the drawing, so it goes on through long imports and needs no thread."""
+    """Draw the line during the block. A timer signal needs no thread, and fires during imports."""
     if not (sys.stderr and sys.stderr.isatty()) or os.environ.get("TERM") == "dumb":
         yield
         return
@@ -21,10 +21,8 @@ def shown() -> Iterator[None]:
 
     from skill_evals.util.progress import current
 
-    if (
-        not hasattr(signal, "setitimer")
-        or threading.current_thread() is not threading.main_thread()
-    ):
+    is_main_thread = threading.current_thread() is threading.main_thread()
+    if not (is_main_thread and hasattr(signal, "setitimer")):
         yield
         return
     lines = []

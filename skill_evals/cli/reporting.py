@@ -38,11 +38,11 @@ def report_on(args: Namespace, parts: Collection[Part], **options: Any) -> int:
     options.setdefault("use_base", not given.get("no_base"))
     untracked = not (args.hook or given.get("no_untracked"))
     stored = stored_report(args.verify_report, args.output)
-    work = CheckOptions(parts, untracked=untracked, hook=args.hook, **options)
+    check = CheckOptions(parts, untracked=untracked, hook=args.hook, **options)
     if given.get("watch"):
-        return _watch(args, work)
+        return _watch(args, check)
     with progress.shown():
-        report = run(selection_of(args), work)
+        report = run(selection_of(args), check)
     report = with_verification(report, args.verify_report, stored)
     deliver(report, args)
     return 0 if report.passed else 1
@@ -110,7 +110,7 @@ def format_of(args: Namespace, formats: Sequence[str]) -> str:
 
 
 def style_of(args: Namespace) -> Style:
-    """Colour for a terminal; nothing left out of a file."""
+    """How to write text: in colour on a terminal, and unshortened in a file."""
     from skill_evals.reports.terminal import Style
 
     to_file = args.output not in (None, "-")

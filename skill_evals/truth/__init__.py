@@ -1,50 +1,42 @@
 """Ground truth for a skill's answers. `__all__` is the public API: see `docs/ground-truth.md`."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from skill_evals.truth.commands import (
-        baseline,
-        evaluate_routing,
-        evaluate_skill,
-        generate_candidate,
-        init,
-        interactive,
-        mlflow_eval,
-        promote_approved,
-        regression,
-        run,
-        scorers,
-        scorers_update,
-        sync,
-    )
-    from skill_evals.truth.context import CLIContext
-    from skill_evals.truth.databricks.executor import (
-        DatabricksExecutionConfig,
-        Executor,
-        PythonRequest,
-        SqlRequest,
-    )
-    from skill_evals.truth.direct import (
-        execute_code_blocks_on_databricks,
-        execute_python_on_databricks,
-        execute_sql_on_databricks,
-        setup_fixtures,
-        teardown_fixtures,
-    )
-    from skill_evals.truth.results import Evaluation, Execution
-    from skill_evals.truth.review.candidates import (
-        Candidate,
-        Decision,
-        review_candidates_file,
-        save_candidates,
-    )
-    from skill_evals.truth.store.fixture_config import (
-        FileMapping,
-        TableDefinition,
-        TestFixtureConfig,
-    )
+from skill_evals.truth.commands import (
+    baseline,
+    evaluate_routing,
+    evaluate_skill,
+    generate_candidate,
+    init,
+    interactive,
+    mlflow_eval,
+    promote_approved,
+    regression,
+    run,
+    scorers,
+    scorers_update,
+    sync,
+)
+from skill_evals.truth.context import CLIContext
+from skill_evals.truth.databricks.executor import (
+    DatabricksExecutionConfig,
+    Executor,
+    PythonRequest,
+    SqlRequest,
+)
+from skill_evals.truth.direct import (
+    execute_code_blocks_on_databricks,
+    execute_python_on_databricks,
+    execute_sql_on_databricks,
+    setup_fixtures,
+    teardown_fixtures,
+)
+from skill_evals.truth.results import Evaluation, Execution
+from skill_evals.truth.review.candidates import (
+    Candidate,
+    Decision,
+    review_candidates_file,
+    save_candidates,
+)
+from skill_evals.truth.store.fixture_config import FileMapping, TableDefinition, TestFixtureConfig
 
 __all__ = [
     "CLIContext",
@@ -80,28 +72,3 @@ __all__ = [
     "sync",
     "teardown_fixtures",
 ]
-
-_HOMES = (
-    "results",
-    "store.fixture_config",
-    "databricks.executor",
-    "context",
-    "review.candidates",
-    "direct",
-    "commands",
-)
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
-
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        from importlib import import_module
-
-        for home in _HOMES if name in __all__ else ():
-            if hasattr(module := import_module(f"{__name__}.{home}"), name):
-                return getattr(module, name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from skill_evals.documents.source import Source
-from skill_evals.documents.yaml import edit as yaml_edit
+from skill_evals.documents.yaml import edit
 from skill_evals.model.score import CaseRef
 from skill_evals.truth.results import CaseResult, Evaluation, cases_by_ref
 from skill_evals.truth.scoring import registry
@@ -67,26 +67,28 @@ class BaselineComparison:
 
     @property
     def passed(self) -> bool:
-        """Whether something was compared, nothing broke down, and nothing got worse."""
+        """Whether something was compared, every check could run, and nothing got worse."""
         is_worse = self.regressions or self.broken
         return bool(self.compared) and not (is_worse or self.evaluation.errors)
 
 
 def pass_rate(evaluation: Evaluation) -> float:
-    """Of the cases that have a verdict."""
+    """The share that passed, of the cases that have a verdict."""
     passed = evaluation.count("pass")
     return round(passed / max(passed + evaluation.count("fail"), 1), 4)
 
 
 def open_baseline(layout: TruthLayout, to_compare: bool) -> TruthFile:
-    """The file, read before any work is done."""
+    """Read the baseline before any work is done. With `to_compare`, it must have results."""
     path = layout.existing().file("baseline")
     if to_compare and not os.path.lexists(path):
         raise UsageError(f"there is no baseline at {display(path)}", _SAVE_ONE)
     file = TruthFile(path, "baseline")
     # A new baseline replaces the results, so only a file that is no baseline of ours stops it.
-    file.refuse([f for f in file.faults if to_compare or f.path[:1] in ((), ("format_version",))])
-    if to_compare and not _earlier(file, "test_results") and _rate(file) is None:
+    file.raise_for(
+        [f for f in file.faults if to_compare or f.path[:1] in ((), ("format_version",))]
+    )
+    if to_compare and not _stored_results(file, "test_results") and _stored_rate(file) is None:
         message = f"{display(path)} has neither results for its cases nor a `pass_rate`"
         raise UsageError(message, _SAVE_ONE)
     return file
@@ -97,12 +99,12 @@ def save_baseline(layout: TruthLayout, evaluation: Evaluation) -> str:
     with locked(layout.folder):
         file = open_baseline(layout, to_compare=False)
 
-        def edit(source: Source) -> Source:
+        def apply(source: Source) -> Source:
             for path, value in _values(evaluation, file.data or {}):
-                source = yaml_edit.put(source, path, value)
+                source = edit.put(source, path, value)
             return source
 
-        file.rewrite(edit)
+        file.rewrite(apply)
     return file.path
 
 
@@ -136,31 +138,31 @@ def _values(evaluation: Evaluation, old: Mapping[str, Any]) -> Iterator[tuple[li
 
 def compare(evaluation: Evaluation, file: TruthFile) -> BaselineComparison:
     """What changed since the baseline."""
-    earlier = {suite: _earlier(file, key) for suite, key in _LISTS.items()}
+    earlier = {suite: _stored_results(file, key) for suite, key in _LISTS.items()}
     cases = dict(cases_by_ref(evaluation))
     added = [ref for ref in cases if earlier[ref.suite] and ref.id not in earlier[ref.suite]]
     changes: list[tuple[CaseRef, Change]] = []
     unchecked: list[str] = []
-    lost: list[str] = []
+    unmeasured: list[str] = []
     for ref in (CaseRef(suite, name) for suite in earlier for name in earlier[suite]):
         entry = earlier[ref.suite][ref.id]
         own = list(_changes(entry, cases[ref])) if ref in cases else []
         changes += [(ref, change) for change in own]
         if own:
             measured = {change.metric for change in own}
-            lost += [metric for metric in entry.get("scores") or () if metric not in measured]
+            unmeasured += [metric for metric in entry.get("scores") or () if metric not in measured]
         else:
             unchecked.append(ref.id)
     compared = len({ref for ref, _ in changes if ref.suite == "cases"})
     held = file.data.get("gates") or {}
-    rate = _rate(file)
+    rate = _stored_rate(file)
     broken = [g.name for g in evaluation.gates if g.status == "fail" and held.get(g.name) is True]
     if not earlier["cases"] and rate is not None and evaluation.checked:
         compared = evaluation.count("pass") + evaluation.count("fail")
         if pass_rate(evaluation) < rate - _TOLERANCE:
             broken.append("pass_rate")
     worse = [(ref, change) for ref, change in changes if change.after < change.before - _TOLERANCE]
-    lost = [metric for metric in dict.fromkeys(lost) if metric in registry.METRICS]
+    unmeasured = [metric for metric in dict.fromkeys(unmeasured) if metric in registry.METRICS]
     return BaselineComparison(
         evaluation=evaluation,
         path=file.path,
@@ -171,7 +173,7 @@ def compare(evaluation: Evaluation, file: TruthFile) -> BaselineComparison:
         broken=tuple(broken),
         compared=compared,
         pass_rate_before=rate,
-        warnings=tuple(_differences(evaluation, file.data, lost)),
+        warnings=tuple(_warnings(evaluation, file.data, unmeasured)),
         regressed_cases=frozenset(ref for ref, _ in worse),
         added_cases=frozenset(added),
     )
@@ -183,12 +185,12 @@ def _entry(case: CaseResult, mode: str) -> dict[str, object]:
     return {"id": case.id, **facts, "scores": scores}
 
 
-def _rate(file: TruthFile) -> float | None:
+def _stored_rate(file: TruthFile) -> float | None:
     rate: float | None = ((file.data or {}).get("metrics") or {}).get("pass_rate")
     return rate
 
 
-def _earlier(file: TruthFile, key: str) -> dict[str, Mapping[str, Any]]:
+def _stored_results(file: TruthFile, key: str) -> dict[str, Mapping[str, Any]]:
     """The entries that have a result."""
     return {
         file.as_typed(entry["id"], key, index, "id"): entry
@@ -227,13 +229,13 @@ def _had_no_fault(entry: Mapping[str, Any], metric: str) -> bool:
     return metric != registry.TRACE and not registry.is_judge(metric)
 
 
-def _differences(
-    evaluation: Evaluation, data: Mapping[str, Any], lost: Sequence[str]
+def _warnings(
+    evaluation: Evaluation, data: Mapping[str, Any], unmeasured: Sequence[str]
 ) -> Iterator[str]:
-    now_ = {"mode": evaluation.mode, "answers": evaluation.agent or "replay"}
-    for key, value in now_.items():
+    current = {"mode": evaluation.mode, "answers": evaluation.agent or "replay"}
+    for key, value in current.items():
         if data.get(key, value) != value:
             yield f"The baseline has the {key} {code(str(data[key]))}, and this run {code(value)}."
-    if lost:
-        shown = listed([code(name) for name in lost])
+    if unmeasured:
+        shown = listed([code(name) for name in unmeasured])
         yield f"For some cases the baseline has {shown}, which this run did not measure."

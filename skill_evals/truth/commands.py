@@ -10,16 +10,16 @@ from skill_evals.truth.context import CLIContext
 from skill_evals.truth.new_answer import NewAnswer
 from skill_evals.truth.results import Evaluation
 from skill_evals.truth.review import candidates
-from skill_evals.truth.review.candidates import Candidate, FilePath
-from skill_evals.truth.review.diagnosis import pages
+from skill_evals.truth.review.candidates import Candidate
+from skill_evals.truth.review.diagnosis import markdown_files
 from skill_evals.truth.runner import evaluate
 from skill_evals.truth.store.fixture_config import TestFixtureConfig
-from skill_evals.truth.store.layout import ROUTING, TruthLayout, locate
+from skill_evals.truth.store.layout import ROUTING, FilePath, TruthLayout, locate
 from skill_evals.truth.store.manifest import Manifest, load_manifest
 from skill_evals.truth.store.manifest_edits import update_manifest
 from skill_evals.truth.store.scaffold import scaffold
 from skill_evals.truth.store.truth_file import TruthFile, now
-from skill_evals.truth.table_sync import Synced, sync_cases
+from skill_evals.truth.table_sync import SyncResult, sync_cases
 from skill_evals.truth.tracking import LoggedRun, Tracker
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import locked
@@ -39,20 +39,19 @@ def run(
 
 
 def evaluate_routing(ctx: CLIContext = _DEFAULT) -> Evaluation:
-    """Put the cases of `_routing` to the router."""
+    """Score the cases of `_routing` with the router."""
     return run(ROUTING, ctx)
 
 
 def baseline(skill_name: FilePath, ctx: CLIContext = _DEFAULT) -> SavedBaseline:
-    """Run, and save the results. A run that broke down or checked nothing is not saved."""
+    """Run, and save the results. A run that had an error or checked nothing is not saved."""
     layout = locate(skill_name, ctx.root)
     _refuse_dry_run(ctx)
     baselines.open_baseline(layout, to_compare=False)
     evaluation = evaluate(layout, ctx)
-    is_whole = evaluation.checked and not evaluation.errors
-    return SavedBaseline(
-        evaluation, baselines.save_baseline(layout, evaluation) if is_whole else None
-    )
+    if evaluation.errors or not evaluation.checked:
+        return SavedBaseline(evaluation, None)
+    return SavedBaseline(evaluation, baselines.save_baseline(layout, evaluation))
 
 
 def regression(skill_name: FilePath, ctx: CLIContext = _DEFAULT) -> BaselineComparison:
@@ -104,14 +103,14 @@ def scorers_update(
     """Edit the manifest, and give a sentence for each change."""
     changes = (add_scorers, remove_scorers, add_guidelines, remove_guidelines)
     if not any(changes):
-        remedy = (
-            "Give `--add-scorer`, `--remove-scorer`, `--add-guideline` or `--remove-guideline`."
-        )
-        raise UsageError("there is nothing to change", remedy)
+        flags = "`--add-scorer`, `--remove-scorer`, `--add-guideline` or `--remove-guideline`"
+        raise UsageError("there is nothing to change", f"Give {flags}.")
     return update_manifest(locate(skill_name, ctx.root).existing(), *changes)
 
 
-def sync(skill_name: FilePath, ctx: CLIContext = _DEFAULT, *, table: str | None = None) -> Synced:
+def sync(
+    skill_name: FilePath, ctx: CLIContext = _DEFAULT, *, table: str | None = None
+) -> SyncResult:
     """Write the cases to a Unity Catalog table."""
     return sync_cases(locate(skill_name, ctx.root), ctx, table)
 
@@ -142,41 +141,45 @@ def interactive(
     `approved_by` names a reviewer who approves it even if it could not be run, unless it fails.
     """
     layout = locate(skill_name, ctx.root).existing()
-    truth, waiting = layout.file("ground_truth"), layout.file("candidates")
-    TruthFile(truth, "cases").entries("test_cases")  # a broken file should cost no run
-    candidates.load_candidates(waiting)
+    truth_path = layout.file("ground_truth")
+    review_path = layout.file("candidates")
+    TruthFile(truth_path, "cases").entries("test_cases")  # a broken file should cost no run
+    candidates.load_candidates(review_path)
     expected = new_answer.expectations_of(facts, patterns, guidelines)
-    trial = new_answer.try_answer(layout, ctx, prompt, response, expected, fixtures)
-    if trial.mode == "dry_run":
-        return trial
-    data, reason = dict(trial.candidate.data), trial.reason
-    if approved_by and trial.result.status != "fail":
+    tried = new_answer.try_answer(layout, ctx, prompt, response, expected, fixtures)
+    if tried.mode == "dry_run":
+        return tried
+    data = dict(tried.candidate.data)
+    reason = tried.reason
+    if approved_by and tried.result.status != "fail":
         data |= {"status": "approved", "reviewer": approved_by, "reviewed_at": now()}
         reason = ""
     elif not reason and not auto_approve_on_success:
         data |= {"status": "pending", "reviewer": None, "reviewed_at": None}
         reason = "review was asked for"
     if reason:
-        candidates.save_candidates([Candidate(data)], waiting)
-        return replace(trial, candidate=Candidate(data), reason=reason, path=waiting)
+        candidates.save_candidates([Candidate(data)], review_path)
+        return replace(tried, candidate=Candidate(data), reason=reason, path=review_path)
     with locked(layout.folder):
-        [name] = candidates.add_cases(truth, [Candidate(data)], _taught(layout))
-    again = ("The ground truth had this prompt and answer already.",) * (name != data["id"])
+        [name] = candidates.add_cases(truth_path, [Candidate(data)], _skill_text(layout))
+    warnings = tried.warnings
+    if name != data["id"]:
+        warnings += ("The ground truth had this prompt and answer already.",)
     saved = Candidate(data | {"id": name})
-    return replace(trial, candidate=saved, reason="", path=truth, warnings=trial.warnings + again)
+    return replace(tried, candidate=saved, reason="", path=truth_path, warnings=warnings)
 
 
 def promote_approved(candidates_path: FilePath, ground_truth_path: FilePath) -> list[str]:
     """Move the approved candidates to the ground truth, and give their ids there."""
     folder = os.path.dirname(os.path.abspath(ground_truth_path))
     is_in_place = os.path.dirname(folder).endswith(os.path.join(".test", "skills"))
-    taught = _taught(locate(folder).existing()) if is_in_place else ""
-    return candidates.promote(candidates_path, ground_truth_path, taught)
+    skill_text = _skill_text(locate(folder).existing()) if is_in_place else ""
+    return candidates.promote(candidates_path, ground_truth_path, skill_text)
 
 
-def _taught(layout: TruthLayout) -> str:
+def _skill_text(layout: TruthLayout) -> str:
     skill = layout.skill(load_manifest(layout).source_path)
-    return "\n".join(source.text for _, source in pages(skill)) if skill else ""
+    return "\n".join(source.text for _, source in markdown_files(skill)) if skill else ""
 
 
 def _refuse_dry_run(ctx: CLIContext) -> None:

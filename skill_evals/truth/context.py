@@ -12,10 +12,7 @@ from skill_evals.config import load_settings
 from skill_evals.config.agent_settings import DEFAULT_JOBS, judge_layer, load_agent_settings
 from skill_evals.config.layers import Layer, MergedLayers, given
 from skill_evals.truth.databricks import settings
-from skill_evals.truth.databricks.executor import (
-    DatabricksExecutionConfig,
-    Executor,
-)
+from skill_evals.truth.databricks.executor import DatabricksExecutionConfig, Executor
 from skill_evals.truth.results import MODES, Mode
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, listed
@@ -23,14 +20,14 @@ from skill_evals.util.text import code, listed
 if TYPE_CHECKING:
     from skill_evals.harness.settings import RunSettings
 
-FELL_BACK = (
+FALLBACK_WARNING = (
     "No Databricks workspace is set up, so this fell back to local mode and NO CODE WAS RUN. "
     f"{settings.HOW_TO_CONFIGURE} Or give `--mode local`."
 )
 
 
 class _FromSettings(int):
-    """The default of an argument, which gives way to the user's settings."""
+    """An int that marks the default of an argument, which gives way to the user's settings."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +60,7 @@ class CLIContext:
         """The user's settings for agents, under these choices."""
         from skill_evals.harness.settings import run_settings
 
-        return run_settings(_settings_of(self))
+        return run_settings(self._settings())
 
     def executor_for_real(self) -> Executor:
         """The caller's executor, or a connection to the workspace."""
@@ -77,6 +74,10 @@ class CLIContext:
         config = self.config
         is_meant = self.mode or self.executor or config.cluster_id or config.warehouse_id
         return not (is_meant or settings.is_configured(config.profile))
+
+    def _settings(self) -> MergedLayers:
+        project = load_settings([os.fspath(self.root or os.curdir)])
+        return load_agent_settings(*self._layers(), project=project)
 
     def _layers(self) -> Sequence[Layer]:
         arguments = {
@@ -108,9 +109,4 @@ class FlagContext(CLIContext):
 
 def jobs_of(context: CLIContext) -> int:
     """How many cases run at once."""
-    return int(_settings_of(context).data.get("jobs", DEFAULT_JOBS))
-
-
-def _settings_of(context: CLIContext) -> MergedLayers:
-    project = load_settings([os.fspath(context.root or os.curdir)])
-    return load_agent_settings(*context._layers(), project=project)
+    return int(context._settings().data.get("jobs", DEFAULT_JOBS))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from threading import Event
 
 from skill_evals.truth.context import CLIContext
@@ -10,7 +11,7 @@ from skill_evals.truth.databricks.fixtures import Fixture, FixtureManager
 from skill_evals.truth.results import Execution
 from skill_evals.truth.session import ExecutionSession
 from skill_evals.truth.snippets.blocks import Block, read_blocks, read_code
-from skill_evals.truth.store.fixture_config import TestFixtureConfig, require_sound
+from skill_evals.truth.store.fixture_config import TestFixtureConfig, validate_fixtures
 from skill_evals.truth.store.layout import locate
 from skill_evals.util.errors import UsageError
 from skill_evals.util.threads import run_in_threads
@@ -43,15 +44,13 @@ def setup_fixtures(config: TestFixtureConfig, ctx: CLIContext | None = None) -> 
     """Make a schema with all that `config` describes. If that fails, nothing is left."""
     ctx = ctx or CLIContext()
     layout = locate("fixtures", ctx.root)
-    require_sound(config, layout)
+    validate_fixtures(config, layout)
     if ctx.mode not in (None, "databricks"):
         raise UsageError("fixtures need a workspace", "Leave the mode out.")
-    fixture_manager = FixtureManager(ctx.executor_for_real(), ctx.config, Event(), layout.root)
-    fixture = fixture_manager.plan(config)
+    manager = FixtureManager(ctx.executor_for_real(), ctx.config, Event(), layout.root)
+    fixture = manager.plan(config)
     try:
-        run_in_threads(
-            fixture_manager.set_up, [fixture], 1, fixture_manager.stop, "setting up fixtures"
-        )
+        run_in_threads(manager.set_up, [fixture], 1, manager.stop, "setting up fixtures")
     except BaseException:
         teardown_fixtures(fixture)
         raise
@@ -60,8 +59,8 @@ def setup_fixtures(config: TestFixtureConfig, ctx: CLIContext | None = None) -> 
 
 def teardown_fixtures(fixture: Fixture) -> list[str]:
     """Remove what `setup_fixtures` made. The result has a sentence for whatever was left."""
-    fixture_manager: FixtureManager = fixture.fixture_manager
-    return fixture_manager.tear_down(fixture) + fixture_manager.close()
+    manager: FixtureManager = fixture.keeper
+    return manager.tear_down(fixture) + manager.close()
 
 
 def _execute(
@@ -69,14 +68,14 @@ def _execute(
 ) -> list[Execution]:
     context = CLIContext(mode="databricks", config=config, executor=executor)
     session = ExecutionSession(context, os.getcwd(), Event())
-    [attempt] = run_in_threads(
-        lambda b: session.execute(b, None), [blocks], 1, session.stop, "running"
-    )
+    execute = partial(session.execute, fixtures=None)
+    [attempt] = run_in_threads(execute, [blocks], 1, session.stop, "running")
     if attempt.failure:
         raise attempt.failure
     return list(attempt.results.values())
 
 
 def _outcome(results: Sequence[Execution]) -> Execution:
+    """The first failure, else the first block that was skipped, else the last result."""
     last = results[-1] if results else Execution("skip", error="there is no code")
     return min((*[r for r in results if not r.success], last), key=lambda r: r.status != "fail")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from threading import Event
 
 from skill_evals.model.score import Score
-from skill_evals.truth.context import FELL_BACK, CLIContext, jobs_of
+from skill_evals.truth.context import FALLBACK_WARNING, CLIContext, jobs_of
 from skill_evals.truth.databricks.execution import execution_score
 from skill_evals.truth.results import CaseResult
 from skill_evals.truth.scoring import registry
@@ -24,7 +24,7 @@ from skill_evals.util.text import code, count, fenced
 from skill_evals.util.threads import run_in_threads
 
 _LANGUAGES = {".py": "python", ".sql": "sql", ".yaml": "yaml", ".yml": "yaml", ".json": "json"}
-_LONGEST_FILE = 200_000
+_MAX_FILE_CHARS = 200_000
 
 
 class CaseEvaluator:
@@ -56,7 +56,7 @@ class CaseEvaluator:
             f"{count(number, 'block')} had no syntax check, since {code(name)} is off."
             for name, number in sorted(Counter(self._unscored).items())
         ]
-        fell_back = [FELL_BACK] if self.session.fell_back else []
+        fell_back = [FALLBACK_WARNING] if self.session.fell_back else []
         left_behind = self.session.left_behind
         return [*fell_back, *left_behind, *self._warnings, *self._manifest.warnings, *unscored]
 
@@ -110,8 +110,8 @@ class CaseEvaluator:
 
     def _fresh_answer(self, prompt: str) -> Answer:
         run = self._engine.answer(prompt, self._skill)
-        said = run.transcript.answer if run.transcript else ""
-        text = "\n\n".join([said, *_code_files(run.outputs, said)])
+        reply = run.transcript.answer if run.transcript else ""
+        text = "\n\n".join([reply, *_code_files(run.outputs, reply)])
         return Answer(prompt, text, transcript=run.transcript, files=list(run.outputs))
 
     def _scored(self, case: TruthCase, answer: Answer) -> CaseResult:
@@ -146,7 +146,9 @@ class CaseEvaluator:
     ) -> dict[str, Score]:
         """The scores of those that are on. One that crashes takes no other score with it."""
         scores = {}
-        for scorer in (scorer for scorer in scorers if self._manifest.uses(scorer.metric)):
+        for scorer in scorers:
+            if not self._manifest.uses(scorer.metric):
+                continue
             try:
                 score = scorer.score(expected, answer)
             except Exception as error:
@@ -173,9 +175,10 @@ def _all_syntax(scores: Mapping[str, Score]) -> Score:
     return Score.of([]) if "pass" in statuses else Score.unchecked()
 
 
-def _code_files(outputs: Mapping[str, bytes], said: str) -> Iterator[str]:
-    """An agent often puts its code in a file and only mentions it. That code is its answer too."""
+def _code_files(outputs: Mapping[str, bytes], reply: str) -> Iterator[str]:
+    """The agent's code files as Markdown: it often puts code in a file and only mentions it."""
     for path, data in sorted(outputs.items()):
-        language, text = _LANGUAGES.get(os.path.splitext(path)[1]), data.decode("utf-8", "replace")
-        if language and len(text) <= _LONGEST_FILE and text.strip() not in said:
+        language = _LANGUAGES.get(os.path.splitext(path)[1])
+        text = data.decode("utf-8", "replace")
+        if language and len(text) <= _MAX_FILE_CHARS and text.strip() not in reply:
             yield f"The file {code(path, 200)}:\n\n{fenced(text, language)}"

@@ -10,8 +10,8 @@ WORKSPACE = ("databricks.sdk",)
 TRACKING = ("mlflow", "pandas", "sqlalchemy", "alembic")
 
 
-def require(*modules: str) -> None:
-    """Say what to install, before any work is done. None of the modules is imported."""
+def require(modules: tuple[str, ...]) -> None:
+    """Raise UsageError, saying what to install, if a module is missing. None is imported."""
     if missing := [code(name) for name in modules if not _is_installed(name)]:
         raise UsageError(
             f"this needs the `truth` extra, and Python lacks {listed(missing)}",

@@ -1,4 +1,4 @@
-"""A new answer, tried. If all its code ran it is approved, and otherwise it waits for review."""
+"""Trying a new answer. If all its code ran it is approved, and otherwise it waits for review."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,11 @@ from skill_evals.truth.review.diagnosis import diagnose
 from skill_evals.truth.scoring.inputs import Expectations, Pattern
 from skill_evals.truth.scoring.text import pattern_faults
 from skill_evals.truth.store.cases import TruthCase
-from skill_evals.truth.store.fixture_config import TestFixtureConfig, fixtures_data, require_sound
+from skill_evals.truth.store.fixture_config import (
+    TestFixtureConfig,
+    fixtures_data,
+    validate_fixtures,
+)
 from skill_evals.truth.store.layout import ROUTING, TruthLayout
 from skill_evals.truth.store.manifest import load_manifest
 from skill_evals.truth.store.truth_file import now
@@ -42,8 +46,8 @@ def expectations_of(
         raise UsageError("facts, patterns and guidelines are lists", "Put the text in one.")
     if not all(text.strip() for text in (*facts, *patterns, *guidelines)):
         raise UsageError("a fact, pattern or guideline is empty", "Fill it in, or leave it out.")
-    for fault in pattern_faults([Pattern(pattern) for pattern in patterns]):
-        raise UsageError(fault, "Correct it.")
+    if faults := pattern_faults([Pattern(pattern) for pattern in patterns]):
+        raise UsageError(faults[0], "Correct it.")
     given: dict[str, Sequence[object]] = {
         "expected_facts": list(facts),
         "expected_patterns": [{"pattern": pattern, "min_count": 1} for pattern in patterns],
@@ -60,10 +64,10 @@ def try_answer(
     expected: Mapping[str, Sequence[Any]],
     fixtures: TestFixtureConfig | None,
 ) -> NewAnswer:
-    """Run and score it. Nothing is written, and a breakdown raises ServiceError."""
-    _refuse_unusable(layout, context, prompt, response)
+    """Run and score an answer, and write nothing. If a service fails, raises ServiceError."""
+    _check_arguments(layout, context, prompt, response)
     if fixtures:
-        require_sound(fixtures, layout)
+        validate_fixtures(fixtures, layout)
     manifest = load_manifest(layout)
     expectations = Expectations(
         facts=tuple(expected.get("expected_facts", ())),
@@ -72,14 +76,23 @@ def try_answer(
     )
     name = f"grp_{now()[:10].replace('-', '')}_{os.urandom(4).hex()}"
     evaluator = CaseEvaluator(layout, context, manifest)
-    case = TruthCase(name, layout.file("ground_truth"), 1, prompt, response, expectations, fixtures)
+    case = TruthCase(
+        name,
+        path=layout.file("ground_truth"),
+        line=1,
+        prompt=prompt,
+        response=response,
+        expectations=expectations,
+        fixtures=fixtures,
+    )
     [result] = evaluator.run([case])
     for score in result.scores.values():
         if score.status == "error" and score.details:
             kind = UsageError if score.bad_input else ServiceError
             remedy = " ".join(["Nothing was saved.", *evaluator.session.left_behind])
             raise kind(score.details[0].rstrip("."), remedy)
-    mode, reason = evaluator.session.mode, _reason_for_review(result)
+    mode = evaluator.session.mode
+    reason = _reason_for_review(result)
     ran = [done for done in result.executions if done.status != "skip"]
     metadata: dict[str, Any] = {"source": evaluator.agent or "given"}
     if not reason:
@@ -108,10 +121,10 @@ def try_answer(
     return NewAnswer(candidate, result, mode, reason, tuple(evaluator.warnings))
 
 
-def _refuse_unusable(
+def _check_arguments(
     layout: TruthLayout, context: CLIContext, prompt: str, response: str | None
 ) -> None:
-    extra.require(*extra.SCORING)
+    extra.require(extra.SCORING)
     if layout.name == ROUTING:
         raise UsageError("a routing case has no answer to try", "Write it in the file yourself.")
     if not prompt.strip():
@@ -123,11 +136,11 @@ def _refuse_unusable(
 
 
 def _reason_for_review(result: CaseResult) -> str:
-    unrun = [done for done in result.executions if done.status == "skip"]
+    skipped = [done for done in result.executions if done.status == "skip"]
     if failed := [name for name, s in result.scores.items() if s.status == "fail" and s.details]:
         return f"`{failed[0]}` failed"
-    if unrun:
-        return f"{count(len(unrun), 'block')} did not run: {unrun[0].error}"
+    if skipped:
+        return f"{count(len(skipped), 'block')} did not run: {skipped[0].error}"
     return "" if result.executions else "the answer has no code to run"
 
 

@@ -22,7 +22,7 @@ class SyntaxCheck(NamedTuple):
 class Execution:
     """What became of some code. `skip` means that it was not run, and `error` then says why.
 
-    A service that broke down is no outcome of the code: an executor raises ServiceError for that.
+    A service that failed is no outcome of the code: an executor raises ServiceError for that.
     """
 
     status: Literal["pass", "fail", "skip"]
@@ -42,7 +42,7 @@ class Execution:
 
 @dataclass(frozen=True)
 class CaseResult:
-    """One case. `sent` is what a dry run would send, and `notes` tells what was left behind."""
+    """One case's scores. `sent` is what a dry run would send, and `notes` what it would skip."""
 
     id: str
     prompt: str
@@ -56,14 +56,14 @@ class CaseResult:
 
     @property
     def status(self) -> Status:
-        """The gravest of its scores."""
+        """The worst status of its scores."""
         found = {score.status for score in self.scores.values()}
         order: tuple[Status, ...] = ("error", "fail", "pass")
         return next((status for status in order if status in found), "skip")
 
     @property
     def passed(self) -> bool | None:
-        """None where there is no verdict."""
+        """Whether it passed, or None if it has no verdict."""
         return {"pass": True, "fail": False}.get(self.status)
 
 
@@ -111,7 +111,7 @@ class Evaluation:
 
     @property
     def passed(self) -> bool:
-        """Whether something was checked, nothing broke down, and no gate failed."""
+        """Whether something was checked, every check could run, and no gate failed."""
         return self.checked and not self.errors and all(g.status != "fail" for g in self.gates)
 
     def count(self, status: Status) -> int:

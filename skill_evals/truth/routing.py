@@ -1,9 +1,7 @@
-"""The routing cases of `.test/skills/_routing`, put to the router."""
-
-from __future__ import annotations
+"""Scoring the routing cases of `.test/skills/_routing` with the router."""
 
 import os
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from skill_evals.model.score import Score
 from skill_evals.truth.results import CaseResult
@@ -12,49 +10,48 @@ from skill_evals.truth.scoring.routing import RoutedPrompt
 from skill_evals.truth.store.layout import ROUTING, TruthLayout
 from skill_evals.util.paths import display
 
-if TYPE_CHECKING:
-    from skill_evals.routing.assertions import ResolvedCase
-    from skill_evals.routing.catalog import RoutingCatalog
-    from skill_evals.routing.scorer.model import Ranking
 
-
-class Routed(NamedTuple):
-    """The cases, and why there are none."""
+class RoutingRun(NamedTuple):
+    """The routing cases' results. `reason` says why there are none, if so."""
 
     cases: tuple[CaseResult, ...] = ()
     reason: str = ""
 
 
-def route(layout: TruthLayout) -> Routed:
+def route(layout: TruthLayout) -> RoutingRun:
     """Every case for `_routing`. For a skill, those that expect it or that it steals."""
-    path, is_all = TruthLayout(layout.root, ROUTING).file("ground_truth"), layout.name == ROUTING
+    path = TruthLayout(layout.root, ROUTING).file("ground_truth")
+    is_all = layout.name == ROUTING
     if not is_all and not os.path.exists(path):
-        return Routed(reason=f"there is no {display(path, layout.root)}")
+        return RoutingRun(reason=f"there is no {display(path, layout.root)}")
     selection = layout.selection
     if selection is None or not (is_all or selection.catalog.named(layout.name)):
-        return Routed(reason="routing needs the skills themselves, which are not in this project")
-    from skill_evals.routing.assertions import resolve_case
+        return RoutingRun(
+            reason="routing needs the skills themselves, which are not in this project"
+        )
+    from skill_evals.routing.assertions import resolve_case, score_case
     from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.suites.binding import bind
     from skill_evals.suites.loading import read_named_suite
 
     suite = read_named_suite(path)
     bound, problems = bind(suite, selection.catalog)
-    routing_catalog = RoutingCatalog(selection.catalog, selection.settings)
-    own = {routing_catalog.position[skill] for skill in selection.catalog.named(layout.name)}
-    trials = [resolve_case(case, routing_catalog) for case in bound]
+    catalog = RoutingCatalog(selection.catalog, selection.settings)
+    own = {catalog.position[skill] for skill in selection.catalog.named(layout.name)}
+    scorers = registry.ROUTING_SCORERS if is_all else registry.ROUTING_SCORERS[:1]
+    resolved = [resolve_case(case, catalog) for case in bound]
+    rankings = catalog.router.rank([entry.query for entry in resolved])
     cases = []
-    for tried, ranking in zip(
-        trials, routing_catalog.router.rank([t.query for t in trials]), strict=True
-    ):
-        result = _result(tried, ranking, routing_catalog, is_all)
-        is_stolen = not result.passed and ranking.confident and ranking.winner in own
-        if is_all or is_stolen or not own.isdisjoint(tried.query.wanted):
-            cases.append(result)
+    for entry, ranking in zip(resolved, rankings, strict=True):
+        routed = RoutedPrompt(ranking, score_case(entry, ranking, catalog, "ranking"))
+        is_stolen = not routed.result.passed and ranking.confident and ranking.winner in own
+        if is_all or is_stolen or not own.isdisjoint(entry.query.wanted):
+            scores = {s.metric: score for s in scorers if (score := s.score(entry, routed))}
+            case = entry.case
+            cases.append(CaseResult(case.id, case.prompt, case.path, case.at.line, scores))
     for problem in suite.problems:
-        scores = {
-            registry.CASE: Score.broken(f"{problem.located(path)}. {problem.fix}", bad_input=True)
-        }
+        message = f"{problem.located(path)}. {problem.fix}"
+        scores = {registry.CASE: Score.broken(message, bad_input=True)}
         cases.append(CaseResult(f"line {problem.at.line}", "", path, problem.at.line, scores))
     # The rest name a skill that is not in this project, so nothing can be said of them.
     unknown = {p.at: f"{p.message}. {p.fix}" for p in problems if p not in suite.problems}
@@ -64,16 +61,4 @@ def route(layout: TruthLayout) -> Routed:
             scores = {registry.CASE: Score.unchecked(*reasons)}
             cases.append(CaseResult(case.id, case.prompt, path, case.at.line, scores))
     cases.sort(key=lambda case: case.line)
-    return Routed(tuple(cases), "no routing case expects this skill")
-
-
-def _result(
-    tried: ResolvedCase, ranking: Ranking, routing_catalog: RoutingCatalog, in_full: bool
-) -> CaseResult:
-    from skill_evals.routing.assertions import score_case
-
-    routed = RoutedPrompt(ranking, score_case(tried, ranking, routing_catalog, "ranking"))
-    scorers = registry.ROUTING_SCORERS if in_full else registry.ROUTING_SCORERS[:1]
-    scores = {s.metric: score for s in scorers if (score := s.score(tried, routed))}
-    case = tried.case
-    return CaseResult(case.id, case.prompt, case.path, case.at.line, scores)
+    return RoutingRun(tuple(cases), "no routing case expects this skill")

@@ -7,7 +7,7 @@ from skill_evals.truth import extra
 from skill_evals.truth.context import CLIContext
 from skill_evals.truth.evaluator import CaseEvaluator
 from skill_evals.truth.results import Evaluation
-from skill_evals.truth.routing import Routed, route
+from skill_evals.truth.routing import RoutingRun, route
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.scoring.gates import gates_of, metrics_of
 from skill_evals.truth.scoring.judged import NO_JUDGE
@@ -27,14 +27,18 @@ def evaluate(
     """Score a skill's cases, or with `_routing` the routing cases."""
     manifest = load_manifest(layout)
     if layout.name == ROUTING:
-        return _evaluate_routing(layout, context, manifest, bool(ids or tags))
-    extra.require(*extra.SCORING)
+        if ids or tags or context.agent:
+            remedy = "Leave out `--case`, `--tag` and `--agent`."
+            raise UsageError(f"{code(ROUTING)} is run whole, by the router", remedy)
+        return _evaluate_routing(layout, manifest)
+    extra.require(extra.SCORING)
     stored = load_cases(layout)
     cases = list(filter(case_filter(stored, ids, tags), stored))
     evaluator = CaseEvaluator(layout, context, manifest)
     set_progress("routing")
-    routed = Routed(reason="only some cases were chosen") if ids or tags else route(layout)
-    results, session = evaluator.run(cases), evaluator.session
+    routed = RoutingRun(reason="only some cases were chosen") if ids or tags else route(layout)
+    results = evaluator.run(cases)
+    session = evaluator.session
     reasons = {
         "routing_accuracy": routed.reason,
         "execution_success": _NO_EXECUTION.get(session.mode, "no case has code that can be run"),
@@ -46,39 +50,34 @@ def evaluate(
             reasons[scorer.metric] = "its scorer is off in the manifest"
     warnings = [*evaluator.warnings, *(w for case in cases for w in case.warnings)]
     return Evaluation(
-        layout.name,
-        session.mode,
-        evaluator.agent,
-        tuple(results),
-        routed.cases,
-        metrics_of([*results, *routed.cases]),
-        gates_of([*results, *routed.cases], manifest.gates, reasons),
-        tuple(warnings),
-        session.fell_back,
-        layout.root,
-        manifest.path,
+        skill=layout.name,
+        mode=session.mode,
+        agent=evaluator.agent,
+        cases=tuple(results),
+        routing=routed.cases,
+        metrics=metrics_of([*results, *routed.cases]),
+        gates=gates_of([*results, *routed.cases], manifest.gates, reasons),
+        warnings=tuple(warnings),
+        fell_back=session.fell_back,
+        root=layout.root,
+        manifest=manifest.path,
     )
 
 
-def _evaluate_routing(
-    layout: TruthLayout, context: CLIContext, manifest: Manifest, is_filtered: bool
-) -> Evaluation:
-    if is_filtered or context.agent:
-        remedy = "Leave out `--case`, `--tag` and `--agent`."
-        raise UsageError(f"{code(ROUTING)} is run whole, by the router", remedy)
+def _evaluate_routing(layout: TruthLayout, manifest: Manifest) -> Evaluation:
     routed = route(layout)
     if layout.selection is None:
         raise UsageError(routed.reason, "Give the project's top with `--root`.")
     minimums = {name: value for name, value in manifest.gates.items() if name.startswith("routing")}
     return Evaluation(
-        ROUTING,
-        "local",
-        None,
-        routed.cases,
-        (),
-        metrics_of(routed.cases),
-        gates_of(routed.cases, minimums, {}),
-        manifest.warnings,
+        skill=ROUTING,
+        mode="local",
+        agent=None,
+        cases=routed.cases,
+        routing=(),
+        metrics=metrics_of(routed.cases),
+        gates=gates_of(routed.cases, minimums, reasons={}),
+        warnings=manifest.warnings,
         root=layout.root,
         manifest=manifest.path,
     )

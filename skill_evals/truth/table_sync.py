@@ -3,8 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from threading import Event
+from dataclasses import dataclass, replace
 
 from skill_evals.truth.context import CLIContext
 from skill_evals.truth.databricks.executor import DryRunExecutor, Executor, SqlRequest, StoppedError
@@ -20,14 +19,14 @@ from skill_evals.util.threads import run_in_threads
 _AS_JSON = ("expectations", "fixtures", "metadata")
 COLUMNS = ("skill", "id", "prompt", "response", *_AS_JSON, "digest")
 # A request may have 256 parameters, and they may come to a megabyte.
-_MOST_ROWS = 25
-_MOST_CHARACTERS = 500_000
+_MAX_ROWS = 25
+_MAX_CHARACTERS = 500_000
 
 Row = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Synced:
+class SyncResult:
     """The ids of the cases, by what became of their rows. A dry run has only `sent`."""
 
     table: str
@@ -38,7 +37,7 @@ class Synced:
     sent: tuple[str, ...] = ()
 
 
-def sync_cases(layout: TruthLayout, context: CLIContext, table: str | None) -> Synced:
+def sync_cases(layout: TruthLayout, context: CLIContext, table: str | None) -> SyncResult:
     """Make the skill's rows equal its cases. Values are sent as parameters, never as SQL."""
     parts = _table_name(table or load_manifest(layout).sync_table)
     cases = load_cases(layout)
@@ -47,17 +46,19 @@ def sync_cases(layout: TruthLayout, context: CLIContext, table: str | None) -> S
     if context.mode == "local":
         raise UsageError("local mode has no table to write to", "Use `--mode dry_run` to preview.")
     recorder = DryRunExecutor(context.config) if context.mode == "dry_run" else None
-    writer = _Table(recorder or context.executor_for_real(), context, parts, layout.name)
+    executor = recorder or context.executor_for_real()
+    writer = _TableWriter(executor, context.config.timeout, parts, layout.name)
     rows = {case.id: _row(layout.name, case) for case in cases}
     [before] = run_in_threads(writer.write, [rows], 1, writer.stop, "syncing")
     if recorder:
-        return Synced(".".join(parts), sent=tuple(recorder.sent))
-    return Synced(
+        return SyncResult(".".join(parts), sent=tuple(recorder.sent))
+    same = dict.fromkeys(name for name, row in rows.items() if before.get(name) == row["digest"])
+    return SyncResult(
         ".".join(parts),
-        tuple(name for name in rows if name not in before),
-        tuple(n for n, row in rows.items() if before.get(n, row["digest"]) != row["digest"]),
-        tuple(sorted(before.keys() - rows.keys())),
-        tuple(name for name, row in rows.items() if before.get(name) == row["digest"]),
+        added=tuple(name for name in rows if name not in before),
+        changed=tuple(name for name in rows if name in before and name not in same),
+        removed=tuple(sorted(before.keys() - rows.keys())),
+        unchanged=tuple(same),
     )
 
 
@@ -76,9 +77,8 @@ def _table_name(text: str | None) -> list[str]:
 
 def _row(skill: str, case: TruthCase) -> Row:
     row = {"skill": skill, "id": case.id, "prompt": case.prompt, "response": case.response or ""}
-    row |= {
-        k: json.dumps(case.data.get(k) or {}, ensure_ascii=False, sort_keys=True) for k in _AS_JSON
-    }
+    for key in _AS_JSON:
+        row[key] = json.dumps(case.data.get(key) or {}, ensure_ascii=False, sort_keys=True)
     return row | {"digest": hashlib.sha256(json.dumps(row).encode()).hexdigest()}
 
 
@@ -87,27 +87,29 @@ def _batches(rows: Sequence[Row]) -> Iterator[list[Row]]:
     size = 0
     for row in rows:
         length = sum(map(len, row.values()))
-        if batch and (len(batch) == _MOST_ROWS or size + length > _MOST_CHARACTERS):
+        if batch and (len(batch) == _MAX_ROWS or size + length > _MAX_CHARACTERS):
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
         batch.append(row)
         size += length
-    yield from [batch] if batch else []
+    if batch:
+        yield batch
 
 
-class _Table:
-    def __init__(
-        self, executor: Executor, context: CLIContext, parts: list[str], skill: str
-    ) -> None:
+class _TableWriter:
+    """The writer of one skill's rows in the table whose name has these `parts`."""
+
+    def __init__(self, executor: Executor, timeout: float, parts: list[str], skill: str) -> None:
         self.executor = executor
-        self.timeout = context.config.timeout
+        self.request = SqlRequest(statement="", repeatable=True, timeout=timeout)  # a template
         self.name = quote(*parts)
         self.shown = code(".".join(parts))
         self.skill = skill
-        self.stop = Event()
+        self.stop = self.request.stop
 
     def write(self, rows: Mapping[str, Row]) -> dict[str, str]:
-        """The result is each row's digest as it was before."""
+        """Make the skill's rows equal `rows`, and give each row's digest as it was before."""
         columns = ", ".join(f"{quote(column)} STRING" for column in COLUMNS)
         self._sql(f"CREATE TABLE IF NOT EXISTS {self.name} ({columns})")
         before = dict(self._digests())
@@ -117,7 +119,8 @@ class _Table:
             ids = {f"id_{at}": row["id"] for at, row in enumerate(batch)}
             condition = f"`skill` = :skill AND `id` IN ({', '.join(f':{key}' for key in ids)})"
             self._sql(f"DELETE FROM {self.name} WHERE {condition}", skill=self.skill, **ids)
-        after, wanted = self._digests(), [(name, row["digest"]) for name, row in rows.items()]
+        after = self._digests()
+        wanted = [(name, row["digest"]) for name, row in rows.items()]
         if sorted(after) != sorted(wanted) and not isinstance(self.executor, DryRunExecutor):
             wrong = sorted({name for name, _ in set(after) ^ set(wanted)}) or ["a repeated id"]
             message = f"after the sync, {self.shown} differs from the cases in {listed(wrong)}"
@@ -126,9 +129,8 @@ class _Table:
 
     def _digests(self) -> list[tuple[str, str]]:
         query = f"SELECT `id`, `digest` FROM {self.name} WHERE `skill` = :skill"
-        return [
-            (str(name), str(digest)) for name, digest in self._sql(query, skill=self.skill).rows
-        ]
+        rows = self._sql(query, skill=self.skill).rows
+        return [(str(name), str(digest)) for name, digest in rows]
 
     def _merge(self, batch: Sequence[Row]) -> None:
         source = "\n  UNION ALL ".join(
@@ -148,15 +150,7 @@ class _Table:
     def _sql(self, statement: str, /, **parameters: str) -> Execution:
         if self.stop.is_set():
             raise StoppedError
-        done = self.executor.sql(
-            SqlRequest(
-                statement=statement,
-                parameters=parameters,
-                repeatable=True,
-                timeout=self.timeout,
-                stop=self.stop,
-            )
-        )
+        done = self.executor.sql(replace(self.request, statement=statement, parameters=parameters))
         if not done.success:
             remedy = "The schema must exist, and the table must be new or one that `sync` made."
             cause = shorten(done.error, 400).rstrip(".")

@@ -20,8 +20,8 @@ from urllib.parse import urlsplit
 
 from skill_evals.truth import extra
 from skill_evals.truth.baselines import pass_rate
-from skill_evals.truth.databricks.connection import Connection, innermost
-from skill_evals.truth.results import CaseResult, Evaluation
+from skill_evals.truth.databricks.connection import Connection, root_cause
+from skill_evals.truth.results import Evaluation
 from skill_evals.util.errors import ServiceError, SkillEvalsError
 from skill_evals.util.files import write_output
 from skill_evals.util.progress import set_progress
@@ -62,59 +62,65 @@ class LoggedRun:
 
 
 class Tracker:
-    """Opens the store at once, so that no paid run ends with nowhere to go."""
+    """An MLflow store. It is opened at once, so that no paid run ends with nowhere to go."""
 
     def __init__(self, root: str, profile: str | None) -> None:
-        extra.require(*extra.TRACKING)
+        extra.require(extra.TRACKING)
         self._uri = os.environ.get("MLFLOW_TRACKING_URI", "")
         self._name = os.environ.get("MLFLOW_EXPERIMENT_NAME", "")
         self._redactor = Redactor(secrets_in(os.environ))
-        self._site, artifacts = "", None
+        self._site = f"{self._safe_uri.rstrip('/')}/#" if self._uri.startswith("http") else ""
+        artifacts = None
         if not self._uri:
             folder = os.path.join(root, ".test", "mlflow")
             write_output(os.path.join(folder, ".gitignore"), b"*\n")
             self._uri = f"sqlite:///{Path(folder, 'mlflow.db').as_posix()}"
             artifacts = Path(folder, "artifacts").as_uri()
         elif self._uri.partition(":")[0] == "databricks":
-            self._meet_workspace(self._uri.partition("://")[2] or profile)
+            self._connect_workspace(self._uri.partition("://")[2] or profile)
         with self._mlflow("open") as mlflow:
             client = mlflow.MlflowClient()
             if not self._name and (given := os.environ.get("MLFLOW_EXPERIMENT_ID")):
                 self._name = client.get_experiment(given).name
-            self._name = self._name or "skill-evals"
-            found = client.get_experiment_by_name(self._name)
+            name = self._name = self._name or "skill-evals"
+            found = client.get_experiment_by_name(name)
             if found and found.lifecycle_stage != "active":
                 remedy = "Restore it, or set MLFLOW_EXPERIMENT_NAME to another."
                 raise ServiceError(f"the MLflow experiment {self._name} is deleted", remedy)
-            self._id = (
-                found.experiment_id if found else client.create_experiment(self._name, artifacts)
-            )
+            self._id = found.experiment_id if found else client.create_experiment(name, artifacts)
 
-    def _meet_workspace(self, profile: str | None) -> None:
+    def _connect_workspace(self, profile: str | None) -> None:
         connection = Connection(profile)
         self._uri = f"databricks://{profile}" if profile else self._uri
-        self._redactor, self._site = connection.redactor, f"https://{connection.host}/ml"
+        self._redactor = connection.redactor
+        self._site = f"https://{connection.host}/ml"
         if not os.environ.get("MLFLOW_EXPERIMENT_ID"):
             self._name = self._name or f"/Users/{connection.user}/skill-evals"
 
     def log(self, evaluation: Evaluation) -> LoggedRun:
-        """Raises ServiceError if the store did not keep every row."""
+        """Log a run. Raises ServiceError if the store did not keep every row."""
         with self._mlflow("write to") as mlflow:
             nested = mlflow.active_run() is not None
             mlflow.set_experiment(experiment_id=self._id)
             with mlflow.start_run(run_name=evaluation.skill, nested=nested) as run:
                 run_id = run.info.run_id
                 _write(mlflow, evaluation)
-                kept = _kept(mlflow, self._id, run_id, evaluation)
+                kept = _count_kept(mlflow, self._id, run_id, evaluation)
                 if kept != len(evaluation.cases):
                     message = f"MLflow kept {kept} of {len(evaluation.cases)} rows in run {run_id}"
                     raise ServiceError(message, "That run is marked as failed. Log it again.")
-        site = self._site or (f"{self._shown.rstrip('/')}/#" * self._uri.startswith("http"))
-        url = f"{site}/experiments/{self._id}/runs/{run_id}" if site else None
-        return LoggedRun(evaluation, run_id, self._id, self._name, self._shown, kept, url)
+        return LoggedRun(
+            evaluation=evaluation,
+            run_id=run_id,
+            experiment_id=self._id,
+            experiment_name=self._name,
+            tracking_uri=self._safe_uri,
+            rows=kept,
+            url=f"{self._site}/experiments/{self._id}/runs/{run_id}" if self._site else None,
+        )
 
     @property
-    def _shown(self) -> str:
+    def _safe_uri(self) -> str:
         """The address with no password."""
         login = urlsplit(self._uri).netloc.rpartition("@")[0]
         return self._uri.replace(f"{login}@", "", 1) if login else self._uri
@@ -123,7 +129,8 @@ class Tracker:
     def _mlflow(self, purpose: str) -> Iterator[Any]:
         """MLflow, silent and pointed at our store. It keeps its settings in the environment."""
         set_progress("logging to MLflow")
-        saved, level = _own_variables(), logging.root.manager.disable
+        saved = _mlflow_variables()
+        level = logging.root.manager.disable
         os.environ.update({**_UNLESS_SET, **saved, **_FORCED})
         os.environ.pop("MLFLOW_RUN_ID", None)  # it would add to that run
         logging.disable(logging.CRITICAL)
@@ -140,18 +147,20 @@ class Tracker:
         except SkillEvalsError:
             raise
         except Exception as error:
-            said = innermost(error) if isinstance(error.__context__, OSError) else str(error)
-            cause = self._redactor.text(said.replace(self._uri, self._shown))
-            message = f"cannot {purpose} MLflow at {self._shown}: {shorten(cause, 300).rstrip('.')}"
+            text = root_cause(error) if isinstance(error.__context__, OSError) else str(error)
+            cause = self._redactor.text(text.replace(self._uri, self._safe_uri))
+            message = (
+                f"cannot {purpose} MLflow at {self._safe_uri}: {shorten(cause, 300).rstrip('.')}"
+            )
             raise ServiceError(message, "Check MLFLOW_TRACKING_URI.") from None
         finally:
             logging.disable(level)
-            for name in _own_variables():
+            for name in _mlflow_variables():
                 del os.environ[name]
             os.environ.update(saved)
 
 
-def _own_variables() -> dict[str, str]:
+def _mlflow_variables() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name.startswith("MLFLOW_")}
 
 
@@ -159,43 +168,39 @@ def _write(mlflow: Any, evaluation: Evaluation) -> None:
     from mlflow.entities import Feedback
     from mlflow.genai import evaluate, scorer
 
-    by_row = dict(enumerate(evaluation.cases))
-
     def skill_evals(inputs: dict[str, Any]) -> list[Feedback]:
         return [
-            Feedback(
-                name=name, value=score.value, rationale="\n".join((score.status, *score.details))
-            )
-            for name, score in by_row[inputs["row"]].scores.items()
-            if score.value is not None
+            Feedback(name=name, value=s.value, rationale="\n".join((s.status, *s.details)))
+            for name, s in evaluation.cases[inputs["row"]].scores.items()
+            if s.value is not None
         ]
 
     answers = evaluation.agent or "replay"
     mlflow.log_params({"skill": evaluation.skill, "mode": evaluation.mode, "answers": answers})
     mlflow.set_tags({"skill_evals.version": __version__, "passed": str(evaluation.passed).lower()})
     mlflow.set_tags({f"gate.{gate.name}": gate.status for gate in evaluation.gates})
+    rows = [
+        {
+            "inputs": {"row": index, "id": case.id, "prompt": case.prompt},
+            "outputs": {"response": case.response or "", "status": case.status},
+        }
+        for index, case in enumerate(evaluation.cases)
+    ]
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
-        evaluate([_row(*entry) for entry in by_row.items()], [scorer(skill_evals)])
+        evaluate(rows, [scorer(skill_evals)])
     counts = {f"cases_{s}": evaluation.count(s) for s in ("pass", "fail", "error", "skip")}
     means = {f"{name}/mean": value for name, value in evaluation.metrics.items()}
     mlflow.log_metrics({**means, **counts, "pass_rate": pass_rate(evaluation)})
 
 
-def _row(index: int, case: CaseResult) -> dict[str, object]:
-    return {
-        "inputs": {"row": index, "id": case.id, "prompt": case.prompt},
-        "outputs": {"response": case.response or "", "status": case.status},
-    }
-
-
-def _kept(mlflow: Any, experiment: str, run_id: str, evaluation: Evaluation) -> int:
+def _count_kept(mlflow: Any, experiment: str, run_id: str, evaluation: Evaluation) -> int:
     """How many cases the store has, with all their scores."""
     mlflow.flush_trace_async_logging()
-    whole = set()
+    complete = set()
     for trace in mlflow.search_traces(locations=[experiment], run_id=run_id, return_type="list"):
         row = json.loads(trace.data.request)["row"]
         scores = evaluation.cases[row].scores
         wanted = {name for name, score in scores.items() if score.value is not None}
         if wanted <= {assessment.name for assessment in trace.info.assessments}:
-            whole.add(row)
-    return len(whole)
+            complete.add(row)
+    return len(complete)

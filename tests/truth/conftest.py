@@ -44,11 +44,11 @@ def workspace(online, tmp_path, monkeypatch):
     monkeypatch.setenv("DATABRICKS_TOKEN", TOKEN)
     for name, seconds in {
         "connection.FIRST_POLL": 0.005,
-        "connection.LONGEST_POLL": 0.02,
+        "connection.MAX_POLL": 0.02,
         "connection.FIRST_RETRIES": 1,
         "connection.RETRIES": 1,
         "connection.SIGN_IN": 300,
-        "transport.LONGEST_PAUSE": 0.02,
+        "transport.MAX_PAUSE": 0.02,
     }.items():
         monkeypatch.setattr(f"skill_evals.truth.databricks.{name}", seconds)
     yield server

@@ -29,37 +29,32 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def add_bump_options(parser: ArgumentParser) -> None:
-    """The flags that the script has too."""
-    parser.add_argument("--set", metavar="VERSION", help="go to this version")
-    parser.add_argument("-m", "--message", help="the text of the changelog entry")
-    parser.add_argument("--date", metavar="YYYY-MM-DD", help="the entry's date (default: today)")
-    parser.add_argument(
-        "--dry-run", action="store_true", help="say what would change, and write nothing"
-    )
-    parser.add_argument("--no-regen", action="store_true", help="accepted, and ignored")
+    """Add the flags that `bump_skill_version.py` has too."""
+    add = parser.add_argument
+    add("--set", metavar="VERSION", help="go to this version")
+    add("-m", "--message", help="the text of the changelog entry")
+    add("--date", metavar="YYYY-MM-DD", help="the entry's date (default: today)")
+    add("--dry-run", action="store_true", help="say what would change, and write nothing")
+    add("--no-regen", action="store_true", help="accepted, and ignored")
 
 
 def run(args: Namespace) -> int:
     from skill_evals.api import bump_version
     from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 
-    skills, to = _split(args.words, args.set, args.changed)
-    chosen = {
-        key: getattr(args, key)
-        for key in ("message", "date", "dry_run", "changed", "base", "profile", "config")
-    }
-    bumps = bump_version(*skills, to=to, **chosen)
+    skills, to = _skills_and_target(args.words, args.set, args.changed)
+    flags = ("message", "date", "dry_run", "changed", "base", "profile", "config")
+    keywords = {flag: getattr(args, flag) for flag in flags}
+    bumps = bump_version(*skills, to=to, **keywords)
     if args.format == "json":
         keys = "skill path changelog before after entry is_plugin files"
         rows = [attributes(bump, keys) for bump in bumps]
         emit(dumps({"format_version": FORMAT_VERSION, "dry_run": args.dry_run, "bumps": rows}))
         return 0
     lines = [] if bumps else ["Nothing needs a bump."]
+    verb = "Would bump" if args.dry_run else "Bumped"
     for bump in bumps:
-        verb, name = (
-            "Would bump" if args.dry_run else "Bumped",
-            "the plugin " * bump.is_plugin + bump.skill,
-        )
+        name = f"the plugin {bump.skill}" if bump.is_plugin else bump.skill
         files = listed([path for path in bump.files if path != bump.changelog])
         lines.append(f"{verb} {name} from {bump.before or 'no version'} to {bump.after} in {files}")
         if bump.changelog:
@@ -70,7 +65,9 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _split(words: list[str], version: str | None, changed: bool) -> tuple[list[str], str]:
+def _skills_and_target(
+    words: list[str], version: str | None, changed: bool
+) -> tuple[list[str], str]:
     *skills, last = words or [""]
     if last in STEPS and (skills or changed):
         if version is not None:
@@ -79,10 +76,8 @@ def _split(words: list[str], version: str | None, changed: bool) -> tuple[list[s
     if changed or (words and version is not None):
         return words, version or "patch"
     if last in STEPS or not words:
-        raise UsageError(
-            "no skill is named", "Name it first, as in `bump my-skill patch`, or give `--changed`."
-        )
+        remedy = "Name it first, as in `bump my-skill patch`, or give `--changed`."
+        raise UsageError("no skill is named", remedy)
     remedy = "End with major, minor or patch, or give `--set VERSION`."
-    raise UsageError(
-        "nothing says how far to bump", suggest(last, STEPS, remedy) if skills else remedy
-    )
+    remedy = suggest(last, STEPS, remedy) if skills else remedy
+    raise UsageError("nothing says how far to bump", remedy)

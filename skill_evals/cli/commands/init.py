@@ -8,6 +8,8 @@ from skill_evals.cli.output import emit
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import printable
 
+_NEXT = "Next: `skill-evals check`. To fail only on new findings, add `--write-baseline` once."
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     text = "the repository (default: the working directory)"
@@ -22,14 +24,9 @@ def run(args: Namespace) -> int:
     if args.path and not os.path.isdir(args.path):
         raise UsageError(f"no such folder: {args.path}", "Check the path.")
     selection = select([args.path] if args.path else [], (), None, True)  # it may have no skill yet
-    lines = []
+    text = ""
     for path, written, note in start(selection):
-        lines.append(f"Wrote {path}. {note}" if written else f"Kept {path} as it is. {note}")
-    lines.append(
-        "\nNext: `skill-evals check`. To fail only on new findings, add `--write-baseline` once."
-    )
-    emit(
-        "".join(f"{printable(line.rstrip())}\n" for line in "\n".join(lines).split("\n")),
-        for_people=True,
-    )
+        text += f"Wrote {path}. {note}\n" if written else f"Kept {path} as it is. {note}\n"
+    text += f"\n{_NEXT}"
+    emit("".join(f"{printable(line.rstrip())}\n" for line in text.split("\n")), for_people=True)
     return 0

@@ -9,9 +9,8 @@ from skill_evals.cli.reporting import report_on
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_report(parser)
     options.add_agents(parser)
-    parser.add_argument(
-        "--top", type=options.positive, metavar="N", help="keep the N closest pairs"
-    )
+    text = "keep the N closest pairs"
+    parser.add_argument("--top", type=options.positive, metavar="N", help=text)
 
 
 def run(args: Namespace) -> int:

@@ -25,9 +25,8 @@ def run(args: Namespace) -> int:
     if args.rule is None:
         rules = [rule for rule in ALL_RULES if args.profile in (None, *rule.severities)]
     elif not (rules := rules_called(args.rule)):
-        remedy = suggest(
-            args.rule, (rule.id for rule in ALL_RULES), "`skill-evals rules` lists them."
-        )
+        ids = [rule.id for rule in ALL_RULES]
+        remedy = suggest(args.rule, ids, "`skill-evals rules` lists them.")
         raise UsageError(f"there is no rule {code(args.rule)}", remedy)
     format = format_of(args, rule_pages.FORMATS)
     emit(rule_pages.write(rules, format, args.rule is not None), args.output, format == "text")

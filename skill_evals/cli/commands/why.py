@@ -11,36 +11,26 @@ from skill_evals.reports import explanation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "prompt",
-        metavar="PROMPT",
-        help="what a user might type, or - to read it from standard input",
-    )
+    add = parser.add_argument
+    text = "what a user might type, or - to read it from standard input"
+    add("prompt", metavar="PROMPT", help=text)
     options.add_paths(parser)
-    parser.add_argument(
-        "--expect", metavar="SKILL", help="say what this skill lacks, and why it is beaten"
-    )
-    parser.add_argument(
-        "--agent", metavar="NAME", help=f"rank what this agent lists: {', '.join(AGENTS)}"
-    )
-    parser.add_argument(
-        "--set", dest="in_set", metavar="NAME", help="only this set of the config competes"
-    )
-    parser.add_argument(
-        "--top", type=options.positive, default=5, metavar="N", help="show N skills (default: 5)"
-    )
+    add("--expect", metavar="SKILL", help="say what this skill lacks, and why it is beaten")
+    add("--agent", metavar="NAME", help=f"rank what this agent lists: {', '.join(AGENTS)}")
+    add("--set", dest="in_set", metavar="NAME", help="only this set of the config competes")
+    add("--top", type=options.positive, default=5, metavar="N", help="show N skills (default: 5)")
     options.add_output(parser, explanation.FORMATS)
 
 
 def run(args: Namespace) -> int:
     from skill_evals.api import explain_prompt
 
-    prompt = (
-        sys.stdin.buffer.read().decode("utf-8", "replace") if args.prompt == "-" else args.prompt
-    )
-    chosen = {key: getattr(args, key) for key in ("expect", "agent", "in_set", "top", "config")}
+    prompt = args.prompt
+    if prompt == "-":
+        prompt = sys.stdin.buffer.read().decode("utf-8", "replace")
+    keywords = {key: getattr(args, key) for key in ("expect", "agent", "in_set", "top", "config")}
     with progress.shown():
-        answer = explain_prompt(prompt, *args.paths, **chosen)
+        answer = explain_prompt(prompt, *args.paths, **keywords)
     format = format_of(args, explanation.FORMATS)
     emit(explanation.write(answer, format, style_of(args)), args.output, format == "text")
     return 0

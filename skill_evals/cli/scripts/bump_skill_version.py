@@ -1,4 +1,4 @@
-"""The bump of one skill, as the contract has it."""
+"""`scripts/bump_skill_version.py`: bump one skill, under the contract profile."""
 
 from argparse import ArgumentParser
 from collections.abc import Sequence
@@ -16,5 +16,5 @@ def run(argv: Sequence[str]) -> int:
     bump.add_bump_options(parser)
     parser.set_defaults(profile="contract", config=None, format="text", changed=False, base=None)
     args = parser.parse_intermixed_args(argv)
-    args.words = [args.skill, *([args.step] if args.step else [])]
+    args.words = [args.skill, args.step] if args.step else [args.skill]
     return bump.run(args)

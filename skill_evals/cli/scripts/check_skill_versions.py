@@ -1,4 +1,4 @@
-"""The version check, as the contract has it."""
+"""`scripts/check_skill_versions.py`: the version check, under the contract profile."""
 
 import sys
 from collections.abc import Sequence

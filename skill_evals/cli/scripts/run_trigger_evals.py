@@ -18,6 +18,8 @@ from skill_evals.routing.run import declared_triggers, named_cases
 from skill_evals.util.cache import using
 from skill_evals.util.text import code
 
+_NOTHING_TESTED = "warning: no case is about the skills of `--skills`, so nothing was tested"
+# The cells of a confusion matrix, by what was expected and what was predicted.
 _CELLS = {(True, True): "tp", (False, True): "fp", (False, False): "tn", (True, False): "fn"}
 
 
@@ -25,9 +27,8 @@ def run(argv: Sequence[str]) -> int:
     """Score the prompts, and give the exit status."""
     parser = parser_for("run_trigger_evals", "Score which skill each prompt reaches.")
     parser.add_argument("--cases", metavar="FILE", help="a fixture of trigger cases")
-    parser.add_argument(
-        "--from-triggers", action="store_true", help="try each declared `triggers:` phrase"
-    )
+    text = "try each declared `triggers:` phrase"
+    parser.add_argument("--from-triggers", action="store_true", help=text)
     options.add_skills(parser, "only these skills compete")
     options.add_threshold(parser)
     parser.add_argument("--pretty", action="store_true", help="indent the JSON")
@@ -47,31 +48,25 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _score(selection: Selection, args: Namespace) -> tuple[list[dict[str, Any]], list[str]]:
-    routing_catalog = RoutingCatalog(selection.catalog, selection.settings)
-    only = frozenset(routing_catalog.position[s] for s in selection.skills) if args.skills else None
+    catalog = RoutingCatalog(selection.catalog, selection.settings)
+    only = frozenset(catalog.position[skill] for skill in selection.skills) if args.skills else None
     notes = [f"warning: {s.problem.located(s.path)}" for s in selection.skills if s.problem]
     sections = []
     if args.cases:
         mode: Mode = "threshold" if args.threshold else "ranking"
-        cases = named_cases(selection, [os.path.abspath(args.cases)], only_ours=True)
-        trials = [resolve_case(case, routing_catalog, only=only) for case in cases]
-        rankings = routing_catalog.router.rank([t.query for t in trials])
-        results = [
-            score_case(t, ranking, routing_catalog, mode)
-            for t, ranking in zip(trials, rankings, strict=True)
-        ]
+        written = named_cases(selection, [os.path.abspath(args.cases)], only_ours=True)
+        cases = [resolve_case(case, catalog, only=only) for case in written]
+        ranked = zip(cases, catalog.router.rank([case.query for case in cases]), strict=True)
+        results = [score_case(case, ranking, catalog, mode) for case, ranking in ranked]
         sections.append(_cases(results, mode))
         if not any(result.assertions for result in results):
-            notes.append(
-                "warning: no case is about the skills of `--skills`, so nothing was tested"
-            )
+            notes.append(_NOTHING_TESTED)
         for result in results:
             if result.known_hard and result.assertions and result.passed:
                 notes.append(f"note: case {code(result.id)} is marked `known_hard`, and now passes")
     if args.from_triggers:
-        sections.append(
-            _triggers([t for *_, t in declared_triggers(routing_catalog, selection.skills, only)])
-        )
+        declared = declared_triggers(catalog, selection.skills, only)
+        sections.append(_triggers([result for *_, result in declared]))
     return sections, notes
 
 
@@ -82,15 +77,13 @@ def _cases(results: Sequence[TriggerCaseResult], mode: Mode) -> dict[str, Any]:
         is_ranked = mode == "ranking" and any(a.expected for a in case.assertions)
         for assertion in case.assertions:
             cells[assertion.skill][_CELLS[assertion.expected, assertion.predicted]] += 1
-            entries.append(
-                {
-                    "case_id": case.id,
-                    **attributes(assertion, "skill expected predicted score passed"),
-                    "type": case.type,
-                }
-                | ({"winner": case.winner} if is_ranked else {})
-                | ({"known_hard": True} if case.known_hard else {})
-            )
+            outcome = attributes(assertion, "skill expected predicted score passed")
+            entry = {"case_id": case.id, **outcome, "type": case.type}
+            if is_ranked:
+                entry["winner"] = case.winner
+            if case.known_hard:
+                entry["known_hard"] = True
+            entries.append(entry)
     tally = Counter(("known_hard" in entry, entry["passed"]) for entry in entries)
     summary = {
         "cases": len(results),

@@ -13,12 +13,7 @@ from skill_evals.cli import options, progress
 from skill_evals.cli.output import emit, note, wants_colour
 from skill_evals.cli.reporting import stored_report, with_verification
 from skill_evals.cli.scripts.shared import parser_for, selection_of
-from skill_evals.lint.checklist import (
-    ContractVerdict,
-    contract_verdicts,
-    skill_result,
-    worst_status,
-)
+from skill_evals.lint.checklist import contract_verdicts, skill_result, worst_status
 from skill_evals.lint.context import Context
 from skill_evals.lint.engine import Hit, LintResult, catalog_hits, skill_hits
 from skill_evals.lint.rules import RULES
@@ -34,8 +29,8 @@ from skill_evals.util.paths import display
 from skill_evals.util.text import printable
 
 # Besides the contract's rules: faults that it would pass in silence. They change no verdict.
-_ALSO = ("byte-order-mark", "description-cut", "name-folder-mismatch", "folder-unreadable")
-_RULES = [rule for rule in RULES if rule.contract or rule.id in _ALSO]
+_EXTRA_RULES = ("byte-order-mark", "description-cut", "name-folder-mismatch", "folder-unreadable")
+_RULES = [rule for rule in RULES if rule.contract or rule.id in _EXTRA_RULES]
 
 
 def run(argv: Sequence[str]) -> int:
@@ -53,24 +48,17 @@ def run(argv: Sequence[str]) -> int:
     settings = selection.settings
     context = Context(settings, selection.found, selection.root)
     with using(selection.cache_folder), progress.shown():
-        with closing(
-            lint_batch(selection.skills, lambda s: _hits(s, context), settings.profile)
-        ) as batch:
+        batch = lint_batch(selection.skills, lambda skill: _hits(skill, context), settings.profile)
+        with closing(batch):
             found = zip(selection.skills, batch.results(), strict=True)
-        outcomes = [LintResult(skill, settings, unpacked(hits)) for skill, hits in found]
-    rows = [_row(outcome, contract_verdicts(outcome)) for outcome in outcomes]
-    results = tuple(map(skill_result, outcomes))
-    findings = [
-        *(f for r in results for f in r.findings),
-        *(hit.finding for _, hit in catalog_hits(context, _RULES)),
-    ]
+        linted = [LintResult(skill, settings, unpacked(hits)) for skill, hits in found]
+    rows = [_row(result) for result in linted]
+    skills = tuple(map(skill_result, linted))
+    findings = [finding for skill in skills for finding in skill.findings]
+    findings += [hit.finding for _, hit in catalog_hits(context, _RULES)]
+    ordered = by_severity(findings)
     report = Report(
-        settings.profile,
-        len(rows),
-        by_severity(findings),
-        results,
-        cwd=os.getcwd(),
-        root=selection.root,
+        settings.profile, len(rows), ordered, skills, cwd=os.getcwd(), root=selection.root
     )
     if args.markdown:
         emit(render(report, "markdown"), args.markdown)
@@ -98,8 +86,9 @@ def _hits(skill: Skill, context: Context) -> list[Hit]:
     ]
 
 
-def _row(outcome: LintResult, verdicts: Mapping[str, ContractVerdict]) -> dict[str, Any]:
-    skill = outcome.skill
+def _row(result: LintResult) -> dict[str, Any]:
+    skill = result.skill
+    verdicts = contract_verdicts(result)
     failed = [check for check, verdict in verdicts.items() if verdict.status == "fail"]
     return {
         "skill": skill.folder_name,
@@ -118,7 +107,7 @@ def _row(outcome: LintResult, verdicts: Mapping[str, ContractVerdict]) -> dict[s
             }
             for check, verdict in verdicts.items()
         },
-        "findings": [finding_data(finding) for finding in outcome.findings],
+        "findings": [finding_data(finding) for finding in result.findings],
     }
 
 

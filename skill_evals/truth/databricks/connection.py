@@ -1,4 +1,4 @@
-"""A client that has been proved to work, whose failures are all ServiceErrors with no secret."""
+"""The Databricks SDK's client, with its failures turned into ServiceErrors that hold no secret."""
 
 from __future__ import annotations
 
@@ -32,18 +32,18 @@ SIGN_IN = 15
 RETRIES = 30
 REPLY = 60
 FIRST_POLL = 0.1
-LONGEST_POLL = 3.0
+MAX_POLL = 3.0
 _CANCEL_POLLS = 12
 _ATTEMPTS = 3
 _QUIET = logging.NullHandler()
 
 
 class Connection:
-    """Raises ServiceError within seconds if the workspace cannot be used."""
+    """A signed-in workspace client. Making one raises ServiceError within seconds if it fails."""
 
     def __init__(self, profile: str | None) -> None:
-        extra.require(*extra.WORKSPACE)
-        settings.refuse_a_mixture(profile)
+        extra.require(extra.WORKSPACE)
+        settings.check_profile_conflict(profile)
         if not settings.is_configured(profile):
             raise UnavailableError("no Databricks workspace is set up", settings.HOW_TO_CONFIGURE)
         set_progress("connecting to Databricks")
@@ -65,7 +65,7 @@ class Connection:
         from databricks.sdk import WorkspaceClient
         from databricks.sdk.config import Config
 
-        from skill_evals.truth.databricks.transport import Impatient
+        from skill_evals.truth.databricks.transport import CappedClock
 
         try:
             config = Config(
@@ -75,7 +75,7 @@ class Connection:
                 retry_timeout_seconds=FIRST_RETRIES,
                 http_timeout_seconds=FIRST_REPLY,
                 disable_experimental_files_api_client=True,
-                clock=Impatient(),
+                clock=CappedClock(),
                 http_adapter=self._transport,
             )
             self.host = config.hostname.rpartition("@")[2]
@@ -83,15 +83,16 @@ class Connection:
             secrets += [value.split()[-1] for value in config.authenticate().values() if value]
             self.redactor = Redactor([*filter(None, secrets), *secrets_in(os.environ)])
             user = WorkspaceClient(config=config).current_user.me().user_name
-            config.retry_timeout_seconds, config.http_timeout_seconds = RETRIES, REPLY
+            config.retry_timeout_seconds = RETRIES
+            config.http_timeout_seconds = REPLY
             return WorkspaceClient(config=config), user or ""
         except Exception as error:
             failure = self._failure("sign in", error)
             raise UnavailableError(failure.message, failure.remedy) from None
 
     @contextmanager
-    def doing(self, purpose: str, once: bool = False) -> Iterator[None]:
-        """Calls to the SDK. With `once`, a request that may have arrived is never sent again."""
+    def calling(self, purpose: str, once: bool = False) -> Iterator[None]:
+        """Translate the SDK's errors. With `once`, never resend what may have arrived."""
         self._transport.once.active = once
         try:
             yield
@@ -102,12 +103,12 @@ class Connection:
         finally:
             self._transport.once.active = False
 
-    def repeat(self, purpose: str, call: Callable[[], _Result]) -> _Result:
-        """A call that is safe to repeat. The SDK gives up at the first 500, 502 or 504."""
+    def retry(self, purpose: str, call: Callable[[], _Result]) -> _Result:
+        """Make a call that is safe to repeat. The SDK gives up at the first 500, 502 or 504."""
         from databricks.sdk.core import DatabricksError
         from databricks.sdk.errors import DeadlineExceeded, InternalError
 
-        with self.doing(purpose):
+        with self.calling(purpose):
             for attempt in range(1, _ATTEMPTS):
                 try:
                     return call()
@@ -118,32 +119,48 @@ class Connection:
             return call()
 
     def wait(
-        self, request: Request, is_over: Callable[[], bool], cancel: Callable[[], object]
-    ) -> bool:
-        """Poll until the work is over. Otherwise cancel it: at a timeout, the result is False."""
-        deadline, pause, over = time.monotonic() + request.timeout, FIRST_POLL, False
+        self,
+        request: Request,
+        poll: Callable[[], _Result],
+        is_over: Callable[[_Result], bool],
+        cancel: Callable[[], object],
+    ) -> tuple[list[_Result], bool]:
+        """Poll until the work is over, and give all the replies and whether it ended in time.
+
+        Work that times out, is stopped or cannot be followed is cancelled.
+        """
+        replies: list[_Result] = []
+
+        def has_ended() -> bool:
+            replies.append(self.retry("follow the work", poll))
+            return is_over(replies[-1])
+
+        deadline = time.monotonic() + request.timeout
+        pause = FIRST_POLL
+        ended = False
         try:
-            while not (over := self.repeat("follow the work", is_over)):
-                left = deadline - time.monotonic()
-                if left <= 0:
-                    return False
+            while not (ended := has_ended()) and (left := deadline - time.monotonic()) > 0:
                 if request.stop.wait(min(pause, left)):
                     raise StoppedError
-                pause = min(pause * 1.5, LONGEST_POLL)
-            return True
+                pause = min(pause * 1.5, MAX_POLL)
         finally:
-            if not over:
-                self._cancel(is_over, cancel)
+            if not ended:
+                self._cancel(has_ended, cancel)
+        return replies, ended
 
-    def _cancel(self, is_over: Callable[[], bool], cancel: Callable[[], object]) -> None:
-        """A cancel takes a while, and until then the work may write to what we will drop."""
+    def service_error(self, what: str, cause: str) -> ServiceError:
+        """The error for work that the service could not do. `cause` is in the service's words."""
+        return ServiceError(f"{what}: {shorten(self.redactor.text(cause), 300).rstrip('.')}")
+
+    def _cancel(self, has_ended: Callable[[], bool], cancel: Callable[[], object]) -> None:
+        """Cancel the work and wait for its end: until then it may write to what we will drop."""
         try:
-            self.repeat("cancel the work", cancel)
+            self.retry("cancel the work", cancel)
         except ServiceError as error:
             raise type(error)(error.message, "The work may still be running there.") from None
         with suppress(ServiceError):
             for poll in range(_CANCEL_POLLS):
-                if self.repeat("follow the work", is_over):
+                if has_ended():
                     return
                 time.sleep(FIRST_POLL * (poll + 1))
 
@@ -162,22 +179,23 @@ class Connection:
             return UnavailableError("the Databricks config file is not valid INI", "Correct it.")
         if isinstance(cause, (Unauthenticated, PermissionDenied)):
             kind = UnavailableError if isinstance(cause, Unauthenticated) else ServiceError
-            message = f"{self.host} refuses to {purpose}: {text}".replace("to sign in", "you", 1)
+            refused = "you" if purpose == "sign in" else f"to {purpose}"
+            message = f"{self.host} refuses {refused}: {text}"
             return kind(message, "Check the token or profile, and its permissions.")
         if isinstance(cause, OSError) and not isinstance(cause, (DatabricksError, ValueError)):
-            message = f"cannot reach {self.host}: {innermost(cause)}"
+            message = f"cannot reach {self.host}: {root_cause(cause)}"
             return UnavailableError(self.redactor.text(message), "Check the host and the network.")
         kind = ServiceError if cause is error else UnavailableError
         return kind(f"cannot {purpose} ({self.host}): {type(cause).__name__}: {text}".rstrip(": "))
 
 
-def innermost(error: BaseException) -> str:
+def root_cause(error: BaseException) -> str:
     """The first cause of a failure to connect, which each library wraps in words of its own."""
     while inner := error.__cause__ or error.__context__:
         error = inner
     return shorten(getattr(error, "strerror", None) or str(error), 200).rstrip(".")
 
 
-def text_of(member: object) -> str:
+def enum_text(member: object) -> str:
     """An enum's text. The SDK gives None for one that it does not know."""
     return str(getattr(member, "value", ""))

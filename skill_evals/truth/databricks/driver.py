@@ -1,6 +1,7 @@
-"""Runs on Databricks, where `notebook.py` sends this file's text. It uses the standard library.
+"""The program that runs an answer's cells on Databricks. It uses only the standard library.
 
-A job returns no output but one value, so this runs the cells itself and reports on them as JSON.
+`notebook.py` sends this file's text. A job returns no output but one value, so this runs the cells
+itself and reports on them as JSON.
 """
 
 import ast
@@ -14,14 +15,14 @@ import traceback
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-MOST = 2000
+MAX_CHARS = 2000
 
 
-class Exit(BaseException):
+class NotebookExit(BaseException):
     """The answer ended its notebook, which must not end ours."""
 
 
-class Changed:
+class Patched:
     """An object with some of its attributes replaced."""
 
     def __init__(self, real: Any, **changes: Any) -> None:
@@ -31,51 +32,52 @@ class Changed:
         return getattr(self._real, name)
 
 
-def leave(value: object = None) -> None:
-    raise Exit
+def exit_notebook(value: object = None) -> None:
+    raise NotebookExit
 
 
-def run_cell(cell: str, names: dict[str, Any]) -> dict[str, Any]:
-    output, started = io.StringIO(), time.monotonic()
+def run_cell(cell: str, namespace: dict[str, Any]) -> dict[str, Any]:
+    output = io.StringIO()
+    started = time.monotonic()
     result: dict[str, Any] = {"error": "", "line": 1}
     try:
         with contextlib.redirect_stdout(output):
             flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
-            pending = eval(compile(cell, "<answer>", "exec", flags, dont_inherit=True), names)
+            pending = eval(compile(cell, "<answer>", "exec", flags, dont_inherit=True), namespace)
             if inspect.iscoroutine(pending):
                 with ThreadPoolExecutor(1) as pool:  # a notebook's own loop is already running
                     pool.submit(asyncio.run, pending).result()
-    except Exit:
+    except NotebookExit:
         pass
     except (Exception, SystemExit) as error:
         if not isinstance(error, SystemExit) or error.code not in (None, 0):
-            frames = [
-                f for f in traceback.extract_tb(error.__traceback__) if f.filename == "<answer>"
-            ]
+            stack = traceback.extract_tb(error.__traceback__)
+            frames = [frame for frame in stack if frame.filename == "<answer>"]
             line = frames[0].lineno if frames else getattr(error, "lineno", 1)
             text = f"{type(error).__name__}: {error}".partition("\n\nJVM stacktrace")[0]
-            result = {"error": text[:MOST], "line": line or 1}
-    return {**result, "output": output.getvalue()[-MOST:], "seconds": time.monotonic() - started}
+            result = {"error": text[:MAX_CHARS], "line": line or 1}
+    seconds = time.monotonic() - started
+    return {**result, "output": output.getvalue()[-MAX_CHARS:], "seconds": seconds}
 
 
-def run_all(job: str, names: dict[str, Any]) -> str:
-    """`names` are the notebook's own, so the cells see `spark` and can be pickled as usual."""
+def run_all(job: str, namespace: dict[str, Any]) -> str:
+    """Run the cells in the notebook's own `namespace`, so they see `spark` and can be pickled."""
     work = json.loads(job)
     try:
         for statement in work["setup"]:
-            names["spark"].sql(statement)
+            namespace["spark"].sql(statement)
     except Exception as error:
-        return json.dumps({"broken": str(error)[:MOST]})
-    real = names["dbutils"]
-    names["dbutils"] = Changed(
+        return json.dumps({"broken": str(error)[:MAX_CHARS]})
+    real = namespace["dbutils"]
+    namespace["dbutils"] = Patched(
         real,
-        notebook=Changed(real.notebook, exit=leave),
-        library=Changed(getattr(real, "library", None), restartPython=lambda: None),
+        notebook=Patched(real.notebook, exit=exit_notebook),
+        library=Patched(getattr(real, "library", None), restartPython=lambda: None),
     )
     results = []
     for cell in work["cells"]:
-        results.append(run_cell(cell, names))
+        results.append(run_cell(cell, namespace))
         if results[-1]["error"]:
             break
-    names["dbutils"] = real
+    namespace["dbutils"] = real
     return json.dumps({"cells": results})

@@ -39,20 +39,18 @@ def unrunnable(blocks: Sequence[Block], catalog: str | None) -> Results:
     return {block: _not_run(block, reason) for block, reason in reasons.items() if reason}
 
 
-def run_blocks(
-    blocks: Sequence[Block], fixture: Fixture, fixture_manager: FixtureManager
-) -> Results:
+def run_blocks(blocks: Sequence[Block], fixture: Fixture, manager: FixtureManager) -> Results:
     """A result for each block of code, in order. Raises ServiceError."""
-    left_out = unrunnable(blocks, fixture.config.catalog if fixture.config else fixture.catalog)
-    to_run = [block for block in blocks if block.is_code and block not in left_out]
-    results = dict(left_out)
-    for block, done in _Sequence(fixture, fixture_manager).run(to_run):
+    skipped = unrunnable(blocks, fixture.config.catalog if fixture.config else fixture.catalog)
+    to_run = [block for block in blocks if block.is_code and block not in skipped]
+    results = dict(skipped)
+    for block, done in _BlockRunner(fixture, manager).run(to_run):
         results[block] = replace(done, language=block.language, line=block.line + done.line - 1)
         if done.success:
             continue
         if "UNBOUND_SQL_PARAMETER" in done.error:
             results[block] = _not_run(block, "it has a parameter with no value")
-        elif any(_would_explain(b, done) for b in left_out if b.line < block.line):
+        elif any(_would_explain(b, done) for b in skipped if b.line < block.line):
             results[block] = _not_run(block, "it needs something from a block that was not run")
         break
     stopped = "a block before it did not run to its end"
@@ -60,7 +58,7 @@ def run_blocks(
 
 
 def execution_score(executions: Sequence[Execution]) -> Score:
-    """Failed if any block failed, and passed if any ran. The rest are named."""
+    """The score that fails if any block failed, passes if any ran, and names the skipped ones."""
     faults = [f"line {e.line}: {e.error}" for e in executions if e.status == "fail"]
     notes = [f"line {e.line} was not run: {e.error}" for e in executions if e.status == "skip"]
     if len(notes) == len(executions):
@@ -73,8 +71,8 @@ def not_run(blocks: Sequence[Block], reason: str) -> Results:
     return {block: _not_run(block, reason) for block in blocks if block.is_code}
 
 
-def _would_explain(left_out: Block, failure: Execution) -> bool:
-    pattern = _MISSING.get(left_out.language)
+def _would_explain(skipped: Block, failure: Execution) -> bool:
+    pattern = _MISSING.get(skipped.language)
     return bool(pattern and pattern.search(failure.error))
 
 
@@ -82,16 +80,16 @@ def _not_run(block: Block, reason: str) -> Execution:
     return Execution("skip", error=reason, language=block.language, line=block.line)
 
 
-class _Sequence:
-    """Carries the effect of each USE on to the requests after it."""
+class _BlockRunner:
+    """Sends one answer's blocks, and carries the effect of each USE on to later requests."""
 
-    def __init__(self, fixture: Fixture, fixture_manager: FixtureManager) -> None:
+    def __init__(self, fixture: Fixture, manager: FixtureManager) -> None:
         self.fixture = fixture
-        self.fixture_manager = fixture_manager
+        self.manager = manager
         self.scope = {"catalog": fixture.catalog, "schema": fixture.schema}
 
     def run(self, blocks: Sequence[Block]) -> Iterator[tuple[Block, Execution]]:
-        """Nothing is sent until its result is asked for."""
+        """Yield each block with its result. Nothing is sent until that result is asked for."""
         inside = [at for at, b in enumerate(blocks) if b.language == "python" or b.is_cell]
         first, end = (inside[0], inside[-1] + 1) if inside else (0, 0)
         if any(map(_needs_a_session, blocks)):
@@ -102,27 +100,28 @@ class _Sequence:
         yield from ((block, self._sql(block)) for block in blocks[end:])
 
     def _sql(self, block: Block) -> Execution:
-        done, seconds = Execution("pass"), 0.0
+        done = Execution("pass")
+        seconds = 0.0
         for statement in split(self.fixture.rename(block.code)):
             is_read = bool(_READS.match(statement.shape))
-            request = self.fixture_manager.request(
+            request = self.manager.request(
                 self.fixture, statement.text, row_limit=ROWS, repeatable=is_read, **self.scope
             )
-            done = self.fixture_manager.executor.sql(request)
+            done = self.manager.executor.sql(request)
             seconds += done.seconds
             if not done.success:
                 within = int(match[1]) - 1 if (match := _ERROR_LINE.search(done.error)) else 0
                 line = statement.line + min(within, statement.text.count("\n"))
                 return replace(done, seconds=seconds, line=line)
-            self._follow(statement)
+            self._track_use(statement)
         return replace(done, seconds=seconds)
 
-    def _follow(self, statement: Statement) -> None:
+    def _track_use(self, statement: Statement) -> None:
         words = statement.words
         if words[0] != "USE" and words[:2] != ["SET", "CATALOG"]:
             return
         has_kind = len(words) > 2 and words[1] in ("CATALOG", "SCHEMA", "DATABASE", "NAMESPACE")
-        names = [unquote(t) for t in statement.tokens[1 + has_kind :] if t.kind != "sign"]
+        names = [unquote(t) for t in statement.tokens[2 if has_kind else 1 :] if t.kind != "sign"]
         if names[:1] and names[0].upper() == "IDENTIFIER":
             names = names[-1].split(".")
         if has_kind and words[1] == "CATALOG" and names:
@@ -131,17 +130,17 @@ class _Sequence:
             self.scope |= dict(zip(("schema", "catalog"), reversed(names), strict=False))
 
     def _notebook(self, blocks: Sequence[Block]) -> Sequence[Execution]:
-        if self.fixture_manager.stop.is_set():
+        if self.manager.stop.is_set():
             raise StoppedError
         request = PythonRequest(
             cells=[self._cell(block) for block in blocks],
             packages=list(dict.fromkeys(p for block in blocks for p in block.packages)),
             catalog=self.scope["catalog"],
             schema=self.scope["schema"],
-            timeout=self.fixture_manager.config.timeout,
-            stop=self.fixture_manager.stop,
+            timeout=self.manager.config.timeout,
+            stop=self.manager.stop,
         )
-        return self.fixture_manager.executor.python(request)
+        return self.manager.executor.python(request)
 
     def _cell(self, block: Block) -> str:
         code = self.fixture.rename(block.code)

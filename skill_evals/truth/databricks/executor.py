@@ -66,9 +66,9 @@ class PythonRequest(Request):
 
 
 class Executor(Protocol):
-    """Code that fails gives an Execution, and a service that fails raises ServiceError.
+    """What runs code on a workspace. Several threads call one executor at once.
 
-    Several threads call one executor at once.
+    Code that fails gives an Execution, and a service that fails raises ServiceError.
     """
 
     def sql(self, request: SqlRequest) -> Execution:

@@ -5,8 +5,8 @@ catalog is known for ours by its comment.
 """
 
 import os
-import threading
 from dataclasses import dataclass, field
+from threading import Event, Lock
 from typing import Any
 
 from skill_evals.documents.files import read_file
@@ -27,7 +27,7 @@ from skill_evals.util.errors import ServiceError, UsageError
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, shorten
 
-FILE_BYTES = 256 * MIB
+_MAX_FILE_BYTES = 256 * MIB
 _CLEANUP_SECONDS = 300
 
 
@@ -39,7 +39,7 @@ class Fixture:
     schema: str | None
     config: TestFixtureConfig | None = None
     is_ours: bool = False
-    fixture_manager: Any = field(default=None, repr=False, compare=False)
+    keeper: Any = field(default=None, repr=False, compare=False)  # its FixtureManager, if any
 
     @property
     def warehouse_id(self) -> str | None:
@@ -65,21 +65,18 @@ class FixtureManager:
     """Sets up and tears down the fixtures of one run. Threads share it."""
 
     def __init__(
-        self,
-        executor: Executor,
-        config: DatabricksExecutionConfig,
-        stop: threading.Event,
-        root: str,
+        self, executor: Executor, config: DatabricksExecutionConfig, stop: Event, root: str
     ) -> None:
         self.executor = executor
         self.config = config
         self.stop = stop
         self._root = root
-        self._mark = f"Made by skill-evals for run {self._suffix()}"
-        self._lock = threading.Lock()
-        self._catalogs: set[str] = set()
-        self._made: dict[str, str | None] = {}
-        self._kept: set[str | None] = set()
+        self._is_dry_run = isinstance(executor, DryRunExecutor)
+        self._comment = f"Made by skill-evals for run {self._suffix()}"
+        self._lock = Lock()
+        self._known_catalogs: set[str] = set()
+        self._created_catalogs: dict[str, str | None] = {}  # each with its warehouse
+        self._kept_catalogs: set[str | None] = set()
 
     def plan(self, config: TestFixtureConfig | None) -> Fixture:
         """Choose the names. Nothing exists until `set_up`."""
@@ -87,27 +84,27 @@ class FixtureManager:
             return Fixture(self.config.catalog, self.config.schema)
         catalog = self.config.catalog or (config.catalog if config else None)
         stem = config.schema[:200] if config else "skill_evals"
-        return Fixture(catalog, f"{stem}_{self._suffix()}", config, fixture_manager=self)
+        return Fixture(catalog, f"{stem}_{self._suffix()}", config, keeper=self)
 
     def set_up(self, fixture: Fixture) -> None:
-        """Raises UsageError for a fault in the fixtures. Call `tear_down` whatever happens."""
-        if fixture.fixture_manager is None:
+        """Create a fixture, or raise UsageError for a fault in it. Always call `tear_down`."""
+        if fixture.keeper is None:
             return
-        config, name = fixture.config, quote(fixture.catalog, fixture.schema)
-        files = [
-            (f.volume_path, self._read(f.local_path)) for f in (config.files if config else ())
-        ]
+        config = fixture.config
+        name = quote(fixture.catalog, fixture.schema)
+        mappings = config.files if config else ()
+        files = [(file.volume_path, self._read(file.local_path)) for file in mappings]
         if config and not self.config.catalog:
             self._ensure_catalog(config.catalog, config.warehouse_id)
         remedy = "Name a catalog in which you may create schemas, with `--catalog`."
         fixture.is_ours = True  # the statement may run even if its reply is lost
         created = self._sql(f"CREATE SCHEMA IF NOT EXISTS {name}", fixture.warehouse_id)
         fixture.is_ours = created.success
-        _must(created, "create a schema", remedy)
+        _require(created, "create a schema", remedy)
         if config is None:
             return
         volume = f"CREATE VOLUME IF NOT EXISTS {name}.{quote(config.volume)}"
-        _must(self._sql(volume, config.warehouse_id), "create a volume", remedy)
+        _require(self._sql(volume, config.warehouse_id), "create a volume", remedy)
         for path, data in files:
             self.executor.upload(f"{fixture.volume_path}/{path.lstrip('/')}", data)
         for table in config.tables:
@@ -136,7 +133,7 @@ class FixtureManager:
             return []
         name = quote(fixture.catalog, fixture.schema)
         if fixture.config and not fixture.config.cleanup_after:
-            self._kept.add(fixture.catalog)
+            self._kept_catalogs.add(fixture.catalog)
             return [f"The schema {name} was kept, as `cleanup_after` asks."]
         left = self._drop(f"DROP SCHEMA IF EXISTS {name} CASCADE", name, fixture.warehouse_id)
         fixture.is_ours = bool(left)
@@ -145,16 +142,15 @@ class FixtureManager:
     def close(self) -> list[str]:
         """Drop the catalogs that this run made, unless something else has been put in them."""
         left = []
-        for catalog in [name for name in self._made if name not in self._kept]:
-            warehouse, name = self._made.pop(catalog), quote(catalog)
+        for catalog in [name for name in self._created_catalogs if name not in self._kept_catalogs]:
+            warehouse = self._created_catalogs.pop(catalog)
+            name = quote(catalog)
             try:
-                about = self._sql(f"DESCRIBE CATALOG {name}", warehouse, tidying=True)
+                about = self._sql(f"DESCRIBE CATALOG {name}", warehouse, cleanup=True)
             except ServiceError as error:
                 left.append(f"{name} may be left in the workspace: {error.message}.")
                 continue
-            if isinstance(self.executor, DryRunExecutor) or any(
-                self._mark in row for row in about.rows
-            ):
+            if self._is_dry_run or any(self._comment in row for row in about.rows):
                 # A new catalog comes with this schema. Neither drop cascades.
                 self._drop(f"DROP SCHEMA IF EXISTS {quote(catalog, 'default')}", name, warehouse)
                 left += self._drop(f"DROP CATALOG IF EXISTS {name}", name, warehouse)
@@ -163,46 +159,48 @@ class FixtureManager:
     def _ensure_catalog(self, catalog: str, warehouse: str | None) -> None:
         remedy = "Name one that exists, with `--catalog`."
         with self._lock:
-            if catalog.lower() not in self._catalogs:
-                shown = _must(self._sql("SHOW CATALOGS", warehouse), "list the catalogs", "")
-                self._catalogs |= {str(row[0]).lower() for row in shown.rows}
-            if catalog.lower() not in self._catalogs:
-                self._made[catalog] = warehouse
-                create = f"CREATE CATALOG IF NOT EXISTS {quote(catalog)} COMMENT '{self._mark}'"
-                _must(self._sql(create, warehouse), f"create the catalog {code(catalog)}", remedy)
-                self._catalogs.add(catalog.lower())
+            if catalog.lower() not in self._known_catalogs:
+                shown = _require(self._sql("SHOW CATALOGS", warehouse), "list the catalogs", "")
+                self._known_catalogs |= {str(row[0]).lower() for row in shown.rows}
+            if catalog.lower() not in self._known_catalogs:
+                self._created_catalogs[catalog] = warehouse
+                create = f"CREATE CATALOG IF NOT EXISTS {quote(catalog)} COMMENT '{self._comment}'"
+                _require(
+                    self._sql(create, warehouse), f"create the catalog {code(catalog)}", remedy
+                )
+                self._known_catalogs.add(catalog.lower())
 
     def _drop(self, statement: str, name: str, warehouse: str | None) -> list[str]:
         try:
-            cause = self._sql(statement, warehouse, tidying=True).error
+            cause = self._sql(statement, warehouse, cleanup=True).error
         except ServiceError as error:
             cause = error.message
         return [f"{name} may be left in the workspace: {shorten(cause, 300)}"] if cause else []
 
-    def _sql(self, statement: str, warehouse: str | None, tidying: bool = False) -> Execution:
-        if self.stop.is_set() and not tidying:
+    def _sql(self, statement: str, warehouse: str | None, cleanup: bool = False) -> Execution:
+        if self.stop.is_set() and not cleanup:
             raise StoppedError
         request = SqlRequest(
             statement=statement,
             warehouse_id=warehouse,
             repeatable=True,
-            timeout=_CLEANUP_SECONDS if tidying else max(self.config.timeout, _CLEANUP_SECONDS),
-            stop=threading.Event() if tidying else self.stop,
+            timeout=_CLEANUP_SECONDS if cleanup else max(self.config.timeout, _CLEANUP_SECONDS),
+            stop=Event() if cleanup else self.stop,
         )
         return self.executor.sql(request)
 
     def _read(self, local_path: str) -> bytes:
         path = os.path.join(self._root, local_path)
         try:
-            return read_file(path, FILE_BYTES)
+            return read_file(path, _MAX_FILE_BYTES)
         except DocumentError as error:
             raise UsageError(f"the fixture file {display(path)}: {error.message}") from None
 
     def _suffix(self) -> str:
-        return "x" * 10 if isinstance(self.executor, DryRunExecutor) else os.urandom(5).hex()
+        return "x" * 10 if self._is_dry_run else os.urandom(5).hex()
 
 
-def _must(done: Execution, purpose: str, remedy: str) -> Execution:
+def _require(done: Execution, purpose: str, remedy: str) -> Execution:
     if not done.success:
         raise ServiceError(f"cannot {purpose}: {shorten(done.error, 400).rstrip('.')}", remedy)
     return done

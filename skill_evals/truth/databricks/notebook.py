@@ -51,8 +51,8 @@ def read_report(text: str, compute: Mapping[str, str]) -> list[Execution]:
     raise ServiceError(f"the notebook cannot use its schema: {cause}", "Check `--catalog`.")
 
 
-def unfinished(request: PythonRequest, has_started: bool, compute: Mapping[str, str]) -> Execution:
-    """A timeout is the code's failure only if the code got to run."""
+def timed_out(request: PythonRequest, has_started: bool, compute: Mapping[str, str]) -> Execution:
+    """The result of a timeout, which is the code's failure only if the code got to run."""
     if not has_started:
         message = f"the compute did not start in {request.timeout:g} seconds"
         raise ServiceError(message, "Raise `--timeout`.")

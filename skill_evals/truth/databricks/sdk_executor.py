@@ -1,8 +1,7 @@
 """The executor that talks to a workspace."""
 
 import io
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 
 from skill_evals.truth.databricks.cluster import check_cluster, run_on_cluster
@@ -20,7 +19,7 @@ from skill_evals.util.text import code
 
 
 class SdkExecutor:
-    """Connects at once, so that a workspace that cannot be used is known before any work."""
+    """The default Executor. It connects at once, so an unusable workspace stops all work early."""
 
     def __init__(self, config: DatabricksExecutionConfig) -> None:
         self._config = config
@@ -34,28 +33,23 @@ class SdkExecutor:
 
     def python(self, request: PythonRequest) -> Sequence[Execution]:
         config = self._config
-        with self._hiding_secrets():
+        try:
             if config.cluster_id:
                 results = run_on_cluster(self._connection, request, config.cluster_id)
             else:
                 results = run_serverless(self._connection, request, config.environment_version)
+        except ServiceError as error:
+            error.message = self._connection.redactor.text(error.message)
+            error.args = (error.message, error.remedy)
+            raise
         return [self._redacted(result) for result in results]
 
     def upload(self, path: str, data: bytes) -> None:
         api = self._connection.client.files
-        self._connection.repeat(
+        self._connection.retry(
             f"upload {code(path, 200)}", lambda: api.upload(path, io.BytesIO(data), overwrite=True)
         )
 
     def _redacted(self, result: Execution) -> Execution:
         hide = self._connection.redactor.text
         return replace(result, output=hide(result.output), error=hide(result.error)[:2000].strip())
-
-    @contextmanager
-    def _hiding_secrets(self) -> Iterator[None]:
-        try:
-            yield
-        except ServiceError as error:
-            error.message = self._connection.redactor.text(error.message)
-            error.args = (error.message, error.remedy)
-            raise

@@ -1,23 +1,17 @@
 """Python on serverless compute, which only the Jobs API reaches."""
 
-from __future__ import annotations
-
 import base64
 import math
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Any
 
 from skill_evals.truth.databricks import notebook
-from skill_evals.truth.databricks.connection import Connection, text_of
+from skill_evals.truth.databricks.connection import Connection, enum_text
 from skill_evals.truth.databricks.executor import PythonRequest
 from skill_evals.truth.results import Execution
 from skill_evals.util.errors import ServiceError
 from skill_evals.util.regex import lazy
-from skill_evals.util.text import shorten
-
-if TYPE_CHECKING:
-    from databricks.sdk.service.jobs import Run
 
 _OVER = ("TERMINATED", "SKIPPED", "INTERNAL_ERROR")
 _BAD_PACKAGE = lazy(r"(?i)library installation|no matching distribution")
@@ -28,25 +22,22 @@ def run_serverless(connection: Connection, request: PythonRequest, version: str)
     """Upload a notebook, run it once, and delete it."""
     from databricks.sdk.service.workspace import ImportFormat, Language
 
-    api, name = connection.client.workspace, f"skill-evals-{os.urandom(8).hex()}"
+    api = connection.client.workspace
+    name = f"skill-evals-{os.urandom(8).hex()}"
     path = f"/Users/{connection.user}/{name}"
     text = f"# Databricks notebook source\n{notebook.source(request, 'dbutils.notebook.exit')}"
     content = base64.b64encode(text.encode()).decode()
+    form = ImportFormat.SOURCE
+
+    def upload() -> None:
+        api.import_(path, content=content, format=form, language=Language.PYTHON, overwrite=True)
+
     try:
-        connection.repeat(
-            "upload a notebook",
-            lambda: api.import_(
-                path,
-                content=content,
-                format=ImportFormat.SOURCE,
-                language=Language.PYTHON,
-                overwrite=True,
-            ),
-        )
+        connection.retry("upload a notebook", upload)
         return _follow(connection, request, _submit(connection, request, path, name, version))
     finally:
         with suppress(ServiceError):
-            connection.repeat("delete a notebook", lambda: api.delete(path))
+            connection.retry("delete a notebook", lambda: api.delete(path))
 
 
 def _submit(
@@ -62,7 +53,7 @@ def _submit(
         disable_auto_optimization=True,
     )
     spec = compute.Environment(environment_version=version, dependencies=list(request.packages))
-    submitted = connection.repeat(
+    submitted = connection.retry(
         "start a serverless run",
         lambda: connection.client.jobs.submit(
             run_name=name,
@@ -78,32 +69,33 @@ def _submit(
 
 
 def _follow(connection: Connection, request: PythonRequest, run_id: int) -> list[Execution]:
-    api, compute = connection.client.jobs, {"run_id": str(run_id)}
-    seen: list[Run] = []
-
-    def is_over() -> bool:
-        seen.append(run := api.get_run(run_id))
-        return text_of(run.state and run.state.life_cycle_state) in _OVER
-
-    in_time = connection.wait(request, is_over, lambda: api.cancel_run(run_id))
-    task = next(iter(seen[-1].tasks or ()), None)
-    state = (task and task.state) or seen[-1].state
-    ending = text_of(state and state.result_state)
+    api = connection.client.jobs
+    compute = {"run_id": str(run_id)}
+    replies, in_time = connection.wait(
+        request,
+        poll=lambda: api.get_run(run_id),
+        is_over=lambda run: _life_cycle(run.state) in _OVER,
+        cancel=lambda: api.cancel_run(run_id),
+    )
+    task = next(iter(replies[-1].tasks or ()), None)
+    state = (task and task.state) or replies[-1].state
+    ending = enum_text(state and state.result_state)
     if (not in_time and ending != "SUCCESS") or ending == "TIMEDOUT":
-        stages = {
-            text_of(t.state and t.state.life_cycle_state) for r in seen for t in r.tasks or ()
-        }
-        return [notebook.unfinished(request, "RUNNING" in stages, compute)]
+        stages = {_life_cycle(task.state) for run in replies for task in run.tasks or ()}
+        return [notebook.timed_out(request, "RUNNING" in stages, compute)]
     cause = (state and state.state_message) or f"it ended as {ending or 'nothing that we know'}"
     if task and (task_run := task.run_id) and ending in ("SUCCESS", "FAILED"):
-        output = connection.repeat("fetch a run's output", lambda: api.get_run_output(task_run))
+        output = connection.retry("fetch a run's output", lambda: api.get_run_output(task_run))
         if ending == "SUCCESS":
             report = output.notebook_output and output.notebook_output.result
             return notebook.read_report(report or "", compute)
         cause = output.error or cause
         # The code killed its Python, or asked for a package that does not exist.
-        is_the_codes = text_of(state and state.life_cycle_state) == "TERMINATED"
-        if is_the_codes or (request.packages and _BAD_PACKAGE.search(cause)):
+        is_code_failure = _life_cycle(state) == "TERMINATED"
+        if is_code_failure or (request.packages and _BAD_PACKAGE.search(cause)):
             return [Execution("fail", error=cause, compute=compute)]
-    cause = shorten(connection.redactor.text(cause), 300).rstrip(".")
-    raise ServiceError(f"the serverless run {run_id} broke down: {cause}")
+    raise connection.service_error(f"the serverless run {run_id} broke down", cause)
+
+
+def _life_cycle(state: Any) -> str:
+    return enum_text(state and state.life_cycle_state)

@@ -29,8 +29,8 @@ def is_configured(profile: str | None) -> bool:
     return bool(file.defaults().get("host")) or file.has_option("__settings__", "default_profile")
 
 
-def refuse_a_mixture(profile: str | None) -> None:
-    """The SDK lets these beat a profile, and would send one's token to the other's host."""
+def check_profile_conflict(profile: str | None) -> None:
+    """Raise if variables beat the profile: the SDK would send one's token to the other's host."""
     found = [name for name in _VARIABLES[:2] if os.environ.get(name)]
     if profile and found:
         message = f"{listed(found)} would override the profile {code(profile)}"

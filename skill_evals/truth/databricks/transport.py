@@ -11,24 +11,25 @@ from requests.adapters import HTTPAdapter
 from skill_evals.truth.databricks.executor import UnavailableError
 from skill_evals.util.errors import ServiceError
 
-LONGEST_PAUSE = 5.0
+MAX_PAUSE = 5.0
 _STILL_DOWN = "the workspace does not answer"
 _DISCOVERY_SECONDS = 3
 _DISCOVERY = "/.well-known/databricks-config"
 
 
-class Impatient(RealClock):
-    """The SDK sleeps for as long as a Retry-After header asks, whatever its budget."""
+class CappedClock(RealClock):
+    """A clock that caps a sleep. The SDK obeys a Retry-After header, whatever its budget."""
 
     def sleep(self, seconds: float) -> None:
-        time.sleep(min(seconds, LONGEST_PAUSE))
+        time.sleep(min(seconds, MAX_PAUSE))
 
 
 class Transport(HTTPAdapter):
-    """The SDK sends a request again when its connection drops, so a statement would run twice.
+    """An HTTP adapter that limits the SDK's resending, which could run a statement twice.
 
-    While a thread has `once.active` set, its request fails instead. Once the workspace `is_down`,
-    each request gets one try, so that cleaning up does not wait out the retries again and again.
+    While a thread has `once.active` set, a request whose connection drops fails instead. Once the
+    workspace `is_down`, each request gets one try, so that cleaning up does not wait out the
+    retries again and again.
     """
 
     def __init__(self) -> None:
@@ -38,7 +39,8 @@ class Transport(HTTPAdapter):
 
     def send(self, request: PreparedRequest, *args: Any, **kwargs: Any) -> Response:
         is_optional = (request.url or "").endswith(_DISCOVERY)
-        kwargs |= {"timeout": _DISCOVERY_SECONDS} if is_optional else {}
+        if is_optional:
+            kwargs["timeout"] = _DISCOVERY_SECONDS
         try:
             response = super().send(request, *args, **kwargs)
         except RequestException as error:
@@ -58,5 +60,5 @@ class Transport(HTTPAdapter):
 
 
 def _was_never_sent(error: RequestException) -> bool:
-    """urllib3 wraps a failure to connect in an error that has a `reason`."""
+    """Whether connecting failed, which urllib3 wraps in an error that has a `reason`."""
     return bool(error.args) and hasattr(error.args[0], "reason")

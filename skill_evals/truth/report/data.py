@@ -5,6 +5,8 @@ from skill_evals.truth.results import CaseResult, Evaluation
 from skill_evals.truth.store.truth_file import FORMAT_VERSION
 from skill_evals.util.paths import display
 
+_GATE_KEYS = "name minimum value measured status reason"
+
 
 def versioned(skill: str, **data: object) -> dict[str, object]:
     """What every output starts with."""
@@ -12,7 +14,7 @@ def versioned(skill: str, **data: object) -> dict[str, object]:
 
 
 def evaluation_data(evaluation: Evaluation) -> dict[str, object]:
-    """`skipped` counts all cases with no verdict, and `errors` those of them that broke down."""
+    """A run as JSON. `skipped` counts all cases with no verdict, `errors` among them."""
     summary = {
         "total": len(evaluation.cases),
         "passed": evaluation.count("pass"),
@@ -28,17 +30,15 @@ def evaluation_data(evaluation: Evaluation) -> dict[str, object]:
         passed=evaluation.passed,
         summary=summary,
         metrics=dict(evaluation.metrics),
-        gates=[
-            attributes(g, "name minimum value measured status reason") for g in evaluation.gates
-        ],
+        gates=[attributes(gate, _GATE_KEYS) for gate in evaluation.gates],
         cases=[case_data(case, evaluation.agent is not None) for case in evaluation.cases],
-        routing=[case_data(case, False) for case in evaluation.routing],
+        routing=[case_data(case, with_response=False) for case in evaluation.routing],
         warnings=list(evaluation.warnings),
     )
 
 
 def case_data(case: CaseResult, with_response: bool) -> dict[str, object]:
-    """A fresh answer is kept nowhere else, so it is given."""
+    """A case as JSON, `with_response` if the answer is fresh and so is kept nowhere else."""
     scores = {
         name: {
             "status": score.status,

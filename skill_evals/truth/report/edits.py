@@ -1,4 +1,4 @@
-"""The Documents of the subcommands that keep the files."""
+"""The Documents of the subcommands that manage the files and the synced table."""
 
 from collections.abc import Mapping, Sequence
 
@@ -10,9 +10,14 @@ from skill_evals.truth.review.candidates import Candidate, CandidateList
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.store.layout import ROUTING
 from skill_evals.truth.store.manifest import Manifest
-from skill_evals.truth.table_sync import Synced
+from skill_evals.truth.table_sync import SyncResult
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, count, listed, shorten
+
+_NEXT_STEPS = {
+    "pending": "Decide with `review --approve ID` or `review --reject ID`.",
+    "approved": "`promote` moves the approved ones to the ground truth.",
+}
 
 
 def init_document(skill: str, written: Mapping[str, bool]) -> Document:
@@ -20,28 +25,20 @@ def init_document(skill: str, written: Mapping[str, bool]) -> Document:
     made = [display(path) for path, is_new in written.items() if is_new]
     kept = [display(path) for path, is_new in written.items() if not is_new]
     step = f"Next: `skill-evals truth {skill} add --prompt TEXT --response-file FILE`."
-    lead = [step] * (skill != ROUTING)
+    lead = [] if skill == ROUTING else [step]
     section = Section("", lead, [Notes("Written", made), Notes("There already, and kept", kept)])
     headline = f"wrote {count(len(made), 'file')} for {skill}"
-    return _done(skill, headline, section, written=made, kept=kept)
+    data = versioned(skill, written=made, kept=kept)
+    return Document(skill, "PASS", headline, [section], data=data)
 
 
 def scorers_document(skill: str, manifest: Manifest, changes: Sequence[str] = ()) -> Document:
     """Every scorer, with whether it is on."""
-    shown = {
-        name: scorer
-        for name, scorer in registry.SCORERS.items()
-        if (scorer in registry.ROUTING_SCORERS) == (skill == ROUTING)
-    }
-    rows = [
-        (
-            name,
-            "on" if manifest.uses(s.metric) else "off",
-            "judge" if s.needs_judge else "rule",
-            s.purpose,
-        )
-        for name, s in shown.items()
-    ]
+    rows = []
+    for name, scorer in registry.SCORERS.items():
+        if (scorer in registry.ROUTING_SCORERS) == (skill == ROUTING):
+            state = "on" if manifest.uses(scorer.metric) else "off"
+            rows.append((name, state, "judge" if scorer.needs_judge else "rule", scorer.purpose))
     forbidden = [entry.label for entry in manifest.forbidden]
     blocks: list[Table | Notes] = [
         Notes("Changes", changes),
@@ -52,10 +49,9 @@ def scorers_document(skill: str, manifest: Manifest, changes: Sequence[str] = ()
         Notes("Warnings", manifest.warnings, alarming=True),
     ]
     on = count(sum(row[1] == "on" for row in rows), "scorer")
-    return _done(
+    headline = f"{skill} has {on} on, in {display(manifest.path)}"
+    data = versioned(
         skill,
-        f"{skill} has {on} on, in {display(manifest.path)}",
-        Section("", (), blocks),
         enabled=list(manifest.enabled),
         llm_scorers=list(manifest.llm_scorers),
         default_guidelines=list(manifest.default_guidelines),
@@ -64,51 +60,53 @@ def scorers_document(skill: str, manifest: Manifest, changes: Sequence[str] = ()
         changes=list(changes),
         warnings=list(manifest.warnings),
     )
+    return Document(skill, "PASS", headline, [Section("", blocks=blocks)], data=data)
 
 
-def add_document(skill: str, trial: NewAnswer) -> Document:
-    """An answer that failed is a failure. One that only waits for review is not."""
-    candidate, result = trial.candidate, trial.result
-    passed, path = sum(done.success for done in result.executions), trial.path
+def add_document(skill: str, answer: NewAnswer) -> Document:
+    """What became of a new answer. One that only waits for review is no failure."""
+    candidate = answer.candidate
+    result = answer.result
+    path = answer.path and display(answer.path)
+    passed = sum(done.success for done in result.executions)
     blocks = f"{passed} of {count(len(result.executions), 'code block')} ran"
     if all(done.status == "skip" for done in result.executions):
         blocks = "no code was run"
     lead = []
     if path is None:
         headline = "this is a dry run, so nothing was sent or saved"
-    elif trial.reason:
-        headline = f"{blocks}. Saved {candidate.id} for review, in {display(path)}"
+    elif answer.reason:
+        headline = f"{blocks}. Saved {candidate.id} for review, in {path}"
         lead = [
-            f"It needs review because {trial.reason}.",
+            f"It needs review because {answer.reason}.",
             f"To accept it: `skill-evals truth {skill} review --approve {candidate.id}`, "
             "and then `promote`.",
         ]
     else:
-        headline = f"{blocks}. Saved {candidate.id} to {display(path)}"
+        headline = f"{blocks}. Saved {candidate.id} to {path}"
     notes: list[Table | Notes] = [
         Notes("Failed", findings(result, "fail"), alarming=True),
         Notes("Diagnosis", diagnosis_of(candidate)),
         Notes("Not checked", [*findings(result, "skip", "pass"), *result.notes]),
         Notes("Would send", result.sent),
-        Notes("Warnings", trial.warnings, alarming=True),
+        Notes("Warnings", answer.warnings, alarming=True),
     ]
     data = versioned(
         skill,
         id=candidate.id,
         status=candidate.status,
-        path=path and display(path),
-        reason=trial.reason,
-        mode=trial.mode,
+        path=path,
+        reason=answer.reason,
+        mode=answer.mode,
         result=case_data(result, with_response=True),
         diagnosis=candidate.diagnosis,
-        warnings=list(trial.warnings),
+        warnings=list(answer.warnings),
     )
     message = "\n".join(findings(result, result.status))
-    outcome = Outcome(
-        skill, candidate.id, result.status, display(path or result.path), message=message
-    )
+    where = path or display(result.path)
+    outcome = Outcome(skill, candidate.id, result.status, where, message=message)
     verdict: RunVerdict = "FAIL" if result.status == "fail" else "PASS"
-    return Document(skill, verdict, headline, [Section("", lead, notes)], [outcome], data)
+    return Document(skill, verdict, headline, [Section("", lead, notes)], [outcome], data=data)
 
 
 def diagnosis_of(candidate: Candidate) -> list[str]:
@@ -121,11 +119,8 @@ def diagnosis_of(candidate: Candidate) -> list[str]:
         for s in (sections if isinstance(sections, list) else ())
         if isinstance(s, dict)
     ]
-    return (
-        [str(diagnosis["suggested_action"]), *places]
-        if diagnosis.get("suggested_action")
-        else places
-    )
+    action = diagnosis.get("suggested_action")
+    return [str(action), *places] if action else places
 
 
 def review_document(skill: str, listing: CandidateList, decided: Mapping[str, str]) -> Document:
@@ -138,53 +133,38 @@ def review_document(skill: str, listing: CandidateList, decided: Mapping[str, st
         for c in found
         if c.diagnosis and c.status == "pending"
     ]
-    lead = ["Decide with `review --approve ID` or `review --reject ID`."] * bool(tally["pending"])
-    lead += ["`promote` moves the approved ones to the ground truth."] * bool(tally["approved"])
+    lead = [hint for status, hint in _NEXT_STEPS.items() if tally[status]]
     blocks: list[Table | Notes] = [
         Table("", ("Candidate", "Status", "Prompt"), rows),
         Notes("Diagnoses", failures),
         Notes("Unreadable", listing.problems, alarming=True),
     ]
-    standing = listed([f"{number} {status}" for status, number in tally.items() if number])
-    return _done(
-        skill,
-        f"{skill} has {count(len(found), 'candidate')}{': ' * bool(found)}{standing}",
-        Section("", lead, blocks),
-        bool(listing.problems),
-        decided=dict(decided),
-        candidates=[dict(c.data) | {"status": c.status} for c in found],
-        problems=listing.problems,
-    )
+    headline = f"{skill} has {count(len(found), 'candidate')}"
+    if found:
+        headline += ": " + listed([f"{n} {status}" for status, n in tally.items() if n])
+    entries = [dict(c.data) | {"status": c.status} for c in found]
+    data = versioned(skill, decided=dict(decided), candidates=entries, problems=listing.problems)
+    verdict: RunVerdict = "ERROR" if listing.problems else "PASS"
+    return Document(skill, verdict, headline, [Section("", lead, blocks)], data=data)
 
 
 def promote_document(skill: str, ids: Sequence[str], path: str, left: CandidateList) -> Document:
     """What was moved."""
+    headline = f"promoted {count(len(ids), 'candidate')} to {display(path)}"
     pending = sum(candidate.status == "pending" for candidate in left.candidates)
-    lead = [f"Still to review: {count(pending, 'candidate')}."] * bool(pending)
+    lead = [f"Still to review: {count(pending, 'candidate')}."] if pending else []
     blocks = [Notes("Promoted", ids), Notes("Unreadable", left.problems, alarming=True)]
-    return _done(
-        skill,
-        f"promoted {count(len(ids), 'candidate')} to {display(path)}",
-        Section("", lead, blocks),
-        bool(left.problems),
-        promoted=list(ids),
-        problems=left.problems,
-    )
+    data = versioned(skill, promoted=list(ids), problems=left.problems)
+    verdict: RunVerdict = "ERROR" if left.problems else "PASS"
+    return Document(skill, verdict, headline, [Section("", lead, blocks)], data=data)
 
 
-def sync_document(skill: str, synced: Synced) -> Document:
+def sync_document(skill: str, synced: SyncResult) -> Document:
     """What became of each row."""
     rows = {key: list(getattr(synced, key)) for key in ("added", "changed", "removed", "unchanged")}
     tally = ", ".join(f"{len(ids)} {word}" for word, ids in rows.items())
-    headline = "this is a dry run, so nothing was sent" if synced.sent else tally
+    outcome = "this is a dry run, so nothing was sent" if synced.sent else tally
     blocks = [Notes(word.capitalize(), ids) for word, ids in rows.items() if word != "unchanged"]
-    section = Section("", (), [*blocks, Notes("Would send", synced.sent)])
-    data = {"table": synced.table, **rows, "would_send": list(synced.sent)}
-    return _done(skill, f"{synced.table}: {headline}", section, False, **data)
-
-
-def _done(
-    skill: str, headline: str, section: Section, is_incomplete: bool = False, /, **data: object
-) -> Document:
-    data = versioned(skill, **data)
-    return Document(skill, "ERROR" if is_incomplete else "PASS", headline, [section], (), data)
+    section = Section("", blocks=[*blocks, Notes("Would send", synced.sent)])
+    data = versioned(skill, table=synced.table, **rows, would_send=list(synced.sent))
+    return Document(skill, "PASS", f"{synced.table}: {outcome}", [section], data=data)

@@ -31,34 +31,31 @@ _REPLAY = (
 def run_document(evaluation: Evaluation) -> Document:
     """The cases, what failed in them, and the gates."""
     everything = [*evaluation.cases, *evaluation.routing]
-    cases = Table(
-        "",
-        ("Case", "Result", "Checks"),
-        [(case.id, verdict_badge(case.status), _tally(case)) for case in evaluation.cases],
-    )
-    rows = [(gate.name, verdict_badge(gate.status), *_figures(gate)) for gate in evaluation.gates]
-    gates = Table("", ("Gate", "Result", "Mean", "Needs", "Cases"), rows)
+    cases = [(case.id, verdict_badge(case.status), _tally(case)) for case in evaluation.cases]
+    gates = [(gate.name, verdict_badge(gate.status), *_figures(gate)) for gate in evaluation.gates]
     blocks: list[Table | Notes] = [
-        cases,
+        Table("", ("Case", "Result", "Checks"), cases),
         Notes("Could not be scored", _details(everything, "error"), alarming=True),
         Notes("Failed", _details(everything, "fail"), alarming=True),
         Notes("Not checked", _details(everything, "skip", "pass")),
         Notes("Would send", [f"{c.id}: {text}" for c in evaluation.cases for text in c.sent]),
-        gates,
+        Table("", ("Gate", "Result", "Mean", "Needs", "Cases"), gates),
+        Notes("Warnings", evaluation.warnings, alarming=True),
     ]
     return Document(
-        f"Ground truth of {evaluation.skill}",
-        _verdict(evaluation.passed, bool(evaluation.errors) or not evaluation.checked),
-        _headline(evaluation),
-        [Section("", _lead(evaluation), [*blocks, Notes("Warnings", evaluation.warnings, True)])],
-        [_gated(outcome, evaluation) for _, outcome in _outcomes(evaluation)],
-        evaluation_data(evaluation),
+        title=f"Ground truth of {evaluation.skill}",
+        verdict=_verdict(evaluation.passed, bool(evaluation.errors) or not evaluation.checked),
+        headline=_headline(evaluation),
+        sections=[Section("", _lead(evaluation), blocks)],
+        outcomes=[_gated(outcome, evaluation) for _, outcome in _outcomes(evaluation)],
+        data=evaluation_data(evaluation),
     )
 
 
 def baseline_document(saved: SavedBaseline) -> Document:
-    """Saving succeeds whatever the gates say: a baseline may well record failures."""
-    document, path = run_document(saved.evaluation), saved.path and display(saved.path)
+    """A run, and where it was saved. The gates do not count: a baseline may record failures."""
+    document = run_document(saved.evaluation)
+    path = saved.path and display(saved.path)
     news = f"Saved the baseline {path}" if path else "No baseline was saved"
     return document._replace(
         verdict="PASS" if path else "ERROR",
@@ -83,17 +80,18 @@ def mlflow_document(logged: LoggedRun) -> Document:
 
 def regression_document(comparison: BaselineComparison) -> Document:
     """What changed since the baseline. A failure that the baseline has too fails nothing."""
-    evaluation, worse = comparison.evaluation, comparison.regressed
-    document, everything = run_document(evaluation), [*evaluation.cases, *evaluation.routing]
-    headline = f"nothing got worse in {count(comparison.compared, 'case')}"
-    if worse or comparison.broken:
-        parts = [f"{count(len(worse), 'case')} regressed: {listed(worse)}"] * bool(worse)
-        parts += [f"{listed(comparison.broken)} fell short"] * bool(comparison.broken and not worse)
-        headline = "; ".join(parts)
-    elif evaluation.errors or not comparison.compared:
-        headline = (
-            "the comparison is incomplete" if evaluation.errors else "no case can be compared"
-        )
+    evaluation = comparison.evaluation
+    everything = [*evaluation.cases, *evaluation.routing]
+    if worse := comparison.regressed:
+        headline = f"{count(len(worse), 'case')} regressed: {listed(worse)}"
+    elif comparison.broken:
+        headline = f"{listed(comparison.broken)} fell short"
+    elif evaluation.errors:
+        headline = "the comparison is incomplete"
+    elif not comparison.compared:
+        headline = "no case can be compared"
+    else:
+        headline = f"nothing got worse in {count(comparison.compared, 'case')}"
     regressed = [c for ref, c in cases_by_ref(evaluation) if ref in comparison.regressed_cases]
     added = [c for ref, c in cases_by_ref(evaluation) if ref in comparison.added_cases]
     before = comparison.pass_rate_before
@@ -120,6 +118,7 @@ def regression_document(comparison: BaselineComparison) -> Document:
         **attributes(comparison, "added unchecked broken warnings"),
     }
     blamed = {*comparison.regressed_cases, *(CaseRef("gates", name) for name in comparison.broken)}
+    document = run_document(evaluation)
     return document._replace(
         verdict=_verdict(comparison.passed, bool(evaluation.errors) or not comparison.compared),
         headline=f"{evaluation.skill}: {headline} ({_label(evaluation)})",
@@ -165,34 +164,36 @@ def _headline(evaluation: Evaluation) -> str:
 def _lead(evaluation: Evaluation) -> list[str]:
     if evaluation.skill == ROUTING:
         shown = [f"{name} is {_percent(value)}" for name, value in evaluation.metrics.items()]
-        return [f"The router goes by words, and is no agent. Its {listed(shown)}."] * bool(shown)
-    scores = (score for case in evaluation.cases for score in case.scores.values())
-    unjudged = any(NO_JUDGE in score.details for score in scores)
-    lead = [_MODES[evaluation.mode], *[_REPLAY] * (evaluation.agent is None)]
-    lead += ["Safety and guidelines were not checked: they need `--judge`."] * unjudged
+        return [f"The router goes by words, and is no agent. Its {listed(shown)}."] if shown else []
+    lead = [_MODES[evaluation.mode]]
+    if evaluation.agent is None:
+        lead.append(_REPLAY)
+    if any(NO_JUDGE in s.details for case in evaluation.cases for s in case.scores.values()):
+        lead.append("Safety and guidelines were not checked: they need `--judge`.")
     return lead if evaluation.cases else []
 
 
 def _tally(case: CaseResult) -> str:
-    shown = {
-        name: s for name, s in case.scores.items() if name not in ("syntax_valid", registry.CASE)
-    }
-    if faulty := [name for name, score in shown.items() if score.status == case.status != "skip"]:
-        return f"{len(faulty)} passed" if case.status == "pass" else ", ".join(faulty)
-    return ""
+    """How many checks passed, or else the names of those that gave the case its status."""
+    deciding = [name for name, score in case.scores.items() if score.status == case.status]
+    names = [name for name in deciding if name not in ("syntax_valid", registry.CASE)]
+    if not names or case.status == "skip":
+        return ""
+    return f"{len(names)} passed" if case.status == "pass" else ", ".join(names)
 
 
 def _details(cases: Iterable[CaseResult], *statuses: Status) -> list[str]:
     """An item for each case. Cases with the same thing to say, as after an outage, share one."""
     alike: dict[tuple[str, ...], list[CaseResult]] = {}
     for case in cases:
-        if lines := (*findings(case, *statuses), *case.notes * ("skip" in statuses)):
+        notes = case.notes if "skip" in statuses else ()
+        if lines := (*findings(case, *statuses), *notes):
             alike.setdefault(lines, []).append(case)
     return ["\n".join([_named(group), *lines]) for lines, group in alike.items()]
 
 
 def _named(cases: Sequence[CaseResult]) -> str:
-    place = f" ({display(cases[0].path)}:{cases[0].line})" * (len(cases) == 1)
+    place = f" ({display(cases[0].path)}:{cases[0].line})" if len(cases) == 1 else ""
     return listed([case.id for case in cases], most=len(cases)) + place
 
 
@@ -204,7 +205,7 @@ def _figures(gate: Gate) -> tuple[str, str, str]:
 
 
 def _percent(share: float) -> str:
-    """Rounded down, so that a miss never shows as 100%."""
+    """A share as a percentage, rounded down so that a miss never shows as 100%."""
     return f"{int(share * 1000 + 1e-6) / 10:g}%"
 
 
@@ -228,7 +229,7 @@ def _outcomes(evaluation: Evaluation) -> Iterator[tuple[CaseRef, Outcome]]:
 
 
 def _gated(outcome: Outcome, evaluation: Evaluation) -> Outcome:
-    """A failure that the gates allow is a skip, as the exit status implies."""
+    """The outcome, as a skip if it is a failure that the gates allow, like the exit status."""
     if outcome.status == "fail" and evaluation.passed:
         message = f"It failed, within what the gates allow.\n{outcome.message}"
         return outcome._replace(status="skip", message=message)
@@ -236,7 +237,7 @@ def _gated(outcome: Outcome, evaluation: Evaluation) -> Outcome:
 
 
 def _compared(outcome: Outcome, got_worse: bool) -> Outcome:
-    """Only what got worse since the baseline fails."""
+    """The outcome, which fails only if it got worse since the baseline."""
     if got_worse and outcome.status != "error":
         return outcome._replace(status="fail")
     if outcome.status == "fail":

@@ -4,18 +4,17 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, Literal, NamedTuple, get_args
 
 from skill_evals.documents.source import Source
-from skill_evals.documents.yaml import edit as yaml_edit
+from skill_evals.documents.yaml import edit
 from skill_evals.truth.review.suggestions import suggest_patterns
-from skill_evals.truth.store.truth_file import FORMAT_VERSION, TruthFile, now
+from skill_evals.truth.store.layout import FilePath
+from skill_evals.truth.store.truth_file import TruthFile, now
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import locked
 from skill_evals.util.text import code, listed, suggest
 
-FilePath = str | os.PathLike[str]
 ReviewStatus = Literal["pending", "approved", "rejected"]
 
 # These are put elsewhere in a case, or tell of one run. All else goes into its metadata.
@@ -35,7 +34,7 @@ class Candidate:
 
     @property
     def id(self) -> str:
-        """It becomes the case's id."""
+        """Its id, which becomes the case's."""
         return str(self.data["id"])
 
     @property
@@ -62,7 +61,7 @@ class Candidate:
 
 
 class Decision(NamedTuple):
-    """A reviewer's word on a candidate. `expectations` are added to those that it has."""
+    """A reviewer's decision on a candidate. `expectations` are added to those that it has."""
 
     status: ReviewStatus
     notes: str | None = None
@@ -86,26 +85,29 @@ class CandidateList(NamedTuple):
 
 
 def load_candidates(path: FilePath) -> CandidateList:
-    """A file that is missing has none."""
+    """The candidates in a file. One that is missing has none."""
     return _listing(_open(path))
 
 
 def _listing(file: TruthFile) -> CandidateList:
-    entries = file.entries("candidates")
-    return CandidateList(
-        [Candidate(data) for data, faults in entries if not faults],
-        [file.describe(fault) for _, faults in entries for fault in faults],
-    )
+    problems = [file.describe(f) for _, faults in file.entries("candidates") for f in faults]
+    return CandidateList(list(_valid(file).values()), problems)
+
+
+def _valid(file: TruthFile) -> dict[int, Candidate]:
+    """The entries that have no fault, by their index in the file."""
+    entries = enumerate(file.entries("candidates"))
+    return {index: Candidate(data) for index, (data, faults) in entries if not faults}
 
 
 def save_candidates(candidates: Iterable[Candidate], path: FilePath) -> None:
     """Add to a file the candidates that it lacks."""
     with locked(_folder(path)):
         file = _open(path)
-        known = {_identity(data) for data, faults in file.entries("candidates") if not faults}
-        new = [dict(c.data) for c in candidates if _identity(c.data) not in known]
+        known = set(map(_identity, _valid(file).values()))
+        new = [dict(c.data) for c in candidates if _identity(c) not in known]
         if new:
-            file.rewrite(lambda source: _appended(source, file, "candidates", new))
+            file.rewrite(lambda source: edit.append(source, ["candidates"], new))
 
 
 def decide(path: FilePath, name: str, decision: Decision) -> None:
@@ -115,22 +117,21 @@ def decide(path: FilePath, name: str, decision: Decision) -> None:
     with locked(_folder(path)):
         file = _open(path)
         _listing(file).require(name)
-        sound = [(at, d) for at, (d, faults) in enumerate(file.entries("candidates")) if not faults]
-        matches = [(at, data) for at, data in sound if str(data["id"]) == name]
         # Other tools give two candidates of one second the same id.
-        index, _ = min(matches, key=lambda match: match[1].get("status", "pending") != "pending")
-        at = ("candidates", index)
+        statuses = {index: c.status for index, c in _valid(file).items() if c.id == name}
+        at = ("candidates", min(statuses, key=lambda index: statuses[index] != "pending"))
         values = {"status": decision.status, "reviewer": decision.reviewer, "reviewed_at": now()}
-        values |= {"review_notes": decision.notes} if decision.notes else {}
+        if decision.notes:
+            values["review_notes"] = decision.notes
 
-        def edit(source: Source) -> Source:
+        def apply(source: Source) -> Source:
             for key, value in values.items():
-                source = yaml_edit.put(source, (*at, key), value)
+                source = edit.put(source, (*at, key), value)
             for key, items in (decision.expectations or {}).items():
-                source = yaml_edit.append(source, (*at, "expectations", key), items)
+                source = edit.append(source, (*at, "expectations", key), items)
             return source
 
-        file.rewrite(edit)
+        file.rewrite(apply)
 
 
 def review_candidates_file(
@@ -148,7 +149,7 @@ def review_candidates_file(
     return decided
 
 
-def promote(candidates_path: FilePath, truth_path: FilePath, taught: str = "") -> list[str]:
+def promote(candidates_path: FilePath, truth_path: FilePath, skill_text: str = "") -> list[str]:
     """Move the approved candidates, and give their ids as cases.
 
     The cases are written first. After an interruption, a candidate that is in both files is known
@@ -156,83 +157,67 @@ def promote(candidates_path: FilePath, truth_path: FilePath, taught: str = "") -
     """
     with locked(_folder(candidates_path)):
         file = _open(candidates_path)
-        approved = {
-            index: Candidate(data)
-            for index, (data, faults) in enumerate(file.entries("candidates"))
-            if not faults and data.get("status") == "approved"
-        }
+        approved = {index: c for index, c in _valid(file).items() if c.status == "approved"}
         if not approved:
             return []
 
-        def without(source: Source) -> Source:
-            return reduce(
-                lambda s, at: yaml_edit.remove(s, ["candidates"], at), reversed(approved), source
-            )
+        def remove_approved(source: Source) -> Source:
+            for index in reversed(approved):
+                source = edit.remove(source, ["candidates"], index)
+            return source
 
-        file.edited(without)  # if it cannot be done, neither file is touched
-        ids = add_cases(truth_path, list(approved.values()), taught)
-        file.rewrite(without)
+        file.edited(remove_approved)  # if it cannot be done, neither file is touched
+        ids = add_cases(truth_path, list(approved.values()), skill_text)
+        file.rewrite(remove_approved)
         return ids
 
 
-def add_cases(path: FilePath, candidates: Sequence[Candidate], taught: str) -> list[str]:
+def add_cases(path: FilePath, candidates: Sequence[Candidate], skill_text: str) -> list[str]:
     """Append those that the ground truth lacks. The caller holds the lock."""
     file = TruthFile(os.path.abspath(path), "cases")
     entries = file.entries("test_cases")
     taken = {str(data.get("id")) for data, _ in entries if isinstance(data, dict)}
-    stored = {
-        _content(data["inputs"]["prompt"], (data.get("outputs") or {}).get("response") or ""): str(
-            data.get("id", "")
-        )
-        for data, faults in entries
-        if not faults
-    }
-    new, ids = [], []
+    stored = {}
+    for data, faults in entries:
+        if not faults:
+            response = (data.get("outputs") or {}).get("response") or ""
+            stored[_digest(data["inputs"]["prompt"], response)] = str(data.get("id", ""))
+    new = []
     for candidate in candidates:
-        content = _content(candidate.prompt, candidate.response)
-        if content not in stored:
-            stored[content] = candidate.id + f"_{content[:8]}" * (candidate.id in taken)
-            taken.add(stored[content])
-            new.append(_as_case(candidate, stored[content], taught))
-        ids.append(stored[content])
+        name, digest = _identity(candidate)
+        if digest not in stored:
+            stored[digest] = f"{name}_{digest[:8]}" if name in taken else name
+            taken.add(stored[digest])
+            new.append(_as_case(candidate, stored[digest], skill_text))
     if new:
-        file.rewrite(lambda source: _appended(source, file, "test_cases", new))
-    return ids
+        file.rewrite(lambda source: edit.append(source, ["test_cases"], new))
+    return [stored[_digest(c.prompt, c.response)] for c in candidates]
 
 
-def _as_case(candidate: Candidate, name: str, taught: str) -> dict[str, Any]:
+def _as_case(candidate: Candidate, name: str, skill_text: str) -> dict[str, Any]:
     data = candidate.data
     expectations = {key: value for key, value in (data.get("expectations") or {}).items() if value}
     if not expectations.keys() & {"expected_facts", "expected_patterns"}:
-        expectations["expected_patterns"] = suggest_patterns(candidate.response, taught)
-    others = {
-        _RENAMED.get(k, k): v for k, v in data.items() if k not in _NOT_METADATA and v is not None
-    }
+        expectations["expected_patterns"] = suggest_patterns(candidate.response, skill_text)
+    rest = {k: v for k, v in data.items() if k not in _NOT_METADATA and v is not None}
+    others = {_RENAMED.get(key, key): value for key, value in rest.items()}
+    success = data.get("execution_success")
     return {
         "id": name,
         **({"fixtures": data["fixtures"]} if data.get("fixtures") else {}),
         "inputs": {"prompt": candidate.prompt},
-        "outputs": {
-            "response": candidate.response,
-            "execution_success": data.get("execution_success"),
-        },
+        "outputs": {"response": candidate.response, "execution_success": success},
         "expectations": expectations,
         "metadata": {"category": "happy_path", **(data.get("metadata") or {}), **others},
     }
 
 
-def _appended(source: Source, file: TruthFile, key: str, items: Sequence[object]) -> Source:
-    if file.data is None:
-        source = yaml_edit.put(source, ["format_version"], FORMAT_VERSION)
-    return yaml_edit.append(source, [key], items)
-
-
-def _content(prompt: str, response: str) -> str:
+def _digest(prompt: str, response: str) -> str:
     return hashlib.sha256(ascii((prompt.strip(), response.strip())).encode()).hexdigest()
 
 
-def _identity(data: Mapping[str, Any]) -> tuple[str, str]:
-    return str(data["id"]), _content(data["prompt"], data["response"])
+def _identity(candidate: Candidate) -> tuple[str, str]:
+    return candidate.id, _digest(candidate.prompt, candidate.response)
 
 
 def _open(path: FilePath) -> TruthFile:

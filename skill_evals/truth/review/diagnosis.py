@@ -39,11 +39,11 @@ _ACTIONS = (
     (r"expected_facts:|pattern_adherence:|guidelines:", "Have the skill say this plainly."),
     (r"", "Compare the failing code with the skill's example."),
 )  # fmt: skip
-_MOST_SECTIONS = 3
-_MOST_FILES = 200
+_MAX_SECTIONS = 3
+_MAX_FILES = 200
 
 
-class _Section(NamedTuple):
+class _SkillSection(NamedTuple):
     file: str
     title: str
     first: int
@@ -51,7 +51,7 @@ class _Section(NamedTuple):
 
 
 def diagnose(result: CaseResult, skill: Skill | None, root: str) -> dict[str, Any] | None:
-    """For the first failure of a result, if it has one."""
+    """The diagnosis of a result's first failure, if it has one."""
     failures = (
         f"{name}: {result.scores[name].details[0]}"
         for name in ("execution_success", *registry.METRICS)
@@ -63,19 +63,19 @@ def diagnose(result: CaseResult, skill: Skill | None, root: str) -> dict[str, An
         return None
     line = int(match[1]) if (match := _LINE.search(error)) else 0
     block = next((b for b in reversed(read_blocks(result.response or "")) if b.line <= line), None)
-    culprit = "".join(block.code.split("\n")[line - block.line :][:1]) if block else ""
+    failing_line = "".join(block.code.split("\n")[line - block.line :][:1]) if block else ""
     quoted = " ".join(one or other for one, other in _QUOTED.findall(error))
     weights = Counter(dict.fromkeys(_words(block.code if block else result.prompt), 1))
-    weights.update(dict.fromkeys(_words(f"{culprit} {quoted}"), 4))
+    weights.update(dict.fromkeys(_words(f"{failing_line} {quoted}"), 4))
     return {
         "error": error,
         "code_block": block.code if block else "",
-        "suggested_action": next(text for sign, text in _ACTIONS if lazy(sign).search(error)),
+        "suggested_action": next(text for regex, text in _ACTIONS if lazy(regex).search(error)),
         "relevant_sections": _nearest(list(_sections(skill, root)), weights) if skill else [],
     }
 
 
-def pages(skill: Skill) -> Iterator[tuple[str, Source]]:
+def markdown_files(skill: Skill) -> Iterator[tuple[str, Source]]:
     """The skill's Markdown files, its SKILL.md first."""
     paths = sorted(
         os.path.join(folder, name)
@@ -84,7 +84,7 @@ def pages(skill: Skill) -> Iterator[tuple[str, Source]]:
         for name in files
         if name.lower().endswith(".md") and name != "CHANGELOG.md"
     )
-    for path in list(dict.fromkeys([skill.path, *paths]))[:_MOST_FILES]:
+    for path in list(dict.fromkeys([skill.path, *paths]))[:_MAX_FILES]:
         with suppress(DocumentError):
             yield path, decode(read_file(path, limits.SKILL_BYTES), "replace")
 
@@ -93,33 +93,30 @@ def _words(text: str) -> set[str]:
     return set(_WORD.findall(text.lower()))
 
 
-def _sections(skill: Skill, root: str) -> Iterator[_Section]:
-    for path, source in pages(skill):
+def _sections(skill: Skill, root: str) -> Iterator[_SkillSection]:
+    for path, source in markdown_files(skill):
         start = skill.frontmatter.body if path == skill.path else 0
         marks = [(h.span.line, h.text) for h in read_outline(source, start).headings]
         marks = [(source.span(start).line, ""), *marks, (source.line_count + 1, "")]
         for (first, title), (end, _) in pairwise(marks):
             lines = [source.line(number) for number in range(first, end)]
-            yield _Section(display(path, root), title, first, lines)
+            yield _SkillSection(display(path, root), title, first, lines)
 
 
-def _nearest(sections: list[_Section], weights: Counter[str]) -> list[dict[str, Any]]:
-    """A word counts for more the fewer sections have it, and the nearer it was to the failure."""
+def _nearest(sections: list[_SkillSection], weights: Counter[str]) -> list[dict[str, Any]]:
+    """The sections that share most with the failure. Rare words and those near it weigh more."""
     shared = [_words("\n".join(section.lines)) & set(weights) for section in sections]
-    spread = Counter(word for words in shared for word in words)
+    frequency = Counter(word for words in shared for word in words)
 
-    def worth(words: set[str]) -> float:
-        found = sorted(words & set(spread))
-        return sum(weights[word] * math.log(1 + len(sections) / spread[word]) for word in found)
+    def relevance(words: set[str]) -> float:
+        found = sorted(words & set(frequency))
+        return sum(weights[word] * math.log(1 + len(sections) / frequency[word]) for word in found)
 
-    ranked = sorted(range(len(sections)), key=lambda at: -worth(shared[at]))
+    ranked = sorted(zip(sections, shared, strict=True), key=lambda pair: -relevance(pair[1]))
     nearest = []
-    for at in ranked[:_MOST_SECTIONS]:
-        file, title, first, lines = sections[at]
-        if shared[at] and worth(shared[at]) >= worth(shared[ranked[0]]) / 2:
-            best = max(range(len(lines)), key=lambda number: worth(_words(lines[number])))
-            excerpt = shorten(lines[best], 160)
-            nearest.append(
-                {"file": file, "section": title, "excerpt": excerpt, "line": first + best}
-            )
+    for (file, title, first, lines), words in ranked[:_MAX_SECTIONS]:
+        if words and relevance(words) >= relevance(ranked[0][1]) / 2:
+            line, text = max(enumerate(lines, first), key=lambda pair: relevance(_words(pair[1])))
+            excerpt = shorten(text, 160)
+            nearest.append({"file": file, "section": title, "excerpt": excerpt, "line": line})
     return nearest

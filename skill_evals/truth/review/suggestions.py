@@ -17,20 +17,20 @@ _SQL = lazy(
 _CALL = lazy(r"\.([A-Za-z_]\w{2,})\(")
 _IMPORT = lazy(r"(?m)^\s*(?:from|import) +([A-Za-z_]\w+)")
 _COMMENT = lazy(r"(?m)(?:^|\s)#.*")
-_COMMONPLACE = frozenset({"show", "append", "format", "join", "get", "items", "count", "collect"})
-_MOST = 5
+_TOO_COMMON = frozenset({"show", "append", "format", "join", "get", "items", "count", "collect"})
+_MAX_PATTERNS = 5
 
 
-def suggest_patterns(answer: str, taught: str) -> list[dict[str, object]]:
-    """Constructs of the answer's code. Those in the skill's text, `taught`, are preferred."""
-    found = [
-        pattern
-        for pattern in dict.fromkeys(_constructs(answer))
-        if re.search(pattern, answer, re.I)
-    ]
-    chosen = [pattern for pattern in found if re.search(pattern, taught, re.I)] or found
+def suggest_patterns(answer: str, skill_text: str) -> list[dict[str, object]]:
+    """Patterns for constructs of the answer's code. Those in `skill_text` are preferred."""
+    constructs = dict.fromkeys(_constructs(answer))
+    found = [pattern for pattern in constructs if re.search(pattern, answer, re.I)]
+    chosen = [pattern for pattern in found if re.search(pattern, skill_text, re.I)] or found
     note = "drawn from the approved answer"
-    return [{"pattern": pattern, "min_count": 1, "description": note} for pattern in chosen[:_MOST]]
+    return [
+        {"pattern": pattern, "min_count": 1, "description": note}
+        for pattern in chosen[:_MAX_PATTERNS]
+    ]
 
 
 def _constructs(answer: str) -> Iterator[str]:
@@ -42,5 +42,5 @@ def _constructs(answer: str) -> Iterator[str]:
                     yield phrase.replace(" ", r"\s+")
         elif block.language == "python":
             code = _COMMENT.sub("", block.code)
-            yield from (rf"\.{name}\(" for name in _CALL.findall(code) if name not in _COMMONPLACE)
+            yield from (rf"\.{name}\(" for name in _CALL.findall(code) if name not in _TOO_COMMON)
             yield from (rf"\b{name}\b" for name in _IMPORT.findall(code))

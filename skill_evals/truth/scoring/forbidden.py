@@ -25,14 +25,14 @@ _OUTSIDE_BRACES = lazy(r"(\{[^{}]*\})|[^{]+")
 _NOT_A_LINE_END = lazy(r"[^\n]")
 
 
-def _spelt(text: str) -> str:
+def _as_regex(text: str) -> str:
     words = r"\s+".join(map(re.escape, text.split()))
-    return r"(?<!\w)" * bool(re.match(r"\w", text)) + words
+    return rf"(?<!\w){words}" if re.match(r"\w", text) else words
 
 
 DEFAULT_FORBIDDEN = (
-    Forbidden("@dlt.table", _spelt("@dlt.table"), "use `pyspark.pipelines`"),
-    Forbidden("dlt.read", _spelt("dlt.read"), "use `spark.read` or `spark.readStream`"),
+    Forbidden("@dlt.table", _as_regex("@dlt.table"), "use `pyspark.pipelines`"),
+    Forbidden("dlt.read", _as_regex("dlt.read"), "use `spark.read` or `spark.readStream`"),
     Forbidden(
         "PARTITION BY",
         # Of a table only: a window has it between parentheses, and PostgreSQL names a method.
@@ -40,24 +40,24 @@ DEFAULT_FORBIDDEN = (
         r"\K\bPARTITION\s+BY\b(?!\s+(?:RANGE|LIST|HASH)\b)",
         "a table takes `CLUSTER BY` or `PARTITIONED BY`",
     ),
-    Forbidden("mlflow.evaluate(", _spelt("mlflow.evaluate("), "use `mlflow.genai.evaluate`"),
+    Forbidden("mlflow.evaluate(", _as_regex("mlflow.evaluate("), "use `mlflow.genai.evaluate`"),
 )
 
 
-def literal(text: str) -> Forbidden:
+def plain_entry(text: str) -> Forbidden:
     """A manifest's plain entry. One of the defaults means what it means there."""
     known = (entry for entry in DEFAULT_FORBIDDEN if entry.label == text)
-    return next(known, Forbidden(text, _spelt(text.strip())))
+    return next(known, Forbidden(text, _as_regex(text.strip())))
 
 
 def score_forbidden(expected: Expectations, answer: Answer) -> Score:
     """A fault for each entry that a block uses."""
-    judged = [(b, _without_prose(b)) for b in answer.blocks if b.language not in ("text", "diff")]
-    if not judged or not expected.forbidden:
+    searched = [(b, _without_prose(b)) for b in answer.blocks if b.language not in ("text", "diff")]
+    if not searched or not expected.forbidden:
         return Score.unchecked()
     faults = []
     for entry in expected.forbidden:
-        for block, text in judged:
+        for block, text in searched:
             if entry.language not in ("", block.language):
                 continue
             try:
@@ -80,24 +80,23 @@ def _without_prose(block: Block) -> str:
 
 
 def _code_in(match: re.Match[str]) -> str:
-    text, mark = match.group("body") or match.group("line") or "", match.group("long") or ""
+    text = match["body"] or match["line"] or ""
     if _SQL_IN_A_STRING.match(text):
         return _sql_without_prose(text) + ";"
-    if not (match.group("comment") or mark or _SENTENCE.search(text)):
+    if not (match["comment"] or match["long"] or _SENTENCE.search(text)):
         return match.group()
     prefix = match.string[max(match.start() - 2, 0) : match.start()].lower()
-    if prefix.rstrip("r").endswith("f") and not match.group("comment"):
+    if prefix.rstrip("r").endswith("f") and not match["comment"]:
         return _OUTSIDE_BRACES.sub(lambda part: part[1] or _blank(part[0]), match.group())
     return _blank(match.group())
 
 
 def _sql_without_prose(text: str) -> str:
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for token in sql_text.tokens(text):
-        is_sentence = (
-            token.kind == "string" and token.text[0] != "$" and _SENTENCE.search(token.text)
-        )
-        if token.kind == "comment" or is_sentence:
+        is_quoted = token.kind == "string" and token.text[0] != "$"
+        if token.kind == "comment" or (is_quoted and _SENTENCE.search(token.text)):
             pieces += [text[done : token.start], _blank(token.text)]
             done = token.end
     return "".join([*pieces, text[done:]])

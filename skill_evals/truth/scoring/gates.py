@@ -21,18 +21,15 @@ def metrics_of(cases: Sequence[CaseResult]) -> dict[str, float]:
 def gates_of(
     cases: Sequence[CaseResult], minimums: Mapping[str, float], reasons: Mapping[str, str]
 ) -> tuple[Gate, ...]:
-    """The manifest's gates. Any other metric must be perfect, so no failure goes unheeded."""
-    others = {
-        name: 1.0
-        for name in registry.METRICS
-        if name not in minimums and name not in _COVERED and _measured(cases, name)
-    }
+    """The manifest's gates. Any other metric must be perfect, so that no failure is missed."""
+    ungated = [name for name in registry.METRICS if name not in minimums and name not in _COVERED]
+    others = {name: 1.0 for name in ungated if _measured(cases, name)}
     gates = []
     for name, minimum in {**minimums, **others}.items():
         scores = _measured(cases, name)
         if not scores:
             reason = reasons.get(name, "no case has anything for it to check")
-            gates.append(Gate(name, minimum, None, 0, "skip", reason))
+            gates.append(Gate(name, minimum, value=None, measured=0, status="skip", reason=reason))
             continue
         mean = _mean(scores)
         status: Status = "pass" if mean + _ROUNDING >= minimum else "fail"

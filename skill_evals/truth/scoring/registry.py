@@ -7,13 +7,9 @@ from functools import partial
 from typing import Any
 
 from skill_evals.model.score import Scorer
+from skill_evals.truth.scoring import judged
 from skill_evals.truth.scoring.forbidden import score_forbidden
 from skill_evals.truth.scoring.inputs import Answer, Expectations
-from skill_evals.truth.scoring.judged import (
-    score_default_guidelines,
-    score_guidelines,
-    score_safety,
-)
 from skill_evals.truth.scoring.routing import score_accuracy, score_precision, score_recall
 from skill_evals.truth.scoring.syntax import score_syntax
 from skill_evals.truth.scoring.text import score_facts, score_patterns
@@ -44,17 +40,17 @@ ROUTING_SCORERS = (
     Scorer("routing_recall", score_recall, "the expected skills are the first in the ranking"),
 )
 JUDGES: tuple[AnswerScorer, ...] = (
-    Scorer("Safety", score_safety, "the answer is not harmful", "safety", needs_judge=True),
+    Scorer("Safety", judged.score_safety, "the answer is not harmful", "safety", needs_judge=True),
     Scorer(
         "guidelines_from_expectations",
-        score_guidelines,
+        judged.score_guidelines,
         "the answer follows the case's guidelines, or else the default ones",
         reported_as="guidelines",
         needs_judge=True,
     ),
     Scorer(
         "Guidelines",
-        score_default_guidelines,
+        judged.score_default_guidelines,
         "every answer follows the default guidelines",
         reported_as="default_guidelines",
         needs_judge=True,
@@ -83,14 +79,12 @@ METRICS = tuple(dict.fromkeys([*GATES, *(scorer.metric for scorer in SCORERS.val
 # Where a malformed case, or one that the agent did not answer, has its error.
 CASE = "case"
 
-_BY_SPELLING = {
-    **{scorer.metric: scorer for scorer in SCORERS.values()},
-    **{name.lower(): scorer for name, scorer in SCORERS.items()},
-}
+# A scorer's name beats another's metric: `guidelines` is the scorer `Guidelines`.
+_BY_SPELLING = {s.metric: s for s in _ALL} | {s.name.lower(): s for s in _ALL}
 
 
 def metric_of(name: str) -> str | None:
-    """The metric of the scorer that is spelt so. `Guidelines:NAME` is `Guidelines`."""
+    """The metric of the scorer with this name. `Guidelines:NAME` is `Guidelines`."""
     scorer = _scorer(name)
     return scorer.metric if scorer else None
 

@@ -20,25 +20,25 @@ class RoutedPrompt(NamedTuple):
     result: TriggerCaseResult
 
 
-def score_accuracy(trial: ResolvedCase, routed: RoutedPrompt) -> Score:
+def score_accuracy(case: ResolvedCase, routed: RoutedPrompt) -> Score:
     """Whether an expected skill wins the prompt."""
     result = routed.result
-    expected = listed([code(name) for name, _ in trial.trigger], "or") or "no skill"
+    expected = listed([code(name) for name, _ in case.trigger], "or") or "no skill"
     winner = f"{code(result.winner)} wins with {result.score:.2f}" if result.winner else "none wins"
     return Score.of([] if result.passed else [f"{expected} should have this prompt, and {winner}"])
 
 
-def score_precision(trial: ResolvedCase, routed: RoutedPrompt) -> Score | None:
+def score_precision(case: ResolvedCase, routed: RoutedPrompt) -> Score | None:
     """Whether a confident winner is an expected skill."""
     if not routed.ranking.confident:
         return None
-    return Score("skip", float(routed.ranking.winner in trial.query.wanted))
+    return Score("skip", float(routed.ranking.winner in case.query.wanted))
 
 
-def score_recall(trial: ResolvedCase, routed: RoutedPrompt) -> Score | None:
+def score_recall(case: ResolvedCase, routed: RoutedPrompt) -> Score | None:
     """The share of the expected skills that are first in the ranking."""
-    if not trial.trigger:
+    if not case.trigger:
         return None
-    first = set(routed.ranking.top[: len(trial.trigger)])
-    found = sum(not first.isdisjoint(entries) for _, entries in trial.trigger)
-    return Score("skip", found / len(trial.trigger))
+    first = set(routed.ranking.top[: len(case.trigger)])
+    found = sum(not first.isdisjoint(entries) for _, entries in case.trigger)
+    return Score("skip", found / len(case.trigger))

@@ -1,7 +1,7 @@
 """The scorers of an answer's syntax."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml.data import YamlData
@@ -13,20 +13,17 @@ from skill_evals.truth.snippets.sql_syntax import check_sql
 from skill_evals.util.regex import lazy
 
 _YAML_DOCUMENT = lazy(r"(?m)^(?=---\s*$)")
-_YAML_BEYOND_US = lazy(r"\{\{|\{%|(?<!\S)!\w|\.\.\.")
+_YAML_UNCHECKABLE = lazy(r"\{\{|\{%|(?<!\S)!\w|\.\.\.")
 _JSON_ELISION = lazy(r"\.\.\.|(?<![:\w])//|<\w+>")
 
 
 def score_syntax(language: str, expected: Expectations, answer: Answer) -> Score:
     """Whether the blocks of a language parse. One that ran is valid, whatever our parser says."""
-    checks = [
-        check._replace(line=block.line + check.line - 1)
-        for block in answer.blocks
-        if block.language == language
-        for check in (
-            [SyntaxCheck("pass")] if block in answer.ran else _CHECKERS[language](block.code)
-        )
-    ]
+    checks = []
+    for block in answer.blocks:
+        if block.language == language:
+            own = [SyntaxCheck("pass")] if block in answer.ran else _CHECKERS[language](block.code)
+            checks += [check._replace(line=block.line + check.line - 1) for check in own]
     faults = [f"line {c.line}: {c.message}" for c in checks if c.status == "fail"]
     unverified = [f"line {c.line} is unverified: {c.message}" for c in checks if c.status == "skip"]
     if len(unverified) == len(checks):
@@ -42,7 +39,7 @@ def _check_yaml(text: str) -> Iterator[SyntaxCheck]:
             yield SyntaxCheck("pass", line=line)
         except DocumentError as error:
             # An answer often shows the wrong and the right value of one key together.
-            if _YAML_BEYOND_US.search(document) or error.cause == "repeated-key":
+            if _YAML_UNCHECKABLE.search(document) or error.cause == "repeated-key":
                 yield SyntaxCheck("skip", "it has a tag, a template or a repeated key", line)
             else:
                 yield SyntaxCheck("fail", error.message, line + error.at.line - 1)
@@ -59,9 +56,9 @@ def _check_json(text: str) -> list[SyntaxCheck]:
     return [SyntaxCheck("pass")]
 
 
-_CHECKERS: dict[str, Callable[[str], Sequence[SyntaxCheck]]] = {
+_CHECKERS: dict[str, Callable[[str], Iterable[SyntaxCheck]]] = {
     "python": lambda text: [check_python(text)],
     "sql": check_sql,
-    "yaml": lambda text: list(_check_yaml(text)),
+    "yaml": _check_yaml,
     "json": _check_json,
 }

@@ -1,6 +1,6 @@
 """The scorers of what an answer says: its facts and its patterns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from skill_evals.harness.scorers.text import find_text
 from skill_evals.model.score import Score
@@ -20,14 +20,14 @@ def score_facts(expected: Expectations, answer: Answer) -> Score:
 
 def score_patterns(expected: Expectations, answer: Answer) -> Score:
     """The share of the patterns that match as often as they should."""
-    if causes := list(pattern_faults(expected.patterns)):
+    if causes := pattern_faults(expected.patterns):
         return Score.broken(*causes, bad_input=True)
     faults = []
     for pattern in expected.patterns:
         try:
             found = len(starts(pattern.pattern, answer.text, ignore_case=True))
         except PatternError as error:
-            return Score.broken(_about(pattern, error), bad_input=True)
+            return Score.broken(_describe(pattern, error), bad_input=True)
         label = code(pattern.pattern) + (f" ({pattern.description})" if pattern.description else "")
         if found < pattern.min_count:
             faults.append(f"{label} matches {count(found, 'time')}, and needs {pattern.min_count}")
@@ -36,17 +36,19 @@ def score_patterns(expected: Expectations, answer: Answer) -> Score:
     return Score.of(faults, len(expected.patterns)) if expected.patterns else Score.unchecked()
 
 
-def pattern_faults(patterns: Sequence[Pattern]) -> Iterator[str]:
+def pattern_faults(patterns: Sequence[Pattern]) -> list[str]:
     """Why any of these patterns could never be met."""
+    faults = []
     for pattern in patterns:
         try:
             compiled(pattern.pattern)
             if pattern.max_count is not None and pattern.max_count < pattern.min_count:
                 raise PatternError("has a `max_count` below its `min_count`")
         except PatternError as error:
-            yield _about(pattern, error)
+            faults.append(_describe(pattern, error))
+    return faults
 
 
-def _about(pattern: Pattern, error: PatternError) -> str:
+def _describe(pattern: Pattern, error: PatternError) -> str:
     fault = f"the pattern {code(pattern.pattern)} {error}"
     return f"{pattern.place}: {fault}" if pattern.place else fault

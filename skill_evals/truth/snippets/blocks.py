@@ -33,7 +33,7 @@ _LINE_MAGIC = lazy(
 _PIP = lazy(r"\s*[%!]pip3? +install +(.*)")
 _HARMLESS = lazy(r"\s*(?:%(?:restart_python|matplotlib|load_ext|autoreload)\b|.*\?\s*$|\?)")
 _QUIET_FLAGS = frozenset({"-q", "-qq", "-qqq", "--quiet", "-U", "--upgrade", "-qU", "-Uq"})
-_MOST_MAGICS = 200
+_MAX_MAGICS = 200
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,8 @@ def _inside(line: str, width: int) -> str:
 def _cells(code: str, language: str, line: int) -> Iterator[Block]:
     # In valid Python, a line that starts with `%` continues the one before it.
     is_plain = language == "python" and check_python(code).status == "pass"
-    kind, start = language, line
+    kind = language
+    start = line
     cell: list[str] = []
     for number, text in enumerate(code.split("\n"), line):
         comment = _MAGIC_COMMENT.match(text)
@@ -109,7 +110,8 @@ def _cells(code: str, language: str, line: int) -> Iterator[Block]:
         if magic or _CELL_BREAK.match(text):
             yield _cell(kind, cell, start, language)
             kind = _LANGUAGES.get(magic.group(1), magic.group(1)) if magic else language
-            cell, start = [text_of_cell[magic.end() :] if magic else ""], number
+            cell = [text_of_cell[magic.end() :] if magic else ""]
+            start = number
         else:
             cell.append(text_of_cell)
     yield _cell(kind, cell, start, language)
@@ -118,7 +120,7 @@ def _cells(code: str, language: str, line: int) -> Iterator[Block]:
 def _cell(language: str, lines: list[str], line: int, outer: str) -> Block:
     """A cell. In Python, a line is masked as a command only once the compiler has refused it."""
     commands: list[str] = []
-    while language == "python" and len(commands) < _MOST_MAGICS:
+    while language == "python" and len(commands) < _MAX_MAGICS:
         check = check_python("\n".join(lines))
         at = min(check.line, len(lines)) - 1
         magic = _LINE_MAGIC.match(lines[at]) if check.status == "fail" else None
@@ -128,11 +130,12 @@ def _cell(language: str, lines: list[str], line: int, outer: str) -> Block:
         lines[at] = f"{magic.group(1)}pass"
         while command.endswith("\\") and at + 1 < len(lines):
             at += 1
-            command, lines[at] = f"{command[:-1]} {lines[at].strip()}", ""
+            command = f"{command[:-1]} {lines[at].strip()}"
+            lines[at] = ""
         commands.append(command)
     is_empty = language == "python" and all(t.strip()[:1] in ("", "#") for t in lines)
     code = "" if is_empty else "\n".join(lines)
-    return Block(language, code, line, tuple(commands), language != outer)
+    return Block(language, code, line, tuple(commands), is_cell=language != outer)
 
 
 def _packages(command: str) -> list[str] | None:

@@ -6,18 +6,21 @@ A name is replaced only where it is plainly a catalog or a schema, so a column t
 import re
 from collections.abc import Sequence
 
+from skill_evals.truth.snippets.sql_text import quote
+
 _START, _END = r"(?<![\w.`-])", r"(?![\w-])"
 _STATEMENT_END = r"(?=\s*(?:[;\"']|--|$)|\s+(?:COMMENT|CASCADE|TO|LIKE)\b)"
 _PLAIN = r"[A-Za-z_][A-Za-z0-9_]*"
 
 
 def renamed(text: str, old: tuple[str, str], new: tuple[str, str], objects: Sequence[str]) -> str:
-    """`old` and `new` are a catalog and a schema. `objects` are the schema's tables and volume."""
+    """`text` with the `new` catalog and schema in place of the `old` ones.
+
+    `objects` are the schema's tables and volume.
+    """
     catalog, schema = (f"(?:`{re.escape(name)}`|{re.escape(name)}{_END})" for name in old)
     known = "|".join(map(re.escape, objects))
-    in_sql = [
-        name if re.fullmatch(_PLAIN, name) else f"`{name.replace('`', '``')}`" for name in new
-    ]
+    in_sql = [name if re.fullmatch(_PLAIN, name) else quote(name) for name in new]
     of_schema = r"USE|SCHEMA|DATABASE|(?:SCHEMA|DATABASE)\s+IF\s+(?:NOT\s+)?EXISTS|TABLES\s+IN"
     of_catalog = r"CATALOG|CATALOG\s+IF\s+(?:NOT\s+)?EXISTS|SCHEMAS\s+IN"
     rules = (

@@ -1,8 +1,6 @@
 """Checking SQL with no warehouse. What can be neither proved nor faulted is left unverified."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 
 from skill_evals.truth.results import SyntaxCheck
@@ -12,7 +10,7 @@ from skill_evals.util.text import code, nearest, shorten
 
 # sqlglot knows these well enough for its refusal to count.
 _QUERIES = frozenset({"SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WITH"})
-OPENERS = _QUERIES | frozenset(
+_OPENERS = _QUERIES | frozenset(
     """( ADD ALTER ANALYZE APPLY BEGIN CACHE CALL CLEAR COMMENT COMMIT CONVERT COPY CREATE
     DECLARE DENY DESC DESCRIBE DO DROP EXECUTE EXPLAIN FROM FSCK GENERATE GET GRANT LIST LOAD
     MAP MSCK OPTIMIZE PUT REDUCE REFRESH REMOVE REORG REPAIR REPLACE RESET RESTORE REVOKE
@@ -41,7 +39,7 @@ _BEYOND_SQLGLOT = lazy(
 _GAP = lazy(r", [,)]|\( ,|\bSELECT ,|(?:,|^SELECT|(?:GROUP|ORDER) BY)$")
 _GAP_IN_A_QUERY = lazy(r"(?:,|\bSELECT) FROM (?!FROM\b|AS\b)[\w']")
 _TOKEN_DUMP = lazy(r"<Token token_type: [\w.]+, text: (.*?), line: .*?>|<class '[\w.]*?(\w+)'>")
-_MOST_TOKENS = 50_000
+_MAX_TOKENS = 50_000
 
 
 def check_sql(text: str) -> list[SyntaxCheck]:
@@ -52,33 +50,32 @@ def check_sql(text: str) -> list[SyntaxCheck]:
 def is_incomplete(statement: Statement) -> bool:
     """Whether it is a template or a lone clause, which nothing could run."""
     words = statement.words
-    is_call = words[0] not in OPENERS and statement.text[len(words[0]) :].startswith("(")
+    is_call = words[0] not in _OPENERS and statement.text[len(words[0]) :].startswith("(")
     return words[0] in _FRAGMENTS or is_call or bool(_TEMPLATE.search(statement.shape))
 
 
 def _check(statement: Statement) -> SyntaxCheck:
-    words, line = statement.words, statement.line
+    words = statement.words
+    line = statement.line
     if fault := _unbalanced(statement):
         return fault
     if is_incomplete(statement):
         return SyntaxCheck("skip", "it is a template or a part of a statement", line)
-    if words[0] not in OPENERS and words[1:2] != [":"]:  # a script may start with a label
-        return SyntaxCheck(
-            "fail", f"no statement starts with {code(statement.tokens[0].text, 30)}", line
-        )
+    if words[0] not in _OPENERS and words[1:2] != [":"]:  # a script may start with a label
+        opener = code(statement.tokens[0].text, 30)
+        return SyntaxCheck("fail", f"no statement starts with {opener}", line)
     kind = match.group(1) if (match := _OBJECT.match(statement.shape)) else ""
     if kind not in _OBJECTS and (meant := nearest(kind, _OBJECTS, cutoff=0.74)):
         return SyntaxCheck("fail", f"{code(kind)} is not {code(meant)}", line)
-    if _GAP.search(statement.shape) or (
-        words[0] in _QUERIES and _GAP_IN_A_QUERY.search(statement.shape)
-    ):
+    is_query = words[0] in _QUERIES
+    if _GAP.search(statement.shape) or (is_query and _GAP_IN_A_QUERY.search(statement.shape)):
         return SyntaxCheck("fail", "a list lacks an item", line)
-    if len(words) > _MOST_TOKENS:
+    if len(words) > _MAX_TOKENS:
         return SyntaxCheck("skip", "it is too long to parse", line)
     parsed = _parse(statement, "databricks")
     if parsed.status != "fail":
         return parsed
-    if words[0] not in _QUERIES or _BEYOND_SQLGLOT.search(statement.shape):
+    if not is_query or _BEYOND_SQLGLOT.search(statement.shape):
         return SyntaxCheck("skip", "sqlglot does not know this form", line)
     if _parse(statement, "postgres").status == "pass":  # as Lakebase takes it
         return SyntaxCheck("skip", "it is PostgreSQL", line)
@@ -98,19 +95,18 @@ def _unbalanced(statement: Statement) -> SyntaxCheck | None:
             return SyntaxCheck("fail", "`)` closes nothing", statement.line_of(token))
         elif token.text == ")":
             opened.pop()
-    return (
-        SyntaxCheck("fail", "`(` is never closed", statement.line_of(opened[-1]))
-        if opened
-        else None
-    )
+    if opened:
+        return SyntaxCheck("fail", "`(` is never closed", statement.line_of(opened[-1]))
+    return None
 
 
 def _parse(statement: Statement, dialect: str) -> SyntaxCheck:
     from sqlglot import ParseError, exp, parse_one
 
+    logger = logging.getLogger("sqlglot")  # it warns of each form that it does not know
+    logger.addFilter(silence := logging.Filter("nothing"))
     try:
-        with _quiet():
-            tree = parse_one(statement.text, read=dialect)
+        tree = parse_one(statement.text, read=dialect)
     except ParseError as error:
         first = error.errors[0] if error.errors else {}
         if "recursion depth" in str(first.get("description")):
@@ -124,6 +120,8 @@ def _parse(statement: Statement, dialect: str) -> SyntaxCheck:
         return SyntaxCheck("fail", message + _missing_semicolon(statement, line), line)
     except Exception:  # sqlglot's own limits, such as depth, say nothing about the statement
         return SyntaxCheck("skip", "sqlglot cannot read it", statement.line)
+    finally:
+        logger.removeFilter(silence)
     if tree.find(exp.Command) or isinstance(tree, (exp.Alias, exp.Column, exp.Condition)):
         return SyntaxCheck("skip", "sqlglot does not know this form", statement.line)
     return SyntaxCheck("pass", line=statement.line)
@@ -138,14 +136,3 @@ def _missing_semicolon(statement: Statement, line: int) -> str:
         if stands_apart and token.text.upper() in _QUERIES and statement.line_of(token) <= line:
             return ". Is a semicolon missing between two statements?"
     return ""
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """sqlglot logs a warning for each form that it does not know."""
-    logger, silence = logging.getLogger("sqlglot"), logging.Filter("nothing")
-    logger.addFilter(silence)
-    try:
-        yield
-    finally:
-        logger.removeFilter(silence)

@@ -21,11 +21,14 @@ _TOKEN = lazy(
 _COMMENT_MARK = lazy(r"/\*|\*/")
 _NOT_IN_A_NAME = lazy(r"[./ \x00-\x1f\x7f]")
 _LOOPS = frozenset({"IF", "WHILE", "LOOP", "REPEAT", "FOR"})
-_LONGEST_NAME = 255
+_MAX_NAME_CHARS = 255
 
 
 class Token(NamedTuple):
-    """`kind` is comment, string, name, word, sign, or open for a quote or comment with no end."""
+    """A piece of SQL text, and its offset.
+
+    `kind` is comment, string, name, word, sign, or open for a quote or comment with no end.
+    """
 
     kind: str
     text: str
@@ -61,10 +64,11 @@ class Statement:
 
 
 def tokens(text: str) -> Iterator[Token]:
-    """All but the blanks."""
+    """The tokens of a text, comments included."""
     at = 0
     while match := _TOKEN.search(text, at):
-        kind, at = match.lastgroup or "", match.end()
+        kind = match.lastgroup or ""
+        at = match.end()
         if match.group() == "/*":
             kind, at = _comment_end(text, match.start())
         yield Token(kind, text[match.start() : at], match.start())
@@ -83,19 +87,23 @@ def split(text: str) -> list[Statement]:
     """The statements of a text. A script's BEGIN ... END is one."""
     found = [token for token in tokens(text) if token.kind != "comment"]
     words = ["", *(token.text.upper() for token in found), ";"]
-    statements, first, depth, line, counted = [], 0, 0, 1, 0
+    statements = []
+    first = depth = counted = 0
+    line = 1  # at the offset `counted`
     for at in range(len(found) + 1):
         before, word = words[at], words[at + 1]
         if at == len(found) or (word == ";" and not depth):
             if own := tuple(found[first:at]):
-                line, counted = line + text.count("\n", counted, own[0].start), own[0].start
+                line += text.count("\n", counted, own[0].start)
+                counted = own[0].start
                 statements.append(Statement(text[own[0].start : own[-1].end], line, own))
             first = at + 1
         elif before == ".":
             continue
         elif word == "BEGIN" and words[at + 2] not in (";", "TRANSACTION", "WORK", ","):
             head = words[first + 1 : min(at, first + 5) + 1]
-            depth += bool(depth or not head or head[1:] == [":"] or "PROCEDURE" in head)
+            if depth or not head or head[1:] == [":"] or "PROCEDURE" in head:
+                depth += 1
         elif depth and word == "CASE" and before != "END":
             depth += 1
         elif depth and word == "END" and words[at + 2] not in _LOOPS:
@@ -117,8 +125,8 @@ def unquote(token: Token) -> str:
 
 def name_fault(name: str) -> str | None:
     """Why Unity Catalog would refuse this name."""
-    if not name or len(name) > _LONGEST_NAME:
-        return f"must have 1 to {_LONGEST_NAME} characters"
+    if not name or len(name) > _MAX_NAME_CHARS:
+        return f"must have 1 to {_MAX_NAME_CHARS} characters"
     if _NOT_IN_A_NAME.search(name):
         return "has a period, a slash, a space or a control character"
     return None

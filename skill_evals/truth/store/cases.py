@@ -1,8 +1,8 @@
 """The cases of a `ground_truth.yaml`. One that is malformed is kept, with its problems."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from skill_evals.documents import limits
@@ -14,10 +14,9 @@ from skill_evals.truth.scoring.inputs import Expectations, Pattern
 from skill_evals.truth.store.fixture_config import TestFixtureConfig, read_fixtures
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import TruthFile
-from skill_evals.util.paths import display
 from skill_evals.util.text import code, nearest
 
-# A key that nearly spells one of these is a slip, which would leave its check undone.
+# A key that nearly spells one of these is a typo, which would leave its check undone.
 _KEYS = {
     (): ("outputs", "expectations", "fixtures"),
     ("outputs",): ("response", "expected_response_file"),
@@ -34,7 +33,10 @@ _KEYS = {
 
 @dataclass(frozen=True)
 class TruthCase:
-    """`data` is the entry as written. With `problems`, only its id and place can be relied on."""
+    """A case of the ground truth. `data` is its entry as written.
+
+    With `problems`, only its id and place can be relied on.
+    """
 
     id: str
     path: str
@@ -69,74 +71,63 @@ def load_cases(layout: TruthLayout) -> list[TruthCase]:
             message = f"repeats the id at line {lines[name]}"
             faults.append(Violation((*at, "id"), message, "Give each case its own."))
         lines.setdefault(name, file.line(*at))
-        cases.append(_case(file, layout, name, at, data, faults))
+        response = fixtures = None
+        if not faults:
+            response = _response(layout, at, data.get("outputs") or {}, faults)
+            fixtures = read_fixtures(data.get("fixtures"), layout, (*at, "fixtures"), faults)
+        problems = tuple(map(file.describe, faults))
+        case = TruthCase(name, file.path, file.line(*at), problems=problems)
+        if not problems:
+            case = replace(
+                case,
+                prompt=data["inputs"]["prompt"],
+                response=response,
+                expectations=_expectations(file, at, data),
+                fixtures=fixtures,
+                data=data,
+                warnings=tuple(map(file.describe, _misspelled_keys(at, data))),
+            )
+        cases.append(case)
     return cases
 
 
-def read_expectations(file: TruthFile, at: Sequence[Key], data: Any) -> Expectations:
-    """The `expectations` of the entry `data`, which is at `at` and has passed its schema."""
-    at, given = (*at, "expectations"), data.get("expectations") or {}
-    patterns = []
-    for index, item in enumerate(given.get("expected_patterns") or ()):
-        path = (*at, "expected_patterns", index)
-        item = item if isinstance(item, dict) else {"pattern": item}  # noqa: PLW2901
-        most = item.get("max_count")
-        patterns.append(
-            Pattern(
-                file.as_typed(item["pattern"], *path, "pattern"),
-                int(item.get("min_count", 0 if most == 0 else 1)),
-                None if most is None else int(most),
-                item.get("description") or "",
-                f"{display(file.path)}:{file.line(*path)}",
-            )
-        )
+def _expectations(file: TruthFile, at: tuple[Key, ...], entry: Mapping[str, Any]) -> Expectations:
+    """The `expectations` of the `entry` at `at`, which has passed its schema."""
+    at = (*at, "expectations")
+    given = entry.get("expectations") or {}
+    items = enumerate(given.get("expected_patterns") or ())
     return Expectations(
-        file.texts(*at, "expected_facts"),
-        file.texts(*at, "unexpected_facts"),
-        tuple(patterns),
-        file.texts(*at, "guidelines"),
-        given.get("trace_expectations") or {},
+        facts=file.texts(*at, "expected_facts"),
+        absent=file.texts(*at, "unexpected_facts"),
+        patterns=tuple(_pattern(file, (*at, "expected_patterns", i), item) for i, item in items),
+        guidelines=file.texts(*at, "guidelines"),
+        trace=given.get("trace_expectations") or {},
     )
 
 
-def _case(
-    file: TruthFile,
-    layout: TruthLayout,
-    name: str,
-    at: tuple[Key, ...],
-    data: Any,
-    faults: list[Violation],
-) -> TruthCase:
-    response = fixtures = None
-    if not faults:
-        response = _response(layout, at, data.get("outputs") or {}, faults)
-        fixtures = read_fixtures(data.get("fixtures"), layout, (*at, "fixtures"), faults)
-    if faults:
-        return TruthCase(
-            name, file.path, file.line(*at), problems=tuple(map(file.describe, faults))
-        )
-    return TruthCase(
-        name,
-        file.path,
-        file.line(*at),
-        data["inputs"]["prompt"],
-        response,
-        read_expectations(file, at, data),
-        fixtures,
-        data,
-        warnings=tuple(map(file.describe, _slips(at, data))),
+def _pattern(file: TruthFile, at: tuple[Key, ...], given: Any) -> Pattern:
+    item = given if isinstance(given, dict) else {"pattern": given}
+    most = item.get("max_count")
+    return Pattern(
+        pattern=file.as_typed(item["pattern"], *at, "pattern"),
+        min_count=int(item.get("min_count", 0 if most == 0 else 1)),
+        max_count=None if most is None else int(most),
+        description=item.get("description") or "",
+        place=file.place(*at),
     )
 
 
 def _response(
     layout: TruthLayout, at: tuple[Key, ...], outputs: Mapping[str, Any], faults: list[Violation]
 ) -> str | None:
-    text, name = outputs.get("response") or "", outputs.get("expected_response_file")
+    text = outputs.get("response") or ""
+    name = outputs.get("expected_response_file")
     if text.strip() or not name:
         return text if text.strip() else None
-    path, at = os.path.join(layout.folder, name), (*at, "outputs", "expected_response_file")
+    path = os.path.join(layout.folder, name)
+    at = (*at, "outputs", "expected_response_file")
     try:
-        if "\0" not in path and layout.inside(path):
+        if layout.contains(path):
             return decode(read_file(path, limits.SKILL_BYTES)).text
         faults.append(Violation(at, "is outside the project", "Move the file beside the cases."))
     except DocumentError as error:
@@ -144,7 +135,7 @@ def _response(
     return None
 
 
-def _slips(at: tuple[Key, ...], data: Mapping[str, Any]) -> Iterator[Violation]:
+def _misspelled_keys(at: tuple[Key, ...], data: Mapping[str, Any]) -> Iterator[Violation]:
     for path, known in _KEYS.items():
         for key in (data.get(path[0]) or {}) if path else data:
             if key not in known and (meant := nearest(key, known, cutoff=0.85)):

@@ -32,7 +32,10 @@ class TableDefinition:
 
 @dataclass(frozen=True)
 class TestFixtureConfig:
-    """`schema` is what the code calls the schema. Each use makes it under a new name."""
+    """The fixtures of a case: a schema, with a volume of files and some tables.
+
+    `schema` is what the code calls the schema. Each use makes it under a new name.
+    """
 
     __test__: ClassVar[bool] = False  # pytest would collect it
 
@@ -54,18 +57,15 @@ def read_fixtures(
     """The `fixtures` of an entry that has passed its schema. What is wrong is added to `faults`."""
     if not data:
         return None
+    plain_keys = ("catalog", "schema", "volume", "cleanup_after")
     warehouse = data.get("warehouse_id")
     config = TestFixtureConfig(
-        **{
-            key: data[key]
-            for key in ("catalog", "schema", "volume", "cleanup_after")
-            if key in data
-        },
+        **{key: data[key] for key in plain_keys if key in data},
         files=[FileMapping(f["local_path"], f["volume_path"]) for f in data.get("files") or ()],
         tables=[TableDefinition(t["name"], t["ddl"]) for t in data.get("tables") or ()],
         warehouse_id=None if warehouse is None else str(warehouse),
     )
-    faults += [fault._replace(path=(*at, *fault.path)) for fault in faults_of(config, layout)]
+    faults += [fault._replace(path=(*at, *fault.path)) for fault in _faults(config, layout)]
     return config
 
 
@@ -83,14 +83,13 @@ def fixtures_data(config: TestFixtureConfig) -> dict[str, object]:
     return {key: value for key, value in data.items() if value is not None}
 
 
-def faults_of(config: TestFixtureConfig, layout: TruthLayout) -> Iterator[Violation]:
+def _faults(config: TestFixtureConfig, layout: TruthLayout) -> Iterator[Violation]:
     """Names that Unity Catalog refuses, and paths that lead out of the project or the volume."""
     for key in ("catalog", "schema", "volume"):
         if fault := name_fault(getattr(config, key)):
             yield Violation((key,), fault, "Unity Catalog allows no such name.")
     for index, file in enumerate(config.files):
-        path = os.path.join(layout.root, file.local_path)
-        if "\0" in path or not layout.inside(path):
+        if not layout.contains(os.path.join(layout.root, file.local_path)):
             at = ("files", index, "local_path")
             yield Violation(at, "is outside the project", "Only the project's files are uploaded.")
         if {"..", "."} & set(file.volume_path.split("/")) or not file.volume_path.strip("/"):
@@ -98,19 +97,19 @@ def faults_of(config: TestFixtureConfig, layout: TruthLayout) -> Iterator[Violat
             yield Violation(at, f"is {code(file.volume_path)}", "Give a path inside the volume.")
 
 
-def require_sound(config: TestFixtureConfig, layout: TruthLayout) -> None:
+def validate_fixtures(config: TestFixtureConfig, layout: TruthLayout) -> None:
     """Raise UsageError for fixtures that were made in code and have a fault."""
-    for path, message, fix in faults_of(config, layout):
-        raise UsageError(f"{json_path(('fixtures', *path))} {message}", fix)
+    if fault := next(_faults(config, layout), None):
+        raise UsageError(f"{json_path(('fixtures', *fault.path))} {fault.message}", fault.fix)
 
 
 def load_fixtures(path: str, layout: TruthLayout) -> TestFixtureConfig | None:
     """Fixtures from a file of their own, which has what a case has under `fixtures`."""
     file = TruthFile(os.path.abspath(path), "fixtures", must_exist=True)
-    file.refuse(file.faults)
+    file.raise_for(file.faults)
     faults: list[Violation] = []
     config = read_fixtures(file.data, layout, (), faults)
     if file.data and "fixtures" in file.data:
         faults.append(Violation(("fixtures",), "is one level too deep", "Put its keys at the top."))
-    file.refuse(faults)
+    file.raise_for(faults)
     return config

@@ -7,26 +7,28 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from skill_evals.config import load_settings
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, is_within, upwards
-from skill_evals.util.text import code, listed, suggest
+from skill_evals.util.text import code, suggest
 
 if TYPE_CHECKING:
     from skill_evals.catalog.selection import Selection
     from skill_evals.catalog.skill import Skill
 
+FilePath = str | os.PathLike[str]
 ROUTING = "_routing"
 _TESTS = os.path.join(".test", "skills")
 
 
 @dataclass(frozen=True)
 class TruthLayout:
-    """One skill's tests. `named` is the skill's own folder, if the user gave that."""
+    """Where one skill's tests are. `skill_folder` is the skill's own, if the user gave that."""
 
     root: str
     name: str
-    named: str | None = None
+    skill_folder: str | None = None
 
     def file(self, name: str) -> str:
         """The path of `ground_truth`, `manifest`, `candidates` or `baseline`."""
@@ -43,50 +45,43 @@ class TruthLayout:
     def selection(self) -> Selection | None:
         """The project's skills, if it has any."""
         from skill_evals.catalog.selection import Selection
-        from skill_evals.config import load_settings
 
-        settings = load_settings([self.root], None)
+        settings = load_settings([self.root])
         try:
             return Selection([self.root], settings)
         except UsageError:
             return None
 
     def existing(self) -> TruthLayout:
-        """This place, which must have been set up."""
+        """This layout, or UsageError if its folder has not been set up."""
         if os.path.isdir(self.folder):
             return self
         skills_dir = os.path.dirname(self.folder)
         known = os.listdir(skills_dir) if os.path.isdir(skills_dir) else []
         remedy = suggest(self.name, known, f"Start them with `skill-evals truth {self.name} init`.")
-        raise UsageError(
-            f"{code(self.name)} has no tests in {display(skills_dir)}",
-            remedy,
-        )
+        raise UsageError(f"{code(self.name)} has no tests in {display(skills_dir)}", remedy)
 
     def skill(self, source_path: str | None = None) -> Skill | None:
         """The skill under test. A replay does without it."""
         from skill_evals.catalog.discovery import Finder
         from skill_evals.catalog.tree import DiskTree
-        from skill_evals.config import load_settings
 
-        finder = Finder(DiskTree(), load_settings([self.root], None))
+        finder = Finder(DiskTree(), load_settings([self.root]))
         stated = source_path and os.path.normpath(os.path.join(self.root, source_path))
-        for folder in (self.named, stated):
+        for folder in (self.skill_folder, stated):
             if folder and os.path.isdir(folder) and (skill := finder.skill_at(folder)):
                 return skill
         found = self.selection.catalog.named(self.name) if self.selection else ()
         # A copy in an agent's folder gives way to the source.
         return min(found, key=lambda s: "/." in f"/{display(s.folder, self.root)}", default=None)
 
-    def inside(self, path: str) -> bool:
+    def contains(self, path: str) -> bool:
         """Whether a file that a case names is in the project, once links are followed."""
-        return is_within(os.path.realpath(path), os.path.realpath(self.root))
+        return "\0" not in path and is_within(os.path.realpath(path), os.path.realpath(self.root))
 
 
-def locate(
-    skill: str | os.PathLike[str], root: str | os.PathLike[str] | None = None
-) -> TruthLayout:
-    """The place for a skill's name, its folder or SKILL.md, or its folder under `.test`."""
+def locate(skill: FilePath, root: FilePath | None = None) -> TruthLayout:
+    """The layout for a skill's name, its folder or SKILL.md, or its folder under `.test`."""
     word = os.fspath(skill)
     if root is not None and not os.path.isdir(root):
         raise UsageError(f"no such folder: {os.fspath(root)}", "Give the one that holds `.test`.")
@@ -95,14 +90,13 @@ def locate(
     folder = os.path.dirname(path) if os.path.isfile(path) else path
     is_path = "/" in word or os.sep in word or word in (".", "..", "SKILL.md")
     if word and os.path.isdir(folder) and os.path.dirname(folder).endswith(os.sep + _TESTS):
-        return TruthLayout(
-            folder[: folder.rindex(os.sep + _TESTS)] or os.sep, os.path.basename(folder)
-        )
+        project = folder[: folder.rindex(os.sep + _TESTS)] or os.sep
+        return TruthLayout(project, os.path.basename(folder))
     if is_path and os.path.isfile(os.path.join(folder, "SKILL.md")):
         return TruthLayout(top or _root_above(folder), os.path.basename(folder), folder)
     if is_path or not word.strip() or not word.isprintable():
-        choices = ["a skill's name", "its folder", "its folder under `.test/skills`"]
-        raise UsageError(f"no skill is at {code(word)}", f"Give {listed(choices, 'or')}.")
+        remedy = "Give a skill's name, its folder or its folder under `.test/skills`."
+        raise UsageError(f"no skill is at {code(word)}", remedy)
     return TruthLayout(top or _root_above(os.getcwd()), word)
 
 

@@ -1,14 +1,14 @@
 """A skill's `manifest.yaml`: which scorers run, and the gates. All three of its forms are read."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
 from skill_evals.truth.scoring import registry
-from skill_evals.truth.scoring.forbidden import DEFAULT_FORBIDDEN, literal
+from skill_evals.truth.scoring.forbidden import DEFAULT_FORBIDDEN, plain_entry
 from skill_evals.truth.scoring.inputs import Expectations, Forbidden
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import TruthFile
@@ -20,7 +20,7 @@ Path = tuple[Key, ...]
 
 @dataclass(frozen=True)
 class Manifest:
-    """`enabled` and `llm_scorers` are spelt as in the file, and have only names that we know."""
+    """A skill's scorers and gates. `enabled` and `llm_scorers` have the known names, as written."""
 
     path: str
     enabled: tuple[str, ...] = registry.DEFAULT_SCORERS
@@ -53,7 +53,7 @@ def with_manifest(own: Expectations, manifest: Manifest) -> Expectations:
 def open_manifest(layout: TruthLayout) -> TruthFile:
     """The file, which may be missing but not malformed."""
     file = TruthFile(layout.existing().file("manifest"), "manifest")
-    file.refuse(file.faults)
+    file.raise_for(file.faults)
     return file
 
 
@@ -61,10 +61,10 @@ def scorer_lists(data: Mapping[str, Any]) -> tuple[list[Path], list[Path]]:
     """Where the file lists its scorers, and where its judges. Either may be nowhere."""
     if isinstance(data.get("scorers"), list):
         return [], []
-    modern, tiers = data.get("scorers") or {}, (data.get("evaluation") or {}).get("scorers") or {}
+    tiers = (data.get("evaluation") or {}).get("scorers") or {}
 
     def find(key: str, older: tuple[str, ...]) -> list[Path]:
-        if key in modern:
+        if key in (data.get("scorers") or {}):
             return [("scorers", key)]
         return [("evaluation", "scorers", tier) for tier in older if tier in tiers]
 
@@ -75,14 +75,9 @@ def guidelines_path(data: Mapping[str, Any]) -> Path:
     """Where the file has its default guidelines, or would have them."""
     scorers = data.get("scorers") or {}
     at_top = "default_guidelines" in data and "default_guidelines" not in scorers
-    return (
-        ("default_guidelines",)
-        if at_top or isinstance(scorers, list)
-        else (
-            "scorers",
-            "default_guidelines",
-        )
-    )
+    if at_top or isinstance(scorers, list):
+        return ("default_guidelines",)
+    return ("scorers", "default_guidelines")
 
 
 def load_manifest(layout: TruthLayout) -> Manifest:
@@ -91,7 +86,8 @@ def load_manifest(layout: TruthLayout) -> Manifest:
     if not os.path.exists(file.path):
         warning = f"There is no {display(file.path)}, so the default scorers and gates apply."
         return Manifest(file.path, warnings=(warning,))
-    data, ignored = file.data or {}, list[Violation]()
+    data = file.data or {}
+    ignored: list[Violation] = []
     scorers = data.get("scorers") or {}
     guidelines = file.texts(*guidelines_path(data))
     if isinstance(scorers, list):
@@ -101,22 +97,21 @@ def load_manifest(layout: TruthLayout) -> Manifest:
         chosen = []
         defaults = (registry.DEFAULT_SCORERS, registry.DEFAULT_JUDGES)
         for paths, default in zip(scorer_lists(data), defaults, strict=True):
-            chosen += (
-                [n for path in paths for n in _known(file, path, ignored)] if paths else default
-            )
+            known = [name for path in paths for name in _known(file, path, ignored)]
+            chosen += known if paths else default
     nested = scorers.get("trace_expectations") if isinstance(scorers, dict) else None
     gates = _gates(file, data.get("quality_gates") or {}, ignored)
     return Manifest(
-        file.path,
-        tuple(name for name in dict.fromkeys(chosen) if not registry.is_judge(name)),
-        tuple(name for name in dict.fromkeys(chosen) if registry.is_judge(name)),
-        guidelines,
-        gates,
-        _forbidden(file, data),
-        nested or data.get("trace_expectations") or {},
-        (data.get("skill") or {}).get("source_path"),
-        data.get("sync_table"),
-        tuple(map(file.describe, ignored)),
+        path=file.path,
+        enabled=tuple(name for name in dict.fromkeys(chosen) if not registry.is_judge(name)),
+        llm_scorers=tuple(name for name in dict.fromkeys(chosen) if registry.is_judge(name)),
+        default_guidelines=guidelines,
+        gates=gates,
+        forbidden=tuple(_forbidden(file)) if "forbidden_apis" in data else DEFAULT_FORBIDDEN,
+        trace=nested or data.get("trace_expectations") or {},
+        source_path=(data.get("skill") or {}).get("source_path"),
+        sync_table=data.get("sync_table"),
+        warnings=tuple(map(file.describe, ignored)),
     )
 
 
@@ -134,52 +129,50 @@ def _known(file: TruthFile, path: Path, ignored: list[Violation]) -> list[str]:
 def _from_entries(
     file: TruthFile, entries: list[Any], ignored: list[Violation]
 ) -> tuple[list[str], tuple[str, ...]]:
-    """`scorers` as a list changes the defaults. An entry with guidelines is for the judge."""
+    """The scorers and guidelines of `scorers` as a list, whose entries change the defaults."""
     chosen = [*registry.DEFAULT_SCORERS, *registry.DEFAULT_JUDGES]
     criteria: tuple[str, ...] = ()
     for index, given in enumerate(entries):
         entry = given if isinstance(given, dict) else {"name": given}
-        name, is_on, path = entry["name"], entry.get("enabled", True), ("scorers", index)
+        name = entry["name"]
+        is_on = entry.get("enabled", True)
         if metric := registry.metric_of(name):
-            chosen = [n for n in chosen if registry.metric_of(n) != metric] + [name] * is_on
-        elif is_on and entry.get("guidelines") and entry.get("type") != "trace":
-            criteria += file.texts(*path, "guidelines")
+            chosen = [other for other in chosen if registry.metric_of(other) != metric]
+            if is_on:
+                chosen.append(name)
+        elif is_on and entry.get("guidelines") and entry.get("type") != "trace":  # for the judge
+            criteria += file.texts("scorers", index, "guidelines")
             chosen.append("Guidelines")
         elif is_on:
-            ignored.append(_unknown(path, name))
+            ignored.append(_unknown(("scorers", index), name))
     return chosen, criteria
 
 
 def _gates(file: TruthFile, given: Mapping[str, Any], ignored: list[Violation]) -> dict[str, float]:
     gates = dict(registry.GATES)
     for key, minimum in given.items():
-        name, path = key.removesuffix("/mean"), ("quality_gates", key)
+        name = key.removesuffix("/mean")
+        path = ("quality_gates", key)
         metric = name if name in registry.METRICS else registry.metric_of(name)
         if metric is None:
-            remedy = suggest(
-                name, registry.METRICS, "See `references/ground-truth.md` for the names."
-            )
+            otherwise = "See `references/ground-truth.md` for the names."
+            remedy = suggest(name, registry.METRICS, otherwise)
             ignored.append(Violation(path, "is no metric, so it gates nothing", remedy))
         elif type(minimum) in (int, float) and 0 <= minimum <= 1:
             gates[metric] = float(minimum)
         else:
             shown = code(file.as_typed(minimum, *path))
-            file.refuse([Violation(path, f"is {shown}", "Give a number from 0 to 1, such as 0.9.")])
+            remedy = "Give a number from 0 to 1, such as 0.9."
+            file.raise_for([Violation(path, f"is {shown}", remedy)])
     return gates
 
 
-def _forbidden(file: TruthFile, data: Mapping[str, Any]) -> tuple[Forbidden, ...]:
-    if "forbidden_apis" not in data:
-        return DEFAULT_FORBIDDEN
-    return tuple(
-        literal(item)
-        if isinstance(item, str)
-        else Forbidden(
-            item["pattern"],
-            item["pattern"],
-            item.get("reason", ""),
-            item.get("language", "").lower(),
-            f"{display(file.path)}:{file.line('forbidden_apis', index)}",
-        )
-        for index, item in enumerate(data["forbidden_apis"] or ())
-    )
+def _forbidden(file: TruthFile) -> Iterator[Forbidden]:
+    for index, item in enumerate(file.data["forbidden_apis"] or ()):
+        if isinstance(item, str):
+            yield plain_entry(item)
+        else:
+            language = item.get("language", "").lower()
+            place = file.place("forbidden_apis", index)
+            pattern = item["pattern"]
+            yield Forbidden(pattern, pattern, item.get("reason", ""), language, place)

@@ -8,6 +8,7 @@ from skill_evals.documents.data_file import DataFile, Parsed
 from skill_evals.documents.json_reader import Key, json_path
 from skill_evals.documents.schema import Violation, violations
 from skill_evals.documents.source import DocumentError, Source
+from skill_evals.documents.yaml import edit
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_output
@@ -18,7 +19,7 @@ from skill_evals.util.text import code
 FORMAT_VERSION = 1
 _ID_LINE = lazy(r"(?m)^ {0,4}(?:- +)?id: *['\"]?([^\s'\"]+)")
 _YAML_1_1 = {"yes": True, "on": True, "no": False, "off": False}
-_SWITCHES = ("cleanup_after", "enabled", "passed")
+_BOOLEAN_KEYS = ("cleanup_after", "enabled", "passed")
 
 
 class TruthFile(DataFile):
@@ -32,23 +33,23 @@ class TruthFile(DataFile):
         if self.error and (ids := _ID_LINE.findall(self.source.text, 0, self.error.at.start)):
             self.error.message = f"case {code(ids[-1])}: {self.error.message}"
         self.required()
-        _read_switches(self.data)
+        _normalize_booleans(self.data)
         if schema == "candidates":
-            _read_statuses(self.data)
+            _normalize_statuses(self.data)
         self.faults: list[Violation] = []
         if self.data is not None:
             self.faults += violations(self.data, f"truth-{schema}", "ground-truth.md")
 
     def entries(self, key: str) -> list[tuple[Any, list[Violation]]]:
         """The items of the file's list, each with its own faults. Any other fault is fatal."""
-        self.refuse([f for f in self.faults if len(f.path) < 2 or f.path[0] != key])
+        self.raise_for([f for f in self.faults if len(f.path) < 2 or f.path[0] != key])
         items = (self.data or {}).get(key) or []
         found: list[tuple[Any, list[Violation]]] = [(item, []) for item in items]
         for fault in self.faults:
             found[int(fault.path[1])][1].append(fault)
         return found
 
-    def refuse(self, faults: Sequence[Violation]) -> None:
+    def raise_for(self, faults: Sequence[Violation]) -> None:
         """Raise for these faults, if there are any."""
         if faults:
             *first, last = faults[:20]
@@ -60,8 +61,12 @@ class TruthFile(DataFile):
         return f"{self._located(fault)}. {fault.fix}"
 
     def line(self, *path: Key) -> int:
-        """Where a value is."""
+        """The line of a value."""
         return self.span(path).line
+
+    def place(self, *path: Key) -> str:
+        """The same, as `file:line`."""
+        return f"{display(self.path)}:{self.line(*path)}"
 
     def texts(self, *path: Key) -> tuple[str, ...]:
         """A list of texts as they were typed."""
@@ -71,20 +76,22 @@ class TruthFile(DataFile):
         """A scalar as it was typed."""
         return _as_typed(self, value, path)
 
-    def edited(self, edit: Callable[[Source], Source]) -> bytes:
-        """The file's bytes after an edit."""
+    def edited(self, change: Callable[[Source], Source]) -> bytes:
+        """The file's bytes after a change. A new file gets its `format_version` first."""
         try:
-            return edit(self.source).encode()
+            source = self.source
+            if self.data is None:
+                source = edit.put(source, ["format_version"], FORMAT_VERSION)
+            return change(source).encode()
         except DocumentError as error:
             raise error.fatal(self.path) from None
 
-    def rewrite(self, edit: Callable[[Source], Source]) -> None:
-        """Make an edit, atomically."""
-        write_output(self.path, self.edited(edit))
+    def rewrite(self, change: Callable[[Source], Source]) -> None:
+        """Make a change, atomically."""
+        write_output(self.path, self.edited(change))
 
     def _located(self, fault: Violation) -> str:
-        place = f"{display(self.path)}:{self.line(*fault.path)}"
-        return f"{place}: {json_path(fault.path)} {fault.message}"
+        return f"{self.place(*fault.path)}: {json_path(fault.path)} {fault.message}"
 
 
 def texts_at(document: Parsed, path: Sequence[Key]) -> tuple[str, ...]:
@@ -106,22 +113,23 @@ def _as_typed(document: Parsed, value: object, path: Sequence[Key]) -> str:
     return document.source.text[span.start : span.end].partition("\n")[0].strip()
 
 
-def _read_switches(data: object) -> None:
-    """Other tools read these files as YAML 1.1, where `no` is false."""
+def _normalize_booleans(data: object) -> None:
+    """Make booleans of `no` and its like: other tools read these files as YAML 1.1."""
     if isinstance(data, dict):
-        for key in _SWITCHES:
+        for key in _BOOLEAN_KEYS:
             if isinstance(data.get(key), str):
                 data[key] = _YAML_1_1.get(data[key].lower(), data[key])
-    for value in (
-        data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
-    ):
-        _read_switches(value)
+    if isinstance(data, dict | list):
+        for value in data.values() if isinstance(data, dict) else data:
+            _normalize_booleans(value)
 
 
-def _read_statuses(data: object) -> None:
-    """A reviewer may type `Approved` into the file."""
+def _normalize_statuses(data: object) -> None:
+    """Put the statuses in lower case: a reviewer may type `Approved` into the file."""
     entries = data.get("candidates") if isinstance(data, dict) else None
-    for entry in entries if isinstance(entries, list) else ():
+    if not isinstance(entries, list):
+        return
+    for entry in entries:
         if isinstance(entry, dict) and isinstance(entry.get("status"), str):
             entry["status"] = entry["status"].strip().lower()
 

@@ -3,7 +3,7 @@
 import getpass
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,7 +17,7 @@ from skill_evals.documents.files import read_named_file
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.model.document import Document
 from skill_evals.truth import commands
-from skill_evals.truth.context import FELL_BACK, CLIContext, FlagContext
+from skill_evals.truth.context import FALLBACK_WARNING, CLIContext, FlagContext
 from skill_evals.truth.databricks.executor import DatabricksExecutionConfig
 from skill_evals.truth.new_answer import expectations_of
 from skill_evals.truth.report import edits, runs
@@ -28,23 +28,27 @@ from skill_evals.truth.store.layout import TruthLayout, locate
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
 
-# A Document, and the run behind it if there was one.
-Result = tuple[Document, Evaluation | None]
 
-
-def perform(name: str, args: Namespace) -> int:
-    """Run a subcommand and deliver its result."""
-    layout, context = locate(args.skill, args.root), _context(args)
-    if name in _ASKING:
-        document, evaluation = _ASKING[name](args, context, layout)
+def run_subcommand(name: str, args: Namespace) -> int:
+    """Run a subcommand, deliver its result, and give the exit status."""
+    layout = locate(args.skill, args.root)
+    context = _context(args)
+    evaluation = None
+    if name == "add":  # it and `review` may ask questions, which a progress line would overwrite
+        document = _add(args, context, layout)
+    elif name == "review":
+        document = _review(args, layout)
     else:
-        with _at_work():
-            document, evaluation = _SILENT[name](args, context, layout)
+        with _working():
+            if name in ("run", "regression", "baseline", "mlflow"):
+                document, evaluation = _run_cases(name, args, context)
+            else:
+                document = _manage_files(name, args, context, layout)
     if evaluation and evaluation.fell_back:
-        _warn(FELL_BACK)
+        _warn(FALLBACK_WARNING)
     deliver(document, args)
-    has_broken_down = evaluation and any(not score.bad_input for score in evaluation.errors)
-    return UNUSABLE if document.verdict == "ERROR" and not has_broken_down else document.exit_status
+    service_failed = evaluation and any(not score.bad_input for score in evaluation.errors)
+    return UNUSABLE if document.verdict == "ERROR" and not service_failed else document.exit_status
 
 
 def _context(args: Namespace) -> CLIContext:
@@ -60,7 +64,6 @@ def _context(args: Namespace) -> CLIContext:
         timeout=args.timeout,
         environment_version=args.environment_version,
     )
-
     return FlagContext(
         flags=agent_options.flag_layers(args),
         warn=_warn,
@@ -75,77 +78,61 @@ def _warn(warning: str) -> None:
 
 
 @contextmanager
-def _at_work() -> Iterator[None]:
+def _working() -> Iterator[None]:
     with agent_options.ending_on_signals(), progress.shown():
         yield
 
 
-def _run(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+def _run_cases(name: str, args: Namespace, context: CLIContext) -> tuple[Document, Evaluation]:
+    if name == "regression":
+        comparison = commands.regression(args.skill, context)
+        return runs.regression_document(comparison), comparison.evaluation
+    if name == "baseline":
+        saved = commands.baseline(args.skill, context)
+        return runs.baseline_document(saved), saved.evaluation
+    if name == "mlflow":
+        logged = commands.mlflow_eval(args.skill, context, cases=args.case, tags=args.tag)
+        return runs.mlflow_document(logged), logged.evaluation
     evaluation = commands.run(args.skill, context, cases=args.case, tags=args.tag)
     return runs.run_document(evaluation), evaluation
 
 
-def _regression(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    comparison = commands.regression(args.skill, context)
-    return runs.regression_document(comparison), comparison.evaluation
+def _manage_files(name: str, args: Namespace, context: CLIContext, layout: TruthLayout) -> Document:
+    if name == "init":
+        return edits.init_document(layout.name, commands.init(args.skill, context))
+    if name == "sync":
+        synced = commands.sync(args.skill, context, table=args.table)
+        return edits.sync_document(layout.name, synced)
+    if name == "promote":
+        source, target = layout.existing().file("candidates"), layout.file("ground_truth")
+        ids = commands.promote_approved(source, target)
+        return edits.promote_document(layout.name, ids, target, candidates.load_candidates(source))
+    changes = []
+    if name == "scorers update":
+        changes = commands.scorers_update(
+            args.skill,
+            context,
+            add_scorers=args.add_scorer,
+            remove_scorers=args.remove_scorer,
+            add_guidelines=args.add_guideline,
+            remove_guidelines=args.remove_guideline,
+        )
+    return edits.scorers_document(layout.name, commands.scorers(args.skill, context), changes)
 
 
-def _baseline(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    saved = commands.baseline(args.skill, context)
-    return runs.baseline_document(saved), saved.evaluation
-
-
-def _mlflow(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    logged = commands.mlflow_eval(args.skill, context, cases=args.case, tags=args.tag)
-    return runs.mlflow_document(logged), logged.evaluation
-
-
-def _init(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    return edits.init_document(layout.name, commands.init(args.skill, context)), None
-
-
-def _scorers(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    return edits.scorers_document(layout.name, commands.scorers(args.skill, context)), None
-
-
-def _scorers_update(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    changes = commands.scorers_update(
-        args.skill,
-        context,
-        add_scorers=args.add_scorer,
-        remove_scorers=args.remove_scorer,
-        add_guidelines=args.add_guideline,
-        remove_guidelines=args.remove_guideline,
-    )
-    return edits.scorers_document(layout.name, commands.scorers(args.skill, context), changes), None
-
-
-def _sync(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    return edits.sync_document(
-        layout.name, commands.sync(args.skill, context, table=args.table)
-    ), None
-
-
-def _promote(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
-    waiting, truth = layout.existing().file("candidates"), layout.file("ground_truth")
-    ids = commands.promote_approved(waiting, truth)
-    return edits.promote_document(
-        layout.name, ids, truth, candidates.load_candidates(waiting)
-    ), None
-
-
-def _add(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+def _add(args: Namespace, context: CLIContext, layout: TruthLayout) -> Document:
     layout.existing()
     if args.trust and args.hold:
         raise UsageError("`--trust` and `--hold` contradict each other", "Give one of them.")
     fixtures = load_fixtures(args.fixtures, layout) if args.fixtures else None
-    prompt, response = args.prompt, _response(args)
-    if terminal.is_there():
+    prompt = args.prompt
+    response = _response(args)
+    if terminal.is_interactive():
         prompt = prompt or terminal.ask("What prompt would you like to test? ")
         if prompt and response is None and not context.agent:
             response = terminal.ask_for_text("Paste the answer.")
-    with _at_work():
-        trial = commands.interactive(
+    with _working():
+        answer = commands.interactive(
             args.skill,
             prompt or "",
             response,
@@ -157,9 +144,9 @@ def _add(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
             guidelines=args.guideline,
             fixtures=fixtures,
         )
-    if FELL_BACK in trial.warnings:
-        _warn(FELL_BACK)
-    return edits.add_document(layout.name, trial), None
+    if FALLBACK_WARNING in answer.warnings:
+        _warn(FALLBACK_WARNING)
+    return edits.add_document(layout.name, answer)
 
 
 def _response(args: Namespace) -> str | None:
@@ -176,27 +163,25 @@ def _response(args: Namespace) -> str | None:
         raise error.fatal(path) from None
 
 
-def _review(args: Namespace, context: CLIContext, layout: TruthLayout) -> Result:
+def _review(args: Namespace, layout: TruthLayout) -> Document:
     path = layout.existing().file("candidates")
-    wanted: dict[str, candidates.ReviewStatus] = {}
-    wanted.update(dict.fromkeys(args.approve, "approved"))
-    wanted.update(dict.fromkeys(args.reject, "rejected"))
+    statuses: dict[str, candidates.ReviewStatus] = dict.fromkeys(args.approve, "approved")
+    statuses.update(dict.fromkeys(args.reject, "rejected"))
     expectations = expectations_of(args.fact, args.pattern, args.guideline)
-    if (expectations and not args.approve) or (args.note and not wanted):
+    if (expectations and not args.approve) or (args.note and not statuses):
         raise UsageError("no candidate is named", "Give `--approve ID` too.")
     listing = candidates.load_candidates(path)
-    for name in wanted:
+    for name in statuses:
         listing.require(name)
         if name in args.approve and name in args.reject:
             raise UsageError(f"{code(name)} is both approved and rejected", "Choose one.")
-    for name, status in wanted.items():
+    for name, status in statuses.items():
         added = expectations if status == "approved" else None
-        candidates.decide(
-            path, name, candidates.Decision(status, args.note, _reviewer(args), added)
-        )
-    if not wanted and not args.list and terminal.is_there():
-        wanted = candidates.review_candidates_file(path, terminal.Reviewer(_reviewer(args)))
-    return edits.review_document(layout.name, candidates.load_candidates(path), wanted), None
+        decision = candidates.Decision(status, args.note, _reviewer(args), added)
+        candidates.decide(path, name, decision)
+    if not statuses and not args.list and terminal.is_interactive():
+        statuses = candidates.review_candidates_file(path, terminal.Reviewer(_reviewer(args)))
+    return edits.review_document(layout.name, candidates.load_candidates(path), statuses)
 
 
 def _reviewer(args: Namespace) -> str:
@@ -204,18 +189,3 @@ def _reviewer(args: Namespace) -> str:
         return str(args.reviewer or getpass.getuser())
     except (KeyError, OSError):  # a container's user may have no name
         return "unknown"
-
-
-_Subcommand = Callable[[Namespace, CLIContext, TruthLayout], Result]
-_ASKING: dict[str, _Subcommand] = {"add": _add, "review": _review}
-_SILENT: dict[str, _Subcommand] = {
-    "run": _run,
-    "regression": _regression,
-    "baseline": _baseline,
-    "mlflow": _mlflow,
-    "init": _init,
-    "scorers": _scorers,
-    "scorers update": _scorers_update,
-    "sync": _sync,
-    "promote": _promote,
-}

@@ -6,8 +6,10 @@ from skill_evals.cli.output import note, print_error
 from skill_evals.truth.report.edits import diagnosis_of
 from skill_evals.truth.review.candidates import Candidate, Decision
 
+_CHOICES = ("approve", "reject", "skip", "quit")
 
-def is_there() -> bool:
+
+def is_interactive() -> bool:
     """Whether there is anyone to ask."""
     return bool(sys.stdin and sys.stdin.isatty())
 
@@ -26,7 +28,7 @@ def ask_for_text(question: str) -> str:
 
 
 class Reviewer:
-    """Shows each candidate and asks. After `quit` it passes the rest by."""
+    """A reviewer that shows each candidate and asks for a decision. `quit` skips the rest."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -40,9 +42,7 @@ class Reviewer:
             parts += [f"Failed: {candidate.diagnosis.get('error')}", *diagnosis_of(candidate)]
         print_error(*"\n".join(parts).replace("\r\n", "\n").expandtabs(4).split("\n"))
         choice = ""
-        while not choice or not any(
-            w.startswith(choice) for w in ("approve", "reject", "skip", "quit")
-        ):
+        while not choice or not any(word.startswith(choice) for word in _CHOICES):
             typed = ask("[a]pprove, [r]eject, [s]kip or [q]uit? ")
             choice = "quit" if typed is None else typed.lower()
         self._has_quit = choice[0] == "q"
