@@ -47,9 +47,8 @@ def add_config(parser: ArgumentParser) -> None:
 
 def add_skills(parser: ArgumentParser, text: str = "report on these skills only") -> None:
     """`--skills a,b`."""
-    parser.add_argument(
-        "--skills", type=names, action="extend", default=[], metavar="a,b", help=text
-    )
+    add = parser.add_argument
+    add("--skills", type=names, action="extend", default=[], metavar="a,b", help=text)
 
 
 def add_profile(parser: ArgumentParser) -> None:
@@ -64,9 +63,8 @@ def add_profile(parser: ArgumentParser) -> None:
 def add_agents(parser: ArgumentParser) -> None:
     """`--agent`."""
     text = f"judge for this agent; repeatable: {', '.join(AGENTS)}"
-    parser.add_argument(
-        "--agent", dest="agents", type=names, action="extend", metavar="NAME", help=text
-    )
+    add = parser.add_argument
+    add("--agent", dest="agents", type=names, action="extend", metavar="NAME", help=text)
 
 
 def add_base(parser: ArgumentParser, optional: bool = True) -> None:

@@ -85,9 +85,8 @@ def open_baseline(layout: TruthLayout, to_compare: bool) -> TruthFile:
         raise UsageError(f"there is no baseline at {display(path)}", _SAVE_ONE)
     file = TruthFile(path, "baseline")
     # A new baseline replaces the results, so only a file that is no baseline of ours stops it.
-    file.raise_for(
-        [f for f in file.faults if to_compare or f.path[:1] in ((), ("format_version",))]
-    )
+    fatal = [fault for fault in file.faults if fault.path[:1] in ((), ("format_version",))]
+    file.raise_for(file.faults if to_compare else fatal)
     if to_compare and not _stored_results(file, "test_results") and _stored_rate(file) is None:
         message = f"{display(path)} has neither results for its cases nor a `pass_rate`"
         raise UsageError(message, _SAVE_ONE)

@@ -101,11 +101,11 @@ def scorers_update(
     remove_guidelines: Sequence[str] = (),
 ) -> list[str]:
     """Edit the manifest, and give a sentence for each change."""
-    changes = (add_scorers, remove_scorers, add_guidelines, remove_guidelines)
-    if not any(changes):
+    if not (add_scorers or remove_scorers or add_guidelines or remove_guidelines):
         flags = "`--add-scorer`, `--remove-scorer`, `--add-guideline` or `--remove-guideline`"
         raise UsageError("there is nothing to change", f"Give {flags}.")
-    return update_manifest(locate(skill_name, ctx.root).existing(), *changes)
+    layout = locate(skill_name, ctx.root).existing()
+    return update_manifest(layout, add_scorers, remove_scorers, add_guidelines, remove_guidelines)
 
 
 def sync(
@@ -120,7 +120,9 @@ def generate_candidate(
 ) -> Candidate:
     """Try an answer, or one from the context's agent, and write nothing."""
     layout = locate(skill_name, ctx.root)
-    return new_answer.try_answer(layout, ctx, prompt, response, {}, None).candidate
+    return new_answer.try_answer(
+        layout, ctx, prompt, response, expected={}, fixtures=None
+    ).candidate
 
 
 def interactive(

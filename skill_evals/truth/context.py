@@ -13,6 +13,7 @@ from skill_evals.config.agent_settings import DEFAULT_JOBS, judge_layer, load_ag
 from skill_evals.config.layers import Layer, MergedLayers, given
 from skill_evals.truth.databricks import settings
 from skill_evals.truth.databricks.executor import DatabricksExecutionConfig, Executor
+from skill_evals.truth.databricks.sdk_executor import SdkExecutor
 from skill_evals.truth.results import MODES, Mode
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, listed
@@ -64,8 +65,6 @@ class CLIContext:
 
     def executor_for_real(self) -> Executor:
         """The caller's executor, or a connection to the workspace."""
-        from skill_evals.truth.databricks.sdk_executor import SdkExecutor
-
         return self.executor or SdkExecutor(self.config)
 
     @property

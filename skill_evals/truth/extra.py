@@ -13,10 +13,8 @@ TRACKING = ("mlflow", "pandas", "sqlalchemy", "alembic")
 def require(modules: tuple[str, ...]) -> None:
     """Raise UsageError, saying what to install, if a module is missing. None is imported."""
     if missing := [code(name) for name in modules if not _is_installed(name)]:
-        raise UsageError(
-            f"this needs the `truth` extra, and Python lacks {listed(missing)}",
-            'Run `pip install ".[truth]"` in the clone of skill-evals.',
-        )
+        message = f"this needs the `truth` extra, and Python lacks {listed(missing)}"
+        raise UsageError(message, 'Run `pip install ".[truth]"` in the clone of skill-evals.')
 
 
 def _is_installed(name: str) -> bool:

@@ -65,7 +65,15 @@ def try_answer(
     fixtures: TestFixtureConfig | None,
 ) -> NewAnswer:
     """Run and score an answer, and write nothing. If a service fails, raises ServiceError."""
-    _check_arguments(layout, context, prompt, response)
+    extra.require(extra.SCORING)
+    if layout.name == ROUTING:
+        raise UsageError("a routing case has no answer to try", "Write it in the file yourself.")
+    if not prompt.strip():
+        raise UsageError("the prompt is empty", "Give `--prompt`.")
+    if context.agent and response is not None:
+        raise UsageError("there is both an answer and an agent to write one", "Give one of them.")
+    if (not context.agent or context.mode == "dry_run") and not (response or "").strip():
+        raise UsageError("there is no answer", "Give `--response-file`, or `--agent` to get one.")
     if fixtures:
         validate_fixtures(fixtures, layout)
     manifest = load_manifest(layout)
@@ -119,20 +127,6 @@ def try_answer(
     }
     candidate = Candidate({key: value for key, value in data.items() if value is not None})
     return NewAnswer(candidate, result, mode, reason, tuple(evaluator.warnings))
-
-
-def _check_arguments(
-    layout: TruthLayout, context: CLIContext, prompt: str, response: str | None
-) -> None:
-    extra.require(extra.SCORING)
-    if layout.name == ROUTING:
-        raise UsageError("a routing case has no answer to try", "Write it in the file yourself.")
-    if not prompt.strip():
-        raise UsageError("the prompt is empty", "Give `--prompt`.")
-    if context.agent and response is not None:
-        raise UsageError("there is both an answer and an agent to write one", "Give one of them.")
-    if (not context.agent or context.mode == "dry_run") and not (response or "").strip():
-        raise UsageError("there is no answer", "Give `--response-file`, or `--agent` to get one.")
 
 
 def _reason_for_review(result: CaseResult) -> str:

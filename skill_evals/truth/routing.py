@@ -26,9 +26,8 @@ def route(layout: TruthLayout) -> RoutingRun:
         return RoutingRun(reason=f"there is no {display(path, layout.root)}")
     selection = layout.selection
     if selection is None or not (is_all or selection.catalog.named(layout.name)):
-        return RoutingRun(
-            reason="routing needs the skills themselves, which are not in this project"
-        )
+        reason = "routing needs the skills themselves, which are not in this project"
+        return RoutingRun(reason=reason)
     from skill_evals.routing.assertions import resolve_case, score_case
     from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.suites.binding import bind

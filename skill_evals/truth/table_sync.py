@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 
 from skill_evals.truth.context import CLIContext
 from skill_evals.truth.databricks.executor import DryRunExecutor, Executor, SqlRequest, StoppedError
+from skill_evals.truth.databricks.fixtures import require_success
 from skill_evals.truth.results import Execution
 from skill_evals.truth.snippets.sql_text import name_fault, quote, tokens, unquote
 from skill_evals.truth.store.cases import TruthCase, load_cases
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.manifest import load_manifest
 from skill_evals.util.errors import ServiceError, UsageError
-from skill_evals.util.text import code, listed, shorten
+from skill_evals.util.text import code, listed
 from skill_evals.util.threads import run_in_threads
 
 _AS_JSON = ("expectations", "fixtures", "metadata")
@@ -151,8 +152,5 @@ class _TableWriter:
         if self.stop.is_set():
             raise StoppedError
         done = self.executor.sql(replace(self.request, statement=statement, parameters=parameters))
-        if not done.success:
-            remedy = "The schema must exist, and the table must be new or one that `sync` made."
-            cause = shorten(done.error, 400).rstrip(".")
-            raise ServiceError(f"cannot write to {self.shown}: {cause}", remedy)
-        return done
+        remedy = "The schema must exist, and the table must be new or one that `sync` made."
+        return require_success(done, f"write to {self.shown}", remedy)

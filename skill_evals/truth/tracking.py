@@ -149,10 +149,8 @@ class Tracker:
         except Exception as error:
             text = root_cause(error) if isinstance(error.__context__, OSError) else str(error)
             cause = self._redactor.text(text.replace(self._uri, self._safe_uri))
-            message = (
-                f"cannot {purpose} MLflow at {self._safe_uri}: {shorten(cause, 300).rstrip('.')}"
-            )
-            raise ServiceError(message, "Check MLFLOW_TRACKING_URI.") from None
+            message = f"cannot {purpose} MLflow at {self._safe_uri}: {shorten(cause, 300)}"
+            raise ServiceError(message.rstrip("."), "Check MLFLOW_TRACKING_URI.") from None
         finally:
             logging.disable(level)
             for name in _mlflow_variables():
@@ -179,13 +177,11 @@ def _write(mlflow: Any, evaluation: Evaluation) -> None:
     mlflow.log_params({"skill": evaluation.skill, "mode": evaluation.mode, "answers": answers})
     mlflow.set_tags({"skill_evals.version": __version__, "passed": str(evaluation.passed).lower()})
     mlflow.set_tags({f"gate.{gate.name}": gate.status for gate in evaluation.gates})
-    rows = [
-        {
-            "inputs": {"row": index, "id": case.id, "prompt": case.prompt},
-            "outputs": {"response": case.response or "", "status": case.status},
-        }
-        for index, case in enumerate(evaluation.cases)
-    ]
+    rows = []
+    for index, case in enumerate(evaluation.cases):
+        inputs = {"row": index, "id": case.id, "prompt": case.prompt}
+        outputs = {"response": case.response or "", "status": case.status}
+        rows.append({"inputs": inputs, "outputs": outputs})
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
         evaluate(rows, [scorer(skill_evals)])
     counts = {f"cases_{s}": evaluation.count(s) for s in ("pass", "fail", "error", "skip")}

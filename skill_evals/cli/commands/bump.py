@@ -14,9 +14,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         "%(prog)s SKILL... (major | minor | patch | --set VERSION) [options]\n"
         "       %(prog)s --changed [PATH...] [major | minor | patch] [options]"
     )
-    text = (
-        "a skill's folder or name, or a plugin's folder; the last word may be major, minor or patch"
-    )
+    step = "the last word may be major, minor or patch"
+    text = f"a skill's folder or name, or a plugin's folder; {step}"
     parser.add_argument("words", nargs="*", metavar="SKILL", help=text)
     add_bump_options(parser)
     text = "bump all that changed since the base and need it (by default a patch)"
@@ -42,7 +41,7 @@ def run(args: Namespace) -> int:
     from skill_evals.api import bump_version
     from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 
-    skills, to = _skills_and_target(args.words, args.set, args.changed)
+    skills, to = _parse_words(args.words, args.set, args.changed)
     flags = ("message", "date", "dry_run", "changed", "base", "profile", "config")
     keywords = {flag: getattr(args, flag) for flag in flags}
     bumps = bump_version(*skills, to=to, **keywords)
@@ -65,9 +64,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _skills_and_target(
-    words: list[str], version: str | None, changed: bool
-) -> tuple[list[str], str]:
+def _parse_words(words: list[str], version: str | None, changed: bool) -> tuple[list[str], str]:
     *skills, last = words or [""]
     if last in STEPS and (skills or changed):
         if version is not None:

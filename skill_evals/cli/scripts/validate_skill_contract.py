@@ -23,7 +23,7 @@ from skill_evals.model.report import Report
 from skill_evals.reports import render, terminal
 from skill_evals.reports.check.console import finding_blocks
 from skill_evals.reports.check.data import finding_data
-from skill_evals.reports.json import FORMAT_VERSION, dumps
+from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 from skill_evals.util.cache import using
 from skill_evals.util.paths import display
 from skill_evals.util.text import printable
@@ -99,14 +99,7 @@ def _row(result: LintResult) -> dict[str, Any]:
         "required_failures": [check for check in failed if verdicts[check].required],
         "warnings": [check for check, verdict in verdicts.items() if verdict.status == "warn"],
         "optional_failures": [check for check in failed if not verdicts[check].required],
-        "checks": {
-            check: {
-                "status": verdict.status,
-                "required": verdict.required,
-                "message": verdict.message,
-            }
-            for check, verdict in verdicts.items()
-        },
+        "checks": {name: attributes(v, "status required message") for name, v in verdicts.items()},
         "findings": [finding_data(finding) for finding in result.findings],
     }
 

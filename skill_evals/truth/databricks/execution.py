@@ -12,9 +12,10 @@ from skill_evals.truth.databricks.executor import PythonRequest, StoppedError
 from skill_evals.truth.databricks.fixtures import Fixture, FixtureManager
 from skill_evals.truth.results import Execution
 from skill_evals.truth.snippets.blocks import Block
-from skill_evals.truth.snippets.runnable import why_not_run
+from skill_evals.truth.snippets.sql_syntax import is_incomplete
 from skill_evals.truth.snippets.sql_text import Statement, split, unquote
 from skill_evals.util.regex import lazy
+from skill_evals.util.text import code
 
 ROWS = 10
 _SESSION_SQL = lazy(
@@ -29,13 +30,28 @@ _MISSING = {
     "shell": lazy(r"^ModuleNotFoundError"),
 }
 _ERROR_LINE = lazy(r"\bline (\d+),? pos \d+")
+_IN_A_PIPELINE = "it runs only inside a pipeline"
+
+_PIPELINE_PYTHON = lazy(
+    r"(?m)^\s*(?:(?:import|from)\s+(?:dlt|pyspark\.pipelines)\b"
+    r"|from\s+pyspark\s+import\s+[^\n#]*\bpipelines\b|@(?:dp|dlt)\.|(?:dp|dlt)\.create_)"
+)
+_PIPELINE_SQL = lazy(
+    r"^(?:APPLY CHANGES|CREATE (?:OR \w+ )?(?:FLOW|PRIVATE|(?:\w+ ){0,2}LIVE (?:TABLE|VIEW)"
+    r"|TEMPORARY (?:STREAMING|MATERIALIZED))|CREATE OR REFRESH MATERIALIZED)\b"
+    r"|\bAUTO CDC\b|\bLIVE \. |^CREATE (?:OR \w+ )?TEMPORARY VIEW .*\bSTREAM\b"
+)
+_PLACEHOLDER = lazy(
+    r"(?i)(?<![\w.{$])`?((?:my_|your_)?catalog(?:_name)?)`?[./]`?(?:my_|your_)?schema(?:_name)?\b"
+)
+_COMMENT = lazy(r"(?m)(?:^|\s)(?:#|--).*")
 
 Results = dict[Block, Execution]
 
 
 def unrunnable(blocks: Sequence[Block], catalog: str | None) -> Results:
-    """The blocks of code that will not be sent, each with its reason."""
-    reasons = {block: why_not_run(block, catalog) for block in blocks if block.is_code}
+    """The blocks that would fail outside their own setting, each with why it is not sent."""
+    reasons = {block: _why_not_run(block, catalog) for block in blocks if block.is_code}
     return {block: _not_run(block, reason) for block, reason in reasons.items() if reason}
 
 
@@ -104,10 +120,9 @@ class _BlockRunner:
         seconds = 0.0
         for statement in split(self.fixture.rename(block.code)):
             is_read = bool(_READS.match(statement.shape))
-            request = self.manager.request(
+            done = self.manager.run_sql(
                 self.fixture, statement.text, row_limit=ROWS, repeatable=is_read, **self.scope
             )
-            done = self.manager.executor.sql(request)
             seconds += done.seconds
             if not done.success:
                 within = int(match[1]) - 1 if (match := _ERROR_LINE.search(done.error)) else 0
@@ -156,3 +171,24 @@ def _needs_a_session(block: Block) -> bool:
     if block.language == "python":
         return bool(_SESSION_PYTHON.search(block.code))
     return any(_SESSION_SQL.match(statement.shape) for statement in split(block.code))
+
+
+def _why_not_run(block: Block, catalog: str | None) -> str | None:
+    """The reason to leave a block of code alone. `catalog` is one that is known to be real."""
+    if block.language not in ("python", "sql"):
+        return f"only Python and SQL are run, and this is {block.language}"
+    if block.language == "python":
+        if _PIPELINE_PYTHON.search(block.code):
+            return _IN_A_PIPELINE
+        if block.other_commands:
+            return f"it needs the notebook command {code(block.other_commands[0], 40)}"
+    else:
+        statements = split(block.code)
+        if any(_PIPELINE_SQL.search(statement.shape) for statement in statements):
+            return _IN_A_PIPELINE
+        if not statements or any(map(is_incomplete, statements)):
+            return "it is a template or a part of a statement"
+    for match in _PLACEHOLDER.finditer(_COMMENT.sub("", block.code)):
+        if match[1].lower() != (catalog or "").lower():
+            return f"{code(match[0].replace('`', ''))} stands in for a real name"
+    return None

@@ -5,7 +5,7 @@ catalog is known for ours by its comment.
 """
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Event, Lock
 from typing import Any
 
@@ -100,32 +100,33 @@ class FixtureManager:
         fixture.is_ours = True  # the statement may run even if its reply is lost
         created = self._sql(f"CREATE SCHEMA IF NOT EXISTS {name}", fixture.warehouse_id)
         fixture.is_ours = created.success
-        _require(created, "create a schema", remedy)
+        require_success(created, "create a schema", remedy)
         if config is None:
             return
         volume = f"CREATE VOLUME IF NOT EXISTS {name}.{quote(config.volume)}"
-        _require(self._sql(volume, config.warehouse_id), "create a volume", remedy)
+        require_success(self._sql(volume, config.warehouse_id), "create a volume", remedy)
         for path, data in files:
             self.executor.upload(f"{fixture.volume_path}/{path.lstrip('/')}", data)
         for table in config.tables:
             for statement in split(fixture.rename(table.ddl)):
-                done = self.executor.sql(self.request(fixture, statement.text))
+                done = self.run_sql(fixture, statement.text)
                 if not done.success:
                     message = f"the DDL of the fixture table {code(table.name)} failed"
                     raise UsageError(f"{message}: {shorten(done.error, 400)}")
 
-    def request(self, fixture: Fixture, statement: str, **more: Any) -> SqlRequest:
-        """A statement to run in a fixture's schema."""
+    def run_sql(self, fixture: Fixture, statement: str, **overrides: Any) -> Execution:
+        """Run a statement in a fixture's schema. `overrides` are fields of its SqlRequest."""
         if self.stop.is_set():
             raise StoppedError
-        given = {"catalog": fixture.catalog, "schema": fixture.schema, **more}
-        return SqlRequest(
+        request = SqlRequest(
             statement=statement,
+            catalog=fixture.catalog,
+            schema=fixture.schema,
             warehouse_id=fixture.warehouse_id,
             timeout=self.config.timeout,
             stop=self.stop,
-            **given,
         )
+        return self.executor.sql(replace(request, **overrides))
 
     def tear_down(self, fixture: Fixture) -> list[str]:
         """Drop the schema, even once the run is stopped. The result tells what was left."""
@@ -160,14 +161,13 @@ class FixtureManager:
         remedy = "Name one that exists, with `--catalog`."
         with self._lock:
             if catalog.lower() not in self._known_catalogs:
-                shown = _require(self._sql("SHOW CATALOGS", warehouse), "list the catalogs", "")
+                shown = require_success(self._sql("SHOW CATALOGS", warehouse), "list the catalogs")
                 self._known_catalogs |= {str(row[0]).lower() for row in shown.rows}
             if catalog.lower() not in self._known_catalogs:
                 self._created_catalogs[catalog] = warehouse
                 create = f"CREATE CATALOG IF NOT EXISTS {quote(catalog)} COMMENT '{self._comment}'"
-                _require(
-                    self._sql(create, warehouse), f"create the catalog {code(catalog)}", remedy
-                )
+                created = self._sql(create, warehouse)
+                require_success(created, f"create the catalog {code(catalog)}", remedy)
                 self._known_catalogs.add(catalog.lower())
 
     def _drop(self, statement: str, name: str, warehouse: str | None) -> list[str]:
@@ -200,7 +200,8 @@ class FixtureManager:
         return "x" * 10 if self._is_dry_run else os.urandom(5).hex()
 
 
-def _require(done: Execution, purpose: str, remedy: str) -> Execution:
+def require_success(done: Execution, purpose: str, remedy: str = "") -> Execution:
+    """The result of a statement of our own, or ServiceError if it failed."""
     if not done.success:
         raise ServiceError(f"cannot {purpose}: {shorten(done.error, 400).rstrip('.')}", remedy)
     return done

@@ -4,6 +4,7 @@ import base64
 import math
 import os
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from skill_evals.truth.databricks import notebook
@@ -53,19 +54,17 @@ def _submit(
         disable_auto_optimization=True,
     )
     spec = compute.Environment(environment_version=version, dependencies=list(request.packages))
-    submitted = connection.retry(
-        "start a serverless run",
-        lambda: connection.client.jobs.submit(
-            run_name=name,
-            tasks=[task],
-            environments=[jobs.JobEnvironment("answer", spec)],
-            idempotency_token=name,
-            timeout_seconds=math.ceil(request.timeout) + _GRACE,
-            queue=jobs.QueueSettings(enabled=True),
-            performance_target=jobs.PerformanceTarget.PERFORMANCE_OPTIMIZED,
-        ),
+    submit = partial(
+        connection.client.jobs.submit,
+        run_name=name,
+        tasks=[task],
+        environments=[jobs.JobEnvironment("answer", spec)],
+        idempotency_token=name,
+        timeout_seconds=math.ceil(request.timeout) + _GRACE,
+        queue=jobs.QueueSettings(enabled=True),
+        performance_target=jobs.PerformanceTarget.PERFORMANCE_OPTIMIZED,
     )
-    return int(submitted.run_id)
+    return int(connection.retry("start a serverless run", submit).run_id)
 
 
 def _follow(connection: Connection, request: PythonRequest, run_id: int) -> list[Execution]:

@@ -39,14 +39,10 @@ def evaluation_data(evaluation: Evaluation) -> dict[str, object]:
 
 def case_data(case: CaseResult, with_response: bool) -> dict[str, object]:
     """A case as JSON, `with_response` if the answer is fresh and so is kept nowhere else."""
-    scores = {
-        name: {
-            "status": score.status,
-            "value": None if score.value is None else round(score.value, 4),
-            "details": list(score.details),
-        }
-        for name, score in case.scores.items()
-    }
+    scores = {}
+    for name, score in case.scores.items():
+        value = None if score.value is None else round(score.value, 4)
+        scores[name] = {"status": score.status, "value": value, "details": list(score.details)}
     blocks = [attributes(done, "language line status output error") for done in case.executions]
     return {
         "id": case.id,

@@ -113,10 +113,12 @@ def diagnosis_of(candidate: Candidate) -> list[str]:
     """What to do, and where in the skill to look. The file may be from another tool."""
     diagnosis = candidate.diagnosis or {}
     sections = diagnosis.get("relevant_sections")
+    if not isinstance(sections, list):
+        sections = []
     places = [
         f"{s.get('file')}:{s.get('line')}, under {code(str(s.get('section') or 'the top'))}\n"
         f"{s.get('excerpt')}"
-        for s in (sections if isinstance(sections, list) else ())
+        for s in sections
         if isinstance(s, dict)
     ]
     action = diagnosis.get("suggested_action")

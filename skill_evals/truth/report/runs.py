@@ -57,11 +57,9 @@ def baseline_document(saved: SavedBaseline) -> Document:
     document = run_document(saved.evaluation)
     path = saved.path and display(saved.path)
     news = f"Saved the baseline {path}" if path else "No baseline was saved"
-    return document._replace(
-        verdict="PASS" if path else "ERROR",
-        headline=f"{news}. {document.headline}",
-        data={**document.data, "baseline": {"path": path}},
-    )
+    data = {**document.data, "baseline": {"path": path}}
+    headline = f"{news}. {document.headline}"
+    return document._replace(verdict="PASS" if path else "ERROR", headline=headline, data=data)
 
 
 def mlflow_document(logged: LoggedRun) -> Document:

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, NamedTuple, cast, get_args
 
 from skill_evals.documents.source import Source
 from skill_evals.documents.yaml import edit
@@ -40,8 +40,7 @@ class Candidate:
     @property
     def status(self) -> ReviewStatus:
         """Where its review stands."""
-        status: ReviewStatus = self.data.get("status", "pending")
-        return status
+        return cast(ReviewStatus, self.data.get("status", "pending"))
 
     @property
     def prompt(self) -> str:
@@ -56,8 +55,7 @@ class Candidate:
     @property
     def diagnosis(self) -> Mapping[str, Any] | None:
         """Why it failed, if it did."""
-        diagnosis: Mapping[str, Any] | None = self.data.get("diagnosis")
-        return diagnosis
+        return self.data.get("diagnosis")
 
 
 class Decision(NamedTuple):

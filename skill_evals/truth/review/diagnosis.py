@@ -1,15 +1,14 @@
 """Why an answer failed, and the parts of the skill that most likely led to it."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.markdown import read_outline
@@ -20,9 +19,6 @@ from skill_evals.truth.snippets.blocks import read_blocks
 from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import shorten
-
-if TYPE_CHECKING:
-    from skill_evals.catalog.skill import Skill
 
 _WORD = lazy(r"[^\W\d]\w{2,}")
 _LINE = lazy(r"line (\d+)")
@@ -52,15 +48,11 @@ class _SkillSection(NamedTuple):
 
 def diagnose(result: CaseResult, skill: Skill | None, root: str) -> dict[str, Any] | None:
     """The diagnosis of a result's first failure, if it has one."""
-    failures = (
-        f"{name}: {result.scores[name].details[0]}"
-        for name in ("execution_success", *registry.METRICS)
-        if name in result.scores and result.scores[name].status == "fail"
-        if result.scores[name].details
-    )
-    error = next(failures, None)
-    if error is None:
+    scores = [(name, result.scores.get(name)) for name in ("execution_success", *registry.METRICS)]
+    failures = [f"{n}: {s.details[0]}" for n, s in scores if s and s.status == "fail" and s.details]
+    if not failures:
         return None
+    error = failures[0]
     line = int(match[1]) if (match := _LINE.search(error)) else 0
     block = next((b for b in reversed(read_blocks(result.response or "")) if b.line <= line), None)
     failing_line = "".join(block.code.split("\n")[line - block.line :][:1]) if block else ""

@@ -18,7 +18,7 @@ _CALL = lazy(r"\.([A-Za-z_]\w{2,})\(")
 _IMPORT = lazy(r"(?m)^\s*(?:from|import) +([A-Za-z_]\w+)")
 _COMMENT = lazy(r"(?m)(?:^|\s)#.*")
 _TOO_COMMON = frozenset({"show", "append", "format", "join", "get", "items", "count", "collect"})
-_MAX_PATTERNS = 5
+_LIMIT = 5
 
 
 def suggest_patterns(answer: str, skill_text: str) -> list[dict[str, object]]:
@@ -27,10 +27,7 @@ def suggest_patterns(answer: str, skill_text: str) -> list[dict[str, object]]:
     found = [pattern for pattern in constructs if re.search(pattern, answer, re.I)]
     chosen = [pattern for pattern in found if re.search(pattern, skill_text, re.I)] or found
     note = "drawn from the approved answer"
-    return [
-        {"pattern": pattern, "min_count": 1, "description": note}
-        for pattern in chosen[:_MAX_PATTERNS]
-    ]
+    return [{"pattern": regex, "min_count": 1, "description": note} for regex in chosen[:_LIMIT]]
 
 
 def _constructs(answer: str) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""The scorers of an answer, and the gates on their means."""
+"""The scorers of an answer and of a routing case."""

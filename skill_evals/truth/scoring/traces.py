@@ -17,10 +17,8 @@ def score_trace(expected: Expectations, answer: Answer) -> Score | None:
     if answer.transcript is None:
         return None
     limits = expected.trace
-    scores = [
-        *_tools(answer.transcript, limits),
-        *_tokens(answer.transcript.usage, limits.get("token_budget") or {}),
-    ]
+    scores = list(_tools(answer.transcript, limits))
+    scores += _tokens(answer.transcript.usage, limits.get("token_budget") or {})
     for pattern in limits.get("expected_files") or ():
         found = any(fnmatchcase(f"/{path}", f"*/{pattern}") for path in answer.files)
         scores.append(Score.verdict(pattern, found, f"no file like {code(pattern)} was written"))

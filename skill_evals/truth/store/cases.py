@@ -11,7 +11,7 @@ from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.truth.scoring.inputs import Expectations, Pattern
-from skill_evals.truth.store.fixture_config import TestFixtureConfig, read_fixtures
+from skill_evals.truth.store.fixture_config import TestFixtureConfig, fixture_faults, read_fixtures
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import TruthFile
 from skill_evals.util.text import code, nearest
@@ -74,7 +74,9 @@ def load_cases(layout: TruthLayout) -> list[TruthCase]:
         response = fixtures = None
         if not faults:
             response = _response(layout, at, data.get("outputs") or {}, faults)
-            fixtures = read_fixtures(data.get("fixtures"), layout, (*at, "fixtures"), faults)
+            if fixtures := read_fixtures(data.get("fixtures")):
+                for fault in fixture_faults(fixtures, layout):
+                    faults.append(fault._replace(path=(*at, "fixtures", *fault.path)))
         problems = tuple(map(file.describe, faults))
         case = TruthCase(name, file.path, file.line(*at), problems=problems)
         if not problems:

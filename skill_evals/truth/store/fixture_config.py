@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from skill_evals.documents.json_reader import Key, json_path
+from skill_evals.documents.json_reader import json_path
 from skill_evals.documents.schema import Violation
 from skill_evals.truth.snippets.sql_text import name_fault
 from skill_evals.truth.store.layout import TruthLayout
@@ -48,25 +48,18 @@ class TestFixtureConfig:
     warehouse_id: str | None = None
 
 
-def read_fixtures(
-    data: Mapping[str, Any] | None,
-    layout: TruthLayout,
-    at: tuple[Key, ...],
-    faults: list[Violation],
-) -> TestFixtureConfig | None:
-    """The `fixtures` of an entry that has passed its schema. What is wrong is added to `faults`."""
+def read_fixtures(data: Mapping[str, Any] | None) -> TestFixtureConfig | None:
+    """The `fixtures` of an entry that has passed its schema."""
     if not data:
         return None
     plain_keys = ("catalog", "schema", "volume", "cleanup_after")
     warehouse = data.get("warehouse_id")
-    config = TestFixtureConfig(
+    return TestFixtureConfig(
         **{key: data[key] for key in plain_keys if key in data},
         files=[FileMapping(f["local_path"], f["volume_path"]) for f in data.get("files") or ()],
         tables=[TableDefinition(t["name"], t["ddl"]) for t in data.get("tables") or ()],
         warehouse_id=None if warehouse is None else str(warehouse),
     )
-    faults += [fault._replace(path=(*at, *fault.path)) for fault in _faults(config, layout)]
-    return config
 
 
 def fixtures_data(config: TestFixtureConfig) -> dict[str, object]:
@@ -83,7 +76,7 @@ def fixtures_data(config: TestFixtureConfig) -> dict[str, object]:
     return {key: value for key, value in data.items() if value is not None}
 
 
-def _faults(config: TestFixtureConfig, layout: TruthLayout) -> Iterator[Violation]:
+def fixture_faults(config: TestFixtureConfig, layout: TruthLayout) -> Iterator[Violation]:
     """Names that Unity Catalog refuses, and paths that lead out of the project or the volume."""
     for key in ("catalog", "schema", "volume"):
         if fault := name_fault(getattr(config, key)):
@@ -99,7 +92,7 @@ def _faults(config: TestFixtureConfig, layout: TruthLayout) -> Iterator[Violatio
 
 def validate_fixtures(config: TestFixtureConfig, layout: TruthLayout) -> None:
     """Raise UsageError for fixtures that were made in code and have a fault."""
-    if fault := next(_faults(config, layout), None):
+    if fault := next(fixture_faults(config, layout), None):
         raise UsageError(f"{json_path(('fixtures', *fault.path))} {fault.message}", fault.fix)
 
 
@@ -107,8 +100,8 @@ def load_fixtures(path: str, layout: TruthLayout) -> TestFixtureConfig | None:
     """Fixtures from a file of their own, which has what a case has under `fixtures`."""
     file = TruthFile(os.path.abspath(path), "fixtures", must_exist=True)
     file.raise_for(file.faults)
-    faults: list[Violation] = []
-    config = read_fixtures(file.data, layout, (), faults)
+    config = read_fixtures(file.data)
+    faults = list(fixture_faults(config, layout)) if config else []
     if file.data and "fixtures" in file.data:
         faults.append(Violation(("fixtures",), "is one level too deep", "Put its keys at the top."))
     file.raise_for(faults)

@@ -5,17 +5,16 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from skill_evals.catalog.discovery import Finder
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import DiskTree
 from skill_evals.config import load_settings
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, is_within, upwards
 from skill_evals.util.text import code, suggest
-
-if TYPE_CHECKING:
-    from skill_evals.catalog.selection import Selection
-    from skill_evals.catalog.skill import Skill
 
 FilePath = str | os.PathLike[str]
 ROUTING = "_routing"
@@ -44,8 +43,6 @@ class TruthLayout:
     @cached_property
     def selection(self) -> Selection | None:
         """The project's skills, if it has any."""
-        from skill_evals.catalog.selection import Selection
-
         settings = load_settings([self.root])
         try:
             return Selection([self.root], settings)
@@ -63,9 +60,6 @@ class TruthLayout:
 
     def skill(self, source_path: str | None = None) -> Skill | None:
         """The skill under test. A replay does without it."""
-        from skill_evals.catalog.discovery import Finder
-        from skill_evals.catalog.tree import DiskTree
-
         finder = Finder(DiskTree(), load_settings([self.root]))
         stated = source_path and os.path.normpath(os.path.join(self.root, source_path))
         for folder in (self.skill_folder, stated):

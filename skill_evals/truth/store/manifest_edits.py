@@ -134,20 +134,16 @@ class _ManifestEditor:
         entries = self.data.get("scorers")
         if not isinstance(entries, list):
             return False
-        found = False
-        for index, entry in enumerate(entries):
-            other = entry["name"] if isinstance(entry, dict) else entry
-            if _key(other) != _key(name):
-                continue
-            found = True
-            if isinstance(entry, dict):
+        names = [entry["name"] if isinstance(entry, dict) else entry for entry in entries]
+        matches = [index for index, other in enumerate(names) if _key(other) == _key(name)]
+        for index in matches:
+            if isinstance(entries[index], dict):
                 self.source = edit.put(self.source, ("scorers", index, "enabled"), is_on)
             else:
-                switched = {"name": other, "enabled": is_on}
+                switched = {"name": names[index], "enabled": is_on}
                 self.source = edit.put(self.source, ("scorers", index), switched)
-        if registry.metric_of(name) and not found:
-            added = {"name": name, "enabled": is_on}
-            self.source = edit.append(self.source, ["scorers"], [added])
+        if registry.metric_of(name) and not matches:
+            self.source = edit.append(self.source, ["scorers"], [{"name": name, "enabled": is_on}])
         return True
 
 

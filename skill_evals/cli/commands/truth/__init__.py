@@ -1,7 +1,8 @@
 """`skill-evals truth`. A flag that the subcommand would ignore is an error."""
 
-from argparse import Action, ArgumentParser, Namespace, _ArgumentGroup
+from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Callable
+from typing import Any
 
 from skill_evals.cli import agent_options, options
 from skill_evals.reports import FORMATS
@@ -40,14 +41,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_output(parser, FORMATS)
     options.add_summary(parser)
     options.add_no_cache(parser)
-    accepted_by: dict[Action, tuple[str, ...]] = {}
-    for title, subcommands, add in _GROUPS:
-        group = parser.add_argument_group(f"{title} ({', '.join(subcommands)})")
-        add(group)
-        accepted_by |= dict.fromkeys(group._group_actions, subcommands)
+    accepted_by: dict[Action, tuple[str, ...]] = {}  # the subcommands that each flag is for
+    parser.set_defaults(accepted_by=accepted_by)
+    _add_running_flags(parser)
+    _add_editing_flags(parser)
     known = len(parser._actions)
     agent_options.add_agent(parser, timeout_flag="--agent-timeout")
-    parser.set_defaults(accepted_by=accepted_by | dict.fromkeys(parser._actions[known:], _RUNNING))
+    accepted_by.update(dict.fromkeys(parser._actions[known:], _RUNNING))
 
 
 def run(args: Namespace) -> int:
@@ -77,83 +77,71 @@ def _subcommand(args: Namespace) -> str:
     return name
 
 
-def _repeatable(group: _ArgumentGroup, flag: str, metavar: str, text: str) -> None:
-    group.add_argument(flag, action="append", default=[], metavar=metavar, help=text)
+def _group(parser: ArgumentParser, title: str, *subcommands: str) -> Callable[..., None]:
+    """An `add_argument` for a group of flags that only these subcommands accept."""
+    group = parser.add_argument_group(f"{title} ({', '.join(subcommands)})")
+
+    def add(flag: str, **settings: Any) -> None:
+        parser.get_default("accepted_by")[group.add_argument(flag, **settings)] = subcommands
+
+    return add
 
 
-def _workspace(group: _ArgumentGroup) -> None:
+def _add_running_flags(parser: ArgumentParser) -> None:
+    add = _group(parser, "the workspace", *_RUNNING, "sync")
     text = "a profile of ~/.databrickscfg (default: as the SDK's variables say)"
-    group.add_argument("--databricks-profile", metavar="NAME", help=text)
+    add("--databricks-profile", metavar="NAME", help=text)
     text = "the SQL warehouse (default: one that is running, serverless first)"
-    group.add_argument("--warehouse", metavar="ID", help=text)
+    add("--warehouse", metavar="ID", help=text)
     text = "cancel a statement, or an answer's Python, after this long (default: 600)"
-    group.add_argument("--timeout", type=options.positive, metavar="SECONDS", help=text)
+    add("--timeout", type=options.positive, metavar="SECONDS", help=text)
 
-
-def _execution(group: _ArgumentGroup) -> None:
-    text = "run Python on this cluster (default: serverless)"
-    group.add_argument("--cluster", metavar="ID", help=text)
+    add = _group(parser, "running code", *_RUNNING)
+    add("--cluster", metavar="ID", help="run Python on this cluster (default: serverless)")
     text = "an existing catalog to work in (default: that of the fixtures, or the workspace's)"
-    group.add_argument("--catalog", metavar="NAME", help=text)
+    add("--catalog", metavar="NAME", help=text)
     text = "run cases with no fixtures here, and leave what they make (default: scratch schemas)"
-    group.add_argument("--schema", metavar="NAME", help=text)
+    add("--schema", metavar="NAME", help=text)
     text = "the version of the serverless environment (default: 4)"
-    group.add_argument("--environment-version", metavar="N", help=text)
-    text = "cases to run at once (default: 4)"
-    group.add_argument("--jobs", type=options.positive, metavar="N", help=text)
+    add("--environment-version", metavar="N", help=text)
+    add("--jobs", type=options.positive, metavar="N", help="cases to run at once (default: 4)")
+
+    add = _group(parser, "choosing cases", "run", "mlflow")
+    _repeatable(add, "--case", "ID", "only this case; repeatable")
+    _repeatable(add, "--tag", "TAG", "only cases of this category or tag; repeatable")
 
 
-def _case_selection(group: _ArgumentGroup) -> None:
-    _repeatable(group, "--case", "ID", "only this case; repeatable")
-    _repeatable(group, "--tag", "TAG", "only cases of this category or tag; repeatable")
-
-
-def _answer(group: _ArgumentGroup) -> None:
-    group.add_argument("--prompt", metavar="TEXT", help="what a user would ask")
-    group.add_argument("--response", metavar="TEXT", help="the answer, in Markdown")
-    text = "the answer in a file, or - for standard input"
-    group.add_argument("--response-file", metavar="FILE", help=text)
-    text = "a YAML file with what a case has under `fixtures`"
-    group.add_argument("--fixtures", metavar="FILE", help=text)
+def _add_editing_flags(parser: ArgumentParser) -> None:
+    add = _group(parser, "a new answer", "add")
+    add("--prompt", metavar="TEXT", help="what a user would ask")
+    add("--response", metavar="TEXT", help="the answer, in Markdown")
+    add("--response-file", metavar="FILE", help="the answer in a file, or - for standard input")
+    add("--fixtures", metavar="FILE", help="a YAML file with what a case has under `fixtures`")
     text = "approve it yourself, though its code was not run, unless a check fails"
-    group.add_argument("--trust", action="store_true", help=text)
-    text = "keep it for review even if all its code runs"
-    group.add_argument("--hold", action="store_true", help=text)
+    add("--trust", action="store_true", help=text)
+    add("--hold", action="store_true", help="keep it for review even if all its code runs")
+
+    add = _group(parser, "what it is held to", "add", "review")
+    _repeatable(add, "--fact", "TEXT", "an answer must contain this; repeatable")
+    _repeatable(add, "--pattern", "REGEX", "an answer must match this; repeatable")
+    _repeatable(add, "--guideline", "TEXT", "a rule for the judge; repeatable")
+    add("--reviewer", metavar="NAME", help="who decides (default: your login)")
+
+    add = _group(parser, "deciding", "review")
+    _repeatable(add, "--approve", "ID", "approve this candidate; repeatable")
+    _repeatable(add, "--reject", "ID", "reject this candidate; repeatable")
+    add("--note", metavar="TEXT", help="the reason, kept with the decision")
+    add("--list", action="store_true", help="only list the candidates")
+
+    add = _group(parser, "the manifest", "scorers update")
+    _repeatable(add, "--add-scorer", "NAME", "turn a scorer on")
+    _repeatable(add, "--remove-scorer", "NAME", "turn a scorer off")
+    _repeatable(add, "--add-guideline", "TEXT", "add a default guideline")
+    _repeatable(add, "--remove-guideline", "TEXT", "remove one")
+
+    add = _group(parser, "the table", "sync")
+    add("--table", metavar="NAME", help="CATALOG.SCHEMA.TABLE (default: the manifest's sync_table)")
 
 
-def _expectations(group: _ArgumentGroup) -> None:
-    _repeatable(group, "--fact", "TEXT", "an answer must contain this; repeatable")
-    _repeatable(group, "--pattern", "REGEX", "an answer must match this; repeatable")
-    _repeatable(group, "--guideline", "TEXT", "a rule for the judge; repeatable")
-    group.add_argument("--reviewer", metavar="NAME", help="who decides (default: your login)")
-
-
-def _review(group: _ArgumentGroup) -> None:
-    _repeatable(group, "--approve", "ID", "approve this candidate; repeatable")
-    _repeatable(group, "--reject", "ID", "reject this candidate; repeatable")
-    group.add_argument("--note", metavar="TEXT", help="the reason, kept with the decision")
-    group.add_argument("--list", action="store_true", help="only list the candidates")
-
-
-def _scorers(group: _ArgumentGroup) -> None:
-    _repeatable(group, "--add-scorer", "NAME", "turn a scorer on")
-    _repeatable(group, "--remove-scorer", "NAME", "turn a scorer off")
-    _repeatable(group, "--add-guideline", "TEXT", "add a default guideline")
-    _repeatable(group, "--remove-guideline", "TEXT", "remove one")
-
-
-def _sync(group: _ArgumentGroup) -> None:
-    text = "CATALOG.SCHEMA.TABLE (default: the manifest's sync_table)"
-    group.add_argument("--table", metavar="NAME", help=text)
-
-
-_GROUPS: tuple[tuple[str, tuple[str, ...], Callable[[_ArgumentGroup], None]], ...] = (
-    ("the workspace", (*_RUNNING, "sync"), _workspace),
-    ("running code", _RUNNING, _execution),
-    ("choosing cases", ("run", "mlflow"), _case_selection),
-    ("a new answer", ("add",), _answer),
-    ("what it is held to", ("add", "review"), _expectations),
-    ("deciding", ("review",), _review),
-    ("the manifest", ("scorers update",), _scorers),
-    ("the table", ("sync",), _sync),
-)
+def _repeatable(add: Callable[..., object], flag: str, metavar: str, text: str) -> None:
+    add(flag, action="append", default=[], metavar=metavar, help=text)

@@ -3,8 +3,6 @@
 import getpass
 import sys
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from skill_evals.cli import agent_options, progress
@@ -39,7 +37,7 @@ def run_subcommand(name: str, args: Namespace) -> int:
     elif name == "review":
         document = _review(args, layout)
     else:
-        with _working():
+        with agent_options.ending_on_signals(), progress.shown():
             if name in ("run", "regression", "baseline", "mlflow"):
                 document, evaluation = _run_cases(name, args, context)
             else:
@@ -75,12 +73,6 @@ def _context(args: Namespace) -> CLIContext:
 
 def _warn(warning: str) -> None:
     print_error(f"skill-evals: warning: {warning}")
-
-
-@contextmanager
-def _working() -> Iterator[None]:
-    with agent_options.ending_on_signals(), progress.shown():
-        yield
 
 
 def _run_cases(name: str, args: Namespace, context: CLIContext) -> tuple[Document, Evaluation]:
@@ -131,7 +123,7 @@ def _add(args: Namespace, context: CLIContext, layout: TruthLayout) -> Document:
         prompt = prompt or terminal.ask("What prompt would you like to test? ")
         if prompt and response is None and not context.agent:
             response = terminal.ask_for_text("Paste the answer.")
-    with _working():
+    with agent_options.ending_on_signals(), progress.shown():
         answer = commands.interactive(
             args.skill,
             prompt or "",
