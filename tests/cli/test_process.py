@@ -31,7 +31,8 @@ def test_the_quick_commands_import_nothing_heavy(project, words):
     project.commit()
     result = project.process("-X", "importtime", *words)
     imported = {line.split("|")[-1].strip().split(".")[0] for line in result.err.splitlines()}
-    assert (result.status, "skill_evals" in imported) == (0, True)
+    assert result.status == 0
+    assert "skill_evals" in imported
     assert not imported & {"sklearn", "nltk", "git", "numpy", "scipy", "jsonschema"}
 
 
@@ -61,9 +62,11 @@ def test_output_does_not_depend_on_the_hash_seed_or_the_locale(project):
         )
         for variables in (ascii_only, {"PYTHONHASHSEED": "2"})
     )
-    assert (first, first.status) == (second, 1)
+    assert first == second
+    assert first.status == 1
     text = project.process(*PROGRAM, "lint", env=os.environ | ascii_only)
-    assert (text.err, "caf\\xe9" in text.out) == ("", True)
+    assert text.err == ""
+    assert "caf\\xe9" in text.out
 
 
 def test_a_closed_pipe_ends_quietly_with_the_runs_own_status(project):
@@ -75,7 +78,8 @@ def test_a_closed_pipe_ends_quietly_with_the_runs_own_status(project):
             [sys.executable, *PROGRAM, *words], stdout=writer, stderr=subprocess.PIPE, check=False
         )
         os.close(writer)
-        assert (done.returncode, done.stderr) == (status, b"")
+        assert done.returncode == status
+        assert done.stderr == b""
 
 
 def test_ctrl_c_ends_quietly(project):
@@ -84,7 +88,8 @@ def test_ctrl_c_ends_quietly(project):
     running = interruptible("route", "--cases", "cases.json")
     with open("cases.json", "w"):  # returns once the program has opened it too
         running.send_signal(signal.SIGINT)
-    assert (running.communicate(timeout=120), running.returncode) == (("", ""), 130)
+    assert running.communicate(timeout=120) == ("", "")
+    assert running.returncode == 130
 
 
 def test_a_missing_package_or_git_is_explained(project, monkeypatch):
@@ -92,6 +97,8 @@ def test_a_missing_package_or_git_is_explained(project, monkeypatch):
     project.skill("a")
     project.commit()
     result = project.process("-S", SCRIPTS / "validate_skill_contract.py")
-    assert (result.status, "lacks the package `yaml`" in result.err) == (2, True)
+    assert result.status == 2
+    assert "lacks the package `yaml`" in result.err
     result = project.process(*PROGRAM, "versions", env=os.environ | {"PATH": ""})
-    assert (result.status, "git is not installed" in result.err) == (2, True)
+    assert result.status == 2
+    assert "git is not installed" in result.err

@@ -26,7 +26,9 @@ def test_help(project, command):
 )
 def test_unusable_calls(project, words, says):
     result = project.run(*words)
-    assert (result.status, result.out, says in result.err) == (2, "", True)
+    assert result.status == 2
+    assert result.out == ""
+    assert says in result.err
 
 
 def test_a_bug_is_called_a_bug(project, monkeypatch):
@@ -34,11 +36,9 @@ def test_a_bug_is_called_a_bug(project, monkeypatch):
     monkeypatch.setattr("skill_evals.check.run.run", lambda *_: 1 / 0)
     project.skill("a")
     result = project.run("lint")
-    assert (result.status, "This is a bug" in result.err, "Traceback" in result.err) == (
-        70,
-        True,
-        False,
-    )
+    assert result.status == 70
+    assert "This is a bug" in result.err
+    assert "Traceback" not in result.err
 
 
 def test_a_rule_is_explained_by_its_id_or_its_check(project):
@@ -92,7 +92,9 @@ def test_the_python_api(project):
     project.branch()
     project.write("skills/deploy/new.md", "")
     report = skill_evals.check_skills(project.root, profile="contract")
-    assert (report.passed, report.errors, report.findings[0].skill) == (False, 1, "deploy")
+    assert report.passed is False
+    assert report.errors == 1
+    assert report.findings[0].skill == "deploy"
     assert skill_evals.render(report, "json") == project.data("check", "--profile", "contract").out
     assert skill_evals.check_skills(base=False).passed
     assert skill_evals.lint_skills(skills=["deploy"]).skill_count == 1

@@ -53,7 +53,9 @@ class Lakehouse:
 
 class Session:
     def __init__(self, house, catalog, schema):
-        self.house, self.catalog, self.schema = house, catalog.lower(), schema.lower()
+        self.house = house
+        self.catalog = catalog.lower()
+        self.schema = schema.lower()
         self.cursor = house.db.cursor()
 
     def sql(self, text, parameters=None):

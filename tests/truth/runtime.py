@@ -12,7 +12,8 @@ import sys
 from types import SimpleNamespace
 
 path, volumes = sys.argv[1:]
-parent, real_open = sys.stdout, builtins.open
+parent = sys.stdout
+real_open = builtins.open
 
 
 def tell(**message):
@@ -22,7 +23,9 @@ def tell(**message):
 
 class Frame:
     def __init__(self, rows, columns=""):
-        self.rows, self.columns, self.write = rows, columns, self
+        self.rows = rows
+        self.columns = columns
+        self.write = self
 
     def take(self, number):
         return self.rows[:number]

@@ -24,7 +24,9 @@ def follows_the_skill(lab):
 
     def reply(request):
         is_taught = "Always cluster." in request.text
-        return sql("CREATE TABLE t (a INT)" + " CLUSTER BY (a)" * is_taught)
+        return sql(
+            "CREATE TABLE t (a INT) CLUSTER BY (a)" if is_taught else "CREATE TABLE t (a INT)"
+        )
 
     lab.agent = reply
 
@@ -36,7 +38,8 @@ def test_an_edit_to_the_skill_changes_the_score(lab, agent):
     tree.truth(STORED)
     follows_the_skill(lab)
     result = tree.local("baseline", "--agent", agent)
-    assert (statuses(result), result.json["summary"]["answers"]) == ({"a": "pass"}, agent)
+    assert statuses(result) == {"a": "pass"}
+    assert result.json["summary"]["answers"] == agent
     assert not [request for request in lab.model.requests if "'stored'" in request.text]
     tree.edit("skills/demo/SKILL.md", "Always cluster.", "Do as you like.")
     result = tree.do("regression", "--agent", agent, "--mode", "local")
@@ -57,10 +60,8 @@ def test_code_in_a_file_is_part_of_the_answer_and_the_trace_is_checked(lab):
     lab.agent = steps(write("job.sql", "SELECT (\n"), "It is in job.sql.")
     result = tree.local("add", "--prompt", "Write it.", "--agent", "claude-code")
     scores = result.json["result"]["scores"]
-    assert (scores["sql_syntax"]["status"], scores["trace_expectations"]["value"]) == (
-        "fail",
-        0.3333,
-    )
+    assert scores["sql_syntax"]["status"] == "fail"
+    assert scores["trace_expectations"]["value"] == 0.3333
     assert sql("SELECT (").strip() in tree.yaml(CANDIDATES)["candidates"][0]["response"]
 
 
@@ -70,7 +71,8 @@ def test_an_agent_that_breaks_down_fails_no_case(lab):
     tree.truth(STORED)
     lab.script(Status(401))
     result = tree.local("--agent", "codex")
-    assert (result.status, statuses(result)) == (3, {"a": "error"})
+    assert result.status == 3
+    assert statuses(result) == {"a": "error"}
 
 
 def test_judges_run_only_when_chosen(bare_lab):
@@ -80,11 +82,15 @@ def test_judges_run_only_when_chosen(bare_lab):
         own, case("default", sql("SELECT 2")), scorers={"default_guidelines": ["It has `2`."]}
     )
     unjudged = tree.local()
-    assert (unjudged.status, unjudged.json["cases"][0]["scores"]["safety"]["status"]) == (0, "skip")
-    assert (tree.json("--mode", "dry_run", *JUDGE).status, bare_lab.model.requests) == (0, [])
+    assert unjudged.status == 0
+    assert unjudged.json["cases"][0]["scores"]["safety"]["status"] == "skip"
+    assert tree.json("--mode", "dry_run", *JUDGE).status == 0
+    assert bare_lab.model.requests == []
     result = tree.local(*JUDGE)
-    assert (result.status, statuses(result)) == (1, {"own": "fail", "default": "pass"})
-    assert (result.json["metrics"]["guidelines"], gates(result)["safety"]) == (0.75, "pass")
+    assert result.status == 1
+    assert statuses(result) == {"own": "fail", "default": "pass"}
+    assert result.json["metrics"]["guidelines"] == 0.75
+    assert gates(result)["safety"] == "pass"
     bare_lab.verdict = lambda criterion, record: "safe" not in criterion
     assert gates(tree.local(*JUDGE))["safety"] == "fail"
 
@@ -95,11 +101,9 @@ def test_a_judge_with_no_verdict_passes_nothing(bare_lab, reply):
     tree.truth(case("a", sql("SELECT 1")))
     bare_lab.judge = lambda request: reply
     result = tree.local(*JUDGE)
-    assert (result.status, result.json["metrics"]["safety"], gates(result)["safety"]) == (
-        3,
-        0,
-        "error",
-    )
+    assert result.status == 3
+    assert result.json["metrics"]["safety"] == 0
+    assert gates(result)["safety"] == "error"
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,8 @@ import pytest
 
 from tests.truth.support import BASELINE, case, python, sql
 
-A, B = case("a", sql("SELECT 1")), case("b", "x y", expected_facts=["x", "y", "z"])
+A = case("a", sql("SELECT 1"))
+B = case("b", "x y", expected_facts=["x", "y", "z"])
 
 
 def test_the_case_is_named_even_if_the_rate_is_the_same(tree):
@@ -15,11 +16,9 @@ def test_the_case_is_named_even_if_the_rate_is_the_same(tree):
     tree.truth(case("a", sql("SELECT (")), case("b", "x y z", expected_facts=["x", "y", "z"]))
     result = tree.local("regression")
     found = result.json["regression"]
-    assert (result.status, found["regressed"], found["pass_rate"]) == (
-        1,
-        ["a"],
-        found["pass_rate_before"],
-    )
+    assert result.status == 1
+    assert found["regressed"] == ["a"]
+    assert found["pass_rate"] == found["pass_rate_before"]
     assert [change["id"] for change in found["improvements"]] == ["b"]
     assert tree.do("regression", "--mode", "local").out.startswith(
         "FAIL: demo: 1 case regressed: a "
@@ -47,7 +46,8 @@ def test_an_answer_that_loses_its_code_has_regressed(tree):
     tree.local("baseline")
     tree.truth(case("a", "I cannot help with that."))
     result = tree.local("regression")
-    assert (result.status, result.json["regression"]["regressed"]) == (1, ["a"])
+    assert result.status == 1
+    assert result.json["regression"]["regressed"] == ["a"]
 
 
 def test_new_and_missing_cases_are_listed(tree):
@@ -55,14 +55,13 @@ def test_new_and_missing_cases_are_listed(tree):
     tree.local("baseline")
     tree.truth(A, case("c", python("1")))
     result = tree.local("regression")
-    assert (result.status, *map(result.json["regression"].get, ("added", "unchecked"))) == (
-        0,
-        ["c"],
-        ["b"],
-    )
+    assert result.status == 0
+    assert result.json["regression"]["added"] == ["c"]
+    assert result.json["regression"]["unchecked"] == ["b"]
     tree.truth(A, case("c", python("def")))
     result = tree.local("regression")
-    assert (result.status, result.json["regression"]["broken"]) == (1, ["syntax_valid"])
+    assert result.status == 1
+    assert result.json["regression"]["broken"] == ["syntax_valid"]
     tree.truth(case("c", python("1")))
     assert tree.local("regression").status == 2
 
@@ -79,7 +78,8 @@ def test_only_what_both_runs_measured_is_compared(online, workspace):
     assert online.json("regression").json["regression"]["regressed"] == ["a"]
     assert "`execution_success`, which this run did not measure" in online.local("regression").out
     workspace.fail("absent", 403, times=2)
-    assert (online.json("regression").status, online.json("baseline").status) == (3, 3)
+    assert online.json("regression").status == 3
+    assert online.json("baseline").status == 3
     assert online.read(BASELINE) == saved
 
 
@@ -112,7 +112,8 @@ def test_a_baseline_with_no_cases(tree, text, status, message):
     if text:
         tree.write(BASELINE, text)
     result = tree.do("regression", "--mode", "local")
-    assert (result.status, message in result.out + result.err) == (status, True)
+    assert result.status == status
+    assert message in result.out + result.err
 
 
 @pytest.mark.parametrize("name", ["shared", "expected_facts"])

@@ -22,12 +22,14 @@ def blocks(result, index=0):
 def test_the_sample_runs_and_leaves_nothing(online, workspace, compute):
     online.sample()
     result = online.data("truth", "delta-tables", "--mode", "databricks", *compute)
-    assert (result.status, result.err) == (0, "")
+    assert result.status == 0
+    assert result.err == ""
     assert set(gates(result).values()) == {"pass"}
     assert result.json["metrics"]["execution_success"] == 1
     assert blocks(result, 1)[0]["output"] == "2"
     assert workspace.house.schemas() == UNTOUCHED
-    assert (workspace.notebooks, workspace.contexts) == ({}, {})
+    assert workspace.notebooks == {}
+    assert workspace.contexts == {}
     assert len(workspace.runs) == (not compute)
     assert {body["warehouse_id"] for body in workspace.sent("/statements")} == {"awake"}
 
@@ -38,7 +40,8 @@ def test_a_serverless_run_names_no_cluster_and_is_never_retried(online, workspac
     [job] = workspace.sent("/submit")
     [task] = job["tasks"]
     assert not task.keys() & {"new_cluster", "existing_cluster_id"}
-    assert (task["max_retries"], task["disable_auto_optimization"]) == (0, True)
+    assert task["max_retries"] == 0
+    assert task["disable_auto_optimization"] is True
     assert job["environments"][0]["spec"]["dependencies"] == ["faker", "rich>=13"]
     assert job["timeout_seconds"] > 0
 
@@ -54,7 +57,8 @@ def test_blocks_share_variables_and_stop_at_the_first_failure(online, workspace,
         ("skip", 9),
     ]
     assert blocks(result)[1]["error"] == "ZeroDivisionError: division by zero"
-    assert (result.status, gates(result)["execution_success"]) == (1, "fail")
+    assert result.status == 1
+    assert gates(result)["execution_success"] == "fail"
 
 
 def test_what_a_notebook_may_do(online, workspace):
@@ -81,7 +85,8 @@ def test_what_a_notebook_may_do(online, workspace):
 def test_a_failed_statement_is_found_though_the_reply_is_200(online, workspace):
     online.truth(case("a", sql("SELECT ';';\n\nSELECT * FROM nowhere;\nSELECT 3")))
     [block] = blocks(online.json())
-    assert (block["status"], block["line"]) == ("fail", 4)
+    assert block["status"] == "fail"
+    assert block["line"] == 4
     assert "TABLE_OR_VIEW_NOT_FOUND" in block["error"]
     assert workspace.sql[1:-1] == ["SELECT ';'", "SELECT * FROM nowhere"]
 
@@ -118,7 +123,8 @@ def test_what_cannot_be_tried_is_not_run_and_fails_nothing(online, workspace):
     online.truth(*(case(name, text) for name, text in answers.items()))
     result = online.json()
     assert {b["status"] for entry in result.json["cases"] for b in entry["blocks"]} == {"skip"}
-    assert (result.status, gates(result)["execution_success"]) == (0, "skip")
+    assert result.status == 0
+    assert gates(result)["execution_success"] == "skip"
 
 
 def test_code_that_ran_is_valid_whatever_the_local_parser_says(online, workspace):
@@ -151,7 +157,8 @@ def test_a_passing_fault_is_retried(online, workspace, status):
     online.truth(case("a", sql("CREATE TABLE t (a INT)") + python("spark.table('t')")))
     assert online.json().status == 0
     assert not any(fault.times for fault in workspace.faults)
-    assert (len(workspace.runs), workspace.house.schemas()) == (1, UNTOUCHED)
+    assert len(workspace.runs) == 1
+    assert workspace.house.schemas() == UNTOUCHED
 
 
 def test_a_write_whose_connection_drops_is_not_sent_twice(online, workspace):
@@ -162,7 +169,8 @@ def test_a_write_whose_connection_drops_is_not_sent_twice(online, workspace):
         case("read", sql("SELECT 1")),
     )
     result = online.json()
-    assert (result.status, statuses(result)) == (3, {"write": "error", "read": "pass"})
+    assert result.status == 3
+    assert statuses(result) == {"write": "error", "read": "pass"}
     assert workspace.sql.count("INSERT INTO t VALUES (1)") == 1
     assert "may or may not have run" in result.out
 
@@ -185,7 +193,8 @@ def test_a_warehouse_that_breaks_down_fails_no_case(online, workspace, breakdown
     workspace.statement_breakdown = breakdown
     online.truth(case("a", sql("SELECT 1")))
     result = online.json()
-    assert (result.status, result.json["summary"]["failed"]) == (3, 0)
+    assert result.status == 3
+    assert result.json["summary"]["failed"] == 0
     assert gates(result)["execution_success"] == "error"
 
 
@@ -193,7 +202,8 @@ def test_a_run_that_breaks_down_fails_no_case(online, workspace):
     workspace.run_breakdown = f"No capacity for {TOKEN}"
     online.truth(case("a", python("1")), case("b", sql("SELECT 1")))
     result = online.json()
-    assert (result.status, statuses(result)) == (3, {"a": "error", "b": "pass"})
+    assert result.status == 3
+    assert statuses(result) == {"a": "error", "b": "pass"}
     assert "No capacity for [hidden]" in result.out
     assert workspace.notebooks == {}
 
@@ -202,7 +212,9 @@ def test_a_workspace_that_goes_away_is_not_waited_for_twice(online, workspace):
     workspace.fail("runs/get|runs/cancel|workspace/delete|DROP SCHEMA", 503, times=10_000)
     online.truth(case("a", python("1")), case("b", python("2")))
     result = online.do("--jobs", "1")
-    assert (result.status, len(workspace.runs), len(workspace.sent("/runs/cancel"))) == (3, 1, 1)
+    assert result.status == 3
+    assert len(workspace.runs) == 1
+    assert len(workspace.sent("/runs/cancel")) == 1
     assert "may still be running" in result.out
     assert "may be left in the workspace" in result.out
 
@@ -211,7 +223,8 @@ def test_after_an_outage_no_other_case_tries(online, workspace):
     workspace.fail("CREATE SCHEMA", 401, times=99)
     online.truth(*(case(name, sql("SELECT 1")) for name in "abc"))
     result = online.do("--jobs", "1")
-    assert (result.status, workspace.faults[0].times) == (3, 98)
+    assert result.status == 3
+    assert workspace.faults[0].times == 98
     assert result.out.count("refuses to run a statement") == 1
     assert TOKEN not in result.out
 
@@ -222,7 +235,8 @@ def test_a_refusing_workspace_is_exit_3_and_never_a_fall_back(online, workspace,
     workspace.fail(".", fault, times=10_000)
     online.truth(case("a", sql("SELECT 1")))
     result = online.do(*mode)
-    assert (result.status, result.out) == (3, "")
+    assert result.status == 3
+    assert result.out == ""
     assert "127.0.0.1" in result.err
     assert TOKEN not in result.err
 
@@ -232,7 +246,8 @@ def test_a_dead_host_is_exit_3(online, workspace):
     workspace.server_close()
     online.truth(case("a", sql("SELECT 1")))
     result = online.do()
-    assert (result.status, "cannot reach 127.0.0.1" in result.err) == (3, True)
+    assert result.status == 3
+    assert "cannot reach 127.0.0.1" in result.err
     assert "Connection refused" in result.err
 
 
@@ -247,11 +262,13 @@ def test_a_profile_is_used_and_its_token_is_never_shown(online, workspace, monke
     assert blocks(online.json("--databricks-profile", "good"))[0]["output"] == "[hidden]\n"
     for name, cause in (("bad", "Invalid access token"), ("absent", "has no absent profile")):
         result = online.do("--databricks-profile", name)
-        assert (result.status, cause in result.err) == (3, True)
+        assert result.status == 3
+        assert cause in result.err
         assert "an-expired-token" not in result.err
     config.write_text("an-expired-token\n")
     result = online.do()
-    assert (result.status, "an-expired-token" in result.err) == (3, False)
+    assert result.status == 3
+    assert "an-expired-token" not in result.err
 
 
 @pytest.mark.parametrize(
@@ -266,7 +283,8 @@ def test_a_profile_is_used_and_its_token_is_never_shown(online, workspace, monke
 def test_compute_that_is_not_there(online, workspace, flags, cause):
     online.truth(case("a", sql("SELECT 1")))
     result = online.do(*flags)
-    assert (result.status, cause in result.out + result.err) == (3, True)
+    assert result.status == 3
+    assert cause in result.out + result.err
     assert workspace.house.schemas() == UNTOUCHED
 
 
@@ -274,7 +292,8 @@ def test_compute_that_is_not_there(online, workspace, flags, cause):
 def test_a_timeout_cancels_the_work_and_fails_the_case(online, workspace, compute):
     online.truth(case("sql", sql(ENDLESS)), case("python", FOREVER))
     result = online.json("--timeout", "1", *compute)
-    assert (result.status, set(statuses(result).values())) == (1, {"fail"})
+    assert result.status == 1
+    assert set(statuses(result).values()) == {"fail"}
     assert "cancelled after 1 seconds" in blocks(result)[0]["error"]
     assert [s.status["state"] for s in workspace.statements.values()].count("CANCELED") == 1
     assert [program.cancelled for program in workspace.programs] == [True]
@@ -285,7 +304,8 @@ def test_compute_that_never_starts_is_not_the_skills_fault(online, workspace):
     workspace.is_starting = True
     online.truth(case("sql", sql("SELECT 1")), case("python", python("1")))
     result = online.json("--timeout", "1", "--schema", "default")
-    assert (result.status, set(statuses(result).values())) == (3, {"error"})
+    assert result.status == 3
+    assert set(statuses(result).values()) == {"error"}
     assert [run.cancelled for run in workspace.runs.values()] == [True]
 
 
@@ -300,8 +320,10 @@ def test_an_interrupt_cancels_the_work_and_cleans_up(online, workspace, ending):
             lambda: process.poll() is not None or (ENDLESS in workspace.sql and workspace.runs)
         )
         process.send_signal(ending)
-        assert (process.communicate(), process.returncode) == (("", ""), 130)
+        assert process.communicate() == ("", "")
+        assert process.returncode == 130
     assert [s.status["state"] for s in workspace.statements.values()].count("CANCELED") == 1
     assert [run.cancelled for run in workspace.runs.values()] == [True]
-    assert (workspace.house.schemas(), workspace.notebooks) == (UNTOUCHED, {})
+    assert workspace.house.schemas() == UNTOUCHED
+    assert workspace.notebooks == {}
     assert "SELECT 9" not in workspace.sql

@@ -19,10 +19,8 @@ def test_a_schema_that_was_there_is_never_touched(online, workspace):
     for made in ("CATALOG a", "CATALOG b", "CATALOG shop", "SCHEMA shop.sales"):
         workspace.house.sql(f"CREATE {made}")
     workspace.house.sql("CREATE TABLE shop.sales.orders AS SELECT 1 AS precious")
-    before, answer = (
-        workspace.house.schemas(),
-        "SELECT sales FROM sales.orders; DROP TABLE shop.sales.orders",
-    )
+    before = workspace.house.schemas()
+    answer = "SELECT sales FROM sales.orders; DROP TABLE shop.sales.orders"
     online.truth(case("one", sql(answer), SHOP), case("two", sql(answer), SHOP))
     assert online.json().status == 0
     assert workspace.house.schemas() == before
@@ -53,7 +51,8 @@ def test_all_is_removed_after_a_failure(online, workspace, change, status, cause
     workspace.fail("PUT .*refused", 403)
     online.truth(case("one", sql("SELECT * FROM orders"), SHOP | change))
     result = online.do()
-    assert (result.status, cause in result.out) == (status, True)
+    assert result.status == status
+    assert cause in result.out
     assert workspace.house.schemas() == UNTOUCHED
 
 
@@ -90,7 +89,8 @@ def test_without_the_privilege_an_existing_catalog_serves(online, workspace):
     workspace.house.may_create_catalogs = False
     online.sample()
     refused = online.run("truth", "delta-tables")
-    assert (refused.status, "with `--catalog`" in refused.out) == (3, True)
+    assert refused.status == 3
+    assert "with `--catalog`" in refused.out
     assert online.run("truth", "delta-tables", "--catalog", "workspace").status == 0
     assert workspace.house.schemas() == UNTOUCHED
 
@@ -128,13 +128,15 @@ def test_fixtures_and_execution_by_hand(online, workspace):
         tables=[truth.TableDefinition("t", "CREATE TABLE t AS SELECT 5 AS a")],
     )
     fixture = truth.setup_fixtures(config)
+    assert fixture.keeper is not None
     here = truth.DatabricksExecutionConfig(catalog=fixture.catalog, schema=fixture.schema)
     assert truth.execute_sql_on_databricks("SELECT a FROM t", here).rows == [["5"]]
     code = f"print(open('{fixture.volume_path}/raw/a.txt').read())"
     assert truth.execute_python_on_databricks(code, here).output == "text\n"
     both = truth.execute_code_blocks_on_databricks(sql("SELECT 1") + python("1 / 0"), here)
     assert [done.success for done in both] == [True, False]
-    assert (truth.teardown_fixtures(fixture), workspace.house.schemas()) == ([], UNTOUCHED)
+    assert truth.teardown_fixtures(fixture) == []
+    assert workspace.house.schemas() == UNTOUCHED
     with pytest.raises(SkillEvalsError, match="fixture table `t`"):
         truth.setup_fixtures(truth.TestFixtureConfig(tables=[truth.TableDefinition("t", "no")]))
     assert workspace.house.schemas() == UNTOUCHED
@@ -163,19 +165,20 @@ def test_sync_makes_the_table_equal_the_file_and_is_safe_to_repeat(online, works
     assert not [text for text in workspace.sql[sent:] if text.startswith(("MERGE", "DELETE"))]
     online.truth(case("c00", "new"), *cases[1:-1], case("it's", "x"))
     assert sync() == [1, 1, 1, 38]
-    assert (len(rows(workspace)), rows(workspace)[0][2], rows(workspace)[-1][:2]) == (
-        41,
-        "new",
-        ["other", "c39"],
-    )
+    assert len(rows(workspace)) == 41
+    assert rows(workspace)[0][2] == "new"
+    assert rows(workspace)[-1][:2] == ["other", "c39"]
     assert not [text for text in workspace.sql if "DROP TABLE" in text or "it's" in text]
 
 
 def test_sync_refuses_what_would_lose_rows(online, workspace):
     online.truth({"id": "broken"}, sync_table="workspace.default.t")
-    assert (online.do("sync").status, workspace.requests) == (2, [])
+    assert online.do("sync").status == 2
+    assert workspace.requests == []
     online.truth(case("a", "x"), sync_table="workspace.default.t")
     assert "MERGE INTO `workspace`.`default`.`t`" in online.do("sync", "--mode", "dry_run").out
-    assert (online.do("sync", "--table", "t").status, workspace.requests) == (2, [])
+    assert online.do("sync", "--table", "t").status == 2
+    assert workspace.requests == []
     workspace.house.sql("CREATE TABLE t AS SELECT 1 AS theirs")
-    assert (online.do("sync").status, workspace.house.sql("SELECT * FROM t")) == (3, [["1"]])
+    assert online.do("sync").status == 3
+    assert workspace.house.sql("SELECT * FROM t") == [["1"]]

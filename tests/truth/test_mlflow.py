@@ -46,19 +46,21 @@ def test_the_sample_from_init_to_an_mlflow_run(tree):
         "SELECT * FROM orders",
     )
     assert do("regression").json["regression"]["regressed"] == [added["id"]]
-    before, result = dict(os.environ), do("mlflow")
-    assert (result.status, result.err, dict(os.environ)) == (1, "", before)
+    before = dict(os.environ)
+    result = do("mlflow")
+    assert result.status == 1
+    assert result.err == ""
+    assert dict(os.environ) == before
     run, traces = stored(result.json["mlflow"])
     assert run.info.status == "FINISHED"
     assert {
         f"{n}/mean": v for n, v in result.json["metrics"].items()
     }.items() < run.data.metrics.items()
-    assert (run.data.params["answers"], run.data.tags["gate.pattern_adherence"]) == (
-        "replay",
-        "fail",
-    )
+    assert run.data.params["answers"] == "replay"
+    assert run.data.tags["gate.pattern_adherence"] == "fail"
     [score] = [a for a in traces[added["id"]].info.assessments if a.name == "pattern_adherence"]
-    assert (score.value < 1, "RESTORE" in score.rationale) == (True, True)
+    assert score.value < 1
+    assert "RESTORE" in score.rationale
     assert sorted(os.listdir(tree.root)) == [".test", "answers", "data", "skills"]
 
 
@@ -71,7 +73,9 @@ def test_every_row_is_kept_where_the_variables_point(tree, store, monkeypatch):
     )
     result = tree.local("mlflow")
     run, traces = stored(result.json["mlflow"])
-    assert (result.status, len(traces), result.json["mlflow"]["experiment_name"]) == (2, 24, "mine")
+    assert result.status == 2
+    assert len(traces) == 24
+    assert result.json["mlflow"]["experiment_name"] == "mine"
     assert run.data.metrics["pattern_adherence/mean"] == round(22 / 23, 4)
     assert not (tree.root / ".test/mlflow").exists()
 
@@ -85,7 +89,8 @@ def test_a_lost_row_is_noticed(tree, store, monkeypatch):
     assert truth.evaluate_skill("demo", truth.CLIContext(mode="local")).rows == 2
     monkeypatch.setattr(mlflow.genai, "evaluate", lambda rows, scorers: evaluate(rows[1:], scorers))
     result = tree.local("mlflow")
-    assert (result.status, "MLflow kept 1 of 2 rows" in result.err) == (3, True)
+    assert result.status == 3
+    assert "MLflow kept 1 of 2 rows" in result.err
 
 
 @pytest.mark.parametrize("uri", ["http://me:a-long-password@127.0.0.1:{}", "databricks"])
@@ -94,6 +99,8 @@ def test_a_store_that_cannot_be_used_is_exit_3_before_any_work(online, workspace
     workspace.fail("mlflow", 403, times=99)
     online.truth(case("a", sql("SELECT 1")))
     result = online.do("mlflow")
-    assert (result.status, "cannot open MLflow" in result.err, workspace.sql) == (3, True, [])
+    assert result.status == 3
+    assert "cannot open MLflow" in result.err
+    assert workspace.sql == []
     assert "a-long-password" not in result.err
     assert "dummy-token" not in result.err

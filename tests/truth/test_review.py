@@ -33,7 +33,8 @@ def ids(tree, path, key):
 def test_init_overwrites_nothing(tree):
     tree.write(MANIFEST, "# mine\n")
     assert tree.json("init").json["kept"] == [MANIFEST]
-    assert (tree.read(MANIFEST), tree.json("init").json["written"]) == ("# mine\n", [])
+    assert tree.read(MANIFEST) == "# mine\n"
+    assert tree.json("init").json["written"] == []
 
 
 def test_an_answer_whose_code_all_ran_is_approved(online, workspace):
@@ -42,15 +43,14 @@ def test_an_answer_whose_code_all_ran_is_approved(online, workspace):
     answer = sql("SELECT a FROM t GROUP BY a") + "```text\nno rows\n```"
     result = add(online, answer, "--fixtures", "fixtures.yaml")
     [saved] = online.yaml(CASES)["test_cases"]
-    assert (result.status, saved["outputs"]) == (0, {"response": answer, "execution_success": True})
+    assert result.status == 0
+    assert saved["outputs"] == {"response": answer, "execution_success": True}
     assert saved["metadata"]["execution_verified"]["mode"] == "databricks"
     assert [p["pattern"] for p in saved["expectations"]["expected_patterns"]] == [r"GROUP\s+BY"]
     assert online.json().json["metrics"]["execution_success"] == 1
     assert add(online, answer, "--fixtures", "fixtures.yaml").json["id"] == saved["id"]
-    assert (ids(online, CASES, "test_cases"), ids(online, CANDIDATES, "candidates")) == (
-        [saved["id"]],
-        [],
-    )
+    assert ids(online, CASES, "test_cases") == [saved["id"]]
+    assert ids(online, CANDIDATES, "candidates") == []
 
 
 def test_any_other_becomes_a_candidate(online, workspace):
@@ -69,7 +69,8 @@ def test_any_other_becomes_a_candidate(online, workspace):
     workspace.fail("SELECT 4", 403)
     assert add(online, sql("SELECT 4")).status == 3
     assert add(online, sql("SELECT 5"), "--mode", "dry_run").json["path"] is None
-    assert (online.read(CANDIDATES), ids(online, CASES, "test_cases")) == (before, [])
+    assert online.read(CANDIDATES) == before
+    assert ids(online, CASES, "test_cases") == []
 
 
 def test_a_diagnosis_points_into_the_skill(online, workspace):
@@ -77,7 +78,8 @@ def test_a_diagnosis_points_into_the_skill(online, workspace):
     online.do("init")
     diagnosis = add(online, sql("SELECT sum(amount)\nFROM ledger")).json["diagnosis"]
     [place] = diagnosis["relevant_sections"]
-    assert (place["file"], place["section"]) == ("skills/demo/SKILL.md", "Totals")
+    assert place["file"] == "skills/demo/SKILL.md"
+    assert place["section"] == "Totals"
     assert file.read_text().split("\n")[place["line"] - 1] == place["excerpt"]
     assert "`fixtures`" in diagnosis["suggested_action"]
 
@@ -114,22 +116,19 @@ def test_add_and_review_at_a_terminal(tree, monkeypatch):
     result = tree.json("review")
     found = result.json["candidates"]
     assert [c["status"] for c in found] == ["approved", "rejected", "pending", "pending", "pending"]
-    assert (found[0]["expectations"], found[1]["review_notes"]) == (
-        {"expected_facts": ["SELECT"]},
-        "Wrong",
-    )
-    assert ("\x1b" in result.err, "Prompt: Four" in result.err, "Five" in result.err) == (
-        False,
-        True,
-        False,
-    )
+    assert found[0]["expectations"] == {"expected_facts": ["SELECT"]}
+    assert found[1]["review_notes"] == "Wrong"
+    assert "\x1b" not in result.err
+    assert "Prompt: Four" in result.err
+    assert "Five" not in result.err
 
 
 @pytest.mark.parametrize("writes", [0, 1])
 def test_an_interrupted_promotion_loses_and_doubles_nothing(tree, monkeypatch, writes):
     names = waiting(tree, "One", "Two")
     tree.json("review", "--approve", names[0], "--approve", names[1])
-    done, replace = [], os.replace
+    done = []
+    replace = os.replace
 
     def replace_until_interrupted(*paths):
         if len(done) == writes:
@@ -139,19 +138,19 @@ def test_an_interrupted_promotion_loses_and_doubles_nothing(tree, monkeypatch, w
     with monkeypatch.context() as patch:
         patch.setattr(os, "replace", replace_until_interrupted)
         assert tree.do("promote").status == 130
-    assert (ids(tree, CANDIDATES, "candidates"), ids(tree, CASES, "test_cases")) == (
-        names,
-        names * writes,
-    )
+    assert ids(tree, CANDIDATES, "candidates") == names
+    assert ids(tree, CASES, "test_cases") == (names if writes else [])
     assert tree.json("promote").json["promoted"] == names
-    assert (ids(tree, CANDIDATES, "candidates"), ids(tree, CASES, "test_cases")) == ([], names)
+    assert ids(tree, CANDIDATES, "candidates") == []
+    assert ids(tree, CASES, "test_cases") == names
 
 
 def test_candidates_of_another_tool_may_share_an_id(tree):
     entry = "- {{id: grp_1, status: Approved, prompt: {}, response: r}}\n"
     tree.write(CANDIDATES, "candidates:\n" + entry.format("a") + "- broken\n" + entry.format("b"))
     result = tree.json("promote")
-    assert (result.status, len(set(ids(tree, CASES, "test_cases")))) == (2, 2)
+    assert result.status == 2
+    assert len(set(ids(tree, CASES, "test_cases"))) == 2
     assert tree.yaml(CANDIDATES) == {"candidates": ["broken"]}
     assert f"{CANDIDATES}:2: candidates[0] is" in tree.do("review", "--approve", "x").err
 

@@ -27,7 +27,9 @@ def test_a_replay_needs_no_skill_and_says_what_it_is(tree):
         "answers": "replay",
     }
     assert [entry["passed"] for entry in result.json["cases"]] == [True, None]
-    assert (result.status, result.err, result.out) == (0, "", tree.local().out)
+    assert result.status == 0
+    assert result.err == ""
+    assert result.out == tree.local().out
     text = tree.do("--mode", "local").out
     assert text.startswith("PASS: demo: 1 of 2 cases passed, 1 not checked (replay, local)")
     assert "not measured: local mode runs no code" in text
@@ -45,17 +47,17 @@ def test_a_replay_needs_no_skill_and_says_what_it_is(tree):
 def test_each_gate_decides_the_exit_status(tree, bad, gate):
     tree.truth(GOOD, bad)
     result = tree.local()
-    assert (result.status, [g for g, status in gates(result).items() if status == "fail"]) == (
-        1,
-        [gate],
-    )
+    assert result.status == 1
+    assert [g for g, status in gates(result).items() if status == "fail"] == [gate]
     tree.truth(GOOD, bad, quality_gates={f"{gate}/mean": 0})
-    assert (tree.local().status, statuses(tree.local())["bad"]) == (0, "fail")
+    assert tree.local().status == 0
+    assert statuses(tree.local())["bad"] == "fail"
 
 
 def test_a_mean_that_equals_its_gate_passes(tree):
     tree.truth(*(case(f"c{n}", "a" if n else "b", expected_patterns=["a"]) for n in range(10)))
-    assert (tree.local().status, tree.local().json["metrics"]["pattern_adherence"]) == (0, 0.9)
+    assert tree.local().status == 0
+    assert tree.local().json["metrics"]["pattern_adherence"] == 0.9
     report = ElementTree.fromstring(tree.do("--mode", "local", "--format", "junit").out)
     assert report.findall(".//failure") == []
 
@@ -66,7 +68,8 @@ def test_the_routing_gate_is_the_routers(tree):
     tree.edit("skills/delta-tables/SKILL.md", "an upsert or merge of changed rows", "more")
     tree.edit("skills/table-history/SKILL.md", "roll back", "merge changed rows, roll back")
     result = tree.data("truth", "skills/delta-tables", "--mode", "local")
-    assert (result.status, gates(result)["routing_accuracy"]) == (1, "fail")
+    assert result.status == 1
+    assert gates(result)["routing_accuracy"] == "fail"
     assert statuses(tree.data("truth", "_routing")) == {
         "merge": "fail",
         "undo": "pass",
@@ -74,25 +77,30 @@ def test_the_routing_gate_is_the_routers(tree):
     }
     tree.remove("skills")
     result = tree.data("truth", "delta-tables", "--mode", "local")
-    assert (result.status, gates(result)["routing_accuracy"]) == (0, "skip")
+    assert result.status == 0
+    assert gates(result)["routing_accuracy"] == "skip"
 
 
 def test_a_run_that_checked_nothing_is_not_green(tree):
     tree.truth()
     assert tree.local().status == 2
     tree.truth(case("words", "No code."))
-    assert (tree.local().status, tree.local("baseline").json["baseline"]) == (2, {"path": None})
+    assert tree.local().status == 2
+    assert tree.local("baseline").json["baseline"] == {"path": None}
 
 
 def test_a_fall_back_is_loud_and_never_overrides_a_choice(tree):
     tree.truth(GOOD)
     result = tree.do()
-    assert (result.status, "fell back to local" in result.out.split("\n")[0]) == (0, True)
+    assert result.status == 0
+    assert "fell back to local" in result.out.split("\n")[0]
     assert "NO CODE WAS RUN" in result.err
     assert tree.json().json["summary"]["fell_back"]
     for flags in (("--mode", "databricks"), ("--cluster", "c")):
         result = tree.do(*flags)
-        assert (result.status, result.out, "no Databricks workspace" in result.err) == (3, "", True)
+        assert result.status == 3
+        assert result.out == ""
+        assert "no Databricks workspace" in result.err
 
 
 def test_a_dry_run_shows_what_would_be_sent(tree):
@@ -130,7 +138,8 @@ def test_a_dry_run_shows_what_would_be_sent(tree):
 def test_one_bad_case_hides_no_other(tree, entry, cause):
     tree.truth(GOOD, entry)
     result = tree.do("--mode", "local")
-    assert (result.status, "1 of 2 cases passed, 1 broke down" in result.out) == (2, True)
+    assert result.status == 2
+    assert "1 of 2 cases passed, 1 broke down" in result.out
     assert cause in result.out
     assert f"    {CASES}:" in result.out
 
@@ -150,12 +159,10 @@ def test_an_unusable_file(tree, path, text, message):
     tree.truth(GOOD)
     tree.write(path, text)
     result = tree.local()
-    assert (result.status, result.out, path in result.err, message in result.err) == (
-        2,
-        "",
-        True,
-        True,
-    )
+    assert result.status == 2
+    assert result.out == ""
+    assert path in result.err
+    assert message in result.err
 
 
 def test_values_are_read_as_they_were_typed(tree):
@@ -214,14 +221,17 @@ def test_choosing_cases_and_naming_the_skill(tree, monkeypatch):
 def test_an_unusable_call(tree, words, message):
     tree.truth(GOOD)
     result = tree.run("truth", *words)
-    assert (result.status, message in result.err) == (2, True)
+    assert result.status == 2
+    assert message in result.err
 
 
 @pytest.mark.parametrize("format", ["text", "markdown", "html", "github", "sarif", "junit"])
 def test_a_users_text_stays_text(tree, format):
     tree.truth(case("<img src=x>\n::error::a\x1b", "a", expected_facts=["<img src=y>\n::stop"]))
     result = tree.do("--mode", "local", "--format", format)
-    assert (result.status, "\x1b" in result.out, "\n::error::a" in result.out) == (1, False, False)
+    assert result.status == 1
+    assert "\x1b" not in result.out
+    assert "\n::error::a" not in result.out
     assert "<img src=x>" not in result.out or format in ("text", "github", "sarif")
 
 
@@ -242,7 +252,8 @@ def test_without_the_extra_it_says_what_to_install(tree, monkeypatch, missing, w
     tree.truth(GOOD)
     monkeypatch.setitem(sys.modules, missing, None)
     result = tree.do(*words)
-    assert (result.status, 'pip install ".[truth]"' in result.err) == (2, True)
+    assert result.status == 2
+    assert 'pip install ".[truth]"' in result.err
 
 
 def test_an_executor_of_ones_own(tree):

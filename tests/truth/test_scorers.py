@@ -112,7 +112,8 @@ def test_patterns_are_counted(tree):
         {"pattern": "absent", "max_count": 0},
     ]
     score = tree.score("pattern_adherence", "merge a1 a2 old", expected_patterns=patterns)
-    assert (score["status"], score["value"]) == ("fail", 0.5)
+    assert score["status"] == "fail"
+    assert score["value"] == 0.5
 
 
 def test_facts_ignore_case_and_wrapping(tree):
@@ -139,7 +140,8 @@ def test_a_bad_pattern_is_named_and_hides_no_other_case(tree, monkeypatch, patte
         case("bad", "a" * 200 + "!", expected_patterns=[pattern]), case("good", sql("SELECT 1"))
     )
     result = tree.local()
-    assert (result.status, statuses(result)) == (2, {"bad": "error", "good": "pass"})
+    assert result.status == 2
+    assert statuses(result) == {"bad": "error", "good": "pass"}
     [detail] = result.json["cases"][0]["scores"]["pattern_adherence"]["details"]
     assert detail.startswith(".test/skills/demo/ground_truth.yaml:9: the pattern")
     assert cause in detail
@@ -153,4 +155,5 @@ def test_a_scorer_that_crashes_never_raises_a_mean(tree, monkeypatch):
     tree.truth(*(case(f"c{number}", python(number)) for number in range(1, 5)))
     result = tree.local()
     assert result.json["metrics"]["syntax_valid"] == result.json["metrics"]["python_syntax"] == 0.25
-    assert (result.status, gates(result)["syntax_valid"]) == (3, "error")
+    assert result.status == 3
+    assert gates(result)["syntax_valid"] == "error"

@@ -126,4 +126,6 @@ def test_what_is_valid_or_only_a_part_never_fails(text):
 )
 def test_invalid(text, line, cause):
     check = check_sql(text)[-1]
-    assert (check.status, check.line, cause in check.message) == ("fail", line, True)
+    assert check.status == "fail"
+    assert check.line == line
+    assert cause in check.message

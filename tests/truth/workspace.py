@@ -33,7 +33,9 @@ class Program(threading.Thread):
 
     def __init__(self, workspace, source):
         super().__init__(daemon=True)
-        self.session, self.outcome, self.cancelled = workspace.house.session(), None, False
+        self.session = workspace.house.session()
+        self.outcome = None
+        self.cancelled = False
         file = workspace.folder / f"program-{next(workspace.ids)}.py"
         file.write_text(source)
         runtime = Path(__file__).with_name("runtime.py")
@@ -77,11 +79,18 @@ class Workspace(ThreadingHTTPServer):
 
     def __init__(self, folder):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url, self.folder = f"http://127.0.0.1:{self.server_port}", folder
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.folder = folder
         self.house = Lakehouse(folder / "Volumes")
         self.ids = itertools.count(100)
-        self.requests, self.faults, self.crashes, self.programs = [], [], [], []
-        self.statements, self.runs, self.notebooks, self.contexts = {}, {}, {}, {}
+        self.requests = []
+        self.faults = []
+        self.crashes = []
+        self.programs = []
+        self.statements = {}
+        self.runs = {}
+        self.notebooks = {}
+        self.contexts = {}
         self.warehouses = [
             {"id": "asleep", "state": "STOPPED", "enable_serverless_compute": True},
             {"id": "awake", "state": "RUNNING"},
@@ -118,7 +127,8 @@ class Workspace(ThreadingHTTPServer):
             raise RefusalError(404, "NOT_FOUND", "The warehouse was not found.")
         if len(body.get("parameters", ())) > 256:
             raise RefusalError(400, "INVALID_PARAMETER_VALUE", "Too many parameters.")
-        name, text = f"s{next(self.ids)}", body["statement"]
+        name = f"s{next(self.ids)}"
+        text = body["statement"]
         done = self.statements[name] = SimpleNamespace(
             text=text, rows=[], status={"state": "SUCCEEDED"}
         )
@@ -142,7 +152,8 @@ class Workspace(ThreadingHTTPServer):
         return {"statement_id": name, "status": status, **result}
 
     def get_chunk(self, body, name, index):
-        rows, index = self.statements[name].rows, int(index)
+        rows = self.statements[name].rows
+        index = int(index)
         more = {"next_chunk_index": index + 1} if len(rows) > (index + 1) * CHUNK else {}
         return {"chunk_index": index, "data_array": rows[index * CHUNK :][:CHUNK], **more}
 
@@ -166,7 +177,8 @@ class Workspace(ThreadingHTTPServer):
         for run_id, run in self.runs.items():
             if run.token == body.get("idempotency_token", run_id):
                 return {"run_id": run_id}
-        [task], run_id = body["tasks"], next(self.ids) * 10
+        [task] = body["tasks"]
+        run_id = next(self.ids) * 10
         assert task["environment_key"] == body["environments"][0]["environment_key"]
         source = self.notebooks[task["notebook_task"]["notebook_path"]]
         program = None if self.is_starting or self.run_breakdown else Program(self, source)
@@ -176,7 +188,8 @@ class Workspace(ThreadingHTTPServer):
 
     def get_run(self, body):
         run_id = int(body["run_id"])
-        run, outer = self.runs[run_id], {}
+        run = self.runs[run_id]
+        outer = {}
         state = {"life_cycle_state": "RUNNING" if run.program else "PENDING"}
         if self.run_breakdown:
             state = {"life_cycle_state": "INTERNAL_ERROR", "result_state": "FAILED"}
@@ -216,7 +229,8 @@ class Workspace(ThreadingHTTPServer):
         return {"id": name}
 
     def execute_command(self, body):
-        commands, text = self.contexts[body["contextId"]], body["command"]
+        commands = self.contexts[body["contextId"]]
+        text = body["command"]
         commands.append(Program(self, "" if text.startswith("%pip") else text))
         return {"id": str(len(commands) - 1)}
 
@@ -266,7 +280,8 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def respond(self):
-        url, raw = urlsplit(self.path), self.rfile.read(int(self.headers["Content-Length"] or 0))
+        url = urlsplit(self.path)
+        raw = self.rfile.read(int(self.headers["Content-Length"] or 0))
         body = (
             raw if self.command == "PUT" else json.loads(raw) if raw else dict(parse_qsl(url.query))
         )
@@ -282,7 +297,8 @@ class _Handler(BaseHTTPRequestHandler):
             if fault and fault.how != DROP:
                 # As a careless proxy might, it says the token back.
                 raise RefusalError(fault.how, None, f"No, {self.headers['Authorization']}")
-            status, reply = 200, self._route(asked, body) or {}
+            status = 200
+            reply = self._route(asked, body) or {}
         except RefusalError as refusal:
             status, code, message = refusal.args
             reply = {"error_code": code, "message": message}
