@@ -107,5 +107,7 @@ class FlagContext(CLIContext):
 
 
 def jobs_of(context: CLIContext) -> int:
-    """How many cases run at once."""
+    """How many cases run at once. The settings are read only if the caller did not say."""
+    if not isinstance(context.jobs, _FromSettings):
+        return context.jobs
     return int(context._settings().data.get("jobs", DEFAULT_JOBS))

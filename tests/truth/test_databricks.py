@@ -327,3 +327,9 @@ def test_an_interrupt_cancels_the_work_and_cleans_up(online, workspace, ending):
     assert workspace.house.schemas() == UNTOUCHED
     assert workspace.notebooks == {}
     assert "SELECT 9" not in workspace.sql
+
+
+def test_a_replay_that_is_given_its_jobs_reads_no_agent_settings(online, workspace):
+    online.truth(case("a", sql("SELECT 1")))
+    online.write("skilltest.yaml", "timeout_secs: soon\n")
+    assert online.json("--jobs", "2").status == 0
