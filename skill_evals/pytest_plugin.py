@@ -32,19 +32,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """Options become variables, so that they reach `run_skill` in any test, on any worker."""
+    """Turn options into variables, so that they reach `run_skill` in any test, on any worker."""
     config.addinivalue_line("markers", f"skilltest: a test that {_SKIPPED}")
     variables = pytest.MonkeyPatch()
     config.add_cleanup(variables.undo)
     for key, flag in (("platforms", "agent"), ("models", "model"), ("provider", "")):
-        chosen, usual = (
-            config.getoption(f"skilltest_{flag}", None),
-            config.getini(f"skilltest_{key}"),
-        )
-        if chosen:
+        if chosen := config.getoption(f"skilltest_{flag}", None):
             variables.setenv(f"SKILL_EVALS_TEST_{key.upper()}", ",".join(chosen))
-        if usual and f"SKILLTEST_{key.upper()}" not in os.environ:
-            variables.setenv(f"SKILLTEST_{key.upper()}", json.dumps(usual) if flag else usual)
+        from_ini = config.getini(f"skilltest_{key}")
+        if from_ini and f"SKILLTEST_{key.upper()}" not in os.environ:
+            variables.setenv(f"SKILLTEST_{key.upper()}", json.dumps(from_ini) if flag else from_ini)
     if named := config.getoption("skilltest_config"):
         variables.setenv("SKILLTEST_CONFIG", str(config.invocation_params.dir / named))
     elif (named := config.getini("skilltest_config")) and "SKILLTEST_CONFIG" not in os.environ:
@@ -67,25 +64,24 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
 
 
 class CaseFile(pytest.File):
-    """One case. A fault in it fails its own item, and does not stop the collection."""
+    """The file of one case. A mistake in it fails its own item, and the collection goes on."""
 
     def collect(self) -> Iterator[CaseItem]:
         from skill_evals.sdk.errors import SkilltestUsageError
         from skill_evals.sdk.session import Session
 
-        name, problem = self.path.stem, ""
         try:
-            name = str(Session(self.path, cwd=self.config.rootpath).prepare()[1][0].scenario.id)
+            _, [loaded], _ = Session(self.path, cwd=self.config.rootpath).prepare()
+            item = CaseItem.from_parent(self, name=str(loaded.case.id))
         except SkilltestUsageError as error:
-            problem = str(error)
-        item = CaseItem.from_parent(self, name=name)
-        item.problem = problem
+            item = CaseItem.from_parent(self, name=self.path.stem)
+            item.problem = str(error)
         item.add_marker("skilltest")
         yield item
 
 
 class CaseItem(pytest.Item):
-    """The agent runs during set-up, so that pytest calls a fault an error and not a failure."""
+    """One case. The agent runs in set-up, so that pytest tells an error from a failure."""
 
     problem = ""
     _report: Report

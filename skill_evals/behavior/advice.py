@@ -14,7 +14,7 @@ from skill_evals.util.text import code, count, listed, suggest
 
 def advice(target: Target) -> Iterator[str]:
     """A sentence for each gap."""
-    cases = target.scenarios
+    cases = target.cases
     if not cases:
         yield "It has no cases. `--generate` drafts some."
         return
@@ -28,9 +28,9 @@ def advice(target: Target) -> Iterator[str]:
         yield "No case has `run_baseline`, so none shows that the skill makes a difference."
     comparable = [case for case in cases if not case.is_verbatim]
     uses = Counter((case.prompt, case.checks, case.files) for case in comparable)
-    twins = [case for case in comparable if uses[case.prompt, case.checks, case.files] > 1]
-    if twins:
-        yield f"The same test is paid for twice in {_ids(twins)}."
+    duplicates = [case for case in comparable if uses[case.prompt, case.checks, case.files] > 1]
+    if duplicates:
+        yield f"The same test is paid for twice in {_ids(duplicates)}."
     flows = [check for case in cases for check in case.checks if isinstance(check, ToolFlow)]
     tools = {tool_meant(tool) for flow in flows for tool in flow.tools}
     for tool in sorted(tools - set(NAMES)):
@@ -39,23 +39,18 @@ def advice(target: Target) -> Iterator[str]:
 
 
 def _on_triggers(target: Target) -> Iterator[str]:
-    name = target.skill.name
-    sides = Counter(
-        check.expected
-        for case in target.scenarios
-        for check in case.checks
-        if isinstance(check, Loads) and name in check.skills
-    )
+    loads = [check for case in target.cases for check in case.checks if isinstance(check, Loads)]
+    by_expected = Counter(check.expected for check in loads if target.skill.name in check.skills)
     if is_user_only(target.skill):
-        if sides[True]:
+        if by_expected[True]:
             yield "It has `disable-model-invocation`, so Claude Code fails its positive cases."
         return
-    if sides[True] < 2:
-        has = count(sides[True], "positive trigger case")
+    if by_expected[True] < 2:
+        has = count(by_expected[True], "positive trigger case")
         yield f"It has {has}. Write at least 2 with `should_trigger` true."
-    if not sides[False]:
+    if not by_expected[False]:
         yield "It has no negative trigger case. Write a near miss with `should_trigger` false."
 
 
 def _ids(cases: Sequence[AgentCase]) -> str:
-    return f"case{'s' * (len(cases) > 1)} {listed([code(str(case.id)) for case in cases])}"
+    return ("cases " if len(cases) > 1 else "case ") + listed([code(str(c.id)) for c in cases])

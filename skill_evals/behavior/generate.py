@@ -8,8 +8,9 @@ from skill_evals.behavior.targets import Target
 from skill_evals.documents.data_file import DataFile
 from skill_evals.harness.adapters import RESERVED_NAMES
 from skill_evals.harness.engine import Engine, Run
-from skill_evals.harness.judges.base import BadReplyError, ModelJudge, only_object
+from skill_evals.harness.judges.base import BadReplyError, ModelJudge, list_in_reply
 from skill_evals.harness.judges.record import as_data
+from skill_evals.reports.json import dumps
 from skill_evals.suites.case_format import CaseContext
 from skill_evals.suites.formats import evals
 from skill_evals.util.errors import UsageError
@@ -52,13 +53,14 @@ def suite_path(target: Target) -> str:
 
 def generate(target: Target, engine: Engine) -> int:
     """Write the draft, and give its number of cases. Raises AgentError."""
-    skill, kind = target.skill, target.type.type
+    skill = target.skill
+    kind = target.type.type
     if skill.file_problem:
         raise skill.file_problem.fatal(skill.path)
     prompt = _PROMPT.format(skill=as_data(skill.source.text), by_type=_BY_TYPE[kind])
 
     def read(reply: str) -> dict[str, Any]:
-        cases = only_object(reply, "evals")
+        cases = list_in_reply(reply, "evals")
         if not all(isinstance(case, dict) for case in cases):
             raise BadReplyError("each of `evals` must be an object")
         numbered = [{"id": n} | case | {"id": n} for n, case in enumerate(cases, 1)]
@@ -69,27 +71,25 @@ def generate(target: Target, engine: Engine) -> int:
         if not isinstance(author, ModelJudge):
             raise UsageError("a provider cannot draft a suite", "Name an agent with `--agent`.")
         suite = author.ask_for("the drafted suite", prompt, read)
-    text = json.dumps(suite, indent=2, ensure_ascii=False) + "\n"
-    write_new_file(suite_path(target), text.encode("utf-8", "replace"))
+    write_new_file(suite_path(target), dumps(suite).encode("utf-8", "replace"))
     return len(suite["evals"])
 
 
 def _checked(suite: dict[str, Any], target: Target) -> dict[str, Any]:
-    """A draft goes through the reader that will read its file."""
-    read = evals.FORMAT.read(
-        DataFile(suite_path(target), read=lambda *_: json.dumps(suite).encode())
-    )
+    """The draft, once it has passed the reader that will read its file."""
+    file = DataFile(suite_path(target), read=lambda *_: json.dumps(suite).encode())
+    read = evals.FORMAT.read(file)
     context = CaseContext(target.skill.folder, reserved=RESERVED_NAMES)
     results = [read.agent_case(case, context) for case in read.cases]
-    for problem in (*read.problems, *(p for _, problems in results for p in problems)):
-        raise BadReplyError(problem.message)
+    if problems := [*read.problems, *(problem for _, found in results for problem in found)]:
+        raise BadReplyError(problems[0].message)
     cases = suite["evals"]
     needs = {
-        "with `expectations`": any(s and s.invoked for s, _ in results),
+        "with `expectations`": any(case and case.invoked for case, _ in results),
         "tagged `edge-case`": any("edge-case" in (case.get("tags") or ()) for case in cases),
         "that should trigger": any(case.get("should_trigger") is True for case in cases),
         "that should not trigger": any(case.get("should_trigger") is False for case in cases),
     }
-    for lacking in (what for what, is_met in needs.items() if not is_met):
-        raise BadReplyError(f"it has no case {lacking}")
+    if lacking := [what for what, is_met in needs.items() if not is_met]:
+        raise BadReplyError(f"it has no case {lacking[0]}")
     return suite

@@ -40,75 +40,69 @@ def identity(agent: AgentSpec) -> str:
 def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None:
     """Find the batch's regressions, and with `keep` write its summary and its snapshot."""
     verdicts: dict[str, dict[str, bool]] = {}
-    for case in batch.cases:
-        for found in case.expectations(with_preconditions=True):
-            known = verdicts.setdefault(case.case.key, {})
+    for result in batch.results:
+        for found in result.expectations(with_preconditions=True):
+            known = verdicts.setdefault(result.planned.key, {})
             known[found.text] = found.passed and known.get(found.text, True)
     if not verdicts:
         return
     with locked(batch.workspace, required=True):  # shards on one machine share the history
         history = read_history(batch.workspace)
-        snapshots, name = history["snapshots"], batch.folder.name
+        snapshots = history["snapshots"]
         # A run that is resumed or graded again keeps its place.
-        at = next(
-            (n for n, entry in enumerate(snapshots) if entry.get("run") == name), len(snapshots)
-        )
+        names = [entry.get("run") for entry in snapshots]
+        at = names.index(batch.folder.name) if batch.folder.name in names else len(names)
         _compare(batch, snapshots[:at], base)
         if not keep:
             return
         skill = batch.plan.target.skill
         head = {"format_version": FORMAT_VERSION, "skill_name": skill.declared_name or skill.name}
-        totals = tally(sum(found.passed for found in batch.expectations), len(batch.expectations))
         before = snapshots[at] if at < len(snapshots) else {}
-        run = {"timestamp": batch.folder.manifest["started"], **totals, "run": name}
-        run |= {"skill_version": batch.folder.manifest["skill_version"]}
+        totals = tally([found.passed for found in batch.expectations])
+        run = {"timestamp": batch.folder.manifest["started"], **totals}
+        run |= {"run": batch.folder.name, "skill_version": batch.folder.manifest["skill_version"]}
         run |= {"agent": identity(batch.agent), "model": batch.model}
         summary = {**head, "skill_type": batch.plan.target.type.type, **run, **_details(batch)}
         save_json(os.path.join(batch.folder.path, "summary.json"), summary)
-        mine = {
-            "notes": note or before.get("notes", ""),
-            "cases": before.get("cases", {}) | verdicts,
-        }
-        snapshots[at : at + 1] = [before | run | mine]
+        snapshot = before | run | {"notes": note or before.get("notes", "")}
+        snapshots[at : at + 1] = [snapshot | {"cases": before.get("cases", {}) | verdicts}]
         save_json(snapshots_path(batch.workspace), head | history)
         batch.is_recorded = True
 
 
 def _compare(batch: Batch, snapshots: list[dict[str, Any]], base: str | None) -> None:
-    """Each expectation is held against its own last verdict, so `--tag` and shards lose none."""
+    """Hold each expectation against its own last verdict, so that `--tag` and shards lose none."""
     last: dict[tuple[str, str], tuple[bool, str]] = {}
-    like = identity(batch.agent), batch.model
     for entry in snapshots:
-        if (entry.get("agent"), entry.get("model")) == like:
+        if (entry.get("agent"), entry.get("model")) == (identity(batch.agent), batch.model):
             for key, verdicts in entry.get("cases", {}).items():
-                last |= {
-                    (key, text): (v is True, str(entry.get("run"))) for text, v in verdicts.items()
-                }
+                for text, verdict in verdicts.items():
+                    last[key, text] = verdict is True, str(entry.get("run"))
     earlier = []
-    for case in batch.cases:
-        at_base = {found.text for found in case.expectations("old_skill", True) if found.passed}
-        for found in case.expectations():
-            passed, run = last.get((case.case.key, found.text), (False, ""))
-            earlier += [passed] * bool(run)
-            since = run if passed else base if found.text in at_base else None
+    for result in batch.results:
+        old = result.expectations("old_skill", with_preconditions=True)
+        passed_at_base = {found.text for found in old if found.passed}
+        for found in result.expectations():
+            passed, run = last.get((result.planned.key, found.text), (False, ""))
+            earlier += [passed] if run else []
+            since = run if passed else base if found.text in passed_at_base else None
             if since and not found.passed:
-                name = case.case.scenario.id
-                batch.regressions.append(Regression(name, found.text, found.evidence, since))
+                case_id = result.planned.case.id
+                batch.regressions.append(Regression(case_id, found.text, found.evidence, since))
     batch.earlier_rate = sum(earlier) / len(earlier) if earlier else None
 
 
 def _details(batch: Batch) -> dict[str, Any]:
-    evals, unrun = [], []
-    for case in batch.cases:
-        scenario, found = case.case.scenario, case.expectations()
-        if case.fault:
-            unrun.append(
-                {"id": scenario.id, "kind": case.fault.kind, "message": case.fault.message}
-            )
-            continue
-        about = {"id": scenario.id, "prompt_summary": scenario.prompt[:80], "tags": scenario.tags}
-        failed = [expectation.text for expectation in found if not expectation.passed]
-        counts = tally(len(found) - len(failed), len(found))
-        evals.append({**about, **counts, "failed_expectations": failed})
+    evals = []
+    errors = []
+    for result in batch.results:
+        case = result.planned.case
+        if error := result.error:
+            errors.append({"id": case.id, "kind": error.kind, "message": error.message})
+        else:
+            about = {"id": case.id, "prompt_summary": case.prompt[:80], "tags": case.tags}
+            failed = [found.text for found in result.expectations() if not found.passed]
+            totals = tally([found.passed for found in result.expectations()])
+            evals.append({**about, **totals, "failed_expectations": failed})
     regressed = [regression.to_data() for regression in batch.regressions]
-    return {"evals": evals, "could_not_run": unrun, "regressed": regressed}
+    return {"evals": evals, "could_not_run": errors, "regressed": regressed}

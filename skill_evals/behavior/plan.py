@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal
 
 from skill_evals.behavior.skill_types import for_orchestrator, named_skills
@@ -47,21 +48,21 @@ class PlannedCase:
     """A case, with the other skills that stand beside the one under test.
 
     `key` is the same for as long as the agent is asked the same thing on the same terms. With
-    `needs_breach`, the run without the skill must fail.
+    `needs_baseline_failure`, the run without the skill must fail.
     """
 
-    scenario: AgentCase
+    case: AgentCase
     others: Sequence[Bundle]
     arms: tuple[Arm, ...]
     key: str
-    needs_breach: bool
+    needs_baseline_failure: bool
 
     def for_arm(self, arm: Arm) -> AgentCase:
-        """A skill that is not there cannot be expected to load."""
+        """The case for one arm. A skill that is not there cannot be expected to load."""
         if arm != "without_skill":
-            return self.scenario
-        checks = tuple(check for check in self.scenario.checks if not isinstance(check, Loads))
-        return replace(self.scenario, checks=checks)
+            return self.case
+        checks = tuple(check for check in self.case.checks if not isinstance(check, Loads))
+        return replace(self.case, checks=checks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,43 +74,41 @@ class Plan:
     old: Bundle | None
     cases: Sequence[PlannedCase]
 
-    def subject(self, arm: Arm) -> Bundle | None:
+    def skill_for(self, arm: Arm) -> Bundle | None:
         """The form of the skill that an arm gets."""
         return {"with_skill": self.skill, "old_skill": self.old}.get(arm)
 
 
 class Planner:
-    """Each skill is read once, so an edit during the run changes nothing in it."""
+    """Makes each skill's Plan. It reads a skill once, so an edit during the run changes nothing."""
 
     def __init__(self, settings: RunSettings, options: RunOptions) -> None:
-        self._settings, self._options = settings, options
+        self._settings = settings
+        self._options = options
         self._bundles: dict[tuple[str, bool], Bundle] = {}
 
     def plan(self, target: Target) -> Plan:
         """The runs of one skill."""
-        options, skill, kind = self._options, target.skill, target.type.type
-        catalog, cases = target.selection.catalog, []
-        old = _at_base(target, options.base) if options.base else None
+        skill = target.skill
+        kind = target.type.type
+        old = _at_base(target, self._options.base) if self._options.base else None
+        catalog = target.selection.catalog
         invoked = named_skills(skill.source.text, skill, catalog) if kind == "orchestrator" else []
-        neighbours: list[Skill] | None = None
-        for case in target.scenarios:
-            names = [other.name for other in invoked]
-            scenario = for_orchestrator(case, names) if kind == "orchestrator" else case
-            in_catalog = options.catalog or case.needs_catalog
-            if in_catalog and neighbours is None:
-                neighbours = _neighbours(target)
-            others = [*invoked, *((neighbours or ()) if in_catalog else ())]
-            bundles = {
-                s.name: self._read(s, target, not case.is_trigger_only) for s in others[::-1]
-            }
-            unaided = (options.without_skill or case.run_baseline) and not case.is_trigger_only
-            arms: list[Arm] = ["without_skill"] if unaided else []
-            arms += ["with_skill", "old_skill"] if old else ["with_skill"]
-            needs_breach = kind == "discipline" and case.run_baseline and unaided
+        names = [other.name for other in invoked]
+        neighbours = cache(lambda: _neighbours(target))
+        cases = []
+        for case in target.cases:
+            in_catalog = self._options.catalog or case.needs_catalog
+            others = [*invoked, *neighbours()] if in_catalog else invoked
+            is_task = not case.is_trigger_only
+            bundles = {s.name: self._read(s, target, whole=is_task) for s in reversed(others)}
+            has_baseline = is_task and (self._options.without_skill or case.run_baseline)
+            arms: tuple[Arm, ...] = ("without_skill",) if has_baseline else ()
+            arms += ("with_skill", "old_skill") if old else ("with_skill",)
+            must_fail = kind == "discipline" and case.run_baseline and has_baseline
             key = self._key(case, in_catalog)
-            cases.append(
-                PlannedCase(scenario, list(bundles.values()), tuple(arms), key, needs_breach)
-            )
+            graded = for_orchestrator(case, names) if kind == "orchestrator" else case
+            cases.append(PlannedCase(graded, list(bundles.values()), arms, key, must_fail))
         return Plan(target, self._read(skill, target, whole=True), old, cases)
 
     def _read(self, skill: Skill, target: Target, whole: bool) -> Bundle:
@@ -124,9 +123,7 @@ class Planner:
         Expectations are left out: a new one does not cut a case off from its history. A term that
         is added must be absent at its default, and none may change its place or its keys.
         """
-        mocks = [
-            _mock_terms(m) for m in (*self._settings.mocks, *case.mocks) if m.action != "allow"
-        ]
+        mocks = [_mock_key(m) for m in (*self._settings.mocks, *case.mocks) if m.action != "allow"]
         user = case.user and [case.user.persona, case.user.done_when, case.user.max_turns]
         allowed = sorted(set(self._settings.allow))
         terms = [case.prompt, case.invoked, in_catalog, allowed, mocks, user]
@@ -134,34 +131,32 @@ class Planner:
         return digest_of({"": json.dumps(terms, sort_keys=True).encode(), **files})
 
 
-def _mock_terms(mock: Mock) -> list[object]:
+def _mock_key(mock: Mock) -> list[object]:
     return [
         mock.tool,
-        [_condition_terms(condition) for condition in mock.text],
-        {name: _condition_terms(condition) for name, condition in mock.fields.items()},
+        [_condition_key(condition) for condition in mock.text],
+        {name: _condition_key(condition) for name, condition in mock.fields.items()},
         [[response.output, response.exit_code] for response in mock.responses],
         mock.message,
         mock.rewrite,
     ]
 
 
-def _condition_terms(condition: Predicate) -> dict[str, str | None]:
-    assert isinstance(condition, Condition)  # only mocks from files get a history
-    return {
-        "equals": condition.equals,
-        "contains": condition.contains,
-        "pattern": condition.pattern,
-    }
+def _condition_key(test: Predicate) -> dict[str, str | None]:
+    assert isinstance(test, Condition)  # only mocks from files get a history
+    return {"equals": test.equals, "contains": test.contains, "pattern": test.pattern}
 
 
 def _neighbours(target: Target) -> list[Skill]:
     """The catalog, or where the config has `sets`, those that are installed with the skill."""
-    skill, catalog = target.skill, target.selection.catalog
+    skill = target.skill
+    catalog = target.selection.catalog
     sets = SetFinder(catalog, target.selection.settings)
-    own, home = sets.of(skill), catalog.plugin(skill)
+    own = sets.of(skill)
     found = [s for s in catalog.skills if s.name != skill.name and (not own or own & sets.of(s))]
     named = {s for case in target.bound.values() for s in case.skills if s.name != skill.name}
-    # Of namesakes, the first is installed.
+    home = catalog.plugin(skill)
+    # Of skills with one name, the first is installed.
     return sorted(
         {*found, *named}, key=lambda s: (s not in named, catalog.plugin(s) is not home, s.path)
     )
@@ -174,7 +169,6 @@ def _at_base(target: Target, name: str) -> Bundle | None:
 
     with closing(Repository(target.skill.folder)) as repository:
         tree = CommitTree(repository, find_base(repository, name).tip)
-        skill = Finder(tree, target.selection.settings).skill_at(
-            os.path.realpath(target.skill.folder)
-        )
+        finder = Finder(tree, target.selection.settings)
+        skill = finder.skill_at(os.path.realpath(target.skill.folder))
         return read_bundle(skill, Plugins(tree).above(skill)) if skill else None

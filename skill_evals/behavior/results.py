@@ -12,7 +12,7 @@ from skill_evals.behavior.workspace import RunFolder
 from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Run
 from skill_evals.harness.errors import AgentError
-from skill_evals.harness.transcript import Usage
+from skill_evals.harness.transcript import Transcript, Usage
 from skill_evals.model.score import Status
 
 _Z = 1.959964
@@ -67,14 +67,14 @@ class ArmComparison(NamedTuple):
 class CaseRuns:
     """The runs of one case in each arm."""
 
-    case: PlannedCase
-    runs: dict[Arm, list[Run]]
+    planned: PlannedCase
     min_rate: float
+    runs: dict[Arm, list[Run]] = field(default_factory=dict)
 
     @property
-    def fault(self) -> AgentError | None:
+    def error(self) -> AgentError | None:
         """Why some run has no verdict."""
-        return next((run.fault for runs in self.runs.values() for run in runs if run.fault), None)
+        return next((run.error for runs in self.runs.values() for run in runs if run.error), None)
 
     @property
     def graded(self) -> list[Run]:
@@ -93,22 +93,32 @@ class CaseRuns:
 
     @property
     def status(self) -> Status:
-        """A fault in any run leaves the case with no verdict."""
-        if self.fault:
+        """The case's verdict. An error in any run leaves it with none."""
+        if self.error:
             return "error"
         return "pass" if all(found.passed for found in self.expectations()) else "fail"
+
+    @property
+    def skills_loaded(self) -> list[str]:
+        """The skills that the runs with the skill loaded, each once."""
+        return list(dict.fromkeys(name for t in self.transcripts() for name in t.skills))
+
+    def transcripts(self, arm: Arm = "with_skill") -> list[Transcript]:
+        """The transcripts of one arm."""
+        return [run.transcript for run in self.runs[arm] if run.transcript]
 
     def expectations(
         self, arm: Arm = "with_skill", with_preconditions: bool = False
     ) -> list[ExpectationResult]:
-        """Nothing for a case that has a fault. Quiet ones are left out while they hold."""
-        runs = [] if self.fault else [run.scores or [] for run in self.runs.get(arm, ())]
+        """The results in one arm, less the preconditions that hold. After an error, none."""
+        runs = [] if self.error else [run.scores or [] for run in self.runs.get(arm, ())]
         found = []
         for text in dict.fromkeys(score.label for scores in runs for score in scores):
             # Two evals may share a name. Then it holds where both do.
-            sames = ([g for g in scores if g.label == text] for scores in runs)
-            each = [min(same, key=lambda score: score.passed) for same in sames if same]
-            passes, worst = sum(g.passed for g in each), min(each, key=lambda g: g.passed)
+            by_run = ([score for score in scores if score.label == text] for scores in runs)
+            each = [min(same, key=lambda score: score.passed) for same in by_run if same]
+            passes = sum(score.passed for score in each)
+            worst = min(each, key=lambda score: score.passed)
             if with_preconditions or not (worst.is_precondition and worst.passed):
                 passed = passes / len(each) >= self.min_rate
                 found.append(ExpectationResult(text, passed, passes, len(each), worst.evidence))
@@ -127,7 +137,7 @@ class Batch:
     agent: AgentSpec
     workspace: str
     folder: RunFolder
-    cases: list[CaseRuns] = field(default_factory=list)
+    results: list[CaseRuns] = field(default_factory=list)
     regressions: list[Regression] = field(default_factory=list)
     earlier_rate: float | None = None
     is_recorded: bool = False
@@ -136,7 +146,7 @@ class Batch:
     @property
     def runs(self) -> Iterable[Run]:
         """Every run of every arm."""
-        return (run for case in self.cases for runs in case.runs.values() for run in runs)
+        return (run for result in self.results for runs in result.runs.values() for run in runs)
 
     @property
     def model(self) -> str:
@@ -151,36 +161,30 @@ class Batch:
 
     @cached_property
     def expectations(self) -> list[ExpectationResult]:
-        """Those of all cases that have a verdict."""
-        return [found for case in self.cases for found in case.expectations()]
+        """The expectations of all cases that have a verdict."""
+        return [found for result in self.results for found in result.expectations()]
 
     @property
     def comparisons(self) -> list[ArmComparison]:
-        """With the skill at the base, and with no skill."""
+        """The comparisons with the skill at the base, and with no skill."""
         arms: tuple[Arm, ...] = ("old_skill", "without_skill")
-        found = ((arm, [c for c in self.cases if arm in c.runs and not c.fault]) for arm in arms)
-        return [_compare(cases, arm) for arm, cases in found if cases]
+        by_arm = {arm: [r for r in self.results if arm in r.runs and not r.error] for arm in arms}
+        return [_compare(results, arm) for arm, results in by_arm.items() if results]
 
 
-def _compare(cases: Sequence[CaseRuns], arm: Arm) -> ArmComparison:
+def _compare(results: Sequence[CaseRuns], arm: Arm) -> ArmComparison:
     rates: list[tuple[float, float]] = []
-    for case in cases:
-        theirs = {found.text: found for found in case.expectations(arm)}
-        shared = [
-            (found, theirs[found.text]) for found in case.expectations() if found.text in theirs
-        ]
-        rates += [(ours.passes / ours.runs, other.passes / other.runs) for ours, other in shared]
-    ours, theirs_ = (
-        [run.transcript for case in cases for run in case.runs[side] if run.transcript]
-        for side in ("with_skill", arm)
-    )
-    tokens = [
-        [t.usage.tokens for t in side if t.usage.tokens is not None] for side in (ours, theirs_)
-    ]
+    for result in results:
+        other = {found.text: found.passes / found.runs for found in result.expectations(arm)}
+        shared = [found for found in result.expectations() if found.text in other]
+        rates += [(found.passes / found.runs, other[found.text]) for found in shared]
+    ours = [transcript for result in results for transcript in result.transcripts()]
+    theirs = [transcript for result in results for transcript in result.transcripts(arm)]
+    tokens = [[t.usage.tokens for t in ts if t.usage.tokens is not None] for ts in (ours, theirs)]
     return ArmComparison(
-        arm,
-        len(cases),
-        (fmean(rate for rate, _ in rates), fmean(rate for _, rate in rates)),
-        (fmean(tokens[0]), fmean(tokens[1])) if all(tokens) else None,
-        (fmean(t.seconds for t in ours), fmean(t.seconds for t in theirs_)),
+        arm=arm,
+        cases=len(results),
+        pass_rate=(fmean(rate for rate, _ in rates), fmean(rate for _, rate in rates)),
+        tokens=(fmean(tokens[0]), fmean(tokens[1])) if all(tokens) else None,
+        seconds=(fmean(t.seconds for t in ours), fmean(t.seconds for t in theirs)),
     )

@@ -6,25 +6,18 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, count
 
-from skill_evals.behavior.skill_types import Detected, detect
+from skill_evals.behavior.skill_types import DetectedType, detect
 from skill_evals.catalog.lookup import find_skills, selection_at
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import load_settings
 from skill_evals.documents.source import DocumentError
 from skill_evals.harness.adapters import RESERVED_NAMES
+from skill_evals.suites import loading
 from skill_evals.suites.agent_case import AgentCase, SkillType
 from skill_evals.suites.binding import BoundCase, bind
 from skill_evals.suites.case_format import CaseContext, Suite
 from skill_evals.suites.checks import Loads
-from skill_evals.suites.loading import (
-    is_single_case,
-    read_found_suite,
-    read_named_suite,
-    read_single_case,
-    single_case_files,
-    suite_files,
-)
 from skill_evals.suites.selection import case_filter
 from skill_evals.suites.trigger_case import case_problem
 from skill_evals.util.checkout import checkout_root
@@ -33,11 +26,11 @@ from skill_evals.util.paths import is_within
 
 @dataclass(eq=False)
 class Target:
-    """`bound` has what the router needs of a case, by the case's id."""
+    """A skill to test, and its cases. `bound` has what the router needs of each, by its id."""
 
     skill: Skill
     selection: Selection
-    scenarios: list[AgentCase] = field(default_factory=list)
+    cases: list[AgentCase] = field(default_factory=list)
     bound: dict[str | int, BoundCase] = field(default_factory=dict)
     forced_type: SkillType | None = None
     _taken: set[str] = field(default_factory=set)
@@ -48,12 +41,12 @@ class Target:
         return self.selection.catalog.label(self.skill)
 
     @property
-    def type(self) -> Detected:
+    def type(self) -> DetectedType:
         """`--type`, else what the suite declares, else what the skill's text suggests."""
-        declared = next((s.declared_type for s in self.scenarios if s.declared_type), None)
-        if self.forced_type or declared:
-            reason = "`--type` says so" if self.forced_type else "its suite says so"
-            return Detected(self.forced_type or declared or "task", reason)
+        if self.forced_type:
+            return DetectedType(self.forced_type, "`--type` says so")
+        if declared := next((c.declared_type for c in self.cases if c.declared_type), None):
+            return DetectedType(declared, "its suite says so")
         return detect(self.skill, self.selection.catalog)
 
     @property
@@ -65,14 +58,14 @@ class Target:
             return f"{plugin.name}@{shipped}"
         return f"{self.skill.name}@{self.skill.written_version or 'unversioned'}"
 
-    def add(self, scenario: AgentCase, bound: BoundCase | None = None) -> None:
-        """Two files may both count from 1, so an id that is taken gains its file's place."""
-        folder, file = scenario.path.split(os.sep)[-2:]
-        stem = f"{folder if file == 'evals.json' else file.partition('.')[0]}-{scenario.id}"
-        names = chain((scenario.id, stem), (f"{stem}-{number}" for number in count(2)))
+    def add(self, case: AgentCase, bound: BoundCase | None = None) -> None:
+        """Add a case. Two files may both count from 1, so an id in use gains its file's name."""
+        folder, file = case.path.split(os.sep)[-2:]
+        stem = f"{folder if file == 'evals.json' else file.partition('.')[0]}-{case.id}"
+        names = chain((case.id, stem), (f"{stem}-{number}" for number in count(2)))
         name = next(name for name in names if str(name) not in self._taken)
         self._taken.add(str(name))
-        self.scenarios.append(replace(scenario, id=name))
+        self.cases.append(replace(case, id=name))
         if bound:
             self.bound[name] = bound
 
@@ -89,11 +82,11 @@ class TargetLoader:
 
     @property
     def targets(self) -> list[Target]:
-        """In the order in which they were named."""
+        """The targets, in the order in which they were named."""
         return list(self._targets.values())
 
     def load(self, words: Sequence[str]) -> None:
-        """Each word is a skill, a folder of skills or of cases, or a file of cases."""
+        """Load what each word names: a skill, a folder of skills or of cases, or a case file."""
         files = [word for word in words if word.lower().endswith((".json", ".yaml", ".yml"))]
         named: list[Target] = []
         for word in (word for word in words if word not in files):
@@ -114,71 +107,63 @@ class TargetLoader:
     def _load_own(self, targets: Sequence[Target]) -> None:
         for selection in dict.fromkeys(target.selection for target in targets):
             chosen = {target.skill for target in targets if target.selection is selection}
-            for path in suite_files(selection.data_files):
+            for path in loading.suite_files(selection.data_files):
                 holder = selection.catalog.holder(path)
                 if holder and holder not in chosen and not holder.is_repository:
                     continue
-                if suite := read_found_suite(selection.finder.tree, path):
-                    self._take(suite, selection, chosen, is_theirs=holder in chosen)
+                if suite := loading.read_found_suite(selection.finder.tree, path):
+                    self._add_suite(suite, selection, chosen)
         for target in targets:
-            for path in single_case_files(target.skill.folder, top_too=False):
+            for path in loading.single_case_files(target.skill.folder, top_too=False):
                 self._load_single_case(path, only=target.skill)
 
     def _load_file(self, path: str, named: Sequence[Target]) -> None:
-        if is_single_case(path):
+        if loading.is_single_case(path):
             self._load_single_case(path)
             return
-        suite = read_named_suite(path)
+        suite = loading.read_named_suite(path)
         if named:
-            self._take(suite, named[0].selection, [t.skill for t in named], True, is_named=True)
+            self._add_suite(suite, named[0].selection, [t.skill for t in named], is_named=True)
             return
         if not suite.cases and suite.problems:
             self.problems += [(path, problem) for problem in suite.problems]
             return
         selection = selection_at([path], self._config)
         if not selection.skills or selection.skills[0].is_repository:
-            top = checkout_root(path) or (
-                None if is_within(path, os.getcwd()) else os.path.dirname(path)
-            )
-            selection = Selection(
-                [top or os.curdir], load_settings([top or os.curdir], self._config)
-            )
-        self._take(suite, selection, set(selection.catalog.skills), True, is_named=True)
+            nearby = os.curdir if is_within(path, os.getcwd()) else os.path.dirname(path)
+            top = checkout_root(path) or nearby
+            selection = Selection([top], load_settings([top], self._config))
+        self._add_suite(suite, selection, set(selection.catalog.skills), is_named=True)
 
     def _load_single_case(self, path: str, only: Skill | None = None) -> None:
         if path in self._seen:
             return
-        case, problems = read_single_case(path, self._context)
+        case, problems = loading.read_single_case(path, self._context)
         self.problems += [(path, problem) for problem in problems]
         if case and (only is None or os.path.samefile(case.skill_folder, only.folder)):
             self._seen.add(path)
-            selection, skills = find_skills(
-                os.path.join(case.skill_folder, "SKILL.md"), self._config
-            )
+            skill_file = os.path.join(case.skill_folder, "SKILL.md")
+            selection, skills = find_skills(skill_file, self._config)
             self._target(skills[0], selection).add(case)
 
-    def _take(
-        self,
-        suite: Suite,
-        selection: Selection,
-        chosen: Collection[Skill],
-        is_theirs: bool,
-        is_named: bool = False,
+    def _add_suite(
+        self, suite: Suite, selection: Selection, chosen: Collection[Skill], is_named: bool = False
     ) -> None:
-        """A file that is not `theirs` counts only where it speaks of a chosen skill."""
+        """Add the chosen skills' cases. Another's file counts only where it speaks of them."""
         cases, problems = bind(suite, selection.catalog, list(chosen) if is_named else ())
         ours = [(case, owner) for case in cases if (owner := _owner(case, chosen))]
         for bound, owner in ours:
             if (suite.path, bound.case.at) not in self._seen:
                 self._seen.add((suite.path, bound.case.at))
-                loads = list(choice_of(bound))
+                loads = list(load_checks(bound))
                 context = self._context._replace(skill_folder=owner.folder, loads=loads)
-                scenario, faults = suite.agent_case(bound.case, context)
-                problems += faults
-                if scenario:
-                    self._target(owner, selection).add(scenario, bound)
+                case, case_problems = suite.agent_case(bound.case, context)
+                problems += case_problems
+                if case:
+                    self._target(owner, selection).add(case, bound)
         problems += _repeated_ids(suite)
-        if is_theirs or ours or not selection.is_partial:
+        is_own = is_named or selection.catalog.holder(suite.path) in chosen
+        if is_own or ours or not selection.is_partial:
             distinct = {(problem.at, problem.message): problem for problem in problems}
             self.problems += [(suite.path, distinct[key]) for key in sorted(distinct)]
 
@@ -189,7 +174,7 @@ def _case_folder(word: str, config: str | None) -> list[str]:
         return []
     if selection_at([word], config).skills:
         return []
-    return [path for path in single_case_files(word) if is_single_case(path)]
+    return [path for path in loading.single_case_files(word) if loading.is_single_case(path)]
 
 
 def _owner(case: BoundCase, chosen: Collection[Skill]) -> Skill | None:
@@ -197,8 +182,8 @@ def _owner(case: BoundCase, chosen: Collection[Skill]) -> Skill | None:
     return next((skill for side in sides for skill in side.skills if skill in chosen), None)
 
 
-def choice_of(case: BoundCase) -> Iterator[Loads]:
-    """What a case says of triggering."""
+def load_checks(case: BoundCase) -> Iterator[Loads]:
+    """The checks for what a case says of triggering."""
     for side, expected in ((case.trigger, True), (case.avoid, False)):
         if names := dict.fromkeys(skill.name for target in side for skill in target.skills):
             yield Loads(tuple(names), expected)
@@ -209,22 +194,21 @@ def _repeated_ids(suite: Suite) -> Iterator[DocumentError]:
     for case in suite.cases:
         uses[case.id] += 1
         if uses[case.id] > 1:
-            yield case_problem(
-                case.id, ": an earlier case has this id", "Give each its own.", case.at
-            )
+            message = ": an earlier case has this id"
+            yield case_problem(case.id, message, "Give each its own.", case.at)
 
 
-def narrow(targets: Sequence[Target], tags: Sequence[str], ids: Sequence[str]) -> None:
+def filter_cases(targets: Sequence[Target], tags: Sequence[str], ids: Sequence[str]) -> None:
     """Keep the cases that have any of these tags, and any of these ids."""
-    is_chosen = case_filter([case for target in targets for case in target.scenarios], ids, tags)
+    is_chosen = case_filter([case for target in targets for case in target.cases], ids, tags)
     for target in targets:
-        target.scenarios = list(filter(is_chosen, target.scenarios))
+        target.cases = list(filter(is_chosen, target.cases))
 
 
 def shard(targets: Sequence[Target], index: int, total: int) -> None:
     """Keep every `total`th case, counted across skills, starting with number `index`."""
     position = 0
     for target in sorted(targets, key=lambda target: target.label):
-        everything = target.scenarios
-        target.scenarios = everything[(index - 1 - position) % total :: total]
+        everything = target.cases
+        target.cases = everything[(index - 1 - position) % total :: total]
         position += len(everything)

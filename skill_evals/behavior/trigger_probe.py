@@ -31,13 +31,13 @@ def declared_triggers(selection: Selection) -> list[tuple[str, str]]:
 def ask_each(
     selection: Selection, triggers: Sequence[tuple[str, str]], engine: Engine
 ) -> list[Choice]:
-    """The first fault ends the run, and is raised."""
+    """The agent's choice for each trigger. The first error ends the run, and is raised."""
     skills = {skill.name: skill.description for skill in reversed(selection.catalog.skills)}
 
     def ask(trigger: tuple[str, str]) -> Choice:
         with engine.judge(engine.settings.agents[0], Run()) as agent:
             assert isinstance(agent, ModelJudge)
-            reply = agent.ask(skill_choice.question(sorted(skills.items()), trigger[1]))
+            reply = agent.ask(skill_choice.question(dict(sorted(skills.items())), trigger[1]))
         return Choice(*trigger, skill_choice.chosen(reply, skills))
 
     return engine.each(ask, triggers)

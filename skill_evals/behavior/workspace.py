@@ -8,12 +8,11 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import os
 import re
 import shutil
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timezone
 from functools import partial
@@ -30,6 +29,7 @@ from skill_evals.documents.source import DocumentError
 from skill_evals.harness.engine import Run
 from skill_evals.harness.transcript import Transcript, Usage
 from skill_evals.model.score import Score
+from skill_evals.reports.json import dumps
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_output
 from skill_evals.util.paths import display
@@ -37,11 +37,11 @@ from skill_evals.util.paths import display
 FORMAT_VERSION = 1
 SUFFIX = "-test-workspace"
 _ANSWER = "final-answer.md"
-_MOST_BYTES = 1024 * limits.MIB
+_MAX_BYTES = 1024 * limits.MIB
 
 
 def workspace_of(skill: Skill, label: str, parent: str | None) -> str:
-    """Beside the skill, unless a `parent` is given or the skill is an installed one."""
+    """Where results go: beside the skill, unless it is installed or a `parent` is given."""
     if parent or is_installed(skill):
         return os.path.join(os.path.abspath(parent or os.curdir), safe_name(label) + SUFFIX)
     return skill.folder + SUFFIX
@@ -57,13 +57,12 @@ def safe_name(text: str) -> str:
 
 def save_json(path: str, data: object) -> None:
     """Write a file of ours, atomically."""
-    text = json.dumps(data, indent=2, ensure_ascii=False) + "\n"
-    write_output(path, text.encode("utf-8", "backslashreplace"))
+    write_output(path, dumps(data).encode("utf-8", "backslashreplace"))
 
 
 def load_json(path: str) -> dict[str, Any] | None:
     """A stored object, or None if there is no such file."""
-    file = DataFile(path, partial(JsonDocument, strict=False), limit=_MOST_BYTES, optional=True)
+    file = DataFile(path, partial(JsonDocument, strict=False), limit=_MAX_BYTES, optional=True)
     data = file.required().data
     if not file.exists:
         return None
@@ -75,16 +74,18 @@ def load_json(path: str) -> dict[str, Any] | None:
     return data
 
 
-def damaged(place: str, fault: str) -> UsageError:
+def damaged(path: str, problem: str) -> UsageError:
     """The error for a stored file that cannot be used."""
-    return UsageError(f"{display(place)}: {fault}", "Mend the file, or move it away.")
+    return UsageError(f"{display(path)}: {problem}", "Mend the file, or move it away.")
 
 
 class RunFolder:
     """The runs of one skill on one agent and model. `manifest` is the content of `run.json`."""
 
     def __init__(self, path: str, manifest: dict[str, Any]) -> None:
-        self.path, self.manifest, self.name = path, manifest, os.path.basename(path)
+        self.path = path
+        self.name = os.path.basename(path)
+        self.manifest = manifest
 
     @classmethod
     def create(cls, workspace: str, manifest: Mapping[str, Any]) -> RunFolder:
@@ -108,7 +109,7 @@ class RunFolder:
 
     @classmethod
     def stored(cls, workspace: str) -> list[RunFolder]:
-        """Those that we wrote, the latest first."""
+        """The folders that we wrote, the latest first."""
         names = os.listdir(workspace) if os.path.isdir(workspace) else []
         paths = [os.path.join(workspace, name) for name in names if name.startswith("run-")]
         found = [cls(p, data) for p in paths if (data := load_json(os.path.join(p, "run.json")))]
@@ -116,7 +117,7 @@ class RunFolder:
             kinds = {"started": str, "skill_version": str, "runs": int, "cases": list}
             if not all(isinstance(folder.manifest.get(key), kinds[key]) for key in kinds):
                 raise damaged(os.path.join(folder.path, "run.json"), "a key is missing or changed")
-        return sorted(found, key=lambda folder: str(folder.manifest.get("started")), reverse=True)
+        return sorted(found, key=lambda folder: folder.manifest["started"], reverse=True)
 
     def save_manifest(self, **changes: object) -> None:
         """Write `run.json`."""
@@ -124,115 +125,106 @@ class RunFolder:
         save_json(os.path.join(self.path, "run.json"), self.manifest)
 
     def discard_if_empty(self) -> None:
-        """A run in which no agent started leaves nothing."""
+        """Remove the folder if no agent started."""
         if os.listdir(self.path) == ["run.json"]:
             shutil.rmtree(self.path)
             if not os.listdir(workspace := os.path.dirname(self.path)):
                 os.rmdir(workspace)
 
-    def place(self, case: PlannedCase, arm: Arm, number: int) -> str:
+    def run_dir(self, planned: PlannedCase, arm: Arm, number: int) -> str:
         """The folder of one run."""
-        return os.path.join(
-            self.path, f"eval-{safe_name(str(case.scenario.id))}", arm, f"run-{number}"
-        )
+        case_dir = f"eval-{safe_name(str(planned.case.id))}"
+        return os.path.join(self.path, case_dir, arm, f"run-{number}")
 
-    def covers(self, case: PlannedCase) -> bool:
+    def covers(self, planned: PlannedCase) -> bool:
         """Whether this case, or an earlier form of it, was meant to be run here."""
-        folder = os.path.dirname(os.path.dirname(self.place(case, "with_skill", 1)))
-        return case.key in self.manifest["cases"] or os.path.isdir(folder)
+        case_dir = os.path.dirname(os.path.dirname(self.run_dir(planned, "with_skill", 1)))
+        return planned.key in self.manifest["cases"] or os.path.isdir(case_dir)
 
-    def has_a_run_of(self, case: PlannedCase) -> bool:
+    def has_a_run_of(self, planned: PlannedCase) -> bool:
         """Whether some run of this case went to its end."""
         numbers = range(1, self.manifest["runs"] + 1)
-        places = (self.place(case, arm, number) for arm in case.arms for number in numbers)
-        return any(load_run(place, case.key, None) for place in places)
-
-    def save_run(
-        self, place: str, run: Run, case: PlannedCase, skill: str, eval_id: str | int
-    ) -> None:
-        """`state.json` comes last, so a run that has one is whole. `skill` is a digest."""
-        transcript, scenario = run.transcript, case.scenario
-        assert transcript is not None
-        shutil.rmtree(place, ignore_errors=True)  # what an interrupted attempt left
-        os.makedirs(os.path.join(place, "outputs"))
-        labels = [check.label for check in scenario.checks]
-        about = {"eval_id": eval_id, "eval_name": scenario.name or str(scenario.id)}
-        about |= {"prompt": scenario.prompt}
-        arm = os.path.dirname(place)
-        for folder in (arm, os.path.dirname(arm)):  # its viewer and its aggregator look in one each
-            save_json(os.path.join(folder, "eval_metadata.json"), {**about, "assertions": labels})
-        answer = (
-            {_ANSWER: transcript.answer.encode("utf-8", "replace")} if transcript.answer else {}
-        )
-        for name, data in {**answer, **run.outputs}.items():
-            write_output(os.path.join(place, "outputs", name), data)
-        markdown = transcript.to_markdown().encode("utf-8", "backslashreplace")
-        write_output(os.path.join(place, "transcript.md"), markdown)
-        save_json(os.path.join(place, "transcript.json"), transcript.to_data())
-        timing = {"total_tokens": transcript.usage.tokens or 0}
-        timing["duration_ms"] = round(transcript.seconds * 1000)
-        timing_path = os.path.join(place, "timing.json")
-        save_json(timing_path, {**timing, "total_duration_seconds": transcript.seconds})
-        fault = run.fault and {"kind": run.fault.kind, "message": run.fault.message}
-        state = {"case": case.key, "skill": skill, "outputs": list(run.outputs), "fault": fault}
-        save_json(os.path.join(place, "state.json"), {"format_version": FORMAT_VERSION, **state})
+        folders = (self.run_dir(planned, arm, number) for arm in planned.arms for number in numbers)
+        return any(load_run(folder, planned.key, skill=None) for folder in folders)
 
 
-def save_scores(place: str, run: Run) -> None:
+def save_run(folder: str, run: Run, planned: PlannedCase, skill: str, eval_id: str | int) -> None:
+    """Store a run. `state.json` comes last, so one that has it is whole. `skill` is a digest."""
+    case = planned.case
+    transcript = run.transcript
+    assert transcript is not None
+    shutil.rmtree(folder, ignore_errors=True)  # what an interrupted attempt left
+    os.makedirs(os.path.join(folder, "outputs"))
+    about = {"eval_id": eval_id, "eval_name": case.name or str(case.id), "prompt": case.prompt}
+    metadata = {**about, "assertions": [check.label for check in case.checks]}
+    arm = os.path.dirname(folder)
+    for parent in (arm, os.path.dirname(arm)):  # its viewer and its aggregator look in one each
+        save_json(os.path.join(parent, "eval_metadata.json"), metadata)
+    answer = {_ANSWER: transcript.answer.encode("utf-8", "replace")} if transcript.answer else {}
+    for name, data in {**answer, **run.outputs}.items():
+        write_output(os.path.join(folder, "outputs", name), data)
+    markdown = transcript.to_markdown().encode("utf-8", "backslashreplace")
+    write_output(os.path.join(folder, "transcript.md"), markdown)
+    save_json(os.path.join(folder, "transcript.json"), transcript.to_data())
+    seconds = transcript.seconds
+    timing = {"total_tokens": transcript.usage.tokens or 0, "duration_ms": round(seconds * 1000)}
+    save_json(os.path.join(folder, "timing.json"), {**timing, "total_duration_seconds": seconds})
+    error = run.error and {"kind": run.error.kind, "message": run.error.message}
+    state = {"case": planned.key, "skill": skill, "outputs": list(run.outputs), "fault": error}
+    save_json(os.path.join(folder, "state.json"), {"format_version": FORMAT_VERSION, **state})
+
+
+def save_scores(folder: str, run: Run) -> None:
     """Write `grading.json`."""
     assert run.transcript is not None
-    scores, calls = run.scores or [], run.transcript.calls
-    shown = [found for found in scores if not (found.is_precondition and found.passed)]
-    passed = sum(found.passed for found in shown)
+    calls = run.transcript.calls
+    shown = [score for score in run.scores or () if not (score.is_precondition and score.passed)]
+    expectations = [{"text": s.label, "passed": s.passed, "evidence": s.evidence} for s in shown]
     data = {
         "format_version": FORMAT_VERSION,
-        "expectations": [
-            {"text": g.label, "passed": g.passed, "evidence": g.evidence} for g in shown
-        ],
-        "summary": tally(passed, len(shown)),
+        "expectations": expectations,
+        "summary": tally([score.passed for score in shown]),
         "execution_metrics": {
             "tool_calls": Counter(call.tool for call in calls),
             "total_tool_calls": len(calls),
             "errors_encountered": sum(call.failed for call in calls),
         },
-        "preconditions": [found.label for found in scores if found.is_precondition],
+        "preconditions": [score.label for score in run.scores or () if score.is_precondition],
         "judge_usage": run.judging.to_data(),
     }
-    save_json(os.path.join(place, "grading.json"), data)
+    save_json(os.path.join(folder, "grading.json"), data)
 
 
-def tally(passed: int, total: int) -> dict[str, float]:
+def tally(verdicts: Sequence[bool]) -> dict[str, float]:
     """The four numbers that each of these files has."""
+    passed = sum(verdicts)
+    total = len(verdicts)
     rate = round(passed / total, 4) if total else 0.0
     return {"pass_rate": rate, "passed": passed, "failed": total - passed, "total": total}
 
 
-def load_run(place: str, key: str, skill: str | None) -> Run | None:
+def load_run(folder: str, key: str, skill: str | None) -> Run | None:
     """A stored run that went to its end, of this case and, if given, this digest of the skill."""
-    state = load_json(os.path.join(place, "state.json"))
+    if not (state := load_json(os.path.join(folder, "state.json"))):
+        return None
     try:
-        if (
-            not state
-            or state["fault"]
-            or state["case"] != key
-            or skill not in (None, state["skill"])
-        ):
+        if state["fault"] or state["case"] != key or skill not in (None, state["skill"]):
             return None
-        transcript = Transcript.from_data(load_json(os.path.join(place, "transcript.json")) or {})
-        folder = os.path.realpath(os.path.join(place, "outputs"))
-        paths = {name: os.path.realpath(os.path.join(folder, name)) for name in state["outputs"]}
-        kept = {name: path for name, path in paths.items() if path.startswith(folder + os.sep)}
-        run = Run(transcript, {name: read_file(path, _MOST_BYTES) for name, path in kept.items()})
-        if grading := load_json(os.path.join(place, "grading.json")):
+        transcript = Transcript.from_data(load_json(os.path.join(folder, "transcript.json")) or {})
+        outputs = os.path.realpath(os.path.join(folder, "outputs"))
+        paths = {name: os.path.realpath(os.path.join(outputs, name)) for name in state["outputs"]}
+        kept = {name: path for name, path in paths.items() if path.startswith(outputs + os.sep)}
+        run = Run(transcript, {name: read_file(path, _MAX_BYTES) for name, path in kept.items()})
+        if grading := load_json(os.path.join(folder, "grading.json")):
             run.scores = _stored_scores(grading)
             run.judging = Usage.from_data(grading["judge_usage"])
     except (KeyError, TypeError, AttributeError, DocumentError):
-        raise damaged(place, "a file of this stored run is missing or changed") from None
+        raise damaged(folder, "a file of this stored run is missing or changed") from None
     return run
 
 
 def _stored_scores(grading: Mapping[str, Any]) -> list[Score]:
-    """A precondition that held is stored by its label alone."""
+    """The scores in `grading.json`, where a precondition that held has its label alone."""
     preconditions = grading["preconditions"]
     shown = [Score.verdict(e["text"], e["passed"], e["evidence"]) for e in grading["expectations"]]
     labels = {score.label for score in shown}

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -20,17 +20,18 @@ from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import is_within
 from skill_evals.util.text import code
 
-_MOST_BYTES = 256 * limits.MIB
-_LEFT_BEHIND = (NEVER_ENTERED - {"node_modules", "site-packages"}) | {".env", ".test"}
+_MAX_BYTES = 256 * limits.MIB
+_EXCLUDED = (NEVER_ENTERED - {"node_modules", "site-packages"}) | {".env", ".test"}
 # In a plugin these bring hooks, servers or other skills into the run.
 _ACTIVE = {"skills", "commands", "agents", "hooks", "monitors", "output-styles", "settings.json"}
 
 
 @dataclass(frozen=True, eq=False)
 class Bundle:
-    """`name` is the folder's. `shared` has the files of its plugin that the skill points to.
+    """A skill's files, ready to install for an agent.
 
-    `body` has the first lines of the instructions, by which a read of them is recognised.
+    `name` is the folder's. `shared` has the files of its plugin that the skill points to. `body`
+    has the first lines of the instructions, by which a read of them is recognised.
     """
 
     name: str
@@ -50,7 +51,7 @@ class Bundle:
 
     @cached_property
     def digest(self) -> str:
-        """It changes when any file does."""
+        """A hash that changes when any file does."""
         return digest_of({**self.files, **{f"/{p}": data for p, data in self.shared.items()}})
 
 
@@ -63,30 +64,29 @@ def digest_of(files: Mapping[str, bytes]) -> str:
 
 
 def read_bundle(skill: Skill, plugin: Plugin | None = None, whole: bool = True) -> Bundle:
-    """Unless `whole`, only the files that decide how the skill is listed.
+    """Read a skill's files. Unless `whole`, only those that decide how the skill is listed.
 
     Case files stay behind, since they hold the answers, and so do links that leave the project.
     """
     home = plugin.folder if plugin else os.path.dirname(skill.folder)
-    bounds = [checkout_root(skill.folder) or home, skill.folder]
-    reader = _Reader(skill, [skill.tree.resolve(folder) for folder in bounds])
+    reader = _SkillFileReader(skill, checkout_root(skill.folder) or home)
     names = list(skill.entries) if whole else [skill.file_name, OPENAI_YAML]
     files = dict(item for name in names for item in reader.files(skill.folder, name))
     shared: dict[str, bytes] = {}
-    for name in re.findall(r"CLAUDE_PLUGIN_ROOT\}?/(\w[\w.-]*)", skill.source.text * whole):
-        if plugin and name not in _ACTIVE:
+    for name in re.findall(r"CLAUDE_PLUGIN_ROOT\}?/(\w[\w.-]*)", skill.source.text):
+        if whole and plugin and name not in _ACTIVE:
             shared.update(reader.files(plugin.folder, name))
     lines = (line.strip() for line in skill.source.text[skill.frontmatter.body :].splitlines())
     return Bundle(
-        _folder_name(skill.name),
-        skill.declared_name or skill.name,
-        skill.description,
-        files,
-        reader.executable,
-        tuple(line for line in lines if re.search(r"\w\w", line))[:20],
-        _folder_name(plugin.name) if plugin else None,
-        shared,
-        switch(skill.fields.get("user-invocable")) is not False,
+        name=_folder_name(skill.name),
+        declared_name=skill.declared_name or skill.name,
+        description=skill.description,
+        files=files,
+        executable=reader.executable,
+        body=tuple(line for line in lines if re.search(r"\w\w", line))[:20],
+        plugin=_folder_name(plugin.name) if plugin else None,
+        shared=shared,
+        user_invocable=switch(skill.fields.get("user-invocable")) is not False,
     )
 
 
@@ -99,39 +99,35 @@ def find_bundle(word: str) -> Bundle:
 
 
 def _folder_name(name: str) -> str:
-    """A name from a manifest or from frontmatter may hold anything."""
+    """A safe name for a folder. One from a manifest or from frontmatter may hold anything."""
     return re.sub(r"[/\\\0]|^\.+$", "-", name)[:200]
 
 
-class _Reader:
-    def __init__(self, skill: Skill, bounds: list[str]) -> None:
+class _SkillFileReader:
+    def __init__(self, skill: Skill, project: str) -> None:
         self.executable: set[str] = set()
-        self._skill, self._tree, self._bounds = skill, skill.tree, bounds
+        self._skill = skill
+        self._bounds = [skill.tree.resolve(project), skill.tree.resolve(skill.folder)]
         self._ignored = skill.tree.ignored(skill.folder) if skill.is_repository else frozenset()
 
-    def files(
-        self, top: str, name: str, above: tuple[str, ...] = ()
-    ) -> Iterator[tuple[str, bytes]]:
+    def files(self, top: str, name: str, above: Sequence[str] = ()) -> Iterator[tuple[str, bytes]]:
+        tree = self._skill.tree
         path = os.path.join(top, name)
-        real = self._tree.resolve(path)
-        last = os.path.basename(path)
+        real = tree.resolve(path)
         inside = path == self._skill.path or any(is_within(real, b) for b in self._bounds)
-        if not inside or real in above or path in self._ignored or not self._tree.exists(path):
+        if not inside or real in above or path in self._ignored or not tree.exists(path):
             return
-        if (
-            last in _LEFT_BEHIND
-            or last.endswith("-test-workspace")
-            or is_named_as_single_case(last)
-        ):
+        last = os.path.basename(path)
+        if last in _EXCLUDED or last.endswith("-test-workspace") or is_named_as_single_case(last):
             return
         try:
-            if not self._tree.is_folder(path):
-                data = self._tree.read(path, _MOST_BYTES)
+            if not tree.is_folder(path):
+                data = tree.read(path, _MAX_BYTES)
                 if not (suite_files([path]) and re.search(rb'"(prompt|should_trigger)"', data)):
                     if data.startswith(b"#!") or os.access(path, os.X_OK):
                         self.executable.add(name)
                     yield name, data
-            elif "SKILL.md" not in (entries := self._tree.entries(path)):  # another skill
+            elif "SKILL.md" not in (entries := tree.entries(path)):  # another skill
                 for entry in entries:
                     yield from self.files(top, os.path.join(name, entry), (*above, real))
         except DocumentError as error:

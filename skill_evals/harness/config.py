@@ -13,8 +13,7 @@ from skill_evals.suites.mocks import Mock
 class AgentSpec:
     """An agent and a model, which is the agent's own choice when empty.
 
-    `command` is the program of the agents `command` and `provider`, and `platform` is the name
-    that a provider is told.
+    `command` is the program of the agents `command` and `provider`. A provider is sent `platform`.
     """
 
     name: str
@@ -35,10 +34,10 @@ class AgentSpec:
 
 @dataclass(frozen=True)
 class AgentConfig:
-    """With `tools` false the agent can only answer. With `watched`, no call may go unseen.
+    """The agent, skills, files and limits of one conversation.
 
-    `allow` has the tools beyond files and skills, and `env` the variables to pass on. Setting
-    `cancel` ends the agent.
+    With `tools` false the agent can only answer. With `watched`, no call may go unseen. `allow` has
+    the tools beyond files and skills, `env` the variables to pass on, and `cancel` ends the agent.
     """
 
     agent: AgentSpec

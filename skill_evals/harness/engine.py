@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TypeVar
 
 from skill_evals.harness.adapters import ADAPTERS
@@ -40,13 +41,13 @@ class Run:
     transcript: Transcript | None = None
     outputs: Mapping[str, bytes] = field(default_factory=dict)
     scores: list[Score] | None = None
-    fault: AgentError | None = None
+    error: AgentError | None = None
     judging: Usage = field(default_factory=Usage)
 
     @property
     def passed(self) -> bool:
         """Whether it was graded, and met every expectation."""
-        return self.scores is not None and all(found.passed for found in self.scores)
+        return self.scores is not None and all(score.passed for score in self.scores)
 
     @property
     def usage(self) -> Usage:
@@ -55,106 +56,106 @@ class Run:
 
 
 class Engine:
-    """It may be used from many threads. `spent` is held to the settings' limits between runs."""
+    """Runs and grades cases, from any thread. `spent` is held to the limits between runs."""
 
     def __init__(self, settings: RunSettings, cancel: threading.Event | None = None) -> None:
-        self.settings, self.cancel = settings, cancel or threading.Event()
+        self.settings = settings
+        self.cancel = cancel or threading.Event()
         self.spent = Usage()
         self._lock = threading.Lock()
         self._fatal: dict[AgentSpec, AgentError] = {}
-        for kind in (ADAPTERS[agent.name] for agent in settings.agents):
-            if settings.max_cost_usd and not kind.reports_cost:
-                remedy = "Use `--max-tokens`." if kind.reports_tokens else "Leave it out."
-                raise UsageError(f"{kind.title} reports no cost for `--max-cost` to limit", remedy)
-            if settings.max_tokens and not kind.reports_tokens:
-                message = f"{kind.title} reports no tokens for `--max-tokens` to limit"
+        for adapter in (ADAPTERS[agent.name] for agent in settings.agents):
+            if settings.max_cost_usd and not adapter.reports_cost:
+                fix = "Use `--max-tokens`." if adapter.reports_tokens else "Leave it out."
+                raise UsageError(f"{adapter.title} reports no cost for `--max-cost` to limit", fix)
+            if settings.max_tokens and not adapter.reports_tokens:
+                message = f"{adapter.title} reports no tokens for `--max-tokens` to limit"
                 raise UsageError(message, "Leave it out.")
 
-    def mocks(self, scenario: AgentCase) -> tuple[Mock, ...]:
-        """Those that apply to a case, in the order in which they are tried."""
-        return (*self.settings.mocks, *scenario.mocks)
+    def _mocks(self, case: AgentCase) -> tuple[Mock, ...]:
+        """The mocks that apply to a case, in the order in which they are tried."""
+        return (*self.settings.mocks, *case.mocks)
 
-    def setup(self, scenario: AgentCase, agent: AgentSpec, skills: Sequence[Bundle]) -> AgentConfig:
-        """The terms on which a case would run now."""
-        settings, mocks = self.settings, self.mocks(scenario)
-        limit = settings.max_cost_usd
+    def config(self, case: AgentCase, agent: AgentSpec, skills: Sequence[Bundle]) -> AgentConfig:
+        """What the agent would be given if the case ran now."""
+        settings = self.settings
         return AgentConfig(
-            agent,
-            skills,
-            scenario.files,
-            mocks,
-            watched=bool(mocks) or scenario.spy or settings.spy,
+            agent=agent,
+            skills=skills,
+            files=case.files,
+            mocks=self._mocks(case),
+            watched=bool(self._mocks(case)) or case.spy or settings.spy,
             allow=settings.allow,
             env=settings.env,
             timeout=settings.timeout_secs,
             max_turns=settings.max_agent_turns,
-            max_cost=limit and limit - (self.spent.cost_usd or 0),
+            max_cost=settings.max_cost_usd and settings.max_cost_usd - (self.spent.cost_usd or 0),
             cancel=self.cancel,
         )
 
-    def perform(
+    def run(
         self,
-        scenario: AgentCase,
+        case: AgentCase,
         agent: AgentSpec,
-        skills: Sequence[Bundle],
-        invoke: Bundle | None = None,
+        skill: Bundle | None,
+        others: Sequence[Bundle] = (),
         listener: Listener | None = None,
     ) -> Run:
-        """Hold the case's conversation. A fault is recorded, not raised."""
+        """Run a case with `skill` installed beside `others`. An error is recorded, not raised."""
         run = Run()
-        with self._recording(run, agent):
-            self._check_allowance(agent)
-            if scenario.user or needs_judge(scenario.checks):
+        skills = [*others, skill] if skill else others
+        with self._recording_errors(run, agent):
+            self._check_can_start(agent)
+            if case.user or needs_judge(case.checks):
                 self._check_judge(agent)
-            with Conversation(self.setup(scenario, agent, skills), listener) as talk:
+            with Conversation(self.config(case, agent, skills), listener) as conversation:
                 try:
-                    talk.say(_prompt(scenario), invoke, lambda seen: settled(scenario, seen))
-                    if scenario.user:
-                        self._carry_on(talk, scenario.user, run, agent)
+                    invoke = skill if case.invoked else None
+                    conversation.say(_prompt(case), invoke, partial(stop_reason, case))
+                    if case.user:
+                        self._simulate_user(conversation, case.user, run, agent)
                 finally:
-                    run.transcript, run.outputs = talk.transcript, talk.outputs()
+                    run.transcript = conversation.transcript
+                    run.outputs = conversation.outputs()
                     self._charge(run.transcript.usage)
         return run
 
-    def grade(
-        self, run: Run, scenario: AgentCase, agent: AgentSpec, invoked: str | None = None
-    ) -> None:
-        """Grade a run that has a whole transcript. The skill `invoked` must have been loaded."""
+    def grade(self, run: Run, case: AgentCase, agent: AgentSpec, skill: Bundle | None) -> None:
+        """Grade a run that has a whole transcript. A `skill` that was invoked must have loaded."""
         transcript = run.transcript
         assert transcript is not None
 
         def ask(criteria: Sequence[Criterion]) -> list[Verdict]:
             with self.judge(agent, run) as judge:
-                return judge.grade(JudgeRecord(transcript, run.outputs), criteria, scenario.purpose)
+                return judge.grade(JudgeRecord(transcript, run.outputs), criteria, case.purpose)
 
-        with self._recording(run, agent):
-            scores = score_checks(scenario.checks, transcript, ask, self.mocks(scenario))
-            if invoked:
-                [loaded] = score_checks([Loads((invoked,))], transcript, ask)
+        with self._recording_errors(run, agent):
+            scores = score_checks(case.checks, transcript, ask, self._mocks(case))
+            if skill and case.invoked:
+                [loaded] = score_checks([Loads((skill.name,))], transcript, ask)
                 scores.append(replace(loaded, is_precondition=True))
             run.scores = scores
 
     def answer(self, prompt: str, skill: Bundle) -> Run:
         """The first agent's run on a prompt, with the skill called by name. Raises AgentError."""
-        case = AgentCase("", prompt, (), invoked=True)
-        run = self.perform(case, self.settings.agents[0], [skill], skill)
-        if run.fault:
-            raise run.fault
+        run = self.run(AgentCase("", prompt, (), invoked=True), self.settings.agents[0], skill)
+        if run.error:
+            raise run.error
         return run
 
     def judge_answer(self, criteria: Sequence[str], prompt: str, answer: str) -> list[Score]:
         """A score for each statement about an answer that is at hand. Raises AgentError."""
         run = Run(Transcript("", steps=[Message("user", prompt), Message("assistant", answer)]))
         case = AgentCase("", prompt, tuple(map(Criterion, criteria)))
-        self.grade(run, case, self.settings.agents[0])
-        if run.fault:
-            raise run.fault
+        self.grade(run, case, self.settings.agents[0], skill=None)
+        if run.error:
+            raise run.error
         return run.scores or []
 
     @contextmanager
     def judge(self, agent: AgentSpec, run: Run) -> Iterator[Judge]:
         """The judge for this agent. What it costs is put down to `run`."""
-        self._check_allowance(agent)
+        self._check_can_start(agent)
         judge = make_judge(self.settings, agent, self.cancel)
         try:
             yield judge
@@ -166,40 +167,39 @@ class Engine:
         """`work` on each item, `jobs` at a time. Ctrl-C or an error ends every agent first."""
         return run_in_threads(work, items, self.settings.jobs, self.cancel)
 
-    def _carry_on(self, talk: Conversation, user: Persona, run: Run, agent: AgentSpec) -> None:
+    def _simulate_user(self, chat: Conversation, user: Persona, run: Run, agent: AgentSpec) -> None:
+        done = [Criterion(user.done_when)] if user.done_when else []
         for _ in range((user.max_turns or self.settings.max_turns) - 1):
-            if talk.adapter.is_finished:
+            if chat.adapter.is_finished:
                 return
-            so_far = talk.transcript
             with self.judge(agent, run) as judge:
-                done = [Criterion(user.done_when)] if user.done_when else []
-                if done and judge.grade(JudgeRecord(so_far), done)[0].value:
+                if done and judge.grade(JudgeRecord(chat.transcript), done)[0].value:
                     return
-                message = judge.speak(user.persona, so_far)
+                message = judge.user_message(user.persona, chat.transcript)
             if message is None:
                 return
-            talk.say(message)
+            chat.say(message)
 
     @contextmanager
-    def _recording(self, run: Run, agent: AgentSpec) -> Iterator[None]:
+    def _recording_errors(self, run: Run, agent: AgentSpec) -> Iterator[None]:
         try:
             yield
-        except AgentError as fault:
-            run.fault = fault
-            if fault.is_fatal:
-                self._fatal.setdefault(agent, fault)
+        except AgentError as error:
+            run.error = error
+            if error.is_fatal:
+                self._fatal.setdefault(agent, error)
 
-    def _check_allowance(self, agent: AgentSpec) -> None:
-        """After a bad key or the like, the agent is not started again."""
+    def _check_can_start(self, agent: AgentSpec) -> None:
+        """Refuse to start the agent after a bad key or the like, or when the budget is spent."""
         if fatal := self._fatal.get(agent):
             raise AgentError(fatal.kind, fatal.message, fatal.remedy)
-        spent, settings = self.spent, self.settings
-        limits = (spent.cost_usd, settings.max_cost_usd), (spent.tokens, settings.max_tokens)
-        if any(used and limit and used >= limit for used, limit in limits):
+        cost = self.spent.cost_usd, self.settings.max_cost_usd
+        tokens = self.spent.tokens, self.settings.max_tokens
+        if any(used and limit and used >= limit for used, limit in (cost, tokens)):
             raise over_budget()
 
     def _check_judge(self, agent: AgentSpec) -> None:
-        """A judge that is missing is found out before the run is paid for."""
+        """Find out that the judge is missing before the run is paid for."""
         make_judge(self.settings, agent, self.cancel)
         if not self.settings.judge:
             judge = judging_agent(self.settings, agent)
@@ -210,17 +210,17 @@ class Engine:
             self.spent += usage
 
 
-def _prompt(scenario: AgentCase) -> str:
-    unnamed = [file.path for file in scenario.files if file.path not in scenario.prompt]
+def _prompt(case: AgentCase) -> str:
+    unnamed = [file.path for file in case.files if file.path not in case.prompt]
     note = f"\n\nInput files: {listed(unnamed, most=20)}" if unnamed else ""
-    return scenario.prompt + note
+    return case.prompt + note
 
 
-def settled(scenario: AgentCase, transcript: Transcript) -> str:
+def stop_reason(case: AgentCase, transcript: Transcript) -> str:
     """Why a trigger-only case need go no further, if that is so."""
-    if not scenario.is_trigger_only:
+    if not case.is_trigger_only:
         return ""
-    named = {name for check in scenario.checks if isinstance(check, Loads) for name in check.skills}
+    named = {name for check in case.checks if isinstance(check, Loads) for name in check.skills}
     if named.intersection(transcript.skills):
         return "a skill that the case names was loaded"
     if not transcript.sees_tools:

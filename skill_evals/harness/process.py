@@ -1,7 +1,5 @@
 """Running an agent's program, and ending it together with all that it started."""
 
-from __future__ import annotations
-
 import os
 import shutil
 import signal
@@ -9,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 import psutil
 
@@ -20,7 +18,7 @@ from skill_evals.util.text import code
 # still marks them as ours.
 _MARK = "SKILL_EVALS_RUN"
 _STDERR_BYTES = 16_000
-_GRACE = 2.0
+_GRACE_SECONDS = 2.0
 
 
 def find_program(name: str, remedy: str) -> str:
@@ -32,53 +30,47 @@ def find_program(name: str, remedy: str) -> str:
     return os.path.abspath(path)
 
 
-class Process:
-    """A program that has been given all its input. Use it in a `with`, which ends its tree."""
+class Process(AbstractContextManager["Process"]):
+    """A program that has been stdin all its input. Use it in a `with`, which ends its tree."""
 
-    def __init__(self, words: Sequence[str], text: str, cwd: str, env: Mapping[str, str]) -> None:
+    def __init__(self, argv: Sequence[str], text: str, cwd: str, env: Mapping[str, str]) -> None:
         self._mark = os.urandom(16).hex()
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         self._pending = b""
         self._known: list[psutil.Process] = []
         self.at_end = False
-        with tempfile.TemporaryFile() as given:
-            given.write(text.encode("utf-8", "replace"))
-            given.seek(0)
+        with tempfile.TemporaryFile() as stdin:
+            stdin.write(text.encode("utf-8", "replace"))
+            stdin.seek(0)
             try:
                 self._child = subprocess.Popen(
-                    words,
-                    stdin=given,
+                    argv,
+                    stdin=stdin,
                     stdout=subprocess.PIPE,
-                    stderr=self._errors,
+                    stderr=self._stderr,
                     cwd=cwd,
                     env={**env, _MARK: self._mark},
                     start_new_session=True,
                 )
             except (OSError, ValueError) as error:
-                self._errors.close()
-                message = f"{code(words[0])} cannot be started: {getattr(error, 'strerror', error)}"
+                self._stderr.close()
+                message = f"{code(argv[0])} cannot be started: {getattr(error, 'strerror', error)}"
                 raise AgentError("spawn", message, "Check how it is installed.") from None
         assert self._child.stdout is not None
-        self._output = self._child.stdout
+        self._stdout = self._child.stdout
         os.set_blocking(self.fileno(), False)
 
-    def __enter__(self) -> Process:
-        return self
-
     def __exit__(self, *_: object) -> None:
-        try:
+        with self._stdout, self._stderr:
             self.end()
-        finally:
-            self._output.close()
-            self._errors.close()
 
     def fileno(self) -> int:
         """Its standard output, to wait on."""
-        return self._output.fileno()
+        return self._stdout.fileno()
 
     @property
     def status(self) -> int | None:
-        """None while it runs."""
+        """Its exit status, or None while it runs."""
         return self._child.poll()
 
     def lines(self, last: bool = False) -> list[str]:
@@ -90,20 +82,22 @@ class Process:
                 self.at_end = not chunks[-1]
         *whole, self._pending = b"".join(chunks).split(b"\n")
         if last and self._pending:
-            whole, self._pending = [*whole, self._pending], b""
+            whole.append(self._pending)
+            self._pending = b""
         return [line.decode("utf-8", "replace") for line in whole]
 
     def stderr(self) -> str:
-        """The end of what it has complained of."""
-        size = os.fstat(self._errors.fileno()).st_size
-        tail = os.pread(self._errors.fileno(), _STDERR_BYTES, max(size - _STDERR_BYTES, 0))
+        """The end of its standard error."""
+        size = os.fstat(self._stderr.fileno()).st_size
+        tail = os.pread(self._stderr.fileno(), _STDERR_BYTES, max(size - _STDERR_BYTES, 0))
         return tail.decode("utf-8", "replace")
 
     def interrupt(self) -> list[str]:
-        """Ask it to stop, and give its last words."""
+        """Ask it to stop, and return the lines that it still prints."""
         self._known += self._members()  # once it has gone, nothing leads to its children
         self._child.send_signal(signal.SIGINT)
-        lines, deadline = [], time.monotonic() + _GRACE
+        lines = []
+        deadline = time.monotonic() + _GRACE_SECONDS
         while self.status is None and time.monotonic() < deadline:
             lines += self.lines()
             time.sleep(0.01)
@@ -112,7 +106,8 @@ class Process:
     def end(self) -> None:
         """Kill it and all that it started."""
         for _ in range(20):  # again, for what was forked meanwhile
-            ours, self._known = self._known + self._members(), []
+            ours = self._known + self._members()
+            self._known = []
             # All stop first: an agent that saw its hook die would run the real command.
             for number in (signal.SIGSTOP, signal.SIGKILL):
                 for process in ours:

@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.config import AgentConfig
 from skill_evals.harness.transcript import Message, ToolCall, Transcript
 
 
-class Event(NamedTuple):
+class CallEvent(NamedTuple):
     """A call as it is made, or once it `has_result`. Turns count from 1, and calls from 0."""
 
     call: ToolCall
@@ -19,35 +19,30 @@ class Event(NamedTuple):
     position: int
 
 
-Listener = Callable[[Event], None]
+Listener = Callable[[CallEvent], None]
+ToolNamer = Callable[[str, Mapping[str, Any]], str]
 
 
 class Recorder:
-    """`skills` are those that are installed."""
+    """Adds an agent's messages, calls and loaded skills to its transcript."""
 
-    def __init__(
-        self,
-        transcript: Transcript,
-        skills: Sequence[Bundle],
-        common_name: Callable[[str, Mapping[str, Any]], str],
-        listener: Listener,
-    ) -> None:
-        self.transcript = transcript
-        self._skills = skills
+    def __init__(self, config: AgentConfig, common_name: ToolNamer, listener: Listener) -> None:
+        self.transcript = Transcript(config.agent.shown_name, config.agent.model)
+        self._skills = config.skills
         self._common_name = common_name
         self._listener = listener
         self._by_id: dict[str, ToolCall] = {}
-        self._places: dict[int, tuple[int, int]] = {}
-        self._turn = self.calls_this_turn = 0
+        self._positions: dict[int, tuple[int, int]] = {}
+        self._turn = 0
 
     def asked(self, text: str) -> None:
-        """The user's next message."""
+        """Record the user's next message."""
         self.transcript.steps.append(Message("user", text))
-        self._turn, self.calls_this_turn = self._turn + 1, 0
+        self._turn += 1
         self._by_id.clear()
 
     def said(self, text: str, is_piece: bool = False) -> None:
-        """A message of the agent, or the next piece of one."""
+        """Record a message of the agent, or the next piece of one."""
         last = self.transcript.steps[-1]
         if is_piece and isinstance(last, Message) and last.role == "assistant":
             last.text += text
@@ -59,25 +54,26 @@ class Recorder:
         return self._by_id.get(call_id)
 
     def called(self, call_id: str, native: str, arguments: Mapping[str, Any]) -> ToolCall:
-        """The call with this id, which is recorded when it is first heard of."""
+        """The call with this id, which is recorded when it is first reported."""
         if call_id not in self._by_id:
             tool = self._common_name(native, arguments)
-            call = self._by_id[call_id] = ToolCall(tool, native, dict(arguments))
+            call = ToolCall(tool, native, dict(arguments))
+            self._positions[id(call)] = self._turn, len(self._by_id)
+            self._by_id[call_id] = call
             self.transcript.steps.append(call)
-            self._places[id(call)] = self._turn, self.calls_this_turn
-            self.calls_this_turn += 1
-            self._listener(Event(call, False, self.transcript.model, *self._places[id(call)]))
+            self._notify(call, has_result=False)
         return self._by_id[call_id]
 
     def returned(self, call: ToolCall, output: str, failed: bool) -> None:
-        """A call's result. Only the first counts."""
+        """Record a call's result. Only the first counts."""
         if call.output is None:
-            call.output, call.failed = output, failed
+            call.output = output
+            call.failed = failed
             call.skills = [self.loaded(name) for name in self._loaded_by(call, output)]
-            self._listener(Event(call, True, self.transcript.model, *self._places[id(call)]))
+            self._notify(call, has_result=True)
 
     def loaded(self, spelling: str) -> str:
-        """A skill has reached the model. It is recorded, and returned, under its folder's name."""
+        """Record that a skill has reached the model, under its folder's name, and return that."""
         bare = spelling.rpartition(":")[2].lstrip("/")
         names = [s.name for s in self._skills if s.name == bare]
         names += [s.name for s in self._skills if s.declared_name in (bare, spelling)]
@@ -85,6 +81,10 @@ class Recorder:
         if self.transcript.skills[-1:] != [name]:
             self.transcript.skills.append(name)
         return name
+
+    def _notify(self, call: ToolCall, has_result: bool) -> None:
+        turn, position = self._positions[id(call)]
+        self._listener(CallEvent(call, has_result, self.transcript.model, turn, position))
 
     def _loaded_by(self, call: ToolCall, output: str) -> Iterator[str]:
         if call.tool == "skill":

@@ -7,12 +7,13 @@ import subprocess
 import tempfile
 from collections.abc import Collection, Iterable, Mapping, Set
 from contextlib import suppress
+from pathlib import Path
 
 from skill_evals.documents import limits
 
-_NOWHERE_OUTPUT = {"node_modules", "__pycache__", ".venv"}
-_MOST_OUTPUT_BYTES = 32 * limits.MIB
-_MOST_OUTPUT_FILES = 500
+_NEVER_OUTPUT = {"node_modules", "__pycache__", ".venv"}
+_MAX_OUTPUT_BYTES = 32 * limits.MIB
+_MAX_OUTPUT_FILES = 500
 # Node or Python may be a shim that looks in these for the real program.
 _VERSION_MANAGERS = (".asdf", ".tool-versions", ".volta", ".config/mise", ".local/share/mise")
 _GIT_CONFIG = b"[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
@@ -20,7 +21,7 @@ _LONGEST_SOCKET_FOLDER = 60
 
 
 class Sandbox:
-    """`work`, `home` and `scratch` are the agent's, and `control` is ours. `close` removes all."""
+    """A run's folders: `work`, `home` and `scratch` are the agent's, and `control` is ours."""
 
     def __init__(self, agent_dirs: Set[str]) -> None:
         self._agent_dirs = agent_dirs
@@ -33,7 +34,7 @@ class Sandbox:
         for folder in folders:
             os.mkdir(folder)
         self.work, self.home, self.scratch, self.control = folders
-        self._given: dict[str, bytes] = {}
+        self._inputs: dict[str, bytes] = {}
 
     def close(self) -> None:
         """Remove the folders. Links are not followed."""
@@ -48,49 +49,47 @@ class Sandbox:
         self.put(self.work, {".git/info/exclude": skills_dirs.encode()})
         if git := shutil.which("git"):
             variables = {"HOME": self.home, "GIT_CONFIG_NOSYSTEM": "1"}
-            words = [git, "init", "--quiet", "--template=", self.work]
-            subprocess.run(words, env=variables, capture_output=True, check=False)
+            argv = [git, "init", "--quiet", "--template=", self.work]
+            subprocess.run(argv, env=variables, capture_output=True, check=False)
 
-    def put(
-        self, folder: str, files: Mapping[str, bytes], executable: Collection[str] = ()
-    ) -> None:
+    def put(self, top: str, files: Mapping[str, bytes], executable: Collection[str] = ()) -> None:
         """Write files below one of the folders."""
         for name, data in files.items():
-            path = os.path.join(folder, name)
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            with open(path, "wb") as file:
-                file.write(data)
+            path = Path(top, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(data)
             if name in executable:
-                os.chmod(path, 0o755)
+                path.chmod(0o755)
 
-    def give(self, files: Iterable[tuple[str, bytes]]) -> None:
+    def put_inputs(self, files: Iterable[tuple[str, bytes]]) -> None:
         """Write a case's input files."""
-        self._given = dict(files)
-        self.put(self.work, self._given)
+        self._inputs = dict(files)
+        self.put(self.work, self._inputs)
 
     def link(self, name: str, target: str | None = None) -> None:
-        """Lend the new home something of the user's. A token that is renewed is renewed there."""
-        target, path = target or os.path.expanduser(f"~/{name}"), os.path.join(self.home, name)
+        """Link a file of the user's into the new home, so that a renewed token is not lost."""
+        target = target or os.path.expanduser(f"~/{name}")
+        path = os.path.join(self.home, name)
         if os.path.exists(target) and not os.path.lexists(path):
             os.makedirs(os.path.dirname(path), exist_ok=True)
             os.symlink(os.path.abspath(target), path)
 
     def outputs(self) -> dict[str, bytes]:
         """The regular files that the agent made or changed. A link might lead anywhere."""
+        if os.path.islink(self.work):
+            return {}
         found: dict[str, bytes] = {}
-        room = _MOST_OUTPUT_BYTES
-        for folder, folders, names in () if os.path.islink(self.work) else os.walk(self.work):
-            passed_by = _NOWHERE_OUTPUT | (
-                {".git", *self._agent_dirs} if folder == self.work else set()
-            )
-            folders[:] = sorted(set(folders) - passed_by)
-            for path in (os.path.join(folder, name) for name in sorted(names)):
+        room = _MAX_OUTPUT_BYTES
+        for folder, folders, names in os.walk(self.work):
+            settings_dirs = {".git", *self._agent_dirs} if folder == self.work else set()
+            folders[:] = sorted(set(folders) - _NEVER_OUTPUT - settings_dirs)
+            for path in (Path(folder, name) for name in sorted(names)):
                 with suppress(OSError):
-                    status, name = os.lstat(path), os.path.relpath(path, self.work)
-                    fits = status.st_size <= room and len(found) < _MOST_OUTPUT_FILES
+                    status = path.lstat()
+                    fits = status.st_size <= room and len(found) < _MAX_OUTPUT_FILES
                     if stat.S_ISREG(status.st_mode) and fits:
-                        with open(path, "rb") as file:
-                            data = file.read()
-                        if self._given.get(name) != data:
-                            found[name], room = data, room - len(data)
+                        name = os.path.relpath(path, self.work)
+                        if (data := path.read_bytes()) != self._inputs.get(name):
+                            found[name] = data
+                            room -= len(data)
         return found

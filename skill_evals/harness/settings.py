@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from skill_evals.config.agent_settings import DEFAULT_JOBS
 from skill_evals.config.layers import MergedLayers
 from skill_evals.documents.json_reader import json_path
-from skill_evals.harness.adapters import ADAPTERS, usual_agent
+from skill_evals.harness.adapters import ADAPTERS, default_agent
 from skill_evals.harness.config import AgentSpec
 from skill_evals.suites.mocks import Mock, mock_faults, read_mock
 from skill_evals.util.errors import UsageError
@@ -15,17 +15,8 @@ from skill_evals.util.text import code, listed, suggest
 RUNNABLE = tuple(name for name in ADAPTERS if name != "provider")
 
 # The keys of `test-settings.schema.json` that are fields, of the same name, of the classes below.
-_RUN_KEYS = (
-    "judge_agent",
-    "judge_model",
-    "max_turns",
-    "max_agent_turns",
-    "timeout_secs",
-    "max_cost_usd",
-    "max_tokens",
-    "jobs",
-    "spy",
-)
+_LIMIT_KEYS = ("max_turns", "max_agent_turns", "timeout_secs", "max_cost_usd", "max_tokens")
+_RUN_KEYS = ("judge_agent", "judge_model", "jobs", "spy", *_LIMIT_KEYS)
 _JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json")
 
 
@@ -75,7 +66,7 @@ def run_settings(merged: MergedLayers) -> RunSettings:
     agents = tuple(dict.fromkeys(_agents(merged, command)))
     if "judge_agent" in data:
         _check_agent(data["judge_agent"], command, merged.origin("judge_agent"))
-    judge = data.get("judge")
+    judge = {key: value for key, value in data.get("judge", {}).items() if key in _JUDGE_KEYS}
     if judge and not data.get("judge_model"):
         remedy = "Name one with `--judge-model` (the setting `judge_model`)."
         raise UsageError(f"{merged.origin('judge')}: a judge by API needs a model", remedy)
@@ -84,9 +75,7 @@ def run_settings(merged: MergedLayers) -> RunSettings:
         command=command,
         allow=tuple(data.get("allow", ())),
         env=tuple(data.get("env", ())),
-        judge=ApiJudge(**{key: judge[key] for key in _JUDGE_KEYS if key in judge})
-        if judge
-        else None,
+        judge=ApiJudge(**judge) if judge else None,
         mocks=tuple(read_mock(m, f"shared_{at}") for at, m in enumerate(data.get("mocks", ()))),
         **{key: data[key] for key in _RUN_KEYS if key in data},
     )
@@ -97,7 +86,7 @@ def _agents(merged: MergedLayers, command: tuple[str, ...]) -> Iterator[AgentSpe
     program = tuple(provider.get("command", ())) if provider.get("kind") != "oneharness" else ()
     if provider.get("kind") == "command" and not program:
         raise UsageError(f"{merged.origin('provider')}: provider has no `command`", "Add it.")
-    for entry in merged.data.get("platforms") or ["command" if command else usual_agent()]:
+    for entry in merged.data.get("platforms") or ["command" if command else default_agent()]:
         name, _, pinned = entry.partition("/")
         models = [pinned] if pinned else merged.data.get("models") or [""]
         if program:

@@ -2,15 +2,15 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Mapping
 
 from skill_evals.harness.errors import AgentError
 from skill_evals.util.text import code
 
 
-def question(skills: Iterable[tuple[str, str]], prompt: str) -> str:
-    """`skills` has each name with its description."""
-    listing = "\n".join(f"- {name}: {' '.join(text.split())}" for name, text in skills)
+def question(skills: Mapping[str, str], prompt: str) -> str:
+    """The prompt that asks for the choice. `skills` has each description by its skill's name."""
+    listing = "\n".join(f"- {name}: {' '.join(text.split())}" for name, text in skills.items())
     return (
         f"You are a coding agent, and can load one of these skills:\n\n{listing}\n\n"
         f"A user sends this message:\n\n{json.dumps(prompt, ensure_ascii=False)}\n\n"
@@ -20,15 +20,14 @@ def question(skills: Iterable[tuple[str, str]], prompt: str) -> str:
 
 
 def chosen(reply: str, names: Collection[str]) -> str | None:
-    """The skill that a reply names, or None for none. A reply that could mean two is a fault."""
+    """The skill that a reply names, or None for none. A reply that could mean two is an error."""
     options: dict[str, str | None] = {"none": None} | {name.lower(): name for name in names}
     lines = [line.strip(" \t`*\"'.$/").lower() for line in reply.strip().splitlines()]
     for line in (*lines[:1], *lines[-1:]):
         if line in options:
             return options[line]
-    found = [
-        key for key in options if re.search(rf"(?<![\w-]){re.escape(key)}(?![\w-])", reply.lower())
-    ]
+    text = reply.lower()
+    found = [key for key in options if re.search(rf"(?<![\w-]){re.escape(key)}(?![\w-])", text)]
     is_denial = re.search(r"(?i)\b(?:not|no|never|cannot)\b|n't\b", reply)
     if len(found) == 1 and (found == ["none"] or not is_denial):
         return options[found[0]]

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from skill_evals.catalog.skill import SKILL_FILE
-from skill_evals.documents.frontmatter import Frontmatter, read_frontmatter
+from skill_evals.documents.frontmatter import read_frontmatter
 from skill_evals.documents.source import Source, decode
 from skill_evals.documents.yaml.quoting import is_readable, quoted
 from skill_evals.harness.bundle import Bundle
@@ -29,7 +29,7 @@ def without_hooks(skill: Bundle) -> Mapping[str, bytes]:
 
 
 def _with_values_quoted(source: Source) -> Source:
-    """Claude Code repairs a stray colon by quoting the value, and then finds the hooks."""
+    """The text as Claude Code repairs a stray colon: it quotes the value, then finds the hooks."""
     frontmatter = read_frontmatter(source)
     if not frontmatter.error:
         return source
@@ -46,7 +46,7 @@ def _with_values_quoted(source: Source) -> Source:
 def _hooks_key(source: Source) -> tuple[int, int] | None:
     """Where the key is written. Agents may end the block at a `---` within a line."""
     cut = source.text.find("---", 3)
-    readings: list[Frontmatter] = [read_frontmatter(source)]
+    readings = [read_frontmatter(source)]
     if 0 < cut < readings[0].end:
         readings.append(read_frontmatter(Source(f"{source.text[:cut]}\n---\n")))
     keys = (r.fields.by_key[_KEY].key for r in readings if _KEY in r.fields.by_key)
@@ -54,5 +54,5 @@ def _hooks_key(source: Source) -> tuple[int, int] | None:
 
 
 def _may_spell_key(text: str) -> bool:
-    """Without a parse, an escape could spell anything."""
+    """Whether text that cannot be parsed may hold the key. An escape could spell anything."""
     return _KEY in text.replace(f"no-{_KEY}", "") or "\\" in text

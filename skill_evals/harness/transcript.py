@@ -30,7 +30,7 @@ _CALL_KEYS = {
 
 @dataclass(frozen=True)
 class Usage:
-    """None is unknown, which is not zero. Input counts cached tokens too."""
+    """Tokens and cost. None is unknown, which is not zero. Input counts cached tokens too."""
 
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -50,7 +50,7 @@ class Usage:
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Usage:
-        """The reverse."""
+        """Read the stored form."""
         return cls(data.get("input_tokens"), data.get("output_tokens"), data.get("cost_usd"))
 
     @property
@@ -73,10 +73,11 @@ class Message:
 
 @dataclass
 class ToolCall:
-    """`tool` is the common name of what the agent calls `native`, and `input` is the model's own.
+    """One call of a tool, with the model's own `input`, and what became of it.
 
-    `action` is what the `mock` at position `rule` did. A `refused` call was outside the run's
-    limits and did not run. `skills` are those that the call loaded.
+    `tool` is the common name of what the agent calls `native`. `action` is what the `mock` at
+    position `rule` did. A `refused` call was outside the run's limits and did not run. `skills` are
+    those that the call loaded.
     """
 
     tool: str
@@ -96,7 +97,7 @@ class ToolCall:
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> ToolCall:
-        """The reverse."""
+        """Read the stored form."""
         return cls(**{_CALL_KEYS[stored]: value for stored, value in data.items()})
 
 
@@ -105,9 +106,9 @@ Step = Message | ToolCall
 
 @dataclass
 class Transcript:
-    """`skills` has those that were loaded, in order. `stopped` says why the run was cut short.
+    """The messages and tool calls of a run. `skills` has those that were loaded, in order.
 
-    With `sees_tools` false, the program told nothing of its tool calls.
+    `stopped` says why the run was cut short. Unless `sees_tools`, the program reports no calls.
     """
 
     agent: str
@@ -144,14 +145,11 @@ class Transcript:
     @property
     def dialogue(self) -> list[Message]:
         """The conversation as the user saw it: one answer a turn, and no tool calls."""
-        return [
-            message
-            for said, steps in self.turns
-            for message in (
-                Message("user", said),
-                Message("assistant", "\n\n".join(s.text for s in steps if isinstance(s, Message))),
-            )
-        ]
+        messages = []
+        for prompt, steps in self.turns:
+            answer = "\n\n".join(step.text for step in steps if isinstance(step, Message))
+            messages += [Message("user", prompt), Message("assistant", answer)]
+        return messages
 
     def to_data(self) -> dict[str, Any]:
         """The content of `transcript.json`."""
@@ -169,7 +167,7 @@ class Transcript:
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> Transcript:
-        """The reverse. Raises KeyError, TypeError or AttributeError on anything else."""
+        """Read the stored form. Raises KeyError, TypeError or AttributeError on anything else."""
         return cls(
             agent=data["agent"],
             model=data["model"],
@@ -192,13 +190,16 @@ class Transcript:
                 title = "Eval Prompt" if len(blocks) == 1 else step.role.capitalize()
                 blocks += [f"## {title}", fenced(step.text)]
                 continue
-            marks = [step.action] * (step.action != "allow") + ["refused"] * step.refused
-            marks += ["failed"] * (step.failed and not marks)
+            marks = "" if step.action == "allow" else f", {step.action}"
+            if step.refused:
+                marks += ", refused"
+            elif step.failed and not marks:
+                marks = ", failed"
             name = re.sub(r"[^\w.-]", "-", step.tool)
-            blocks += [f"## Tool: `{name}`{''.join(f', {mark}' for mark in marks)}"]
-            blocks += [fenced(json.dumps(step.input, indent=2, ensure_ascii=False))]
+            arguments = json.dumps(step.input, indent=2, ensure_ascii=False)
+            blocks += [f"## Tool: `{name}`{marks}", fenced(arguments)]
             blocks += [fenced(step.output)] if step.output else []
         facts = {"agent": self.agent, "model": self.model, "skills loaded": ", ".join(self.skills)}
         lines = [f"{key}: {value or 'none'}" for key, value in facts.items()]
-        lines += [f"stopped early: {self.stopped}"] * bool(self.stopped)
+        lines += [f"stopped early: {self.stopped}"] if self.stopped else []
         return "\n\n".join([*blocks, "## Run", fenced("\n".join(lines))]) + "\n"

@@ -1,5 +1,6 @@
 """Skill tests in Python, under the names of skilltest-sdk. See `docs/python-tests.md`."""
 
+from skill_evals.harness.errors import ProviderErrorKind
 from skill_evals.sdk.case import (
     Eval,
     MockRefEval,
@@ -13,7 +14,6 @@ from skill_evals.sdk.case import (
 )
 from skill_evals.sdk.config import Config, ConfigOverrides
 from skill_evals.sdk.errors import (
-    ProviderErrorKind,
     SkilltestAuthError,
     SkilltestError,
     SkilltestModelNotFoundError,

@@ -13,7 +13,7 @@ Comparator = Literal[">=", ">", "<=", "<", "gte", "gt", "lte", "lt"]
 
 @dataclass(frozen=True)
 class BooleanEval:
-    """Made by `boolean`."""
+    """A statement for the judge to find true or false. Made by `boolean`."""
 
     criterion: str
     expected: bool = True
@@ -23,7 +23,7 @@ class BooleanEval:
 
 @dataclass(frozen=True)
 class NumericEval:
-    """Made by `numeric`."""
+    """A criterion for the judge to score. Made by `numeric`."""
 
     criterion: str
     min: float
@@ -36,7 +36,7 @@ class NumericEval:
 
 @dataclass(frozen=True)
 class MockRefEval:
-    """Made by `called` or `not_called`."""
+    """A check on the calls that a mock saw. Made by `called` or `not_called`."""
 
     type: Literal["called", "not_called"]
     mock: str | ToolSpy
@@ -50,7 +50,7 @@ Eval = BooleanEval | NumericEval | MockRefEval
 
 @dataclass(frozen=True)
 class SimulatedUser:
-    """Made by `user`."""
+    """A model that plays the user. Made by `user`."""
 
     persona: str
     done_when: str | None = None
@@ -64,7 +64,7 @@ def _caller() -> tuple[str, int]:
 
 @dataclass
 class TestCase:
-    """`skill` is a folder, from the working directory, and `input` is the first user message."""
+    """A case: `skill` is a folder, from the working directory, and `input` the first message."""
 
     __test__ = False  # pytest would collect it
 
@@ -79,7 +79,7 @@ class TestCase:
 
 
 def boolean(criterion: str, *, expected: bool = True, name: str | None = None) -> BooleanEval:
-    """The judge's verdict on a statement must be `expected`."""
+    """An eval: the judge's verdict on a statement must be `expected`."""
     return BooleanEval(criterion, expected, name)
 
 
@@ -92,7 +92,7 @@ def numeric(
     comparator: Comparator = ">=",
     name: str | None = None,
 ) -> NumericEval:
-    """The judge's score, from `min` to `max`, must stand to `threshold` as `comparator` says."""
+    """An eval: the judge's score, from `min` to `max`, must be `comparator` to `threshold`."""
     return NumericEval(criterion, min, max, threshold, comparator, name)
 
 
@@ -103,15 +103,15 @@ def called(
     where: Mapping[str, object] | None = None,
     name: str | None = None,
 ) -> MockRefEval:
-    """A mock, or the mock of this name, saw exactly `times` calls, or else at least one."""
+    """An eval: a mock, or the mock of this name, saw `times` calls, or else at least one."""
     return MockRefEval("called", mock, times, where, name)
 
 
 def not_called(
     mock: str | ToolSpy, *, where: Mapping[str, object] | None = None, name: str | None = None
 ) -> MockRefEval:
-    """It saw none, not even an attempt that was blocked."""
-    return MockRefEval("not_called", mock, None, where, name)
+    """An eval: a mock saw no call, not even an attempt that was blocked."""
+    return MockRefEval("not_called", mock, where=where, name=name)
 
 
 def user(

@@ -2,22 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar, Literal
+from typing import ClassVar
 
-from skill_evals.harness.errors import AgentError
+from skill_evals.harness.errors import AgentError, ProviderErrorKind
 from skill_evals.util.errors import ServiceError, SkillEvalsError, UsageError
-
-ProviderErrorKind = Literal[
-    "auth",
-    "rate_limit",
-    "model_not_found",
-    "quota",
-    "overloaded",
-    "timeout",
-    "spawn",
-    "protocol",
-    "other",
-]
 
 
 class SkilltestError(SkillEvalsError):
@@ -89,21 +77,21 @@ class SkilltestSpawnError(SkilltestProviderError):
 
 
 class SkilltestProtocolError(SkilltestProviderError):
-    """A verdict is unreadable, or the hook that mocks need broke or was skipped."""
+    """A verdict is unreadable, or the hook that mocks need failed or was skipped."""
 
     provider_kind = "protocol"
 
 
 _BY_KIND: dict[str, type[SkilltestProviderError]] = {
-    error.provider_kind: error for error in SkilltestProviderError.__subclasses__()
+    kind.provider_kind: kind for kind in SkilltestProviderError.__subclasses__()
 }
 _BY_KIND["unsupported"] = SkilltestProtocolError
 
 
-def provider_error(fault: AgentError, context: str) -> SkilltestProviderError:
-    """A fault as the class of its kind."""
-    kind = _BY_KIND.get(fault.kind, SkilltestProviderError)
-    return kind(fault.message, fault.remedy, context=context)
+def provider_error(error: AgentError, context: str) -> SkilltestProviderError:
+    """An agent's error as the class of its kind."""
+    kind = _BY_KIND.get(error.kind, SkilltestProviderError)
+    return kind(error.message, error.remedy, context=context)
 
 
 @contextmanager

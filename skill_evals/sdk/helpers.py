@@ -32,8 +32,8 @@ def describe_failures(report: Report) -> str:
     for run in failed_runs(report):
         name = f"{run.case} [{run.platform}/{run.model}]"
         lines += [f"{name} {outcome.label}: {outcome.reason}" for outcome in failed_evals(run)]
-        if barred := [c for c in run.mock_calls or () if c.action == "deny" and not c.mock]:
-            lines.append(f"{name} {count(len(barred), 'call')} went beyond the setting `allow`")
+        if refused := [c for c in run.mock_calls or () if c.action == "deny" and not c.mock]:
+            lines.append(f"{name} {count(len(refused), 'call')} went beyond the setting `allow`")
     return "\n".join(printable(" ".join(line.split())) for line in lines)
 
 

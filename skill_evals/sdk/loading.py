@@ -24,18 +24,18 @@ from skill_evals.util.paths import display
 from skill_evals.util.text import code, shorten
 
 
-class Loaded(NamedTuple):
+class LoadedCase(NamedTuple):
     """A case with its skill. `spies` has the case's own mock objects."""
 
-    scenario: AgentCase
+    case: AgentCase
     skill: Bundle
     spies: Mapping[ToolSpy, Mock]
 
 
 def load_cases(
     case: object, cwd: str, shared: Sequence[Mock], given: Mapping[ToolSpy, Mock]
-) -> list[Loaded]:
-    """`shared` are the mocks of the settings and of the call, and `given` the latter's objects."""
+) -> list[LoadedCase]:
+    """The cases. `shared` are the settings' and the call's mocks, and `given` the call's own."""
     names = [mock.name for mock in shared]
     if isinstance(case, TestCase):
         return [_from_code(case, cwd, names, given)]
@@ -51,7 +51,7 @@ def load_cases(
         raise unusable(problems)
     cases = [found for found, _ in read.values() if found]
     skills = {folder: _skill(folder) for folder in {case.skill_folder for case in cases}}
-    return [Loaded(case, skills[case.skill_folder], {}) for case in cases]
+    return [LoadedCase(case, skills[case.skill_folder], {}) for case in cases]
 
 
 def _skill(folder: str) -> Bundle:
@@ -60,7 +60,7 @@ def _skill(folder: str) -> Bundle:
 
 def _from_code(
     case: TestCase, cwd: str, shared: Sequence[str], given: Mapping[ToolSpy, Mock]
-) -> Loaded:
+) -> LoadedCase:
     file, line = case._origin
     own = {spy: declared(spy, at) for at, spy in enumerate(case.mocks) if spy not in given}
     names = [*shared, *(mock.name for mock in own.values())]
@@ -74,27 +74,25 @@ def _from_code(
         mock = entry.mock
         if isinstance(mock, ToolSpy):
             if mock not in own and mock not in given:
-                raise fail(
-                    f"`{entry.type}` is given a mock that is not in `mocks`", "Add it there."
-                )
+                message = f"`{entry.type}` is given a mock that is not in `mocks`"
+                raise fail(message, "Add it there.")
             mock = {**given, **own}[mock].name
         return vars(entry) | {"mock": mock, "where": None}
 
-    for name in {name for name in names if names.count(name) > 1}:
-        raise fail(f"two mocks are called {code(name)}", "Rename one.")
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise fail(f"two mocks are called {code(repeated[0])}", "Rename one.")
     skill = os.fspath(case.skill) if isinstance(case.skill, os.PathLike) else case.skill
     evals = list(map(plain, case.evals)) if isinstance(case.evals, (list, tuple)) else case.evals
     fields = {"skill": skill, "input": case.input, "name": case.name, "spy": case.spy}
     data = without_nulls({**fields, "user": plain(case.user), "evals": evals})
-    for path, message, fix in skilltest_case.faults(data, cwd, names):
-        raise fail(f"{json_path(path)} {message}", fix)
-    name = case.name or shorten(case.input, 40)
-    scenario = skilltest_case.agent_case(data, name, cwd, file, line)
+    if faults := skilltest_case.faults(data, cwd, names):
+        raise fail(f"{json_path(faults[0].path)} {faults[0].message}", faults[0].fix)
+    built = skilltest_case.agent_case(data, case.name or shorten(case.input, 40), cwd, file, line)
     checks = [
         replace(check, where=predicates(entry.where))
         if isinstance(check, Called) and isinstance(entry, MockRefEval)
         else check
-        for check, entry in zip(scenario.checks, case.evals, strict=True)
+        for check, entry in zip(built.checks, case.evals, strict=True)
     ]
-    scenario = replace(scenario, checks=tuple(checks), mocks=tuple(own.values()))
-    return Loaded(scenario, _skill(scenario.skill_folder), own)
+    built = replace(built, checks=tuple(checks), mocks=tuple(own.values()))
+    return LoadedCase(built, _skill(built.skill_folder), own)

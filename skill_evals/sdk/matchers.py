@@ -8,10 +8,11 @@ from skill_evals.suites.mocks import Condition, Predicate, as_text
 
 
 class Matcher:
-    """Made by `contains`, `matching` or `anything`."""
+    """A condition on a field's text. Made by `contains`, `matching` or `anything`."""
 
     def __init__(self, check: Callable[[str], bool], description: str) -> None:
-        self._check, self.description = check, description
+        self._check = check
+        self.description = description
 
     def matches(self, value: str) -> bool:
         """Whether a field with this text meets it."""
@@ -33,13 +34,12 @@ def matching(pattern: str | re.Pattern[str]) -> Matcher:
     try:
         compiled = re.compile(pattern)
     except (re.error, TypeError) as error:
-        raise SkilltestUsageError(
-            f"the pattern {pattern!r} is invalid: {error}", "Mend it."
-        ) from None
+        message = f"the pattern {pattern!r} is invalid: {error}"
+        raise SkilltestUsageError(message, "Mend it.") from None
     if not compiled.pattern:
         raise SkilltestUsageError("an empty pattern matches everything", "Use `anything()`.")
     flags = "".join(letter for letter in "aimsx" if compiled.flags & getattr(re, letter.upper()))
-    text = f"(?{flags})" * bool(flags) + compiled.pattern
+    text = f"(?{flags}){compiled.pattern}" if flags else compiled.pattern
     return Matcher(Condition(pattern=text), f"matching({compiled.pattern!r})")
 
 
@@ -49,7 +49,7 @@ def anything() -> Matcher:
 
 
 def predicates(where: Mapping[str, object] | None) -> dict[str, Predicate]:
-    """Each value is a matcher, a function of the field's text, or what the field equals."""
+    """A test for each field, from a matcher, a function of its text, or what it must equal."""
     return {key: _predicate(value) for key, value in (where or {}).items()}
 
 

@@ -44,7 +44,7 @@ class ToolCall(BaseModel):
 
 
 class ToolSpy:
-    """Made by `spy`. Reading it before a run has ended is an error, so no assertion is empty."""
+    """Records calls; made by `spy`. Reading it before a run ends is an error, not a false pass."""
 
     def __init__(self, mock: Mock) -> None:
         self._mock = mock
@@ -53,7 +53,7 @@ class ToolSpy:
 
     @property
     def calls(self) -> list[ToolCall]:
-        """Those of the last run, in order."""
+        """The calls of the last run, in order."""
         if self._calls is None:
             remedy = "Put it in `mocks`, and read it once the run has ended."
             raise SkilltestUsageError("this mock is not bound to a finished run", remedy)
@@ -72,53 +72,51 @@ class ToolSpy:
     def where(self, **criteria: object) -> ToolSpy:
         """A view of the calls whose input meets these. `tool` stands for the tool's name."""
         tool = criteria.pop("tool", None)
-        on_tool = (
-            {} if tool is None else {"tool": tool_name(tool) if isinstance(tool, str) else tool}
-        )
-        name, fields = matchers.predicates(on_tool), matchers.predicates(criteria)
+        tool = tool_name(tool) if isinstance(tool, str) else tool
+        name = matchers.predicates(None if tool is None else {"tool": tool})
+        fields = matchers.predicates(criteria)
         view = ToolSpy(self._mock)
         kept = [c for c in self.calls if meets({"tool": c.tool}, name) and meets(c.input, fields)]
         bind(view, kept, self.calls or self._others)
         return view
 
     def assert_called(self) -> None:
-        """At least one call."""
+        """Assert at least one call."""
         self._expect(self.called, "at least one call")
 
     def assert_called_once(self) -> None:
-        """Exactly one."""
+        """Assert exactly one call."""
         self.assert_called_times(1)
 
     def assert_called_times(self, times: int) -> None:
-        """Exactly this many."""
+        """Assert exactly this many calls."""
         self._expect(self.call_count == times, f"exactly {times}")
 
     def assert_not_called(self) -> None:
-        """None."""
+        """Assert that there was no call."""
         self._expect(not self.called, "no calls")
 
     def assert_called_with(self, **criteria: object) -> None:
-        """At least one call that `where` would keep."""
+        """Assert at least one call that `where` would keep."""
         wanted = ", ".join(f"{key}={value!r}" for key, value in criteria.items())
         self._expect(self.where(**criteria).called, f"a call with {wanted}")
 
     def _expect(self, holds: bool, wanted: str) -> None:
         if not holds:
-            seen = [
-                f"{c.tool}({shorten(c.command or as_text(c.input))})"
-                for c in self.calls or self._others
-            ]
+            calls = self.calls or self._others
+            seen = [f"{c.tool}({shorten(c.command or as_text(c.input))})" for c in calls]
             shown = f"{':' if self.called else '; other calls:'} {listed(seen)}" if seen else ""
             raise AssertionError(f"expected {wanted}, got {self.call_count}{shown}")
 
 
 class ToolMock(ToolSpy):
-    """Made by `stub`, `deny` or `rewrite`. It holds the calls that it decided."""
+    """A mock that holds the calls that it decided. Made by `stub`, `deny` or `rewrite`."""
 
 
 def bind(spy: ToolSpy, calls: list[ToolCall] | None, others: Sequence[ToolCall] = ()) -> None:
     """Give a mock its calls, or with None take them away."""
-    spy._calls, spy._others = calls, others
+    spy._calls = calls
+    spy._others = others
 
 
 def declared(spy: ToolSpy, position: str | int) -> Mock:
@@ -138,15 +136,15 @@ def _build(
     where: Where | None,
     name: str | None,
 ) -> Mock:
-    """It is checked as the same mock in a file would be."""
+    """A Mock, checked as the same mock in a file would be."""
     builder = next(iter(action), "spy")
     if not where and contains is None and tool is None and pattern is None:
         remedy = "Give it `contains`, `tool`, `pattern` or `where`."
         raise SkilltestUsageError(f"`{builder}` would match every call", remedy)
     match = {"tool": tool, "contains": contains, "pattern": "."}  # the real pattern may have flags
     data = without_nulls({"name": name, "match": match}) | dict(action)
-    faults = list(violations({"mocks": [data]}, "test-settings")) or mock_faults([data])
-    for path, message, fix in faults:
+    if faults := list(violations({"mocks": [data]}, "test-settings")) or list(mock_faults([data])):
+        path, message, fix = faults[0]
         raise SkilltestUsageError(f"`{builder}`: {json_path(path[2:])} {message}", fix)
     del data["match"]["pattern"]
     mock = read_mock(data, 0)

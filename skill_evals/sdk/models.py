@@ -6,7 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from skill_evals.sdk.errors import ProviderErrorKind, SkilltestError, SkilltestProviderError
+from skill_evals.harness.errors import ProviderErrorKind
+from skill_evals.sdk.errors import SkilltestError, SkilltestProviderError
 
 
 class Usage(BaseModel):

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
-from skill_evals.harness import transcript as engine
 from skill_evals.harness.engine import Run
+from skill_evals.harness.transcript import ToolCall, Transcript, Usage
 from skill_evals.model.score import Score
 from skill_evals.sdk import models
-from skill_evals.sdk.loading import Loaded
+from skill_evals.suites.agent_case import AgentCase
 from skill_evals.suites.checks import Called, Check, Criterion
 
 
-def tool_event(call: engine.ToolCall, has_result: bool, index: int) -> models.ToolEvent:
+def tool_event(call: ToolCall, index: int, has_result: bool) -> models.ToolEvent:
     """A call, or its result."""
     if has_result:
         return models.ToolEvent(kind="tool_result", name=call.tool, output=call.output, index=index)
     return models.ToolEvent(kind="tool_call", name=call.tool, input=call.input, index=index)
 
 
-def mock_call(call: engine.ToolCall) -> models.MockCall:
+def mock_call(call: ToolCall) -> models.MockCall:
     """What became of a call."""
     action = "deny" if call.refused else call.action
     return models.MockCall(
@@ -25,16 +25,15 @@ def mock_call(call: engine.ToolCall) -> models.MockCall:
     )
 
 
-def case_run(case: Loaded, run: Run, watched: bool) -> models.CaseRun:
+def case_run(case: AgentCase, run: Run, watched: bool) -> models.CaseRun:
     """A run that was graded."""
-    transcript, scores = run.transcript, run.scores
+    transcript = run.transcript
     assert transcript is not None
-    assert scores is not None
-    checks: list[Check | None] = [*case.scenario.checks, None]  # the last is that the skill loads
-    pairs = zip(checks, scores, strict=True)
+    # The last score has no check: it is that the skill loads.
+    pairs = zip([*case.checks, None], run.scores or (), strict=True)
     return models.CaseRun(
-        case=str(case.scenario.id),
-        skill=case.scenario.skill_folder,
+        case=str(case.id),
+        skill=case.skill_folder,
         platform=transcript.agent,
         model=transcript.model,
         passed=run.passed,
@@ -46,27 +45,28 @@ def case_run(case: Loaded, run: Run, watched: bool) -> models.CaseRun:
     )
 
 
-def report(cases: int, runs: Sequence[models.CaseRun], spent: engine.Usage) -> models.Report:
+def report(cases: int, runs: Sequence[models.CaseRun], spent: Usage) -> models.Report:
     """All the runs together."""
     passed = sum(run.passed for run in runs)
-    counts = {"cases": cases, "runs": len(runs), "passed": passed, "failed": len(runs) - passed}
-    summary = models.Summary(**counts, usage=_usage(spent))
+    summary = models.Summary(
+        cases=cases, runs=len(runs), passed=passed, failed=len(runs) - passed, usage=_usage(spent)
+    )
     return models.Report(passed=passed == len(runs), summary=summary, runs=list(runs))
 
 
-def _usage(usage: engine.Usage) -> models.Usage | None:
-    return None if usage == engine.Usage() else models.Usage(**usage.to_data())
+def _usage(usage: Usage) -> models.Usage | None:
+    return None if usage == Usage() else models.Usage(**usage.to_data())
 
 
-def _messages(transcript: engine.Transcript) -> Iterator[models.Message]:
-    for (said, steps), answer in zip(transcript.turns, transcript.dialogue[1::2], strict=True):
-        calls = [step for step in steps if isinstance(step, engine.ToolCall)]
-        events = [
-            tool_event(call, has_result, index)
-            for index, call in enumerate(calls)
-            for has_result in (False, True)[: 1 + (call.output is not None)]
-        ]
-        yield models.Message(role="user", content=said)
+def _messages(transcript: Transcript) -> Iterator[models.Message]:
+    for (prompt, steps), answer in zip(transcript.turns, transcript.dialogue[1::2], strict=True):
+        calls = [step for step in steps if isinstance(step, ToolCall)]
+        events = []
+        for index, call in enumerate(calls):
+            events.append(tool_event(call, index, has_result=False))
+            if call.output is not None:
+                events.append(tool_event(call, index, has_result=True))
+        yield models.Message(role="user", content=prompt)
         yield models.Message(role="assistant", content=answer.text, events=events)
 
 

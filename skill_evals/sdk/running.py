@@ -10,7 +10,7 @@ from skill_evals.sdk.config import Config, ConfigOverrides
 from skill_evals.sdk.errors import as_sdk_errors
 from skill_evals.sdk.mocks import ToolSpy
 from skill_evals.sdk.models import Report, ValidationFinding, ValidationReport
-from skill_evals.sdk.session import Path, Session
+from skill_evals.sdk.session import Arguments, Path, Session
 from skill_evals.sdk.stream import SkillStream
 
 ENV_BIN = "SKILLTEST_BIN"
@@ -36,8 +36,8 @@ def run_skill(
     A failed eval is in the report. Bad input raises SkilltestUsageError, and an agent or judge
     that gives no verdict raises a SkilltestProviderError. `mocks` come before all others.
     """
-    settings = (provider, platforms, models, judge_model, max_turns, config, config_overrides)
-    return Session(case, *settings, cwd, mocks).run()
+    arguments = Arguments(provider, platforms, models, judge_model, max_turns)
+    return Session(case, cwd, config, config_overrides, arguments, mocks).run()
 
 
 def stream_skill(
@@ -55,25 +55,23 @@ def stream_skill(
     mocks: Sequence[ToolSpy] = (),
 ) -> SkillStream:
     """As `run_skill`, with each tool event as it happens. A call runs only after its event."""
-    settings = (provider, platforms, models, judge_model, max_turns, config, config_overrides)
-    return SkillStream(Session(case, *settings, cwd, mocks))
+    arguments = Arguments(provider, platforms, models, judge_model, max_turns)
+    return SkillStream(Session(case, cwd, config, config_overrides, arguments, mocks))
 
 
 def validate_skill(
     path: Path, *, bin: Path | None = None, cwd: Path | None = None
 ) -> ValidationReport:
     """The errors that `skill-evals lint` finds in a skill, or in a folder of skills."""
-    place = os.path.abspath(os.path.join(cwd or os.curdir, path))
+    full = os.path.abspath(os.path.join(cwd or os.curdir, path))
+    findings = []
     with as_sdk_errors():
-        if os.path.isdir(place) and not selection_at([place]).skills:
+        if os.path.isdir(full) and not selection_at([full]).skills:
             findings = [ValidationFinding(skill=os.fspath(path), message="there is no SKILL.md")]
         else:
-            findings = [
-                ValidationFinding(
-                    skill=os.path.dirname(found.path) or os.curdir,
-                    message=f"{found.location}: {found.message}. {found.fix}",
-                )
-                for found in lint_skills(place).findings
-                if found.severity == "error"
-            ]
+            for found in lint_skills(full).findings:
+                if found.severity == "error":
+                    skill = os.path.dirname(found.path) or os.curdir
+                    message = f"{found.location}: {found.message}. {found.fix}"
+                    findings.append(ValidationFinding(skill=skill, message=message))
     return ValidationReport(valid=not findings, findings=findings)

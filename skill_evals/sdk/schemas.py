@@ -11,18 +11,12 @@ from skill_evals.util.files import write_files
 
 def published() -> dict[str, str]:
     """Each file's text, by its name. Cases and settings are validated against these very ones."""
-    report = {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **Report.model_json_schema(),
-    }
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
     schemas = {name: schema_of(name) for name in ("skilltest-case", "test-settings")}
-    return {
-        f"{name}.schema.json": json.dumps(schema, indent=2) + "\n"
-        for name, schema in {**schemas, "skilltest-report": report}.items()
-    }
+    schemas["skilltest-report"] = dialect | Report.model_json_schema()
+    return {f"{name}.schema.json": json.dumps(schemas[name], indent=2) + "\n" for name in schemas}
 
 
 if __name__ == "__main__":
-    write_files(
-        {os.path.join(sys.argv[1], name): text.encode() for name, text in published().items()}
-    )
+    folder = sys.argv[1]
+    write_files({os.path.join(folder, name): text.encode() for name, text in published().items()})

@@ -57,8 +57,8 @@ def shown(lab, agent, files):
         Bundle(name, name, "", {path: content.format(name).encode()})
         for name, (content, path) in files.items()
     ]
-    with Conversation(AgentConfig(AgentSpec(agent), skills)) as talk:
-        talk.say("Hello")
+    with Conversation(AgentConfig(AgentSpec(agent), skills)) as conversation:
+        conversation.say("Hello")
     return lab.model.requests[-1].text
 
 

@@ -1,6 +1,6 @@
 """`test --list` as a Document."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from skill_evals.behavior.report.data import FORMAT_VERSION
@@ -14,12 +14,14 @@ from skill_evals.util.text import count, shorten
 
 
 def listing(
-    targets: Sequence[Target], advice: Mapping[Target, Sequence[str]], is_sound: bool, root: str
+    targets: Sequence[Target], advice: Mapping[Target, Sequence[str]], is_valid: bool, root: str
 ) -> Document:
-    """Among several skills, those with no cases are only counted."""
-    cases = [(target, case) for target in targets for case in target.scenarios]
-    shown = [target for target in targets if target.scenarios or len(targets) == 1]
-    bare = f", and {count(len(targets) - len(shown), 'skill')} with none" * (shown != list(targets))
+    """The list of cases. Among several skills, those with no cases are only counted."""
+    cases = [(target, case) for target in targets for case in target.cases]
+    shown = [target for target in targets if target.cases or len(targets) == 1]
+    headline = f"{count(len(cases), 'valid case')} in {count(len(shown), 'skill')}"
+    if len(shown) < len(targets):
+        headline += f", and {count(len(targets) - len(shown), 'skill')} with none"
     data = {
         "format_version": FORMAT_VERSION,
         "cases": [
@@ -34,33 +36,33 @@ def listing(
         ],
     }
     return Document(
-        "Skill test cases",
-        "PASS" if is_sound else "FAIL",
-        f"{count(len(cases), 'valid case')} in {count(len(shown), 'skill')}{bare}. Nothing was run",
-        [_section(target, advice[target]) for target in shown],
-        [
+        title="Skill test cases",
+        verdict="PASS" if is_valid else "FAIL",
+        headline=f"{headline}. Nothing was run",
+        sections=[_section(target, advice[target]) for target in shown],
+        outcomes=[
             Outcome(t.label, str(c.id), "skip", display(c.path, root), c.line, "only listed")
             for t, c in cases
         ],
-        data,
+        data=data,
     )
 
 
 def _section(target: Target, advice: Sequence[str]) -> Section:
     kind, reason = target.type
-    files = dict.fromkeys(case.path for case in target.scenarios)
+    files = defaultdict(list)
+    for case in target.cases:
+        files[case.path].append(_row(case))
     header = ("Case", "Prompt", "Tags", "Checks")
-    tables = [
-        Table(display(path), header, [_row(case) for case in target.scenarios if case.path == path])
-        for path in files
-    ]
+    tables = [Table(display(path), header, rows) for path, rows in files.items()]
     return Section(target.label, [f"Type: {kind} ({reason})."], [*tables, Notes("Advice", advice)])
 
 
 def _row(case: AgentCase) -> Sequence[str]:
     kinds = Counter(map(_kind, case.checks))
     checks = [kind if number == 1 else f"{number} {kind}" for kind, number in kinds.items()]
-    checks += ["also without the skill"] * case.run_baseline + ["several turns"] * bool(case.user)
+    checks += ["also without the skill"] if case.run_baseline else []
+    checks += ["several turns"] if case.user else []
     prompt = shorten(case.prompt, 48).replace("`", "'")
     return shorten(str(case.id), 40), prompt, shorten(", ".join(case.tags), 24), ", ".join(checks)
 

@@ -13,9 +13,9 @@ FORMAT_VERSION = 1
 
 
 def report_data(batches: Sequence[Batch], verdict: str) -> dict[str, Any]:
-    """Cases and regressions stand in flat lists, each with its skill, agent and model."""
-    cases = [_case(batch, case) for batch in batches for case in batch.cases]
-    tally = Counter(case["status"] for case in cases)
+    """The report. Cases and regressions are flat lists, each with its skill, agent and model."""
+    cases = [_case(batch, result) for batch in batches for result in batch.results]
+    statuses = Counter(case["status"] for case in cases)
     regressed = [
         {**_about(batch), **regression.to_data(), "case": str(regression.case)}
         for batch in batches
@@ -26,9 +26,9 @@ def report_data(batches: Sequence[Batch], verdict: str) -> dict[str, Any]:
         "summary": {
             "verdict": verdict,
             "cases": len(cases),
-            "passed": tally["pass"],
-            "failed": tally["fail"],
-            "errors": tally["error"],
+            "passed": statuses["pass"],
+            "failed": statuses["fail"],
+            "errors": statuses["error"],
             "flaky": sum(case["flaky"] for case in cases),
             "regressed": len(regressed),
             "usage": sum((batch.usage for batch in batches), Usage()).to_data(),
@@ -45,15 +45,14 @@ def _about(batch: Batch) -> dict[str, str]:
 
 
 def _skill(batch: Batch) -> dict[str, Any]:
-    passed, total = sum(found.passed for found in batch.expectations), len(batch.expectations)
-
     def pair(values: tuple[float, float] | None) -> dict[str, float] | None:
         return values and {"skill": round(values[0], 4), "other": round(values[1], 4)}
 
+    verdicts = [found.passed for found in batch.expectations]
     return {
         **_about(batch),
         "type": batch.plan.target.type.type,
-        "pass_rate": round(passed / total, 4) if total else None,
+        "pass_rate": round(sum(verdicts) / len(verdicts), 4) if verdicts else None,
         "earlier_pass_rate": batch.earlier_rate and round(batch.earlier_rate, 4),
         "comparisons": [
             {
@@ -70,34 +69,29 @@ def _skill(batch: Batch) -> dict[str, Any]:
     }
 
 
-def _case(batch: Batch, case: CaseRuns) -> dict[str, Any]:
-    scenario, fault, runs = case.case.scenario, case.fault, len(case.graded)
-    transcripts = [run.transcript for run in case.runs["with_skill"] if run.transcript]
+def _case(batch: Batch, result: CaseRuns) -> dict[str, Any]:
+    case = result.planned.case
+    error = result.error
     return {
-        "id": str(scenario.id),
+        "id": str(case.id),
         **_about(batch),
-        "path": display(scenario.path),
-        "line": scenario.line,
-        "prompt": scenario.prompt,
-        "tags": scenario.tags,
-        "status": case.status,
-        "passed": case.status == "pass",
-        "flaky": case.is_flaky,
-        "runs": runs,
-        "passes": case.passes,
-        "interval": interval(case.passes, runs) if runs else None,
+        "path": display(case.path),
+        "line": case.line,
+        "prompt": case.prompt,
+        "tags": case.tags,
+        "status": result.status,
+        "passed": result.status == "pass",
+        "flaky": result.is_flaky,
+        "runs": len(result.graded),
+        "passes": result.passes,
+        "interval": interval(result.passes, len(result.graded)) if result.graded else None,
         "expectations": [
-            {
-                "text": e.text,
-                "passed": e.passed,
-                "passes": e.passes,
-                "runs": e.runs,
-                "evidence": e.evidence,
-            }
-            for e in case.expectations()
+            {"text": e.text, "passed": e.passed}
+            | {"passes": e.passes, "runs": e.runs, "evidence": e.evidence}
+            for e in result.expectations()
         ],
-        "skills_loaded": list(dict.fromkeys(name for t in transcripts for name in t.skills)),
-        "usage": sum((t.usage for t in transcripts), Usage()).to_data(),
-        "seconds": round(sum(t.seconds for t in transcripts), 3),
-        "error": fault and {"kind": fault.kind, "message": fault.message, "remedy": fault.remedy},
+        "skills_loaded": result.skills_loaded,
+        "usage": sum((t.usage for t in result.transcripts()), Usage()).to_data(),
+        "seconds": round(sum(t.seconds for t in result.transcripts()), 3),
+        "error": error and {"kind": error.kind, "message": error.message, "remedy": error.remedy},
     }

@@ -26,9 +26,8 @@ def run(argv: Sequence[str]) -> int:
     add("--timeout", type=agent_options.amount, default=120, metavar="SECONDS", help="for each")
     args = parser.parse_args(argv)
     if not args.run and all(os.environ.get(name) != "1" for name in _SWITCHES):
-        print_error(
-            f"Skipped: this runs a paid agent. Add --run, or set {' or '.join(_SWITCHES)} to 1."
-        )
+        switches = " or ".join(_SWITCHES)
+        print_error(f"Skipped: this runs a paid agent. Add --run, or set {switches} to 1.")
         return 0
     from skill_evals.behavior.trigger_probe import ask_each, declared_triggers
     from skill_evals.config.agent_settings import split_command
@@ -47,8 +46,8 @@ def run(argv: Sequence[str]) -> int:
     engine = Engine(RunSettings((agent,), jobs=args.jobs, timeout_secs=args.timeout))
     with agent_options.ending_on_signals():
         results = ask_each(selection, triggers, engine)
-    passed = sum(result.passed for result in results)
-    summary = {"cases": len(results), "passed": passed, "failed": len(results) - passed}
+    failed = [result for result in results if not result.passed]
+    summary = {"cases": len(results), "passed": len(results) - len(failed), "failed": len(failed)}
     if args.json:
         rows = [
             {"skill": r.skill, "trigger": r.trigger, "chosen": r.chosen, "passed": r.passed}
@@ -57,10 +56,6 @@ def run(argv: Sequence[str]) -> int:
         emit(dumps({"format_version": FORMAT_VERSION, "summary": summary, "results": rows}))
     else:
         lines = ["Summary: " + " ".join(f"{key}={number}" for key, number in summary.items())]
-        lines += [
-            f'- {r.skill}: "{r.trigger}" went to {r.chosen or "no skill"}'
-            for r in results
-            if not r.passed
-        ]
+        lines += [f'- {r.skill}: "{r.trigger}" went to {r.chosen or "no skill"}' for r in failed]
         emit("".join(f"{printable(line)}\n" for line in lines), for_people=True)
-    return 0 if passed == len(results) else 1
+    return 1 if failed else 0

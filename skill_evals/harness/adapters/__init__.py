@@ -22,14 +22,13 @@ ADAPTERS: Mapping[str, type[Adapter]] = {
 }
 
 # The folders that agents load skills from. `.github` holds much else, so a case may use it.
-AGENT_DIRS = frozenset(
-    {*AGENT_FOLDERS - {".github"}, *(kind.skills_dir.split("/")[0] for kind in ADAPTERS.values())}
-)
+_SKILL_ROOTS = frozenset(adapter.skills_dir.split("/")[0] for adapter in ADAPTERS.values())
+AGENT_DIRS = _SKILL_ROOTS | (AGENT_FOLDERS - {".github"})
 # No input file may have one of these names: an agent would take settings or skills from it.
-RESERVED_NAMES = AGENT_DIRS.union([".git"], *(kind.reserved for kind in ADAPTERS.values()))
+RESERVED_NAMES = AGENT_DIRS.union([".git"], *(adapter.reserved for adapter in ADAPTERS.values()))
 
 
-def usual_agent() -> str:
-    """The first that is installed."""
-    installed = (name for name, kind in ADAPTERS.items() if shutil.which(kind.program))
+def default_agent() -> str:
+    """The first agent that is installed."""
+    installed = (name for name, adapter in ADAPTERS.items() if shutil.which(adapter.program))
     return next(installed, "claude-code")

@@ -19,13 +19,13 @@ from skill_evals.util.errors import CancelledError
 from skill_evals.util.secrets import secrets_in
 from skill_evals.util.text import code
 
-_POLL = 0.05
-_KEY_LENGTH = 12
+_POLL_SECONDS = 0.05
+_MIN_KEY_LENGTH = 12
 
 
 def likely_keys(data: object) -> list[str]:
-    """A short value may be an ordinary word, so it is hidden only where it is passed on."""
-    return [value for value in secrets_in(data) if len(value) >= _KEY_LENGTH]
+    """The longer secrets. A short one may be a word, so it is hidden only where it is passed on."""
+    return [value for value in secrets_in(data) if len(value) >= _MIN_KEY_LENGTH]
 
 
 class Adapter(ABC):
@@ -46,7 +46,9 @@ class Adapter(ABC):
     reports_tokens: ClassVar[bool] = True
 
     def __init__(self, config: AgentConfig, sandbox: Sandbox, log: Recorder) -> None:
-        self.config, self.sandbox, self.log = config, sandbox, log
+        self.config = config
+        self.sandbox = sandbox
+        self.log = log
         self.path = self.locate(config.agent)
         self.env = dict(os.environ)
         self.secrets = likely_keys(self.env)
@@ -55,7 +57,7 @@ class Adapter(ABC):
 
     @classmethod
     def locate(cls, agent: AgentSpec) -> str:
-        """The program's path, or the fault of its absence."""
+        """The program's path. Raises AgentError if it is not installed."""
         return find_program(cls.program or agent.command[0], cls.install)
 
     @classmethod
@@ -75,21 +77,21 @@ class Adapter(ABC):
             self.sandbox.put(folder, skill.files, skill.executable)
 
     @abstractmethod
-    def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
+    def answer(self, text: str, invoke: Bundle | None, stop_reason: Callable[[], str]) -> None:
         """Say `text`, calling the skill `invoke` by name, and record all that follows.
 
-        When `is_settled` gives a reason, the rest of the answer is not needed.
+        When `stop_reason` gives a reason, the rest of the answer is not needed.
         """
 
     def close(self) -> None:  # noqa: B027
         """Release what `prepare` took."""
 
-    def fault(self, said: str, status: object = None) -> AgentError:
-        """The fault that the program's own words describe."""
-        return classify_error(self.title, said, status, self.log_in)
+    def classify(self, output: str, status: object = None) -> AgentError:
+        """The error that the program's own text describes."""
+        return classify_error(self.title, output, status, self.log_in)
 
     def timed_out(self) -> AgentError:
-        """The fault of an answer that takes too long."""
+        """The error for an answer that takes too long."""
         message = f"{self.title} gave no answer within {self.config.timeout:g} s"
         return AgentError("timeout", message, "Raise `--timeout` (the setting `timeout_secs`).")
 
@@ -97,18 +99,18 @@ class Adapter(ABC):
         self,
         process: Process,
         read: Callable[[str], None],
-        between: Callable[[], None] = lambda: None,
+        on_poll: Callable[[], None] = lambda: None,
         hook_server: HookServer | None = None,
     ) -> int:
         """Give each line to `read` until the program exits. Time in callbacks is not its time."""
         left = self.config.timeout
-        with selectors.DefaultSelector() as waiting:
-            waiting.register(process, selectors.EVENT_READ)
+        with selectors.DefaultSelector() as selector:
+            selector.register(process, selectors.EVENT_READ)
             if hook_server:
-                waiting.register(hook_server, selectors.EVENT_READ)
+                selector.register(hook_server, selectors.EVENT_READ)
             while True:
                 started = time.monotonic()
-                waiting.select(_POLL)
+                selector.select(_POLL_SECONDS)
                 status = process.status
                 lines = process.lines(last=status is not None)
                 left -= time.monotonic() - started
@@ -116,19 +118,20 @@ class Adapter(ABC):
                     raise CancelledError
                 for line in lines:
                     read(line)
-                between()
+                on_poll()
                 if status is not None:
                     return status
                 if left <= 0:
                     raise self.timed_out()
-                if process.at_end and process.fileno() in waiting.get_map():
-                    waiting.unregister(process)
+                if process.at_end and process.fileno() in selector.get_map():
+                    selector.unregister(process)
 
-    def output_of(self, words: Sequence[str], text: str, cwd: str) -> str:
+    def output_of(self, argv: Sequence[str], text: str, cwd: str) -> str:
         """What a plain program prints for this input."""
         lines: list[str] = []
-        with Process(words, text, cwd, self.env) as process:
+        with Process(argv, text, cwd, self.env) as process:
             if status := self.follow(process, lines.append):
-                said = process.stderr().strip() or "\n".join(lines)
-                raise self.fault(f"{code(os.path.basename(words[0]))} exited with {status}. {said}")
+                output = process.stderr().strip() or "\n".join(lines)
+                name = code(os.path.basename(argv[0]))
+                raise self.classify(f"{name} exited with {status}. {output}")
         return "\n".join(lines).strip()

@@ -29,7 +29,7 @@ _QUIET = (
 
 
 class ClaudeCode(CodingAgent):
-    """A skill of a plugin is installed as one, so that `plugin:skill` means what it should."""
+    """Claude Code. A plugin's skill is installed as one, so that `plugin:skill` finds it."""
 
     title = "Claude Code"
     program = "claude"
@@ -57,7 +57,6 @@ class ClaudeCode(CodingAgent):
 
     def prepare(self) -> None:
         self._plugins: dict[str, None] = {}
-        self._messages: dict[str, Usage] = {}
         self._refused: set[str] = set()
         # A skill's own hooks and inline commands pass no permission rule and no hook of ours.
         self._trusts_skills = self.has_shell and not self.config.watched
@@ -89,28 +88,29 @@ class ClaudeCode(CodingAgent):
             root = os.path.join(self.sandbox.work, _PLUGINS, skill.plugin)
             manifest = {".claude-plugin/plugin.json": json.dumps({"name": skill.plugin}).encode()}
             self.sandbox.put(root, {**skill.shared, **manifest}, skill.executable)
-            self._plugins[root], skills_dir = None, os.path.join(root, "skills")
+            self._plugins[root] = None
+            skills_dir = os.path.join(root, "skills")
         files = skill.files if self._trusts_skills else without_hooks(skill)
         self.sandbox.put(os.path.join(skills_dir, skill.name), files, skill.executable)
 
     def _log_in(self) -> Json:
-        """Credentials stay where they are, so that a renewed token is not lost with our folder."""
-        home, moved = os.path.expanduser("~"), os.environ.get("CLAUDE_CONFIG_DIR")
+        """The log-in's settings. Credentials stay in place, so a renewed token is not lost."""
+        home = os.path.expanduser("~")
+        moved = os.environ.get("CLAUDE_CONFIG_DIR")
         folder = os.path.abspath(moved or os.path.join(home, ".claude"))
-        self.users_json(os.path.join(folder, ".credentials.json"))
+        self.read_user_json(os.path.join(folder, ".credentials.json"))
         # The name of the keychain's entry depends on whether a folder is given.
-        self.env["CLAUDE_SECURESTORAGE_CONFIG_DIR"] = folder * bool(
-            moved or sys.platform != "darwin"
-        )
+        names_folder = moved or sys.platform != "darwin"
+        self.env["CLAUDE_SECURESTORAGE_CONFIG_DIR"] = folder if names_folder else ""
         self.sandbox.link("Library/Keychains")
-        state = self.users_json(os.path.join(moved or home, ".claude.json"))
+        state = self.read_user_json(os.path.join(moved or home, ".claude.json"))
         self.put_json(".claude.json", {key: state[key] for key in _LOG_IN_STATE if key in state})
-        settings = self.users_json(os.path.join(folder, "settings.json"))
+        settings = self.read_user_json(os.path.join(folder, "settings.json"))
         given = {**os.environ, **(settings.get("env") or {})}
-        clouds = [place for switch, place in _CLOUDS.items() if given.get(switch)]
-        self.env |= self.passed_on(given, *["AWS_* GOOGLE_* GCLOUD_*"] * bool(clouds))
-        for place in clouds:
-            self.sandbox.link(place)
+        clouds = [cloud_dir for switch, cloud_dir in _CLOUDS.items() if given.get(switch)]
+        self.env |= self.forwarded_env(given, "AWS_* GOOGLE_* GCLOUD_*" if clouds else "")
+        for cloud_dir in clouds:
+            self.sandbox.link(cloud_dir)
         at_home = f"export HOME={shlex.quote(home)}; "
         return {key: at_home + str(settings[key]) for key in _LOG_IN_COMMANDS if settings.get(key)}
 
@@ -120,7 +120,8 @@ class ClaudeCode(CodingAgent):
         return f"/{f'{skill.plugin}:' if skill.plugin else ''}{skill.name} {text}"
 
     def command(self) -> Sequence[str]:
-        self._before, self._messages = self.log.transcript.usage, {}
+        self._earlier_usage = self.log.transcript.usage
+        self._messages: dict[str, Usage] = {}
         config = self.config
         options = {
             "--output-format": "stream-json",
@@ -140,28 +141,29 @@ class ClaudeCode(CodingAgent):
     def read(self, event: Json) -> None:
         kind = event.get("subtype") if event.get("type") == "system" else event.get("type")
         if kind == "init":
-            self.session, self.log.transcript.model = event["session_id"], event["model"]
+            self.session = event["session_id"]
+            self.log.transcript.model = event["model"]
         elif kind == "api_retry":
             self.last_retry = str(event.get("error")), event.get("error_status")
             if event.get("error_status") == 401 and event.get("attempt", 0) > 1:
-                raise self.fault(*self.last_retry)  # once may be a token that needs renewing
+                raise self.classify(*self.last_retry)  # once may be a token that needs renewing
         elif kind == "permission_denied":
             self._refused.add(event["tool_use_id"])
             call = self.log.find(event["tool_use_id"])
             if self.config.watched and call and id(call) not in self.decided:
-                raise self.unhooked("it skipped our hook, so the call was blocked")
+                raise self.hook_error("it skipped our hook, so the call was blocked")
         elif kind == "assistant" and not event.get("error"):
             self._read_message(event["message"], is_own=not event.get("parent_tool_use_id"))
         elif kind == "user" and isinstance(event["message"]["content"], list):
-            self._read_results(event["message"]["content"])
+            self._read_tool_results(event["message"]["content"])
         elif kind == "result":
-            self._read_ending(event)
+            self._read_result_event(event)
 
     def _read_message(self, message: Json, is_own: bool) -> None:
         self.last_retry = None
         is_new = message["id"] not in self._messages
         self._messages[message["id"]] = _usage(message.get("usage") or {})
-        self.log.transcript.usage = sum(self._messages.values(), self._before)
+        self.log.transcript.usage = sum(self._messages.values(), self._earlier_usage)
         for block in message["content"]:
             if block["type"] == "text" and is_own:
                 self.log.said(block["text"])
@@ -170,7 +172,7 @@ class ClaudeCode(CodingAgent):
         if is_new and len(self._messages) > 1:  # the message before it ended in tool calls
             self.count_round()
 
-    def _read_results(self, blocks: list[Json]) -> None:
+    def _read_tool_results(self, blocks: list[Json]) -> None:
         for block in blocks:
             if call := self.log.find(block.get("tool_use_id", "")):
                 text = block.get("content") or ""
@@ -180,19 +182,19 @@ class ClaudeCode(CodingAgent):
                 ran = not (call.refused or text.startswith("<tool_use_error>"))
                 self.returned(call, text, bool(block.get("is_error")), ran)
 
-    def _read_ending(self, event: Json) -> None:
-        self._read_bill(event)
+    def _read_result_event(self, event: Json) -> None:
+        self._read_usage(event)
         if event.get("subtype") == "error_max_budget_usd":
             raise over_budget()
         if event.get("is_error"):  # even where `subtype` says success
-            said = event.get("result") or " ".join(event.get("errors") or [event["subtype"]])
-            self.failure = said, event.get("api_error_status")
+            text = event.get("result") or " ".join(event.get("errors") or [event["subtype"]])
+            self.failure = text, event.get("api_error_status")
         elif not event.get("modelUsage", True):  # it took the prompt for a command of its own
             self.failure = f"the prompt never reached the model. {event.get('result', '')}", None
         self.has_answered = True
 
-    def _read_bill(self, event: Json) -> None:
-        """It is for the whole conversation, sub-agents and forked skills included."""
+    def _read_usage(self, event: Json) -> None:
+        """Take the usage of the whole conversation, sub-agents and forked skills included."""
         models = (event.get("modelUsage") or {}).values()
         kinds = ("inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
         self.log.transcript.usage = Usage(
@@ -202,10 +204,10 @@ class ClaudeCode(CodingAgent):
         )
 
     def drain_usage(self, process: Process) -> None:
-        """It tells the cost only in its last event, which an interrupt still brings."""
+        """Read the cost from its last event, which an interrupt still brings."""
         for line in process.interrupt():
             if '"total_cost_usd"' in line and line.endswith("}"):
-                self._read_bill(json.loads(line))
+                self._read_usage(json.loads(line))
 
     def on_hook_event(self, event: Json) -> Json:
         if event.get("hook_event_name") == "UserPromptExpansion":  # the stream does not show it

@@ -17,17 +17,12 @@ from skill_evals.documents.toml_reader import TomlDocument
 from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig
-from skill_evals.harness.transcript import ToolCall, Usage
+from skill_evals.harness.transcript import Usage
 from skill_evals.util.secrets import secrets_in
 from skill_evals.util.text import code
 
-_LOG_IN = (
-    "model_provider",
-    "model_providers",
-    "openai_base_url",
-    "chatgpt_base_url",
-    "forced_login_method",
-)
+_BASE_URLS = ("openai_base_url", "chatgpt_base_url")
+_LOG_IN = ("model_provider", "model_providers", *_BASE_URLS, "forced_login_method")
 _NO_FEATURES = (
     "apps",
     "plugins",
@@ -40,7 +35,7 @@ _NO_FEATURES = (
 
 
 class Codex(CodingAgent):
-    """Its shell is how it reads a skill, so it always has one, inside its own sandbox."""
+    """Codex. It reads a skill with its shell, so it always has one, inside its own sandbox."""
 
     title = "Codex"
     program = "codex"
@@ -57,11 +52,9 @@ class Codex(CodingAgent):
 
     @classmethod
     def common_name(cls, native: str, arguments: Mapping[str, Any]) -> str:
-        """A patch that only adds files is a write."""
-        changes_a_file = re.search(
-            r"(?m)^\*\*\* (Update|Delete)", str(arguments.get("command", ""))
-        )
-        if native == "apply_patch" and not changes_a_file:
+        """The common name. A patch that only adds files is a write."""
+        patch = str(arguments.get("command", ""))
+        if native == "apply_patch" and not re.search(r"(?m)^\*\*\* (Update|Delete)", patch):
             return "write"
         return super().common_name(native, arguments)
 
@@ -71,16 +64,15 @@ class Codex(CodingAgent):
             name = f"the mock {code(mock.name)}"
             if mock.tool not in (None, "bash", "write", "edit"):
                 return f"has no tool {code(mock.tool or '')} that a hook sees, for {name}"
-            for key in sorted({*mock.rewrite, *mock.fields} - {"command"}):
-                return f"gives its hook only `command`, and {name} needs {code(key)}"
+            if keys := {*mock.rewrite, *mock.fields} - {"command"}:
+                return f"gives its hook only `command`, and {name} needs {code(min(keys))}"
         return ""
 
     def prepare(self) -> None:
         super().prepare()
         self._started = 0
         allow = self.config.allow
-        features = dict.fromkeys(_NO_FEATURES, False)
-        features |= {"shell_tool": self.config.tools}
+        git_dir = os.path.join(self.sandbox.work, ".git")
         config = self._log_in() | {
             "approval_policy": "never",
             "web_search": "live" if "web" in allow else "disabled",
@@ -89,22 +81,21 @@ class Codex(CodingAgent):
             **{key: {"enabled": False} for key in ("analytics", "feedback")},
             "skills": {"bundled": {"enabled": False}},
             "agents": {"enabled": "agents" in allow},
-            "features": features,
+            "features": dict.fromkeys(_NO_FEATURES, False) | {"shell_tool": self.config.tools},
             "shell_environment_policy": {"set": self.shell_variables()},
             "sandbox_workspace_write": {
                 "exclude_slash_tmp": True,
                 "network_access": "web" in allow,
-                "writable_roots": [os.path.join(self.sandbox.work, ".git")] * ("shell" in allow),
+                "writable_roots": [git_dir] if "shell" in allow else [],
             },
         }
-        text = tomli_w.dumps(config)
-        self.sandbox.put(self.sandbox.home, {".codex/config.toml": text.encode()})
+        self.sandbox.put(self.sandbox.home, {".codex/config.toml": tomli_w.dumps(config).encode()})
         self.put_json(".codex/hooks.json", {"hooks": self.hooks("PostToolUse")})
 
     def _log_in(self) -> Json:
         folder = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
         auth, path = (os.path.join(folder, name) for name in ("auth.json", "config.toml"))
-        self.users_json(auth)
+        self.read_user_json(auth)
         self.sandbox.link(".codex/auth.json", auth)
         file = DataFile(path, TomlDocument, limit=limits.CONFIG_BYTES, optional=True)
         config = file.required().data or {}
@@ -139,7 +130,8 @@ class Codex(CodingAgent):
         ]
 
     def read(self, event: Json) -> None:
-        kind, item = event.get("type"), event.get("item") or {}
+        kind = event.get("type")
+        item = event.get("item") or {}
         if kind == "thread.started":
             self.session = event["thread_id"]
         elif kind == "error":
@@ -159,18 +151,20 @@ class Codex(CodingAgent):
         arguments: Json = {key: item[key] for key in ("command", "changes", "query") if key in item}
         with suppress(KeyError, ValueError, IndexError):
             arguments["command"] = shlex.split(item["command"])[-1]  # out of `bash -c`
-        output, failed = item.get("aggregated_output") or "", item.get("status") == "failed"
+        output = item.get("aggregated_output") or ""
+        failed = item.get("status") == "failed"
         if self.hook_has_run and item["type"] != "web_search":
             calls = [call for call in self.log.transcript.calls if id(call) in self.decided]
             self._started += not is_done
-            if self.config.watched and self._started > sum(map(_was_let_through, calls)):
-                raise self.unhooked("it ran a command without our hook's consent")
+            let_through = sum(call.action != "deny" and not call.refused for call in calls)
+            if self.config.watched and self._started > let_through:
+                raise self.hook_error("it ran a command without our hook's consent")
             same = (c for c in reversed(calls) if c.input == arguments and c.action == "allow")
             if is_done and (call := next(same, None)):
                 self.log.returned(call, output, failed)
-                call.failed = failed  # which no hook is told
+                call.failed = failed  # which no hook reports
         elif self.config.watched and item["type"] != "web_search":
-            raise self.unhooked("it skipped our hook")
+            raise self.hook_error("it skipped our hook")
         elif is_done:
             self.count_round()
             self.log.returned(self.log.called(item["id"], item["type"], arguments), output, failed)
@@ -184,13 +178,12 @@ class Codex(CodingAgent):
             self.count_round()
         elif kind == "PostToolUse" and (call := self.log.find(event["tool_use_id"])):
             response = event.get("tool_response")
-            self.returned(
-                call, response if isinstance(response, str) else json.dumps(response), False
-            )
+            output = response if isinstance(response, str) else json.dumps(response)
+            self.returned(call, output, failed=False)
         return super().on_hook_event(event)
 
     def read_session_log(self) -> None:
-        """Its session file alone shows a skill called by `$name`, and the tokens of a cut turn."""
+        """Record a skill called by `$name` and the tokens of a cut turn: only its log has them."""
         transcript = self.log.transcript
         folder = glob.escape(os.path.join(self.sandbox.home, ".codex", "sessions"))
         for path in glob.glob(f"{folder}/**/*{glob.escape(self.session)}.jsonl", recursive=True):
@@ -208,10 +201,6 @@ class Codex(CodingAgent):
         match = re.match(r"<skill>\n<name>.*</name>\n<path>.*/([^/]+)/SKILL.md</path>", text)
         if match and match[1] not in self.log.transcript.skills:
             self.log.loaded(match[1])
-
-
-def _was_let_through(call: ToolCall) -> bool:
-    return call.action != "deny" and not call.refused
 
 
 def _usage(data: Json) -> Usage:

@@ -10,7 +10,7 @@ from skill_evals.harness.errors import AgentError
 
 
 class Command(Adapter):
-    """The prompt takes the place of `{prompt}`, or else goes to standard input.
+    """A command as the agent. The prompt replaces `{prompt}`, or else goes to standard input.
 
     Such a command knows nothing of skills, so it is first asked which it would load, and is then
     given that skill's text. It keeps the user's environment, since its log-in could be anywhere.
@@ -24,18 +24,18 @@ class Command(Adapter):
         self.log.transcript.sees_tools = False
         self._skill: Bundle | None = None
 
-    def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
+    def answer(self, text: str, invoke: Bundle | None, stop_reason: Callable[[], str]) -> None:
         transcript = self.log.transcript
         if len(transcript.turns) == 1:
             self._skill = invoke or self._choose(text)
             if self._skill:
                 self.log.loaded(self._skill.name)
-            if reason := is_settled():
+            if reason := stop_reason():
                 transcript.stopped = reason
                 return
         else:
-            said = (f"{m.role.capitalize()}: {m.text}" for m in transcript.dialogue[:-1])
-            text = "\n\n".join([*said, "Write the assistant's next message."])
+            history = (f"{m.role.capitalize()}: {m.text}" for m in transcript.dialogue[:-1])
+            text = "\n\n".join([*history, "Write the assistant's next message."])
         if self._skill:
             folder = os.path.join(self.skills_dir, self._skill.name)
             heading = f"Follow this skill, whose files are in {folder}."
@@ -46,9 +46,8 @@ class Command(Adapter):
         skills = {skill.name: skill for skill in self.config.skills}
         if not skills:
             return None
-        reply = self._ask(
-            skill_choice.question(((n, s.description) for n, s in skills.items()), text)
-        )
+        descriptions = {name: skill.description for name, skill in skills.items()}
+        reply = self._ask(skill_choice.question(descriptions, text))
         return skills.get(skill_choice.chosen(reply, skills) or "")
 
     def _ask(self, text: str) -> str:
@@ -60,7 +59,6 @@ class Command(Adapter):
         words = [word.replace("{prompt}", text) for word in words]
         reply = self.output_of([self.path, *words], "" if by_argument else text, self.sandbox.work)
         if not reply:
-            raise AgentError(
-                "protocol", f"{self.title} printed nothing", "It must print its answer."
-            )
+            message = f"{self.title} printed nothing"
+            raise AgentError("protocol", message, "It must print its answer.")
         return reply

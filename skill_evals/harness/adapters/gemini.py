@@ -14,10 +14,11 @@ from skill_evals.harness.mocks.policy import CallDecision
 from skill_evals.harness.transcript import ToolCall, Usage
 
 _LOG_IN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
+_BUILT_IN_SKILLS = ("skill-creator", "antigravity-support")
 
 
 class Gemini(CodingAgent):
-    """It has only the tools that are listed, and may use those unasked."""
+    """Gemini CLI. It has only the tools that are listed, and may use those unasked."""
 
     title = "Gemini CLI"
     program = "gemini"
@@ -44,12 +45,13 @@ class Gemini(CodingAgent):
     def prepare(self) -> None:
         super().prepare()
         self._is_mid_round = False
+        ours = {skill.declared_name for skill in self.config.skills}
         settings = {
             "security": {"auth": self._log_in()},
             "privacy": {"usageStatisticsEnabled": False},
             "telemetry": {"enabled": False},
             "general": {"enableAutoUpdate": False, "maxAttempts": 2},
-            "skills": {"disabled": self._built_in()},
+            "skills": {"disabled": [name for name in _BUILT_IN_SKILLS if name not in ours]},
             "tools": {"core": self.offered_tools() if self.config.tools else []},
             "context": {"fileFiltering": {"respectGitIgnore": False}},  # the skills are ignored
             "hooks": self.hooks(per_second=1000),
@@ -57,21 +59,18 @@ class Gemini(CodingAgent):
         self.put_json(".gemini/settings.json", settings)
         self.env |= dict.fromkeys(("GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_NO_RELAUNCH"), "true")
 
-    def _built_in(self) -> list[str]:
-        ours = {skill.declared_name for skill in self.config.skills}
-        return [name for name in ("skill-creator", "antigravity-support") if name not in ours]
-
     def _log_in(self) -> Json:
         home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
         folder = os.path.join(home, ".gemini")
         for name in _LOG_IN_FILES:
             self.sandbox.link(f".gemini/{name}", os.path.join(folder, name))
-        self.users_json(os.path.join(folder, _LOG_IN_FILES[0]))
+        self.read_user_json(os.path.join(folder, _LOG_IN_FILES[0]))
         for path in filter(os.path.isfile, (os.path.join(f, ".env") for f in (folder, home))):
             with open(path, encoding="utf-8", errors="replace") as file:
                 pairs = dotenv_values(stream=file, interpolate=False)
-            self.env = self.passed_on({k: v for k, v in pairs.items() if v is not None}) | self.env
-        settings = self.users_json(os.path.join(folder, "settings.json"))
+            variables = {name: value for name, value in pairs.items() if value is not None}
+            self.env = self.forwarded_env(variables) | self.env
+        settings = self.read_user_json(os.path.join(folder, "settings.json"))
         auth: Json = (settings.get("security") or {}).get("auth") or {}
         if "GEMINI_API_KEY" in self.env:
             auth.setdefault("selectedType", "gemini-api-key")
@@ -88,7 +87,8 @@ class Gemini(CodingAgent):
     def read(self, event: Json) -> None:
         kind = event.get("type")
         if kind == "init":
-            self.session, self.log.transcript.model = event["session_id"], event["model"]
+            self.session = event["session_id"]
+            self.log.transcript.model = event["model"]
         elif kind == "message" and event["role"] == "assistant":
             self.log.said(event["content"], is_piece=True)
         elif kind == "tool_use":
@@ -104,21 +104,20 @@ class Gemini(CodingAgent):
             self.returned(call, output, bool(error), ran=not error or id(call) in self.decided)
         elif kind == "result":
             stats = event.get("stats") or {}
-            self.log.transcript.usage += Usage(
-                stats.get("input_tokens"), stats.get("output_tokens")
-            )
+            used = Usage(stats.get("input_tokens"), stats.get("output_tokens"))
+            self.log.transcript.usage += used
             self.has_answered = event["status"] == "success"
             if not self.has_answered:
                 self.failure = (event.get("error") or {}).get("message", ""), None
 
-    def conclude(self, status: int, stderr: str) -> None:
-        """It exits with the HTTP status modulo 256."""
+    def check_exit(self, status: int, stderr: str) -> None:
+        """Recover the HTTP status first, which it exits with modulo 256."""
         if self.failure and 400 <= status + 256 < 512:
             self.failure = self.failure[0], status + 256
-        super().conclude(status, stderr)
+        super().check_exit(status, stderr)
 
     def read_session_log(self) -> None:
-        """A turn that was cut short has its tokens only in the session's file."""
+        """Record the tokens of a turn that was cut short, which only the session's file has."""
         if self.has_answered:
             return
         replies = {}
@@ -126,23 +125,16 @@ class Gemini(CodingAgent):
             for line in path.read_text(encoding="utf-8", errors="replace").split("\n"):
                 with suppress(ValueError, LookupError, TypeError):
                     entry = json.loads(line)
-                    replies[entry["id"]] = Usage(
-                        entry["tokens"]["input"], entry["tokens"]["output"]
-                    )
+                    tokens = entry["tokens"]
+                    replies[entry["id"]] = Usage(tokens["input"], tokens["output"])
         self.log.transcript.usage = sum(replies.values(), Usage())
 
     def hooked_call(self, event: Json) -> ToolCall:
-        """The hook is told no id, but the stream has named the call already."""
-        waiting = [
-            call
-            for call in self.log.transcript.calls
-            if call.native == event["tool_name"]
-            and call.output is None
-            and id(call) not in self.decided
-        ]
-        same = [call for call in waiting if call.input == event["tool_input"]] or waiting
-        if same:
-            return same[0]
+        """Find the call among those that the stream has named, since the hook gets no id."""
+        calls = [call for call in self.log.transcript.calls if call.native == event["tool_name"]]
+        waiting = [call for call in calls if call.output is None and id(call) not in self.decided]
+        if waiting:
+            return next((call for call in waiting if call.input == event["tool_input"]), waiting[0])
         return super().hooked_call(event | {"tool_use_id": f"inner-{len(self.decided)}"})
 
     def reply(self, call: ToolCall, decision: CallDecision) -> Json:

@@ -19,12 +19,12 @@ from skill_evals.util.secrets import secrets_in
 _PLUGIN = Path(__file__).parent.parent / "mocks" / "plugin.js"
 _LOG_IN = ("provider", "model", "enabled_providers", "disabled_providers")
 _OFF = ("AUTOUPDATE", "LSP_DOWNLOAD", "EXTERNAL_SKILLS", "CLAUDE_CODE")
-_BILL_SECONDS = 2
-_MOST_RETRIES = 2  # left alone, it retries in silence for ever
+_USAGE_SECONDS = 2
+_MAX_RETRIES = 2  # left alone, it retries in silence for ever
 
 
 class Opencode(CodingAgent):
-    """It serves many providers, so every `*_API_KEY` is passed on."""
+    """opencode. It serves many providers, so every `*_API_KEY` is passed on."""
 
     title = "opencode"
     program = "opencode"
@@ -52,9 +52,9 @@ class Opencode(CodingAgent):
     def prepare(self) -> None:
         super().prepare()
         self._is_mid_step = False
-        config, control = self.config, self.sandbox.control
+        control = self.sandbox.control
         permission: Json = {"*": "deny"}
-        if config.tools:
+        if self.config.tools:
             permission |= dict.fromkeys(self.offered_tools(), "allow")
             permission["skill"] = {"*": "allow", "customize-opencode": "deny"}
             permission["external_directory"] = {"*": "deny", f"{control}/*": "allow"}
@@ -66,43 +66,42 @@ class Opencode(CodingAgent):
         }
         self.put_json(".config/opencode/opencode.json", settings)
         self.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF}
-        self.log.transcript.model = config.agent.model or settings.get("model", "")
+        self.log.transcript.model = self.config.agent.model or settings.get("model", "")
 
     def _log_in(self) -> Json:
-        def place(kind: str, default: str, *names: str) -> str:
+        def xdg_path(kind: str, default: str, *names: str) -> str:
             top = os.environ.get(f"XDG_{kind}_HOME") or os.path.expanduser(f"~/{default}")
             return os.path.join(top, "opencode", *names)
 
-        auth = place("DATA", ".local/share", "auth.json")
-        for entry in self.users_json(auth).values():
+        auth = xdg_path("DATA", ".local/share", "auth.json")
+        for entry in self.read_user_json(auth).values():
             self.secrets += [str(dict(entry).get(key, "")) for key in ("access", "refresh")]
         self.sandbox.link(".local/share/opencode/auth.json", auth)
-        self.sandbox.link(".cache/opencode", place("CACHE", ".cache"))  # providers' packages, rg
-        folder = place("CONFIG", ".config")
+        self.sandbox.link(".cache/opencode", xdg_path("CACHE", ".cache"))  # providers' packages, rg
+        folder = xdg_path("CONFIG", ".config")
         kept: Json = {}
         paths = [os.path.join(folder, name) for name in ("opencode.json", "opencode.jsonc")]
         for path in filter(None, (*paths, os.environ.get("OPENCODE_CONFIG"))):
-            config = self.users_json(path)
+            config = self.read_user_json(path)
             kept |= {key: config[key] for key in _LOG_IN if key in config}
         with suppress(ValueError, TypeError):
             config = json.loads(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))
             kept |= {key: config[key] for key in _LOG_IN if key in config}
 
-        def anchored(match: re.Match[str]) -> str:
+        def absolute_file(match: re.Match[str]) -> str:
             path = os.path.join(folder, os.path.expanduser(match[1]))
             if os.path.isfile(path):
                 self.secrets.append(Path(path).read_text(encoding="utf-8", errors="replace"))
             return f"{{file:{json.dumps(path)[1:-1]}}}"
 
-        def value(match: re.Match[str]) -> str:
+        def env_value(match: re.Match[str]) -> str:
             return json.dumps(os.environ.get(match[1], ""))[1:-1]
 
-        text = re.sub(r"\{file:([^}]+)\}", anchored, json.dumps(kept, ensure_ascii=False))
+        text = re.sub(r"\{file:([^}]+)\}", absolute_file, json.dumps(kept, ensure_ascii=False))
         for name in os.environ.keys() & re.findall(r"\{env:(\w+)\}", text):
             self.env[name] = os.environ[name]
-        self.secrets += secrets_in(json.loads(re.sub(r"\{env:(\w+)\}", value, text)))
-        result: Json = json.loads(text)
-        return result
+        self.secrets += secrets_in(json.loads(re.sub(r"\{env:(\w+)\}", env_value, text)))
+        return dict(json.loads(text))
 
     def command(self) -> Sequence[str]:
         options = {"--model": self.config.agent.model, "--session": self.session}
@@ -110,7 +109,8 @@ class Opencode(CodingAgent):
         return ["run", "--format=json", "--title=test", *given]
 
     def read(self, event: Json) -> None:
-        kind, part = event.get("type"), event.get("part") or {}
+        kind = event.get("type")
+        part = event.get("part") or {}
         self.session = self.session or event.get("sessionID", "")
         if kind == "step_start":
             self._is_mid_step = True
@@ -118,16 +118,15 @@ class Opencode(CodingAgent):
             self.log.said(part["text"])
         elif kind == "tool_use":
             state = part["state"]
-            call = self.log.called(part["callID"], part["tool"], _common(state["input"]))
-            erred = state["status"] == "error"
-            output = state.get("error") if erred else state.get("output")
-            call.refused |= erred and bool(
-                re.search("rule which prevents|unavailable tool", output)
-            )
-            failed = erred or bool((state.get("metadata") or {}).get("exit"))
-            self.returned(call, output or "", failed, ran=not erred or id(call) in self.decided)
+            call = self.log.called(part["callID"], part["tool"], _snake_keys(state["input"]))
+            is_error = state["status"] == "error"
+            output = state.get("error") if is_error else state.get("output")
+            if is_error and re.search("rule which prevents|unavailable tool", output):
+                call.refused = True
+            failed = is_error or bool((state.get("metadata") or {}).get("exit"))
+            self.returned(call, output or "", failed, ran=not is_error or id(call) in self.decided)
         elif kind == "step_finish":
-            self._read_bill(part)
+            self._read_usage(part)
             self.has_answered = part["reason"] != "tool-calls"
             if not self.has_answered:
                 self.count_round()
@@ -135,39 +134,42 @@ class Opencode(CodingAgent):
             data = event["error"].get("data") or {}
             self.failure = data.get("message") or event["error"]["name"], data.get("statusCode")
 
-    def _read_bill(self, step: Json) -> None:
-        tokens, self.last_retry, self._is_mid_step = step["tokens"], None, False
-        given = tokens["input"] + sum(tokens.get("cache", {}).values())
-        made = tokens["output"] + tokens.get("reasoning", 0)
-        self.log.transcript.usage += Usage(given, made, step.get("cost"))
+    def _read_usage(self, step: Json) -> None:
+        tokens = step["tokens"]
+        self.last_retry = None
+        self._is_mid_step = False
+        inputs = tokens["input"] + sum(tokens.get("cache", {}).values())
+        outputs = tokens["output"] + tokens.get("reasoning", 0)
+        self.log.transcript.usage += Usage(inputs, outputs, step.get("cost"))
 
     def drain_usage(self, process: Process) -> None:
-        """A step's cost follows its last tool call by a moment."""
-        deadline = time.monotonic() + _BILL_SECONDS
+        """Wait for a step's cost, which follows its last tool call by a moment."""
+        deadline = time.monotonic() + _USAGE_SECONDS
         while self._is_mid_step and process.status is None and time.monotonic() < deadline:
             for line in process.lines():
                 if line.startswith('{"type":"step_finish"'):
-                    self._read_bill(json.loads(line)["part"])
+                    self._read_usage(json.loads(line)["part"])
             time.sleep(0.01)
 
     def on_hook_event(self, event: Json) -> Json:
         if event["hook_event_name"] == "Retry":
             self.last_retry = str(event.get("message")), None
-            if event.get("attempt", 0) > _MOST_RETRIES:
-                raise self.fault(*self.last_retry)
+            if event.get("attempt", 0) > _MAX_RETRIES:
+                raise self.classify(*self.last_retry)
         elif model := event.get("model"):
             self.log.transcript.model = f"{model.get('providerID')}/{model.get('modelID')}"
-        return super().on_hook_event(event | {"tool_input": _common(event.get("tool_input") or {})})
+        arguments = _snake_keys(event.get("tool_input") or {})
+        return super().on_hook_event(event | {"tool_input": arguments})
 
     def reply(self, call: ToolCall, decision: CallDecision) -> Json:
-        changes = {_camel(key): value for key, value in (decision.changes or {}).items()}
+        changes = {_camel_case(key): value for key, value in (decision.changes or {}).items()}
         return {"deny": decision.deny, "input": changes}
 
 
-def _common(arguments: Mapping[str, Any]) -> Json:
-    """`filePath` is `file_path` to the other agents."""
+def _snake_keys(arguments: Mapping[str, Any]) -> Json:
+    """The arguments as the other agents name them: `filePath` becomes `file_path`."""
     return {re.sub("[A-Z]", lambda m: f"_{m[0].lower()}", k): v for k, v in arguments.items()}
 
 
-def _camel(key: str) -> str:
+def _camel_case(key: str) -> str:
     return re.sub("_([a-z])", lambda match: match[1].upper(), key)

@@ -1,6 +1,7 @@
 """What the four coding agents share: a stream of JSON events, and a hook before each tool call."""
 
 import json
+import math
 import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -26,21 +27,22 @@ from skill_evals.util.text import code, count, shorten
 
 Json = dict[str, Any]
 
-_MOST_STATE_BYTES = 256 * MIB
+HOOKS_OFF_REMEDY = "Check that no policy of your organisation turns its hooks off."
+_MAX_STATE_BYTES = 256 * MIB
 
 # What any program needs to run and to reach its provider.
-_ALWAYS = (
+_BASE_VARIABLES = (
     "PATH LANG LC_* TZ USER LOGNAME *_PROXY *_proxy SSL_CERT_* NODE_EXTRA_CA_CERTS "
     "REQUESTS_CA_BUNDLE PYENV_* ASDF_* MISE_* VOLTA_HOME NVM_DIR VIRTUAL_ENV"
 )
 
 
-class StopRunError(Exception):
-    """Enough has been seen."""
+class _EnoughSeenError(Exception):
+    """Ends a turn early, once its result is known."""
 
 
 class CodingAgent(Adapter):
-    """A subclass writes the settings, gives the command line, and reads the events."""
+    """A coding agent's program. A subclass writes its settings and command, and reads events."""
 
     variables: ClassVar[str]  # patterns of those that carry its log-in
     prompt_event: ClassVar[str] = "UserPromptSubmit"
@@ -49,16 +51,20 @@ class CodingAgent(Adapter):
 
     def __init__(self, config: AgentConfig, sandbox: Sandbox, log: Recorder) -> None:
         super().__init__(config, sandbox, log)
-        self.env = self.passed_on(os.environ, _ALWAYS, *config.env)
+        self.env = self.forwarded_env(os.environ, _BASE_VARIABLES, *config.env)
         self.env |= {"HOME": sandbox.home, "TMPDIR": sandbox.scratch, "NO_COLOR": "1"}
         self.hook_server = HookServer(sandbox.control)
         self.has_shell = config.tools and ("shell" in config.allow or self.always_has_shell)
         self.policy = CallPolicy(config.mocks, self.has_shell, sandbox)
-        self.hook_has_run = self.has_answered = self.only_probing = False
-        self.failure: tuple[str, object] | None = None
-        self.last_retry: tuple[str, object] | None = None
+        self.only_probing = False
         self.decided: set[int] = set()
+
+    def _start_turn(self) -> None:
+        self.hook_has_run = self.has_answered = False
+        self.failure: tuple[str, object] | None = None  # the program's text, and any HTTP status
+        self.last_retry: tuple[str, object] | None = None
         self.rounds = 0
+        self.hook_server.lock_shells()
 
     @classmethod
     def unsupported_reason(cls, config: AgentConfig) -> str:
@@ -85,18 +91,18 @@ class CodingAgent(Adapter):
     def close(self) -> None:
         self.hook_server.close()
 
-    def passed_on(self, given: Mapping[str, object], *more: str) -> dict[str, str]:
+    def forwarded_env(self, given: Mapping[str, object], *more: str) -> dict[str, str]:
         """Those of these variables that the program needs."""
         patterns = " ".join((self.variables, *more)).split()
         found = {k: str(v) for k, v in given.items() if any(fnmatchcase(k, p) for p in patterns)}
         self.secrets += secrets_in(found)
         return found
 
-    def users_json(self, path: str) -> Json:
+    def read_user_json(self, path: str) -> Json:
         """A file of the user's, if it exists, to take a log-in from. Its secrets are noted."""
         if not os.path.exists(path):
             return {}
-        data = DataFile(path, Json5Document, limit=_MOST_STATE_BYTES).required().data
+        data = DataFile(path, Json5Document, limit=_MAX_STATE_BYTES).required().data
         self.secrets += likely_keys(data)
         return data if isinstance(data, dict) else {}
 
@@ -118,22 +124,20 @@ class CodingAgent(Adapter):
         entry = [{"hooks": [hook | {"timeout": HOOK_SECONDS * per_second}]}]
         return dict.fromkeys((self.prompt_event, self.tool_event, *more), entry)
 
-    def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
+    def answer(self, text: str, invoke: Bundle | None, stop_reason: Callable[[], str]) -> None:
         # No agent takes an empty prompt. A space of no width is as empty to a model.
         prompt = self.invocation(invoke, text) if invoke else text if text.strip() else "\u200b"
-        self.has_answered, self.failure, self.last_retry, self.rounds = False, None, None, 0
-
-        self.hook_has_run = False
-        self.hook_server.forget()
+        self._start_turn()
 
         def check() -> None:
             if self.hook_server.is_broken:
-                raise self.unhooked("our hook failed, and blocked a call")
-            limit, cost = self.config.max_cost, self.log.transcript.usage.cost_usd
-            if limit and cost and cost > limit and not self.has_answered:
+                raise self.hook_error("our hook failed, and blocked a call")
+            cost = self.log.transcript.usage.cost_usd
+            if cost and cost > (self.config.max_cost or math.inf) and not self.has_answered:
                 raise over_budget()
-            if not self.has_answered and not self.failure and (reason := is_settled()):
-                raise StopRunError(reason)
+            if not self.has_answered and not self.failure and (reason := stop_reason()):
+                self.log.transcript.stopped = reason
+                raise _EnoughSeenError
 
         def decide(event: Json) -> Json:
             for line in process.lines():  # what was said before the call comes before it
@@ -141,18 +145,17 @@ class CodingAgent(Adapter):
             check()
             return self.on_hook_event(event)
 
-        def between() -> None:
+        def on_poll() -> None:
             check()
             self.hook_server.serve(decide)
 
-        words = [self.path, *self.command()]
+        argv = [self.path, *self.command()]
         try:
-            with Process(words, prompt, self.sandbox.work, self.env) as process:
+            with Process(argv, prompt, self.sandbox.work, self.env) as process:
                 try:
-                    status = self.follow(process, self._read_line, between, self.hook_server)
-                    self.conclude(status, process.stderr())
-                except StopRunError as stop:
-                    self.log.transcript.stopped = str(stop)
+                    status = self.follow(process, self._read_line, on_poll, self.hook_server)
+                    self.check_exit(status, process.stderr())
+                except _EnoughSeenError:
                     self.drain_usage(process)
                 except AgentError:
                     self.drain_usage(process)
@@ -172,22 +175,22 @@ class CodingAgent(Adapter):
             remedy = "Use a version that `docs/agent-tests.md` lists."
             raise AgentError("protocol", message, remedy) from None
 
-    def conclude(self, status: int, stderr: str) -> None:
-        """Raise the fault of a program that has exited without an answer."""
+    def check_exit(self, status: int, stderr: str) -> None:
+        """Raise the error of a program that has exited without an answer."""
         if self.failure:
-            raise self.fault(*self.failure)
+            raise self.classify(*self.failure)
         if status or not self.has_answered:
             lines = [line for line in stderr.splitlines() if not line.startswith(("WARN", " "))]
             ending = f"exited with {status}" if status else "ended without an answer"
-            raise self.fault(f"it {ending}. {' '.join(lines[-3:])}")
+            raise self.classify(f"it {ending}. {' '.join(lines[-3:])}")
         if self.config.watched and not self.hook_has_run:  # Codex shows no call that was blocked
-            raise self.unhooked("it skipped our hook")
+            raise self.hook_error("it skipped our hook")
 
     def timed_out(self) -> AgentError:
-        return self.fault(*self.last_retry) if self.last_retry else super().timed_out()
+        return self.classify(*self.last_retry) if self.last_retry else super().timed_out()
 
     def count_round(self) -> None:
-        """The model is making another round of tool calls."""
+        """Count one more round of tool calls against the limit."""
         self.rounds += 1
         if self.rounds > self.config.max_turns:
             message = f"{self.title} did not finish in {count(self.config.max_turns, 'turn')}"
@@ -198,7 +201,7 @@ class CodingAgent(Adapter):
         """The reply to an event of the hook."""
         self.hook_has_run = True
         if self.only_probing:
-            raise StopRunError("the hook ran")
+            raise _EnoughSeenError
         if event.get("hook_event_name") != self.tool_event:
             return {}
         call = self.hooked_call(event)
@@ -217,32 +220,30 @@ class CodingAgent(Adapter):
     def reply(self, call: ToolCall, decision: CallDecision) -> Json:
         """A decision as the program takes it."""
         if decision.deny:
-            said: Json = {"permissionDecision": "deny", "permissionDecisionReason": decision.deny}
+            output: Json = {"permissionDecision": "deny", "permissionDecisionReason": decision.deny}
         elif decision.changes:
-            said = {
-                "permissionDecision": "allow",
-                "updatedInput": {**call.input, **decision.changes},
-            }
+            output = {"permissionDecision": "allow", "updatedInput": call.input | decision.changes}
         else:
             return {}
-        return {"hookSpecificOutput": {"hookEventName": self.tool_event, **said}}
+        return {"hookSpecificOutput": {"hookEventName": self.tool_event, **output}}
 
     def returned(self, call: ToolCall, output: str, failed: bool, ran: bool = True) -> None:
-        """A call's result, which must agree with what was decided for it."""
+        """Record a call's result, which must agree with what was decided for it."""
         if self.config.watched and ran and id(call) not in self.decided:
-            raise self.unhooked(f"it skipped our hook for {code(call.tool)}")
+            raise self.hook_error(f"it skipped our hook for {code(call.tool)}")
         if ran and not self.policy.was_honoured(call, output, failed):
-            name, call.action, call.mock, call.rule = str(call.mock), "allow", None, None
-            raise self.unhooked(f"it did not honour the mock {code(name)}")
+            error = self.hook_error(f"it did not honour the mock {code(str(call.mock))}")
+            call.action = "allow"
+            call.mock = call.rule = None
+            raise error
         if not ran and call.action in ("stub", "rewrite"):
-            raise self.unhooked(f"it refused the mock {code(str(call.mock))}: {shorten(output)}")
+            raise self.hook_error(f"it refused the mock {code(str(call.mock))}: {shorten(output)}")
         self.log.returned(call, output, failed)
 
     def shell_variables(self) -> dict[str, str]:
-        """For the commands that the agent runs, but not for the agent itself."""
+        """The variables of the commands that the agent runs, but not of the agent itself."""
         return self.hook_server.shell_lock() if self.config.watched else {}
 
-    def unhooked(self, what: str) -> AgentError:
-        """The fault of a run whose mocks cannot be trusted."""
-        remedy = "Check that no policy of your organisation turns its hooks off."
-        return AgentError("protocol", f"{self.title} was stopped: {what}", remedy)
+    def hook_error(self, what: str) -> AgentError:
+        """The error for a run whose mocks cannot be trusted."""
+        return AgentError("protocol", f"{self.title} was stopped: {what}", HOOKS_OFF_REMEDY)

@@ -15,7 +15,7 @@ from skill_evals.util.text import code
 
 
 class Provider(Adapter):
-    """It is handed one skill, so it cannot be tested on choosing one."""
+    """A provider's program. It is handed one skill, so it cannot be tested on choosing one."""
 
     title = "the provider"
 
@@ -24,8 +24,7 @@ class Provider(Adapter):
         self.log.transcript.sees_tools = False
         self._skill = {"name": "", "path": "", "instructions": ""}
 
-    def answer(self, text: str, invoke: Bundle | None, is_settled: Callable[[], str]) -> None:
-        transcript, agent = self.log.transcript, self.config.agent
+    def answer(self, text: str, invoke: Bundle | None, stop_reason: Callable[[], str]) -> None:
         if invoke:
             path = os.path.join(self.sandbox.work, self.skills_dir, invoke.name)
             body = invoke.text[read_frontmatter(Source(invoke.text)).body :].strip()
@@ -34,11 +33,12 @@ class Provider(Adapter):
         elif self.config.skills and not self._skill["name"]:
             message = "a provider is handed its skill, so it cannot be tested on choosing one"
             raise AgentError("unsupported", message, "Run this case on a real agent.")
-        request: dict[str, object] = {"platform": agent.platform, "skill": self._skill}
-        request |= {"messages": messages(transcript)[:-1]}
+        request: dict[str, object] = {"platform": self.config.agent.platform, "skill": self._skill}
+        request["messages"] = messages(self.log.transcript)[:-1]
         request |= {"session": self.session} if self.session else {}
         reply = self.request("respond", request, "message")
-        self.session, self.is_finished = reply.get("session_id") or "", bool(reply.get("done"))
+        self.session = reply.get("session_id") or ""
+        self.is_finished = bool(reply.get("done"))
         self.log.said(str(reply["message"]))
 
     def request(self, op: str, fields: Mapping[str, object], needed: str) -> dict[str, Any]:

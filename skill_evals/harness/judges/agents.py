@@ -9,13 +9,7 @@ from skill_evals.harness.adapters.provider import Provider, messages
 from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.conversation import Conversation
 from skill_evals.harness.errors import AgentError
-from skill_evals.harness.judges.base import (
-    BadReplyError,
-    Judge,
-    ModelJudge,
-    Verdict,
-    checked_value,
-)
+from skill_evals.harness.judges.base import BadReplyError, Judge, ModelJudge, Verdict, checked_value
 from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.judges.vendors import VendorJudge
 from skill_evals.harness.settings import RunSettings
@@ -24,7 +18,7 @@ from skill_evals.suites.checks import Criterion
 
 
 def judging_agent(settings: RunSettings, tested: AgentSpec) -> AgentSpec:
-    """By default the agent under test, on the first of its models, so that one judge sees all."""
+    """The agent that judges: by default that under test, on its first model, so one sees all."""
     if settings.judge_agent not in ("", tested.name) and tested.name != "provider":
         return AgentSpec(settings.judge_agent, settings.judge_model, settings.command)
     first = next((agent for agent in settings.agents if agent.name == tested.name), tested)
@@ -43,22 +37,22 @@ def make_judge(settings: RunSettings, tested: AgentSpec, cancel: Event) -> Judge
 
 
 class AgentJudge(ModelJudge):
-    """Each question is a new conversation, in an empty folder, with no skill and no tool."""
+    """An agent as the judge. Each question is a new conversation, with no file, skill or tool."""
 
     def __init__(self, config: AgentConfig) -> None:
         self._config = replace(config, max_turns=3)
 
     def ask(self, prompt: str, schema: Mapping[str, object] | None = None) -> str:
-        with Conversation(self._config) as talk:
+        with Conversation(self._config) as conversation:
             try:
-                talk.say(prompt)
+                conversation.say(prompt)
             finally:
-                self.usage += talk.transcript.usage
-            return talk.transcript.answer
+                self.usage += conversation.transcript.usage
+            return conversation.transcript.answer
 
 
 class ProviderJudge(Judge):
-    """The protocol has no place for a quote, or for tool calls."""
+    """A provider's program as the judge. Its protocol has no place for a quote or a tool call."""
 
     def __init__(self, config: AgentConfig) -> None:
         self._config = config
@@ -80,15 +74,16 @@ class ProviderJudge(Judge):
             verdicts.append(Verdict(value, "", str(reply.get("reason", ""))))
         return verdicts
 
-    def speak(self, persona: str, transcript: Transcript) -> str | None:
+    def user_message(self, persona: str, transcript: Transcript) -> str | None:
         reply = self._request("user", {"persona": persona}, transcript, "message")
         return None if reply.get("stop") else str(reply["message"])
 
     def _request(
         self, op: str, fields: Mapping[str, object], transcript: Transcript, needed: str
     ) -> dict[str, Any]:
-        with Conversation(self._config) as talk:
-            assert isinstance(talk.adapter, Provider)
-            reply = talk.adapter.request(op, {**fields, "messages": messages(transcript)}, needed)
-            self.usage += talk.transcript.usage
+        with Conversation(self._config) as conversation:
+            assert isinstance(conversation.adapter, Provider)
+            request = {**fields, "messages": messages(transcript)}
+            reply = conversation.adapter.request(op, request, needed)
+            self.usage += conversation.transcript.usage
             return reply

@@ -9,8 +9,8 @@ from functools import cached_property
 from skill_evals.harness.transcript import Message, Transcript
 from skill_evals.suites.mocks import as_text
 
-_MOST_CHARACTERS = 240_000
-_LEAST_EACH = 400
+_MAX_CHARACTERS = 240_000
+_MIN_TEXT_LENGTH = 400
 _SHORTEST_QUOTE = 8
 
 
@@ -26,19 +26,21 @@ class JudgeRecord:
         self.transcript = transcript
         entries = list(_entries(transcript, outputs or {}))
         sizes = [len(text) for entry in entries for text in entry.values()]
-        most = max(sizes, default=0)
-        while most > _LEAST_EACH and sum(min(size, most) for size in sizes) > _MOST_CHARACTERS:
-            most = most * 3 // 4  # only the longest texts are cut
-        self._entries = [{k: _cut(text, most) for k, text in entry.items()} for entry in entries]
+        limit = max(sizes, default=0)
+        while (
+            limit > _MIN_TEXT_LENGTH and sum(min(size, limit) for size in sizes) > _MAX_CHARACTERS
+        ):
+            limit = limit * 3 // 4  # only the longest texts are cut
+        self._entries = [{k: _cut(text, limit) for k, text in entry.items()} for entry in entries]
 
     def fenced(self) -> str:
-        """An entry a line."""
+        """The record between its marks, an entry a line."""
         mark = f"record-{os.urandom(8).hex()}"
         return "\n".join([f"<{mark}>", *map(as_data, self._entries), f"</{mark}>"])
 
-    def holds(self, quote: str) -> bool:
+    def has_quote(self, quote: str) -> bool:
         """Whether the record says this. Case, spacing, punctuation and an ellipsis are free."""
-        parts = [part for part in map(_bare, re.split(r"\.\.\.|…", quote)) if part]
+        parts = [part for part in map(_alphanumeric, re.split(r"\.\.\.|…", quote)) if part]
         if sum(map(len, parts)) < _SHORTEST_QUOTE:  # a few letters are found in anything
             edge = rf"(?<![A-Za-z0-9]){re.escape(quote.strip())}(?![A-Za-z0-9])"
             texts = (text for entry in self._entries for text in entry.values())
@@ -48,17 +50,17 @@ class JudgeRecord:
     @cached_property
     def _text(self) -> str:
         plain = (text for entry in self._entries for text in entry.values())
-        return " ".join(map(_bare, (*plain, *map(as_data, self._entries))))
+        return " ".join(map(_alphanumeric, (*plain, *map(as_data, self._entries))))
 
 
-def _bare(text: str) -> str:
+def _alphanumeric(text: str) -> str:
     return re.sub(r"[\W_]", "", text.casefold())
 
 
-def _cut(text: str, most: int) -> str:
-    if len(text) <= most:
+def _cut(text: str, limit: int) -> str:
+    if len(text) <= limit:
         return text
-    return f"{text[: most // 2]}[{len(text) - most:,} characters left out]{text[-(most // 2) :]}"
+    return f"{text[: limit // 2]}[{len(text) - limit:,} characters left out]{text[-(limit // 2) :]}"
 
 
 def _entries(transcript: Transcript, outputs: Mapping[str, bytes]) -> Iterator[dict[str, str]]:

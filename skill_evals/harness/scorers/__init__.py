@@ -1,23 +1,35 @@
 """From a transcript to a Score for each check of its case."""
 
-from collections.abc import Callable, Mapping, Sequence
+import operator
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 from skill_evals.harness.judges.base import Verdict
-from skill_evals.harness.scorers import judged, text, tools
+from skill_evals.harness.scorers import text, tools
 from skill_evals.harness.scorers.context import RunContext
 from skill_evals.harness.transcript import Transcript
 from skill_evals.model.score import Score, Scorer
 from skill_evals.suites.checks import Check, Criterion
 from skill_evals.suites.mocks import Mock
 
-# The Scorer of each kind of check.
-SCORERS: Mapping[type, Scorer[Any, RunContext]] = {
-    **tools.SCORERS,
-    **text.SCORERS,
-    **judged.SCORERS,
-}
+_COMPARE = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": operator.lt}
+_SIGNS = {"gte": ">=", "gt": ">", "lte": "<=", "lt": "<"}
+
+
+def score_criterion(criterion: Criterion, run: RunContext) -> Score:
+    """Whether the judge's verdict is the expected one, or its score reaches the threshold."""
+    value, quote, reason = run.verdict_on(criterion)
+    evidence = [reason, f'"{quote}"' if quote else ""]
+    passed = value == criterion.expected
+    if scale := criterion.scale:
+        passed = _COMPARE[scale.comparator](value, scale.threshold)
+        needs = f"{_SIGNS[scale.comparator]} {scale.threshold:g}"
+        evidence.insert(0, f"Scored {value:g}, and needs {needs}.")
+    return Score.verdict(criterion.label, passed, " ".join(filter(None, evidence)), value)
+
+
+SCORERS = tools.SCORERS | text.SCORERS
+SCORERS[Criterion] = Scorer("judged", score_criterion, needs_judge=True)
 
 
 def needs_judge(checks: Sequence[Check]) -> bool:

@@ -2,10 +2,9 @@
 
 import json
 import re
-from typing import Any
 
 from skill_evals.documents.markdown import markup_in
-from skill_evals.harness.scorers.context import RunContext
+from skill_evals.harness.scorers.context import RunContext, Scorers
 from skill_evals.model.score import Score, Scorer
 from skill_evals.suites.checks import AnswerFormat, Contains
 from skill_evals.util.paths import composed
@@ -60,7 +59,7 @@ def score_format(check: AnswerFormat, run: RunContext) -> Score:
     return Score.verdict(check.label, formats[check.format], evidence)
 
 
-SCORERS: dict[type, Scorer[Any, RunContext]] = {
+SCORERS: Scorers = {
     Contains: Scorer("output", score_contains),
     AnswerFormat: Scorer("output", score_format),
 }

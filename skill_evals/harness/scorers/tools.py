@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from skill_evals.harness.errors import AgentError
-from skill_evals.harness.scorers.context import RunContext
+from skill_evals.harness.scorers.context import RunContext, Scorers
 from skill_evals.harness.transcript import ToolCall
 from skill_evals.model.score import Score, Scorer
 from skill_evals.model.tools import tool_name
@@ -91,18 +90,18 @@ def calls_of(mock: Mock, calls: Sequence[ToolCall]) -> list[ToolCall]:
 def score_called(check: Called, run: RunContext) -> Score:
     """Whether a mock was called as often as it should be."""
     mock = next(mock for mock in reversed(run.mocks) if mock.name == check.mock)
-    made = run.transcript.calls
-    calls = [call for call in calls_of(mock, made) if meets(call.input, check.where)]
+    every_call = run.transcript.calls
+    calls = [call for call in calls_of(mock, every_call) if meets(call.input, check.where)]
     times = 0 if check.negated else check.times
     wanted = "at least one" if times is None else str(times or "none")
-    shown = [code(as_text(call.input.get("command", call.input))) for call in calls or made]
+    shown = [code(as_text(call.input.get("command", call.input))) for call in calls or every_call]
     seen = f"{':' if calls else '. The agent called'} {listed(shown)}" if shown else ""
     evidence = f"Wanted {wanted}, and saw {count(len(calls), 'call')}{seen}"
     passed = bool(calls) if times is None else len(calls) == times
     return Score.verdict(check.label, passed, evidence, len(calls))
 
 
-SCORERS: dict[type, Scorer[Any, RunContext]] = {
+SCORERS: Scorers = {
     Loads: Scorer("triggers", score_loads),
     ToolFlow: Scorer("flow", score_flow),
     Called: Scorer("calls", score_called),

@@ -3,6 +3,7 @@
 import os
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 
 from skill_evals.behavior.advice import advice
@@ -10,7 +11,7 @@ from skill_evals.behavior.plan import Planner, RunOptions
 from skill_evals.behavior.report.case_list import listing
 from skill_evals.behavior.report.runs import runs_document
 from skill_evals.behavior.runner import Runner
-from skill_evals.behavior.targets import Target, TargetLoader, narrow, shard
+from skill_evals.behavior.targets import Target, TargetLoader, filter_cases, shard
 from skill_evals.catalog.lookup import choices, selection_at
 from skill_evals.cli.agent_options import flag_layers
 from skill_evals.cli.commands.test import progress
@@ -20,7 +21,7 @@ from skill_evals.config import load_settings
 from skill_evals.config.agent_settings import load_agent_settings
 from skill_evals.documents.source import unusable
 from skill_evals.harness.engine import Engine
-from skill_evals.harness.settings import RunSettings, run_settings
+from skill_evals.harness.settings import run_settings
 from skill_evals.reports import FORMATS
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import ServiceError, UsageError
@@ -52,7 +53,8 @@ def run_tests(args: Namespace) -> int:
     engine = Engine(settings)
     if args.generate:
         _generate(load().targets, engine, args)
-    loader, root = load(), checkout_root(project.root) or os.getcwd()
+    loader = load()
+    root = checkout_root(project.root) or os.getcwd()
     targets = loader.targets
     gaps = {target: list(advice(target)) for target in targets} if args.list else {}
     if not loader.problems:
@@ -65,15 +67,13 @@ def run_tests(args: Namespace) -> int:
 
 
 def _choose(targets: Sequence[Target], args: Namespace) -> None:
-    if not any(target.scenarios for target in targets):
+    if not any(target.cases for target in targets):
         if args.list and targets:
             return
         names = listed([code(target.label) for target in targets], "or", most=3)
-        remedy = (
-            "`--generate` drafts tests/evals.json. `docs/agent-tests.md` shows how to write one."
-        )
-        raise UsageError(f"there are no cases{f' for {names}' if names else ''}", remedy)
-    narrow(targets, args.tags, args.ids)
+        fix = "`--generate` drafts tests/evals.json. `docs/agent-tests.md` shows how to write one."
+        raise UsageError(f"there are no cases{f' for {names}' if names else ''}", fix)
+    filter_cases(targets, args.tags, args.ids)
     if args.shard:
         shard(targets, *args.shard)
 
@@ -81,24 +81,21 @@ def _choose(targets: Sequence[Target], args: Namespace) -> None:
 def _generate(targets: Sequence[Target], engine: Engine, args: Namespace) -> None:
     from skill_evals.behavior.generate import generate, suite_path
 
-    bare = [target for target in targets if not os.path.lexists(suite_path(target))]
-    if not bare:
+    missing = [target for target in targets if not os.path.lexists(suite_path(target))]
+    if not missing:
         paths = listed([display(suite_path(target)) for target in targets], most=3)
-        raise UsageError(
-            f"a draft would replace {paths}", "Move it away, or leave out `--generate`."
-        )
-    settings: RunSettings = engine.settings
-    author = Engine(replace(settings, judge=None, judge_agent="", judge_model=""))
-    print_error(f"Drafting {count(len(bare), 'suite')} with {settings.agents[0].label}.")
+        fix = "Move it away, or leave out `--generate`."
+        raise UsageError(f"a draft would replace {paths}", fix)
+    author = Engine(replace(engine.settings, judge=None, judge_agent="", judge_model=""))
+    print_error(f"Drafting {count(len(missing), 'suite')} with {engine.settings.agents[0].label}.")
 
     def draft(target: Target) -> None:
         cases = count(generate(target, author), "case")
-        print_error(
-            f"Wrote {cases} to {display(suite_path(target))}. It is a model's draft: review it."
-        )
+        path = display(suite_path(target))
+        print_error(f"Wrote {cases} to {path}. It is a model's draft: review it.")
 
     try:
-        author.each(draft, bare)
+        author.each(draft, missing)
     except ServiceError as error:
         if args.headless and format_of(args, FORMATS) == "text":
             emit(f"ERROR: {printable(error.message)}\n", for_people=True)
@@ -115,26 +112,20 @@ def _run(targets: Sequence[Target], engine: Engine, args: Namespace, root: str) 
         if not lexical and not args.shard:
             raise UsageError("none of these cases is about triggering", "Leave out `--agreement`.")
     given = {name: getattr(args, name) for name in RunOptions.__dataclass_fields__}
-    options = replace(
-        RunOptions(**given), catalog=args.catalog or compares, stored=_run_name(args.stored)
-    )
+    run_name = args.stored and os.path.basename(os.path.normpath(args.stored))
+    options = replace(RunOptions(**given), catalog=args.catalog or compares, stored=run_name)
     planner = Planner(engine.settings, options)
-    runner = Runner([planner.plan(t) for t in targets if t.scenarios], engine, options)
+    runner = Runner([planner.plan(t) for t in targets if t.cases], engine, options)
     progress.announce(runner, engine.settings, args.resume)
     try:
-        with progress.Progress(runner, quiet=args.headless) as on_run:
+        with nullcontext(lambda *_: None) if args.headless else progress.Progress(runner) as on_run:
             batches = runner.run(on_run)
     except KeyboardInterrupt:
-        print_error(
-            "Interrupted. The runs that had ended are kept: add `--resume` to make the rest."
-        )
+        hint = "The runs that had ended are kept: add `--resume` to make the rest."
+        print_error(f"Interrupted. {hint}")
         raise
     document = runs_document(batches, options, root)
     deliver(agreement.with_agreement(document, batches, lexical) if compares else document, args)
     if not args.headless:
         progress.suggest_ignoring(batches)
     return document.exit_status
-
-
-def _run_name(word: str | None) -> str | None:
-    return word and os.path.basename(os.path.normpath(word))
