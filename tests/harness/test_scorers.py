@@ -58,3 +58,9 @@ def test_text_is_looked_for_in_the_final_answer_as_it_is_written():
         for text in ("$5 (net)", "C.sts", "Early", "request")
     }
     assert found == {"$5 (net)": True, "C.sts": False, "Early": False, "request": False}
+
+
+def test_the_evidence_shows_the_match_after_letters_that_case_folding_lengthens():
+    found = score(Contains("needle"), answered("ß" * 100 + "NEEDLE" + "x" * 100))
+    assert found.passed
+    assert found.evidence == '"' + "ß" * 40 + "NEEDLE" + "x" * 40 + '"'

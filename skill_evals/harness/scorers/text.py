@@ -32,7 +32,10 @@ def score_contains(check: Contains, run: RunContext) -> Score:
     """Whether the answer has the text, or lacks it."""
     answer = composed(run.transcript.answer)
     if match := find_text(check.text, answer):
-        evidence = f'"{shorten(answer[max(match.start() - 40, 0) : match.end() + 40], 200)}"'
+        # The match is in the folded text, where a letter such as ß has become two.
+        offsets = [at for at, letter in enumerate(f"{answer} ") for _ in letter.casefold()]
+        start, end = offsets[match.start()], offsets[match.end()]
+        evidence = f'"{shorten(answer[max(start - 40, 0) : end + 40], 200)}"'
     else:
         evidence = f'Not in "{shorten(answer, 120)}"'
     return Score.verdict(check.label, bool(match) == check.expected, evidence)
