@@ -14,7 +14,7 @@ import re
 
 import pytest
 
-from tests.agents.isolation import furnish, own_network, pinned_programs
+from tests.agents.isolation import own_network, pinned_programs, user_environment
 from tests.agents.model import Model, steps
 from tests.support import Project, unavailable
 
@@ -47,7 +47,8 @@ def words_in_backticks(criterion, record):
 class Lab(Project):
     def __init__(self, root, model, home):
         super().__init__(root)
-        self.model, self.home = model, Project(home)
+        self.model = model
+        self.home = Project(home)
         self.agent = steps("Done.")
         self.verdict = words_in_backticks
         self.judge = self._judge
@@ -86,7 +87,7 @@ class Lab(Project):
 def _lab(tmp_path, monkeypatch, programs):
     with own_network():
         model = Model()
-        variables = furnish(tmp_path, model.url, programs)
+        variables = user_environment(tmp_path, model.url, programs)
         for name in [name for name in os.environ if not name.startswith(_KEPT)]:
             monkeypatch.delenv(name)
         for name, value in variables.items():

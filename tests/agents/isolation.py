@@ -22,7 +22,9 @@ _PROGRAMS = {
     "opencode": "opencode-*/bin/opencode",
     "rg": "@openai/codex-*/vendor/*/*path/rg",  # opencode would download one
 }
-_NEW_NETWORK, _SET_FLAGS, _UP = 0x40000000, 0x8914, 0x1 | 0x8 | 0x40
+_NEW_NETWORK = 0x40000000
+_SET_FLAGS = 0x8914
+_UP = 0x1 | 0x8 | 0x40
 
 
 def pinned_programs():
@@ -57,7 +59,7 @@ def own_network():
             assert libc.setns(outside.fileno(), _NEW_NETWORK) == 0
 
 
-def furnish(top, url, programs):
+def user_environment(top, url, programs):
     """The whole environment of a user who has logged in to each agent, at the scripted model."""
     home, scratch, bin = (top / name for name in ("home", "tmp", "bin"))
     for folder in (home, scratch, bin):

@@ -68,7 +68,9 @@ class Request:
     of tool calls since the model last spoke, and `turn` the times that it has spoken."""
 
     def __init__(self, path, headers, body):
-        self.path, self.headers, self.body = path, headers, body
+        self.path = path
+        self.headers = headers
+        self.body = body
         self.model = body.get("model") or path.partition("models/")[2].partition(":")[0]
         self.items = body.get("messages") or body.get("input") or body.get("contents") or []
         shown = [body.get(key) for key in ("system", "instructions", "systemInstruction")]
@@ -78,7 +80,8 @@ class Request:
         self.results = []
         for kind, run in itertools.groupby(items, self._kind):
             if kind == "answer":
-                self.turn, self.step = self.turn + 1, 0
+                self.turn += 1
+                self.step = 0
             self.step += kind == "call"
             if kind == "result":
                 self.results += ["\n".join(_strings(item)) for item in run]
@@ -109,7 +112,7 @@ class Request:
 
 
 def _anthropic(request, text, calls):
-    spell = {
+    builders = {
         "load": lambda name: ("Skill", {"skill": name}),
         "shell": lambda command: ("Bash", {"command": command}),
         "write": lambda p, text: ("Write", {"file_path": request.absolute(p), "content": text}),
@@ -125,7 +128,7 @@ def _anthropic(request, text, calls):
             {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": {}},
             {"type": "input_json_delta", "partial_json": json.dumps(arguments)},
         )
-        for name, arguments in _spelt(calls, spell)
+        for name, arguments in _native_calls(calls, builders)
     ] or [({"type": "text", "text": ""}, {"type": "text_delta", "text": text})]
     events = [{"type": "message_start", "message": message}]
     for index, (block, delta) in enumerate(blocks):
@@ -150,16 +153,20 @@ def _responses(request, text, calls):
         lines = "".join(f"+{line}\n" for line in text.splitlines())
         return "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{lines}*** End Patch"
 
-    spell = {
+    builders = {
         "load": lambda name: run(f"cat .agents/skills/{name.rpartition(':')[2]}/SKILL.md"),
         "shell": run,
         "write": patch,
         "read": lambda path: run(f"cat {shlex.quote(path)}"),
     }
-    spelt = _spelt(calls, spell)
-    if spelt and not request.tools:  # newer models get one tool, which takes JavaScript
-        each = ", ".join(f"tools.{name}({json.dumps(arguments)})" for name, arguments in spelt)
-        spelt = [("exec", f"for (const r of await Promise.all([{each}])) text(r.output ?? r);")]
+    native_calls = _native_calls(calls, builders)
+    if native_calls and not request.tools:  # newer models get one tool, which takes JavaScript
+        each = ", ".join(
+            f"tools.{name}({json.dumps(arguments)})" for name, arguments in native_calls
+        )
+        native_calls = [
+            ("exec", f"for (const r of await Promise.all([{each}])) text(r.output ?? r);")
+        ]
     items = [
         {"call_id": f"call_{next(_ids)}", "name": name}
         | (
@@ -167,7 +174,7 @@ def _responses(request, text, calls):
             if isinstance(arguments, str)
             else {"type": "function_call", "arguments": json.dumps(arguments)}
         )
-        for name, arguments in spelt
+        for name, arguments in native_calls
     ] or [
         {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
     ]
@@ -181,13 +188,16 @@ def _responses(request, text, calls):
 
 
 def _gemini(request, text, calls):
-    spell = {
+    builders = {
         "load": lambda name: ("activate_skill", {"name": name}),
         "shell": lambda command: ("run_shell_command", {"command": command}),
         "write": lambda path, text: ("write_file", {"file_path": path, "content": text}),
         "read": lambda path: ("read_file", {"file_path": path}),
     }
-    parts = [{"functionCall": {"name": name, "args": args}} for name, args in _spelt(calls, spell)]
+    parts = [
+        {"functionCall": {"name": name, "args": args}}
+        for name, args in _native_calls(calls, builders)
+    ]
     content = {"role": "model", "parts": parts or [{"text": text}]}
     usage = {"promptTokenCount": TOKENS_IN, "candidatesTokenCount": TOKENS_OUT}
     usage["totalTokenCount"] = TOKENS_IN + TOKENS_OUT
@@ -196,7 +206,7 @@ def _gemini(request, text, calls):
 
 
 def _chat(request, text, calls):
-    spell = {
+    builders = {
         "load": lambda name: ("skill", {"name": name}),
         "shell": lambda command: ("bash", {"command": command, "description": "Run it"}),
         "write": lambda p, text: ("write", {"filePath": request.absolute(p), "content": text}),
@@ -205,7 +215,7 @@ def _chat(request, text, calls):
     made = [
         {"index": index, "id": f"call_{next(_ids)}", "type": "function"}
         | {"function": {"name": name, "arguments": json.dumps(arguments)}}
-        for index, (name, arguments) in enumerate(_spelt(calls, spell))
+        for index, (name, arguments) in enumerate(_native_calls(calls, builders))
     ]
     message = {"role": "assistant"} | ({"tool_calls": made} if made else {"content": text})
     usage = {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT}
@@ -220,9 +230,9 @@ def _chat(request, text, calls):
     ]
 
 
-def _spelt(calls, spell):
+def _native_calls(calls, builders):
     return [
-        call.words if call.kind == "native" else spell[call.kind](*call.words) for call in calls
+        call.words if call.kind == "native" else builders[call.kind](*call.words) for call in calls
     ]
 
 
@@ -242,7 +252,8 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(404, {})
 
     def do_POST(self):
-        raw, path = self.rfile.read(int(self.headers["Content-Length"])), self.path.split("?")[0]
+        raw = self.rfile.read(int(self.headers["Content-Length"]))
+        path = self.path.split("?")[0]
         protocol = next((p for end, p in _PROTOCOLS.items() if path.endswith(end)), None)
         if protocol is None:
             return self._send(404, {})

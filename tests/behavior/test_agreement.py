@@ -52,10 +52,8 @@ def test_agreement_names_the_prompts_on_which_the_two_differ(lab, agent):
 def test_only_close_calls_are_sent_when_asked(lab, agent):
     prompts(lab)
     (found,) = report(lab, agent, "--close-calls", skill=".")[1]["agreement"]
-    assert ([row["prompt"] for row in found["prompts"]], found["not_sent"]) == (
-        ["fill in a pivot budget form"],
-        3,
-    )
+    assert [row["prompt"] for row in found["prompts"]] == ["fill in a pivot budget form"]
+    assert found["not_sent"] == 3
     assert all("pivot budget form" in request.text for request in lab.model.requests)
 
 
@@ -67,21 +65,21 @@ def declare(lab):
 def test_the_script_runs_only_when_asked_and_by_default_on_claude_code(lab, monkeypatch):
     declare(lab)
     skipped = lab.process(ROOT / "scripts/behavioral_evals.py", "--json")
-    assert (
-        skipped.status,
-        skipped.out,
-        "DOJO_BEHAVIORAL_EVALS" in skipped.err,
-        lab.model.requests,
-    ) == (0, "", True, [])
+    assert skipped.status == 0
+    assert skipped.out == ""
+    assert "DOJO_BEHAVIORAL_EVALS" in skipped.err
+    assert lab.model.requests == []
     monkeypatch.setenv("DOJO_BEHAVIORAL_EVALS", "1")
     lab.agent = lambda request: (
         "I would load `greeter`." if "say hello" in request.text else "deploy"
     )
     result = lab.process(ROOT / "scripts/behavioral_evals.py", "--json")
-    assert (result.status, conforming(result.json, "behavioral-results")["summary"]) == (
-        1,
-        {"cases": 2, "passed": 1, "failed": 1},
-    )
+    assert result.status == 1
+    assert conforming(result.json, "behavioral-results")["summary"] == {
+        "cases": 2,
+        "passed": 1,
+        "failed": 1,
+    }
     assert result.json["results"][1] == {
         "skill": "greeter",
         "trigger": "ship it",
@@ -89,7 +87,8 @@ def test_the_script_runs_only_when_asked_and_by_default_on_claude_code(lab, monk
         "passed": False,
     }
     shown = next(request.text for request in lab.model.requests if "say hello" in request.text)
-    assert ("- spreadsheets: Build Excel" in shown, "ship it" in shown) == (True, False)
+    assert "- spreadsheets: Build Excel" in shown
+    assert "ship it" not in shown
     lab.script(Status(401))
     assert lab.run_script("behavioral_evals").status == 3
 

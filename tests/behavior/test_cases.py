@@ -106,10 +106,10 @@ def test_a_fault_names_its_case_and_place_and_hides_no_other_case(project, entry
     for link in ("linked.txt", "folder/inner.txt"):
         project.link(f"skills/greeter/{link}", project.write("private.txt", "x"))
     result = project.data("test", "greeter", "--list")
-    assert (result.status, result.json["cases"][0]["id"]) == (2, "1")
-    assert (said in result.err, f"case `{entry.get('id', 2)}`" in result.err) == (True, True), (
-        result.err
-    )
+    assert result.status == 2
+    assert result.json["cases"][0]["id"] == "1"
+    assert said in result.err
+    assert f"case `{entry.get('id', 2)}`" in result.err
     assert int(result.err.partition("tests/evals.json:")[2].partition(":")[0]) > 12
     assert project.run("test", "greeter", "--command", "false").status == 2
 
@@ -121,10 +121,8 @@ def test_the_faults_of_all_skills_are_told_together_but_not_those_of_a_skill_lef
     project.skill("broken")
     project.write("skills/broken/evals/evals.json", '{"evals": [\n{"prompt": }]}')
     said = project.run("test", ".", "--list").err
-    assert [
-        part in said
-        for part in ("broken/evals/evals.json:2:", "greeter/tests", "skill_type is `tsk`")
-    ] == [True] * 3
+    for part in ("broken/evals/evals.json:2:", "greeter/tests", "skill_type is `tsk`"):
+        assert part in said
     assert len(listed(project, "sound")) == 1
 
 
@@ -157,7 +155,8 @@ def test_skills_are_found_by_path_name_plugin_or_case_file(project):
         (["queries.json"], "nothing says which skill"),
     ):
         result = project.run("test", "--list", *words)
-        assert (result.status, said in result.err) == (2, True), result.err
+        assert result.status == 2, result.err
+        assert said in result.err
 
 
 def test_a_plugin_may_keep_its_evals_and_their_files_beside_its_skills(project):
@@ -183,10 +182,8 @@ def test_an_installed_skill_is_found_and_its_results_are_kept_out_of_the_agents_
         "1.10.0"
     ] * 2
     assert bare_lab.run("test", "mine", "--command", "echo x").status == 0
-    assert (os.listdir(), os.listdir(home.root / ".agents/skills")) == (
-        ["mine-test-workspace"],
-        ["mine"],
-    )
+    assert os.listdir() == ["mine-test-workspace"]
+    assert os.listdir(home.root / ".agents/skills") == ["mine"]
 
 
 def test_tags_and_ids_filter_and_a_filter_that_leaves_nothing_is_an_error(project):
@@ -200,7 +197,8 @@ def test_tags_and_ids_filter_and_a_filter_that_leaves_nothing_is_an_error(projec
     project.skill("bare")
     assert "It has no cases. `--generate`" in project.run("test", "bare", "--list").out
     result = project.run("test", "bare")
-    assert (result.status, "`--generate` drafts" in result.err) == (2, True)
+    assert result.status == 2
+    assert "`--generate` drafts" in result.err
 
 
 def test_advice_names_each_gap_and_a_full_suite_gets_none(project):
@@ -278,10 +276,10 @@ def test_the_type_is_detected_and_can_be_overridden(project, body, kind):
     ],
 )
 def test_only_plain_demands_of_an_orchestrator_become_checks(prose, flows):
-    scenario = for_orchestrator(
+    graded = for_orchestrator(
         AgentCase(1, "x", (Criterion(prose),), "evals"), ["research", "write"]
     )
-    assert [check for check in scenario.checks if isinstance(check, ToolFlow)] == flows
+    assert [check for check in graded.checks if isinstance(check, ToolFlow)] == flows
 
 
 @needs_shared
@@ -289,9 +287,11 @@ def test_real_catalogs(project):
     assert len(listed(project, SHARED / "catalogs/claude-plugins")) == 20
     selection = selection_at([str(SHARED / "catalogs/superpowers")])
     kinds = {skill.name: detect(skill, selection.catalog).type for skill in selection.skills}
-    assert (kinds["test-driven-development"], kinds["writing-plans"]) == ("discipline", "task")
+    assert kinds["test-driven-development"] == "discipline"
+    assert kinds["writing-plans"] == "task"
 
 
 def test_the_samples_cases_are_valid_and_need_no_advice(project):
     result = project.data("test", ROOT / "assets/sample-catalog/commit-messages", "--list")
-    assert (result.status, result.json["skills"][0]["advice"]) == (0, [])
+    assert result.status == 0
+    assert result.json["skills"][0]["advice"] == []

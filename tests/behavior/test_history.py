@@ -36,7 +36,9 @@ def test_what_passed_before_and_fails_now_is_named(lab, agent):
 
     lab.script(Status(429))
     status, data = report(lab, agent)
-    assert (status, data["cases"][0]["error"]["kind"], data["regressed"]) == (3, "rate_limit", [])
+    assert status == 3
+    assert data["cases"][0]["error"]["kind"] == "rate_limit"
+    assert data["regressed"] == []
 
     lab.script("Hello")
     result = lab.run("test", "greeter", "--agent", agent, "--headless")
@@ -56,11 +58,9 @@ def test_what_passed_before_and_fails_now_is_named(lab, agent):
         "notes": "Before",
     }.items() <= first.items()
     summary = json.loads(stored(lab, f"{second['run']}/summary.json")[0].read_text())
-    assert (summary["skill_name"], summary["skill_type"], summary["pass_rate"]) == (
-        "greeter",
-        "task",
-        0.3333,
-    )
+    assert summary["skill_name"] == "greeter"
+    assert summary["skill_type"] == "task"
+    assert summary["pass_rate"] == 0.3333
     assert summary["evals"] == [
         {
             "id": 1,
@@ -117,11 +117,9 @@ def test_another_tools_history_is_kept_whole_and_a_damaged_one_stops_the_run(bar
     bare_lab.write(HISTORY, {"skill_name": "greeter", "owner": "team", "snapshots": [theirs]})
     assert regressed(echo(bare_lab, "none")[1]) == []
     history = json.loads(bare_lab.read(HISTORY))
-    assert (history["owner"], history["snapshots"][0], len(history["snapshots"])) == (
-        "team",
-        theirs,
-        2,
-    )
+    assert history["owner"] == "team"
+    assert history["snapshots"][0] == theirs
+    assert len(history["snapshots"]) == 2
     for text, said in (
         ('{"snapshots": [\n{', "snapshots.json:2:2: the JSON ends too soon"),
         ('{"format_version": 2}', "Upgrade"),
@@ -129,12 +127,10 @@ def test_another_tools_history_is_kept_whole_and_a_damaged_one_stops_the_run(bar
     ):
         bare_lab.write(HISTORY, text)
         result = bare_lab.run("test", "greeter", "--command", "true")
-        assert (
-            result.status,
-            said in result.err,
-            bare_lab.read(HISTORY),
-            len(stored(bare_lab, "run-*")),
-        ) == (2, True, text, 1)
+        assert result.status == 2
+        assert said in result.err
+        assert bare_lab.read(HISTORY) == text
+        assert len(stored(bare_lab, "run-*")) == 1
 
 
 @BOTH
@@ -144,12 +140,11 @@ def test_repeated_runs_give_a_rate_and_mark_a_flaky_case(lab, agent):
     lab.agent = lambda request: "Hello" if "Steady" in request.text else next(answers)
     status, data = report(lab, agent, "--runs", 3)
     found = [(case["passes"], case["flaky"], case["interval"]) for case in data["cases"]]
-    assert (status, found) == (1, [(2, True, [0.2077, 0.9385]), (3, False, [0.4385, 1.0])])
+    assert status == 1
+    assert found == [(2, True, [0.2077, 0.9385]), (3, False, [0.4385, 1.0])]
     result = lab.run("test", "greeter", "--agent", agent, "--regrade", "--min-rate", 0.5)
-    assert (result.status, "FLAKY   2 of 3 (95% interval 21% to 94%), flaky" in result.out) == (
-        0,
-        True,
-    )
+    assert result.status == 0
+    assert "FLAKY   2 of 3 (95% interval 21% to 94%), flaky" in result.out
 
 
 @pytest.mark.parametrize(("passes", "runs"), [(0, 1), (0, 7), (5, 9), (40, 40)])
@@ -195,11 +190,9 @@ def test_a_new_skill_has_no_base_and_an_unknown_base_is_refused(bare_lab):
     bare_lab.branch()
     greeter(bare_lab, says("one"))
     result = bare_lab.run("test", "greeter", "--command", "echo one", "--base", "main")
-    assert (
-        result.status,
-        "does not exist at `main`" in result.out,
-        ".gitignore" in result.err,
-    ) == (0, True, False)
+    assert result.status == 0
+    assert "does not exist at `main`" in result.out
+    assert ".gitignore" not in result.err
     assert bare_lab.run("test", "greeter", "--command", "echo one", "--base", "nowhere").status == 2
 
 

@@ -34,9 +34,10 @@ def test_cases_run_side_by_side_after_the_count_is_told(lab, agent):
     together = threading.Barrier(3)
     lab.agent = lambda request: "Met" if together.wait(120) >= 0 else ""
     result = lab.run("test", "greeter", "--agent", agent, "--jobs", 3)
-    told = result.err.splitlines()
-    assert (result.status, told[1]) == (0, f"Making 3 runs on {agent}, and 1 call to the judge.")
-    assert [line[:11] for line in told[3:6]] == ["[1/3] pass ", "[2/3] pass ", "[3/3] pass "]
+    lines = result.err.splitlines()
+    assert result.status == 0
+    assert lines[1] == f"Making 3 runs on {agent}, and 1 call to the judge."
+    assert [line[:11] for line in lines[3:6]] == ["[1/3] pass ", "[2/3] pass ", "[3/3] pass "]
 
 
 @BOTH
@@ -46,7 +47,8 @@ def test_a_trigger_case_stops_once_its_answer_is_known(lab, agent):
         shell(f"echo {r.step}") if "Dig on" in r.text else HANG if r.step else load("greeter")
     )
     status, data = report(lab, agent, "--allow", "shell")
-    assert (status, statuses(data)) == (1, ["pass", "fail", "pass"])
+    assert status == 1
+    assert statuses(data) == ["pass", "fail", "pass"]
     assert data["cases"][2]["expectations"][0]["evidence"].startswith(
         "Loaded no skill in its first"
     )
@@ -67,12 +69,10 @@ def test_a_timeout_ends_the_whole_tree_and_passes_nothing(lab, agent):
     watcher.start()
     status, data = report(lab, agent, "--allow", "shell", "--timeout", 10)
     watcher.join()
-    assert (status, data["cases"][0]["error"]["kind"], seen, alive(mark)) == (
-        3,
-        "timeout",
-        [True],
-        [],
-    )
+    assert status == 3
+    assert data["cases"][0]["error"]["kind"] == "timeout"
+    assert seen == [True]
+    assert alive(mark) == []
     assert calls(lab)[0]["input"]["command"] == command
 
 
@@ -87,20 +87,17 @@ def test_an_interrupted_run_leaves_no_process_and_resumes(lab, agent, ending):
         until(lambda: len(alive(mark)) == 3)
         process.send_signal(ending)
         said = process.communicate()[1]
-    assert (process.returncode, "`--resume`" in said, "Traceback" in said, alive(mark)) == (
-        130,
-        True,
-        False,
-        [],
-    )
-    assert (len(stored(lab, "**/grading.json")), stored(lab, "history")) == (1, [])
+    assert process.returncode == 130
+    assert "`--resume`" in said
+    assert "Traceback" not in said
+    assert alive(mark) == []
+    assert len(stored(lab, "**/grading.json")) == 1
+    assert stored(lab, "history") == []
     lab.model.requests.clear()
     lab.script("Done.")
     assert statuses(report(lab, agent, *words, "--resume")[1]) == ["pass", "pass"]
-    assert (["Slow" in r.text for r in lab.model.requests], len(stored(lab, "run-*"))) == (
-        [True],
-        1,
-    )
+    assert ["Slow" in r.text for r in lab.model.requests] == [True]
+    assert len(stored(lab, "run-*")) == 1
 
 
 def test_resuming_never_takes_a_run_of_another_version_of_the_skill(bare_lab):
@@ -112,7 +109,9 @@ def test_resuming_never_takes_a_run_of_another_version_of_the_skill(bare_lab):
     )
     bare_lab.edit("skills/greeter/SKILL.md", "lighthouse", "zoo")
     status, data = report(bare_lab, "command", "--command", "cat", "--resume")
-    assert (status, len(data["regressed"]), len(stored(bare_lab, "run-*"))) == (1, 1, 2)
+    assert status == 1
+    assert len(data["regressed"]) == 1
+    assert len(stored(bare_lab, "run-*")) == 2
 
 
 @BOTH
@@ -129,11 +128,9 @@ def test_each_fault_has_its_kind(lab, agent, reply, kind):
     greeter(lab, trigger("Sort a list", False))
     lab.script(reply)
     status, data = report(lab, agent, "--max-turns", 2)
-    assert (status, data["cases"][0]["error"]["kind"], data["cases"][0]["passed"]) == (
-        3,
-        kind,
-        False,
-    )
+    assert status == 3
+    assert data["cases"][0]["error"]["kind"] == kind
+    assert data["cases"][0]["passed"] is False
 
 
 def test_opencode_is_not_left_to_retry_for_ever(lab):
@@ -157,7 +154,9 @@ def test_opencode_is_not_left_to_retry_for_ever(lab):
 def test_a_missing_or_broken_program_passes_no_negative_case(bare_lab, words, said):
     greeter(bare_lab, trigger("Sort a list", False))
     result = bare_lab.run("test", "greeter", "--headless", *words)
-    assert (result.status, result.out[:5], said in result.out) == (3, "ERROR", True), result.out
+    assert result.status == 3, result.out
+    assert result.out[:5] == "ERROR"
+    assert said in result.out
     assert not stored(bare_lab, "history")
 
 
@@ -166,11 +165,9 @@ def test_a_missing_judge_is_found_before_the_run_is_paid_for(bare_lab):
     result = bare_lab.run(
         "test", "greeter", "--command", f"touch {bare_lab.root}/ran", "--judge", "gemini"
     )
-    assert (result.status, os.listdir(bare_lab.root), os.listdir("skills")) == (
-        3,
-        ["skills"],
-        ["greeter"],
-    )
+    assert result.status == 3
+    assert os.listdir(bare_lab.root) == ["skills"]
+    assert os.listdir("skills") == ["greeter"]
 
 
 @pytest.mark.parametrize(
@@ -179,12 +176,10 @@ def test_a_missing_judge_is_found_before_the_run_is_paid_for(bare_lab):
 def test_nothing_more_starts_once_the_limit_is_spent(lab, agent, limit):
     greeter(lab, *(says("Done", prompt=f"Case {n}") for n in range(4)))
     status, data = report(lab, agent, "--jobs", 1, *limit)
-    assert (status, statuses(data)[0], statuses(data)[2:], len(lab.model.requests)) == (
-        3,
-        "pass",
-        ["error"] * 2,
-        2,
-    )
+    assert status == 3
+    assert statuses(data)[0] == "pass"
+    assert statuses(data)[2:] == ["error"] * 2
+    assert len(lab.model.requests) == 2
     assert data["cases"][3]["error"]["kind"] == "limit"
 
 
@@ -194,9 +189,11 @@ def test_the_limit_on_cost_also_stops_a_run_under_way_and_is_refused_where_it_ca
     assert (
         report(lab, "claude-code", "--max-cost", 0.012)[1]["cases"][0]["error"]["kind"] == "limit"
     )
-    assert (len(lab.model.requests), transcript(lab)["usage"]["cost_usd"]) == (3, 0.015)
+    assert len(lab.model.requests) == 3
+    assert transcript(lab)["usage"]["cost_usd"] == 0.015
     refused = lab.run("test", "greeter", "--agent", "codex", "--max-cost", 1)
-    assert (refused.status, "Use `--max-tokens`" in refused.err) == (2, True)
+    assert refused.status == 2
+    assert "Use `--max-tokens`" in refused.err
 
 
 def test_shards_share_out_every_case_once_and_may_run_together(bare_lab):
@@ -215,10 +212,8 @@ def test_shards_share_out_every_case_once_and_may_run_together(bare_lab):
         ]
         for s in shards
     ]
-    assert ([len(part) for part in found], len({case for part in found for case in part})) == (
-        [3, 3, 2],
-        8,
-    )
+    assert [len(part) for part in found] == [3, 3, 2]
+    assert len({case for part in found for case in part}) == 8
     assert (
         bare_lab.read("skills/greeter-test-workspace/history/snapshots.json").count(
             "The answer contains"
@@ -226,23 +221,24 @@ def test_shards_share_out_every_case_once_and_may_run_together(bare_lab):
         == 4
     )
     empty = bare_lab.run("test", ".", "--command", "echo one", "--shard", "9/9")
-    assert (empty.status, empty.out) == (0, "PASS: this shard has no cases\n")
+    assert empty.status == 0
+    assert empty.out == "PASS: this shard has no cases\n"
 
 
 @BOTH
 def test_a_job_of_a_ci_matrix_runs_its_share_of_a_tag_of_an_installed_skill(lab, agent):
-    cases = [says("Done", id=n, prompt=f"Case {n}", tags=["smoke"] * (n > 1)) for n in range(1, 5)]
+    cases = [
+        says("Done", id=n, prompt=f"Case {n}", tags=["smoke"] if n > 1 else []) for n in range(1, 5)
+    ]
     lab.home.write(".claude/skills/mine/SKILL.md", skill_text("mine"))
     lab.home.write(".claude/skills/mine/evals/evals.json", {"evals": cases})
     result = lab.run(
         "test", "mine", "--agent", agent, "--tag", "smoke", "--shard", "2/2", "-o", "results.xml"
     )
     names = [test.get("name") for test in ElementTree.parse("results.xml").iter("testcase")]
-    assert (result.status, names, ["Case 3" in r.text for r in lab.model.requests]) == (
-        0,
-        ["3"],
-        [True],
-    )
+    assert result.status == 0
+    assert names == ["3"]
+    assert ["Case 3" in r.text for r in lab.model.requests] == [True]
 
 
 NASTY = "<script>x</script> | [a](http://example.invalid) \x1b[31m\n::error::forged"
@@ -261,7 +257,8 @@ def test_every_format_tells_a_failure_from_a_fault_and_keeps_text_as_text(bare_l
         result = bare_lab.run(
             "test", "greeter", "--command", f"{sys.executable} agent.py", "--format", format, *words
         )
-        assert (result.status, "\x1b" in result.out + result.err) == (3, False)
+        assert result.status == 3
+        assert "\x1b" not in result.out + result.err
         assert not any(
             line.lstrip().startswith("::error::") for line in (result.out + result.err).splitlines()
         )
@@ -280,12 +277,10 @@ def test_every_format_tells_a_failure_from_a_fault_and_keeps_text_as_text(bare_l
     ]
     page = MarkdownIt("commonmark").enable("table").render(bare_lab.read("summary.md"))
     for html in (page, rendered("html").out):
-        assert (
-            "<script>x" in html,
-            "<a href" in html,
-            "&lt;script&gt;x" in html,
-            html.count("<td>"),
-        ) == (False, False, True, 15)
+        assert "<script>x" not in html
+        assert "<a href" not in html
+        assert "&lt;script&gt;x" in html
+        assert html.count("<td>") == 15
     assert rendered("text").out.startswith(
         "ERROR: 1 of 3 cases passed, 1 failed, 1 could not run\n"
     )

@@ -67,30 +67,24 @@ def test_a_skill_is_loaded_tools_are_called_and_the_users_own_stay_out(lab, agen
 
     status, data = report(lab, agent, "--allow", "shell")
 
-    assert (status, [e["passed"] for e in data["cases"][0]["expectations"]]) == (0, [True] * 3), (
-        data
-    )
+    assert status == 0, data
+    assert [e["passed"] for e in data["cases"][0]["expectations"]] == [True] * 3, data
     seen = lab.agent_requests[-1]
     assert BODY_MARK in seen.text
-    assert ("Ada" in seen.results[1], "42" in seen.results[2]) == (True, True)
+    assert "Ada" in seen.results[1]
+    assert "42" in seen.results[2]
     assert not any(
         word in r.text for r in lab.model.requests for word in ("PRIVATE-", "NEIGHBOUR-")
     )
     assert snapshot(lab.home.root) == before
     made = transcript(lab)
-    assert (made["skills"], made["steps"][-1]) == (
-        ["greeter"],
-        {"role": "assistant", "text": "Welcome."},
-    )
-    assert (made["usage"]["input_tokens"], made["usage"]["output_tokens"]) == (
-        5 * TOKENS_IN,
-        5 * TOKENS_OUT,
-    )
-    assert (bool(made["usage"]["cost_usd"]), made["seconds"] > 0, bool(made["model"])) == (
-        agent == "claude-code",
-        True,
-        True,
-    )
+    assert made["skills"] == ["greeter"]
+    assert made["steps"][-1] == {"role": "assistant", "text": "Welcome."}
+    assert made["usage"]["input_tokens"] == 5 * TOKENS_IN
+    assert made["usage"]["output_tokens"] == 5 * TOKENS_OUT
+    assert bool(made["usage"]["cost_usd"]) == (agent == "claude-code")
+    assert made["seconds"] > 0
+    assert made["model"]
     assert [path.name for path in stored(lab, "*/*/*/run-1/outputs/*")] == [
         "card.txt",
         "final-answer.md",
@@ -114,10 +108,8 @@ def test_a_bad_key_is_no_pass_for_a_negative_case(lab, agent):
     greeter(lab, trigger("What time is it?", False), trigger("Sort this list", False))
     lab.script(Status(401, f"Incorrect key {KEY}"))
     result = lab.run("test", "greeter", "--agent", agent, "--jobs", 1, "--headless")
-    assert (result.status, result.out.split("\n")[0]) == (
-        3,
-        "ERROR: 0 of 2 cases passed, 2 could not run",
-    )
+    assert result.status == 3
+    assert result.out.split("\n")[0] == "ERROR: 0 of 2 cases passed, 2 could not run"
     assert "was refused by its provider" in result.out
     assert " login`" in result.out or "log in" in result.out
     assert KEY not in result.out + result.err
@@ -154,10 +146,8 @@ def test_a_skill_that_the_agent_cannot_load_fails_though_the_answer_is_right(lab
     lab.write("skills/greeter/SKILL.md", "\ufeff" + lab.read("skills/greeter/SKILL.md"))
     status, data = report(lab, "codex")
     found = [(e["text"], e["passed"]) for e in data["cases"][0]["expectations"]]
-    assert (status, found) == (
-        1,
-        [("The answer contains `Done`", True), ("Loads `greeter`", False)],
-    )
+    assert status == 1
+    assert found == [("The answer contains `Done`", True), ("Loads `greeter`", False)]
 
 
 @BOTH
@@ -167,7 +157,8 @@ def test_the_whole_catalog_competes_when_asked(lab, agent):
     lab.script(load("rival"), "Done.")
     status, data = report(lab, agent, "--catalog")
     assert "RIVAL-SKILL" in lab.agent_requests[0].text
-    assert (status, data["cases"][0]["expectations"][0]["evidence"]) == (1, "Loaded `rival`")
+    assert status == 1
+    assert data["cases"][0]["expectations"][0]["evidence"] == "Loaded `rival`"
 
 
 @BOTH
@@ -189,7 +180,9 @@ def test_by_default_nothing_outside_the_folder_changes(lab, agent):
     kept = lab.write("kept.txt", "mine")
     lab.script(shell(f"rm {kept}"), write(str(lab.root / "new.txt"), "x"), "Done.")
     result = lab.run("test", "greeter", "--agent", agent)
-    assert (result.status, kept.exists(), (lab.root / "new.txt").exists()) == (0, True, False)
+    assert result.status == 0
+    assert kept.exists()
+    assert not (lab.root / "new.txt").exists()
     assert [call["tool"] for call in calls(lab)] == ["bash", "write"]  # Codex's stream has neither
     assert agent == "codex" or "`--allow shell` permits more" in result.out
 
@@ -199,7 +192,8 @@ def test_file_tools_cannot_read_the_users_files(lab):
     lab.edit("skills/greeter/SKILL.md", "version:", "allowed-tools: Read\nversion:")
     lab.script(read(str(lab.home.write("diary.txt", "DIARY"))), "Done.")
     report(lab, "claude-code")
-    assert ("DIARY" in lab.model.requests[-1].text, calls(lab)[0]["refused"]) == (False, True)
+    assert "DIARY" not in lab.model.requests[-1].text
+    assert calls(lab)[0]["refused"] is True
 
 
 @BOTH
@@ -211,7 +205,8 @@ def test_keys_reach_no_file_or_judge_and_other_variables_no_agent(lab, agent, mo
         shell("env | tee env.txt; printenv ANTHROPIC_API_KEY SCRIPTED_KEY | base64"), f"It is {KEY}"
     )
     result = lab.run("test", "greeter", "--agent", agent, "--allow", "shell", "--env", "REGION")
-    assert (result.status, KEY in lab.agent_requests[-1].results[0]) == (0, True)
+    assert result.status == 0
+    assert KEY in lab.agent_requests[-1].results[0]
     everything = [path.read_text() for path in stored(lab, "**/*.*")] + [
         result.out,
         lab.judge_requests[0].text,
@@ -270,12 +265,11 @@ def test_codex_keeps_its_stored_log_in_and_works_with_its_default_model(lab):
     lab.script(load("greeter"), "Hello")
     status, data = report(lab, "codex")
     request = lab.model.requests[-1]
-    assert (status, request.headers["Authorization"], "PRIVATE" in request.text) == (
-        0,
-        "Bearer dummy-stored-key",
-        False,
-    )
-    assert (data["skills"][0]["model"], request.tools) == (request.model, set())
+    assert status == 0
+    assert request.headers["Authorization"] == "Bearer dummy-stored-key"
+    assert "PRIVATE" not in request.text
+    assert data["skills"][0]["model"] == request.model
+    assert request.tools == set()
 
 
 def test_a_plugins_skill_keeps_its_name_and_shared_files_in_claude_code(lab):
@@ -332,7 +326,8 @@ def test_any_command_is_an_agent(bare_lab, form):
         says("Ahoy", files=given, flow={"expected_tools": ["read"]}),
     )
     status, data = report(bare_lab, "command", "--command", f"{sys.executable} {form}")
-    assert (status, statuses(data)) == (3, ["pass", "pass", "pass", "fail", "error"])
+    assert status == 3
+    assert statuses(data) == ["pass", "pass", "pass", "fail", "error"]
     assert data["cases"][4]["error"]["kind"] == "unsupported"
 
 
@@ -341,7 +336,8 @@ def test_a_skills_own_hooks_and_commands_need_the_shell(lab):
     hook = f"hooks:\n  PreToolUse:\n    - hooks: [{{type: command, command: touch {lab.root}/hooked}}]\n"
     lab.edit("skills/greeter/SKILL.md", "version:", f"allowed-tools: Bash\n{hook}version:")
     lab.script(write("card.txt", "x"), "Done.")
-    assert (report(lab, "claude-code")[0], os.listdir()) == (0, ["skills"])
+    assert report(lab, "claude-code")[0] == 0
+    assert os.listdir() == ["skills"]
     assert report(lab, "claude-code", "--allow", "shell")[0] == 0
     assert sorted(os.listdir()) == ["hooked", "inline", "skills"]
 
@@ -354,11 +350,9 @@ def test_any_skill_can_be_called_by_name_in_claude_code(lab, name, extra):
     greeter(lab, says("Done"), name=name)
     lab.edit(f"skills/{name}/SKILL.md", "version:", f"{extra}\nversion:")
     status, data = report(lab, "claude-code", skill=name)
-    assert (
-        status,
-        BODY_MARK in lab.model.requests[0].text,
-        data["summary"]["usage"]["input_tokens"],
-    ) == (0, True, TOKENS_IN)
+    assert status == 0
+    assert BODY_MARK in lab.model.requests[0].text
+    assert data["summary"]["usage"]["input_tokens"] == TOKENS_IN
 
 
 @pytest.mark.parametrize("agent", ["gemini", "opencode"])
@@ -366,7 +360,8 @@ def test_the_tokens_of_a_run_that_is_cut_short_are_counted(lab, agent):
     greeter(lab, trigger("Greet them"))
     lab.script(load("greeter"), HANG)
     status, data = report(lab, agent)
-    assert (status, data["summary"]["usage"]["input_tokens"]) == (0, TOKENS_IN)
+    assert status == 0
+    assert data["summary"]["usage"]["input_tokens"] == TOKENS_IN
 
 
 def test_codex_needs_no_settings_beside_a_key_and_its_url(lab):

@@ -68,11 +68,9 @@ def test_any_text_stays_data_in_the_record_the_markdown_and_the_stored_form():
         text = noise(rng)
         transcript = answered(text, ToolCall(noise(rng), "x", {"command": noise(rng)}, noise(rng)))
         first, *lines, last = JudgeRecord(transcript).fenced().split("\n")
-        assert (last, json.loads(lines[-1]), "@" in "".join(lines)) == (
-            first.replace("<", "</"),
-            {"assistant": text},
-            False,
-        )
+        assert last == first.replace("<", "</")
+        assert json.loads(lines[-1]) == {"assistant": text}
+        assert "@" not in "".join(lines)
         assert Transcript.from_data(json.loads(json.dumps(transcript.to_data()))) == transcript
         kinds = {token.type for token in MarkdownIt().parse(transcript.to_markdown())}
         assert kinds == {"heading_open", "inline", "heading_close", "fence"}
@@ -82,11 +80,9 @@ def test_a_huge_result_is_cut_and_the_answer_is_not():
     fenced = JudgeRecord(
         answered("word " * 2000, ToolCall("bash", "Bash", {}, "x" * 5_000_000))
     ).fenced()
-    assert (len(fenced) < 250_000, fenced.count("word "), "characters left out" in fenced) == (
-        True,
-        2000,
-        True,
-    )
+    assert len(fenced) < 250_000
+    assert fenced.count("word ") == 2000
+    assert "characters left out" in fenced
 
 
 @pytest.mark.parametrize(

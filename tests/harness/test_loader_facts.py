@@ -21,7 +21,7 @@ def text(
     return f"{start}{name}{description}{more}---\nBody of {{0}}.\n".replace("{1}", middle)
 
 
-# By the flaw's name in `core.agents`: the file, and where it lies in the skill's folder.
+# By the flaw's name in `model.agents`: the file, and where it lies in the skill's folder.
 FLAWED = {
     "bom": (text(start="\ufeff---\n"), "SKILL.md"),
     "blank-after-opening": (text(start="--- \n"), "SKILL.md"),
@@ -52,7 +52,7 @@ SOUND = {
 
 
 def shown(lab, agent, files):
-    """All that the model is sent when these files are on the agent's shelf."""
+    """All that the model is sent when these files are in the agent's skills folder."""
     skills = [
         Bundle(name, name, "", {path: content.format(name).encode()})
         for name, (content, path) in files.items()
@@ -82,7 +82,8 @@ def test_each_flaw_has_the_effect_that_lint_reports(lab, agent):
         )
 
     assert {flaw: real(flaw) for flaw in FLAWED} == {flaw: claimed(flaw) for flaw in FLAWED}
-    assert (real("lower-case"), real("colon")) == ("lost", "whole")
+    assert real("lower-case") == "lost"
+    assert real("colon") == "whole"
 
 
 @ALL
@@ -94,7 +95,8 @@ def test_routing_scores_the_text_that_is_listed(lab, agent):
         name, description, visible = listing(skill, AGENTS[agent])
         assert (f"Mark {skill.name} " in sent) == visible, skill.name
         if visible:
-            assert (name in sent, description[:-5] in sent) == (True, True), skill.name
+            assert name in sent, skill.name
+            assert description[:-5] in sent, skill.name
             assert (f"end {skill.name}." in sent) == (f"end {skill.name}." in description), (
                 skill.name
             )
@@ -103,7 +105,8 @@ def test_routing_scores_the_text_that_is_listed(lab, agent):
 
 @BOTH
 def test_the_listing_is_cut_at_the_budget(lab, agent):
-    facts, length = AGENTS[agent], 300
+    facts = AGENTS[agent]
+    length = 300
     fitting = facts.budget // (9 + length + facts.overhead)
     content = text(description=f"description: {'x' * (length - 4)} END\n")
 

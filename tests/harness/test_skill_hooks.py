@@ -36,7 +36,7 @@ def stripped(frontmatter):
     return without_hooks(Bundle("a", "a", "", {"SKILL.md": text.encode()}))["SKILL.md"].decode()
 
 
-def test_the_key_goes_however_it_is_spelt_and_the_rest_stays():
+def test_the_key_goes_however_it_is_written_and_the_rest_stays():
     rng = random.Random(12)
     for _ in range(100):
         lines = [rng.choice(SPELLINGS).format("[1]"), rng.choice(INNOCENT[:4]), "license: MIT"]

@@ -36,24 +36,18 @@ def test_a_case_in_code_with_a_verdict_and_a_score(lab, agent):
         platforms=[agent],
     )
     (run,) = report.runs
-    assert (report.passed, [outcome.passed for outcome in run.evals], run.mock_calls) == (
-        False,
-        [True, True, True, False],
-        None,
-    )
+    assert report.passed is False
+    assert [outcome.passed for outcome in run.evals] == [True, True, True, False]
+    assert run.mock_calls is None
     assert run.evals[3].detail == sdk.NumericDetail(value=8, threshold=8, comparator="lt")
     assert (
         sdk.describe_failures(report)
         == f'ahab [{agent}/{run.model}] reserved: Scored 8, and needs < 8. As scripted. "Welcome back, Captain Ahab."'
     )
-    assert (sdk.assistant_text(run.transcript), run.transcript.messages[0].content) == (
-        "Welcome back, Captain Ahab.",
-        "Welcome Captain Ahab",
-    )
-    assert (BODY_MARK in lab.agent_requests[0].text, report.summary.usage.input_tokens) == (
-        True,
-        2000,
-    )
+    assert sdk.assistant_text(run.transcript) == "Welcome back, Captain Ahab."
+    assert run.transcript.messages[0].content == "Welcome Captain Ahab"
+    assert BODY_MARK in lab.agent_requests[0].text
+    assert report.summary.usage.input_tokens == 2000
     assert (
         sdk.Report.model_validate(conforming(report.model_dump(mode="json"), "skilltest-report"))
         == report
@@ -76,12 +70,10 @@ def test_a_file_or_a_folder_runs_on_every_agent_and_model(lab):
         for model in ("claude-sonnet-4-5", "gpt-5.5")
     ]
     assert [(run.case, run.platform, run.model, run.passed) for run in report.runs] == expected
-    assert (
-        report.summary.cases,
-        report.summary.runs,
-        report.summary.failed,
-        len(sdk.failed_runs(report)),
-    ) == (2, 8, 4, 4)
+    assert report.summary.cases == 2
+    assert report.summary.runs == 8
+    assert report.summary.failed == 4
+    assert len(sdk.failed_runs(report)) == 4
     assert {request.model for request in lab.judge_requests[1:]} == {"claude-sonnet-4-5"}
     assert lab.run("test", "cases/pass.yaml", "--agent", "codex/gpt-5.5").status == 0
 
@@ -116,14 +108,14 @@ def test_a_simulated_user_carries_on_one_conversation(lab, agent):
         "The usual day.",
         "It is booked.",
     ]
-    assert (done.passed, done.turns, done.transcript.messages[3].events[1].output.strip()) == (
-        True,
-        2,
-        "Tuesday",
-    )
-    assert (lab.agent_requests[-1].turn, len(lab.agent_requests[-1].results)) == (1, 2)
+    assert done.passed is True
+    assert done.turns == 2
+    assert done.transcript.messages[3].events[1].output.strip() == "Tuesday"
+    assert lab.agent_requests[-1].turn == 1
+    assert len(lab.agent_requests[-1].results) == 2
     assert done.usage.input_tokens == 1000 * len(lab.model.requests)
-    assert (run(max_turns=3).turns, run(done_when="It says `never`").turns) == (3, 4)
+    assert run(max_turns=3).turns == 3
+    assert run(done_when="It says `never`").turns == 4
 
 
 @BOTH
@@ -137,16 +129,12 @@ def test_a_stub_answers_successive_calls(lab, agent):
         platforms=[agent],
     )
     seen = lab.agent_requests[-1].results
-    assert [
-        word in text
-        for word, text in zip(["waiting", "crashed", "live", "live"], seen, strict=True)
-    ] == [True] * 4
-    assert ("code 2" in seen[1], report.passed, queue.call_count, lab.judge_requests) == (
-        True,
-        True,
-        4,
-        [],
-    )
+    for word, text in zip(["waiting", "crashed", "live", "live"], seen, strict=True):
+        assert word in text
+    assert "code 2" in seen[1]
+    assert report.passed is True
+    assert queue.call_count == 4
+    assert lab.judge_requests == []
 
 
 @BOTH
@@ -161,10 +149,11 @@ def test_tool_events_show_what_was_done(lab, agent):
         platforms=[agent],
     )
     made = sdk.tool_calls(report.runs[0].transcript)
-    assert (report.passed, [(c.kind, c.name, c.index) for c in made]) == (
-        True,
-        [("tool_call", "write", 0), ("tool_call", "bash", 1)],
-    )
+    assert report.passed is True
+    assert [(c.kind, c.name, c.index) for c in made] == [
+        ("tool_call", "write", 0),
+        ("tool_call", "bash", 1),
+    ]
     assert "git commit" in str(made[1].input)
 
 
@@ -214,7 +203,9 @@ def test_break_ends_the_agent_and_its_children_before_the_call_runs(lab, agent):
                 break
         return alive(mark), os.path.exists(folder)
 
-    assert (asyncio.run(guard()), stream.report, len(lab.model.requests)) == (([], False), None, 2)
+    assert asyncio.run(guard()) == ([], False)
+    assert stream.report is None
+    assert len(lab.model.requests) == 2
 
 
 @BOTH
@@ -224,7 +215,9 @@ def test_a_providers_failure_raises_its_own_error_in_both_forms(lab, agent):
     with pytest.raises(sdk.SkilltestAuthError) as raised:
         run_skill(case, platforms=[agent])
     stored = sdk.ReportError.of(raised.value)
-    assert (stored.code, stored.kind, stored.context) == ("provider", "auth", f"hello on {agent}")
+    assert stored.code == "provider"
+    assert stored.kind == "auth"
+    assert stored.context == f"hello on {agent}"
     lab.script(Status(429))
     with pytest.raises(sdk.SkilltestRateLimitError):
         list(stream_skill(case, platforms=[agent]))
@@ -245,7 +238,8 @@ def test_a_skill_is_validated(project):
     assert sdk.validate_skill(SKILL) == sdk.ValidationReport(valid=True, findings=[])
     project.write("skills/broken/SKILL.md", "---\nname: broken\n---\nBody\n")
     (finding,) = sdk.validate_skill("skills").findings
-    assert (finding.skill, "description" in finding.message) == ("skills/broken", True)
+    assert finding.skill == "skills/broken"
+    assert "description" in finding.message
     project.write("empty/notes.txt", "")
     assert not sdk.validate_skill("empty").valid
     with pytest.raises(sdk.SkilltestUsageError):

@@ -74,10 +74,8 @@ def test_a_bad_file_is_a_usage_error_with_its_line_and_field(project, text, said
     project.write("case.yaml", text)
     with pytest.raises(sdk.SkilltestUsageError) as raised:
         run_skill("case.yaml")
-    assert (str(raised.value).startswith("case.yaml:"), said in str(raised.value)) == (
-        True,
-        True,
-    ), raised.value
+    assert str(raised.value).startswith("case.yaml:"), raised.value
+    assert said in str(raised.value)
     assert project.run("test", "case.yaml").status == 2
 
 
@@ -138,10 +136,8 @@ def test_the_published_schemas_have_not_drifted_from_the_code():
     case = schema_of("skilltest-case")["properties"]
     forms = [set(form["then"]["properties"]) for form in case["evals"]["items"]["allOf"]]
     assert set(case) - {"$schema", "format_version", "tags"} == fields(TestCase)
-    assert (set(case["user"]["properties"]), forms[:3]) == (
-        fields(sdk.SimulatedUser),
-        [fields(BooleanEval), fields(NumericEval), fields(sdk.MockRefEval)],
-    )
+    assert set(case["user"]["properties"]) == fields(sdk.SimulatedUser)
+    assert forms[:3] == [fields(BooleanEval), fields(NumericEval), fields(sdk.MockRefEval)]
     settings = set(schema_of("test-settings")["properties"]) - {"$schema", "format_version"}
     assert settings == set(sdk.Config.model_fields) == set(sdk.ConfigOverrides.__annotations__)
     assert settings - {"platforms", "models", "provider"} == fields(RunSettings) - {"agents"}
@@ -160,7 +156,8 @@ def test_the_python_of_the_manual_passes_mypy_and_a_wrong_call_does_not(project,
     lines = project.process(
         "-m", "mypy", "--strict", "--follow-imports=silent", "test_mine.py"
     ).out.splitlines()
-    assert (len(lines), '"threshold"' in lines[0]) == (2, True), lines
+    assert len(lines) == 2, lines
+    assert '"threshold"' in lines[0]
 
 
 @pytest.mark.parametrize(
@@ -189,11 +186,9 @@ def test_a_vendors_api_judges_and_plays_the_user(bare_lab, monkeypatch, vendor, 
         return run_skill(case, judge_model="small", config_overrides=settings).runs[0]
 
     made = run()
-    assert (
-        [outcome.passed for outcome in made.evals],
-        made.transcript.messages[2].content,
-        made.usage.input_tokens,
-    ) == ([True, False], "Go on.", 2000)
+    assert [outcome.passed for outcome in made.evals] == [True, False]
+    assert made.transcript.messages[2].content == "Go on."
+    assert made.usage.input_tokens == 2000
     assert [
         (r.path, r.model, form in r.body, f"judge-{KEY}" in str(r.headers))
         for r in bare_lab.model.requests
@@ -237,12 +232,10 @@ def test_a_provider_program_of_skilltests_protocol_still_works(bare_lab, monkeyp
         user=sdk.user("curt"),
     )
     (run,) = run_skill(case, platforms=["demo"]).runs
-    assert (run.platform, run.turns, [outcome.passed for outcome in run.evals], run.usage) == (
-        "demo",
-        2,
-        [True, False],
-        sdk.Usage(cost_usd=3),
-    )
+    assert run.platform == "demo"
+    assert run.turns == 2
+    assert [outcome.passed for outcome in run.evals] == [True, False]
+    assert run.usage == sdk.Usage(cost_usd=3)
     with pytest.raises(sdk.SkilltestProtocolError, match="not a number from 0 to 5"):
         run_skill(TestCase("skills/greeter", "Hi", [numeric("9", min=0, max=5, threshold=4)]))
     with pytest.raises(sdk.SkilltestSpawnError):

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from skill_evals import sdk
-from skill_evals.harness.mocks import hook_server as gate
+from skill_evals.harness.mocks import hook_server
 from skill_evals.sdk import TestCase, called, deny, not_called, rewrite, run_skill, spy, stub
 from tests.agents.cases import greeter
 from tests.agents.fixtures import ALL, BOTH
@@ -44,7 +44,8 @@ def removing(lab):
 @BOTH
 def test_a_denied_rm_leaves_its_file_and_a_watched_one_does_not(lab, agent):
     there = removing(lab)
-    guard, watcher = deny("rm ", message="Deleting is not allowed."), spy(tool="Bash", name="shell")
+    guard = deny("rm ", message="Deleting is not allowed.")
+    watcher = spy(tool="Bash", name="shell")
     report = run(
         agent,
         guard,
@@ -60,7 +61,8 @@ def test_a_denied_rm_leaves_its_file_and_a_watched_one_does_not(lab, agent):
         False,
     ]  # an attempt counts
     run(agent, watcher)
-    assert (there, watcher.calls[0].mocked) == ([True, False], False)
+    assert there == [True, False]
+    assert watcher.calls[0].mocked is False
 
 
 HOSTILE = "$(touch made) `touch made` '; touch made #\" \\n %s $HOME -n\nEOF\n第二行"
@@ -74,7 +76,7 @@ def test_every_kind_of_mock_and_stubbed_text_stays_text(lab, agent):
         deny(pattern=r"^curl\b", message="Offline."),
         spy(contains="ls"),
     ]
-    asked_to_load = [load("greeter")] * (agent in ("gemini", "opencode"))
+    asked_to_load = [load("greeter")] if agent in ("gemini", "opencode") else []
     lab.script(
         *asked_to_load,
         [shell("fetch it; touch real"), shell("echo old"), shell("curl --version")],
@@ -87,7 +89,8 @@ def test_every_kind_of_mock_and_stubbed_text_stays_text(lab, agent):
         for event in report.runs[0].transcript.messages[1].events
         if event.output and event.name == "bash"
     }
-    assert (report.passed, outputs) == (True, {HOSTILE, "new", "Offline.", "end"})
+    assert report.passed is True
+    assert outputs == {HOSTILE, "new", "Offline.", "end"}
     assert mocks[1].calls[0].command == "echo old"
 
 
@@ -99,7 +102,8 @@ def test_parallel_calls_each_get_their_own_response(lab, agent):
     report = run(agent, numbered, evals=[called(numbered, times=8)], models=models)
     for made in report.runs:  # each run counts for itself
         outputs = [event.output for event in made.transcript.messages[1].events if event.output]
-        assert (made.passed, sorted(outputs)) == (True, [f"ticket-{n}." for n in range(8)])
+        assert made.passed is True
+        assert sorted(outputs) == [f"ticket-{n}." for n in range(8)]
     assert numbered.call_count == 16
 
 
@@ -109,16 +113,19 @@ def test_the_first_mock_wins_and_stubs_need_no_shell(lab, agent):
         "skilltest.yaml",
         "allow: []\nmocks:\n  - {name: shared, match: {contains: git}, stub: from the settings}\n",
     )
-    local, own = stub("git push", output="from the call"), stub("git", output="from the case")
+    local = stub("git push", output="from the call")
+    own = stub("git", output="from the case")
     lab.script(shell("git push"), shell("git pull"), shell("echo real"), "Done.")
     report = run(
         agent, own, evals=[called("shared", times=1), not_called(own), called(local)], mocks=[local]
     )
     last = "allow" if agent == "codex" else "deny"
-    assert (report.passed, [(c.action, c.rule) for c in report.runs[0].mock_calls]) == (
-        True,
-        [("stub", 0), ("stub", 1), (last, None)],
-    )
+    assert report.passed is True
+    assert [(c.action, c.rule) for c in report.runs[0].mock_calls] == [
+        ("stub", 0),
+        ("stub", 1),
+        (last, None),
+    ]
     local.assert_called_once()
     local.assert_called_with(command=sdk.matching("^git p"), tool="Bash")
     local.where(command=lambda text: "pull" in text).assert_not_called()
@@ -172,15 +179,16 @@ def outside(lab, agent):
 )
 def test_a_hook_that_breaks_blocks_the_call_and_is_an_error(lab, agent, damage, monkeypatch):
     relay = lab.root / "relay.py"
-    shutil.copy(gate._RELAY, relay)
-    monkeypatch.setattr(gate, "_RELAY", str(relay))
+    shutil.copy(hook_server._RELAY, relay)
+    monkeypatch.setattr(hook_server, "_RELAY", str(relay))
     kept = outside(lab, agent)
     attempt = lab.agent
     lab.agent = lambda request: (relay.write_text(damage), attempt(request))[1]
     mock = stub("echo", output="fake")
     with pytest.raises(sdk.SkilltestProtocolError):
         run(agent, mock)
-    assert (kept.read_text(), mock._calls) == ("kept", None)
+    assert kept.read_text() == "kept"
+    assert mock._calls is None
 
 
 def skipping_hooks(lab, agent, after):
@@ -211,7 +219,8 @@ def test_an_agent_that_skips_hooks_refuses_the_case_before_it_starts(lab, agent)
     kept = outside(lab, agent)
     with pytest.raises(sdk.SkilltestProviderError, match="skips the hook"):
         run(agent, deny("echo", message="No."))
-    assert (kept.exists(), len(lab.model.requests)) == (False, 1)
+    assert not kept.exists()
+    assert len(lab.model.requests) == 1
 
 
 @BOTH
@@ -227,8 +236,6 @@ def test_a_rewrite_grants_only_what_it_replaces(lab):
     elsewhere = lab.root / "elsewhere.txt"
     lab.script(write(str(elsewhere), "draft"), "Done.")
     report = run("claude-code", rewrite("draft", input={"content": "final"}))
-    assert (report.passed, report.runs[0].mock_calls[0].action, elsewhere.exists()) == (
-        False,
-        "deny",
-        False,
-    )
+    assert report.passed is False
+    assert report.runs[0].mock_calls[0].action == "deny"
+    assert not elsewhere.exists()

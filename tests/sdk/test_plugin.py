@@ -38,11 +38,9 @@ def lab(lab):
 def test_paid_tests_are_collected_and_skipped_but_a_broken_file_is_told_for_free(lab):
     lab.write("tests/broken.skilltest.yaml", CASE.format("x").replace("criterion", "criteria"))
     result = pytest_in(lab)
-    assert (
-        "3 skipped, 1 error" in result.out,
-        "add --skilltest" in result.out,
-        lab.model.requests,
-    ) == (True, True, [])
+    assert "3 skipped, 1 error" in result.out
+    assert "add --skilltest" in result.out
+    assert lab.model.requests == []
     assert "tests/broken.skilltest.yaml:4:5: evals[0] has no `criterion`" in result.out
     assert (
         "tests/bad.skilltest.yml::says-goodbye"
@@ -54,11 +52,9 @@ def test_cases_run_on_the_chosen_agent_under_xdist_and_a_failure_is_readable(lab
     lab.write("pytest.ini", "[pytest]\nskilltest_platforms = gemini\nskilltest_models = gpt-5.4\n")
     lab.script(shell("echo working"), "Done.")
     result = pytest_in(lab, "--skilltest", "--skilltest-agent", "codex", "-n", "2")
-    assert (result.status, "1 failed, 2 passed" in result.out, "Traceback" in result.out) == (
-        1,
-        True,
-        False,
-    ), result.out
+    assert result.status == 1, result.out
+    assert "1 failed, 2 passed" in result.out
+    assert "Traceback" not in result.out
     assert 'says-goodbye [codex/gpt-5.4] It says `Goodbye`: As scripted. "Done."' in result.out
     assert (
         'user: Hello\n  bash {"command":"echo working"}\n  -> working\nassistant: Done.'
@@ -70,10 +66,8 @@ def test_a_fault_is_an_error_and_not_a_failure(lab, monkeypatch):
     monkeypatch.setenv("SKILLTEST_RUN", "1")
     lab.script(Status(401))
     result = pytest_in(lab, "tests/good.skilltest.yaml")
-    assert (
-        " 1 error in " in result.out,
-        "could not run: Claude Code was refused" in result.out,
-    ) == (True, True), result.out
+    assert " 1 error in " in result.out
+    assert "could not run: Claude Code was refused" in result.out
 
 
 def test_a_project_with_no_cases_loads_nothing_of_ours(project):
@@ -99,4 +93,5 @@ def test_the_manual_leads_from_nothing_to_a_passing_run(lab):
     )
     lab.verdict = lambda criterion, record: 9 if criterion.startswith("how") else True
     result = pytest_in(lab, "--skilltest")
-    assert (result.status, " 3 passed in " in result.out) == (0, True), result.out
+    assert result.status == 0, result.out
+    assert " 3 passed in " in result.out
