@@ -40,7 +40,7 @@ __all__ = [
     "render",
 ]
 
-_HOMES = {
+_MODULE_OF = {
     "Bump": "releases.bump",
     "Explanation": "model.explanation",
     "Finding": "model.findings",
@@ -54,7 +54,7 @@ _HOMES = {
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__, *_HOMES})
+    return sorted({*globals(), *__all__, *_MODULE_OF})
 
 
 if not TYPE_CHECKING:
@@ -64,4 +64,4 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         from importlib import import_module
 
-        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+        return getattr(import_module(f"{__name__}.{_MODULE_OF.get(name, 'api')}"), name)

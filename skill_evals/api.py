@@ -33,8 +33,10 @@ def check_skills(
     config: Path | None = None,
 ) -> Report:
     """Lint, versions, routing and overlap, as `skill-evals check`. `base=False` uses no base."""
-    flags = {"profile": profile, "base": base or None, "cases": cases, "agents": agents}
-    return run(select(paths, skills, config, **flags), CheckOptions(use_base=base is not False))
+    selection = select(
+        paths, skills, config, profile=profile, base=base or None, cases=cases, agents=agents
+    )
+    return run(selection, CheckOptions(use_base=base is not False))
 
 
 def lint_skills(
@@ -58,9 +60,8 @@ def check_versions(
     config: Path | None = None,
 ) -> Report:
     """Version bumps and changelogs against a git base, as `skill-evals versions`."""
-    return run(
-        select(paths, skills, config, profile=profile, base=base), CheckOptions(["versions"])
-    )
+    selection = select(paths, skills, config, profile=profile, base=base)
+    return run(selection, CheckOptions(["versions"]))
 
 
 def check_routing(
@@ -73,18 +74,14 @@ def check_routing(
     config: Path | None = None,
 ) -> Report:
     """Trigger cases and the effect of edits, as `skill-evals route`. `base=False` uses no base."""
-    flags = {"base": base or None, "cases": cases, "threshold": threshold, "agents": agents}
-    return run(
-        select(paths, skills, config, **flags),
-        CheckOptions(["routing"], use_base=base is not False),
+    selection = select(
+        paths, skills, config, base=base or None, cases=cases, threshold=threshold, agents=agents
     )
+    return run(selection, CheckOptions(["routing"], use_base=base is not False))
 
 
 def find_overlap(
-    *paths: Path,
-    skills: Sequence[str] = (),
-    agents: Sequence[str] = (),
-    config: Path | None = None,
+    *paths: Path, skills: Sequence[str] = (), agents: Sequence[str] = (), config: Path | None = None
 ) -> Report:
     """The pairs that compete, in `Report.pairs`, as `skill-evals overlap`."""
     options = CheckOptions(["overlap"], use_base=False, most_pairs=None)
@@ -107,17 +104,13 @@ def explain_prompt(
     selection = select(paths, (), config, agents=[agent] if agent else [])
     settings = selection.settings
     routing_catalog = RoutingCatalog(selection.catalog, settings, next(iter(settings.agents), None))
-    expected = [
-        routing_catalog.position[s] for s in selection.catalog.select([expect] if expect else [])
-    ]
+    expected_skills = selection.catalog.select([expect]) if expect else ()
+    expected = [routing_catalog.position[skill] for skill in expected_skills]
     pool = routing_catalog.pool(expected)
     if in_set is not None:
         if in_set not in settings.sets:
-            remedy = suggest(
-                in_set,
-                settings.sets,
-                f"The config has {listed(list(map(code, settings.sets))) or 'no `sets`'}.",
-            )
+            known = listed([code(name) for name in settings.sets]) or "no `sets`"
+            remedy = suggest(in_set, settings.sets, f"The config has {known}.")
             raise UsageError(f"no set is called {code(in_set)}", remedy)
         pool = routing_catalog.pool_of(frozenset([in_set]))
     return explain(routing_catalog, prompt, expected, pool, top)
@@ -142,9 +135,8 @@ def bump_version(
     from skill_evals.releases.targets import named_targets
 
     given = _texts(skills)
-    settings = _settings(
-        [p for p in given if os.path.exists(p)], config, profile=profile, base=base
-    )
+    existing = [path for path in given if os.path.exists(path)]
+    settings = _settings(existing, config, profile=profile, base=base)
     if changed:
         from skill_evals.releases.versions import check_versions
         from skill_evals.vcs.comparison import Comparison

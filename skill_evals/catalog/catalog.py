@@ -3,7 +3,6 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 
 from skill_evals.catalog.plugins import Plugin, Plugins
@@ -12,21 +11,20 @@ from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, upwards
 from skill_evals.util.text import code, suggest
 
-_MOST_SUGGESTIONS = 50
+_MAX_SUGGESTIONS = 50
 
 
-@dataclass
 class DiscoveryIssues:
-    """Folders that could not be listed, each with the reason; links on a shelf that lead nowhere;
-    and skills whose SKILL.md is a link, even those that are counted under the file's own path."""
+    """What the search for skills came across that lint should look at."""
 
-    unreadable: dict[str, str] = field(default_factory=dict)
-    dead_links: list[str] = field(default_factory=list)
-    linked_files: list[Skill] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.unreadable: dict[str, str] = {}  # folders that could not be listed, with the reason
+        self.dead_links: list[str] = []  # in a `skills` folder
+        self.linked_files: list[Skill] = []  # SKILL.md is a link, even to a skill that was found
 
 
 class Catalog:
-    """Skills in path order, the data files near them, and what the walk could not take in."""
+    """A set of skills in path order, the data files near them, and the issues of the search."""
 
     def __init__(
         self,
@@ -64,7 +62,7 @@ class Catalog:
     def suggest(self, name: str) -> str:
         """The remedy for a name that no skill has."""
         self._suggestions += 1  # each one searches the whole catalog, so only the first few get one
-        known = self._by_folder if self._suggestions <= _MOST_SUGGESTIONS else ()
+        known = self._by_folder if self._suggestions <= _MAX_SUGGESTIONS else ()
         return suggest(name, known, "Use the name of a skill's folder.")
 
     def label(self, skill: Skill) -> str:
@@ -78,7 +76,8 @@ class Catalog:
     def groups(self, skill: Skill) -> tuple[str, ...]:
         """What may stand before the colon in `plugin:name`. The plugin's own name comes first."""
         plugin = self.plugin(skill)
-        return tuple(dict.fromkeys([*([plugin.name] if plugin else []), _group_name(skill)]))
+        group = _group_name(skill)
+        return (plugin.name, group) if plugin and plugin.name != group else (group,)
 
     @cached_property
     def _by_folder(self) -> Mapping[str, list[Skill]]:

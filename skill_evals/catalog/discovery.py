@@ -9,7 +9,7 @@ from skill_evals.catalog.catalog import Catalog, DiscoveryIssues
 from skill_evals.catalog.exclusions import (
     NEVER_ENTERED,
     TEST_FOLDERS,
-    Patterns,
+    PathPatterns,
     is_excluded_dir,
 )
 from skill_evals.catalog.skill import SKILL_FILE, Skill
@@ -17,43 +17,35 @@ from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.config import Settings
 from skill_evals.util.paths import is_within, upwards
 
-_USUAL_PLACES = (*sorted(TEST_FOLDERS), ".test/skills/_routing")
+_CASE_FOLDERS = (*sorted(TEST_FOLDERS), ".test/skills/_routing")
 # In these, `skill.md` is a page or a slash command about skills.
 _PROSE_FOLDERS = frozenset({"agents", "commands", "doc", "docs", "prompts", "references", "rules"})
 
 
 class Finder:
-    """Finds skills in a tree. A skill that is found twice is the same object, read once."""
+    """A search for skills in a tree. A skill that is found twice is one object, read once."""
 
     def __init__(self, tree: Tree, settings: Settings) -> None:
         self.tree = tree
-        self.excludes = Patterns(settings.exclude, settings.root)
+        self.excludes = PathPatterns(settings.exclude, settings.root)
         self._skills: dict[str, Skill] = {}
 
     def find(self, roots: Iterable[str], depth: int | None = None) -> Catalog:
         """The catalog at and below these folders, to any depth or to `depth` levels."""
         roots = set(roots)
-        walk = _Walk(self, depth, may_trust=True)
+        walk = _Walk(self, depth, always_ask_git=False)
         walk.run(roots)
-        skill_roots = {
-            skill.folder for skill in walk.skills.values() if not skill.is_repository
-        } & roots
-        inner = (
-            (s.folder for s in walk.skills.values() if s.folder not in roots) if skill_roots else ()
-        )
-        if any(not skill_roots.isdisjoint(upwards(folder)) for folder in inner):
-            walk = _Walk(self, depth, may_trust=False)
+        skill_roots = roots & {s.folder for s in walk.skills.values() if not s.is_repository}
+        others = (skill.folder for skill in walk.skills.values() if skill.folder not in roots)
+        if skill_roots and any(not skill_roots.isdisjoint(upwards(other)) for other in others):
+            walk = _Walk(self, depth, always_ask_git=True)
             walk.run(roots)
         return Catalog(walk.skills.values(), walk.data_files, walk.issues)
 
     def skill_in(self, folder: str, entries: Mapping[str, Kind]) -> Skill | None:
         """The skill that this folder is, if its file has the right name in any letter case."""
-        names = (
-            [SKILL_FILE]
-            if SKILL_FILE in entries
-            else [n for n in entries if n.lower() == "skill.md"]
-        )
-        name = min(names, default=None)
+        variants = (name for name in entries if name.lower() == "skill.md")
+        name = SKILL_FILE if SKILL_FILE in entries else min(variants, default=None)
         if name is None:
             return None
         if folder not in self._skills:
@@ -64,19 +56,16 @@ class Finder:
     def data_files_at(self, folder: str) -> list[str]:
         """The data files right in a folder, and in the usual places for tests below it."""
         found = []
-        for place in (folder, *(os.path.join(folder, *name.split("/")) for name in _USUAL_PLACES)):
+        for place in (folder, *(os.path.join(folder, *name.split("/")) for name in _CASE_FOLDERS)):
             if self.tree.is_folder(place):
-                names = (
-                    name for name, kind in self.tree.entries(place).items() if kind != "folder"
-                )
-                found += [os.path.join(place, name) for name in names if _is_data_file(name)]
+                found += _data_files(place, self.tree.entries(place))
         return [path for path in found if not self.excludes.match(path)]
 
-    def adopt(self, unchanged: Iterable[Skill]) -> None:
-        """Take over what was read of these skills in an earlier run."""
+    def reuse_parsed(self, unchanged: Iterable[Skill]) -> None:
+        """Reuse what was read of these skills in an earlier run."""
         for earlier in unchanged:
             if skill := self._skills.get(earlier.folder):
-                skill.take_over(earlier)
+                skill.reuse_parsed(earlier)
 
     def skill_at(self, folder: str) -> Skill | None:
         """The skill in this folder, if there is such a folder and it is one."""
@@ -88,7 +77,9 @@ class Finder:
     def leaves_out(self, folder: str, top: str) -> bool:
         """Whether a walk from `top` would pass by `folder`, git's ignore files aside."""
         while folder != top and is_within(folder, top):
-            if os.path.basename(folder) in NEVER_ENTERED or self.excludes.match(folder, True):
+            if os.path.basename(folder) in NEVER_ENTERED or self.excludes.match(
+                folder, is_folder=True
+            ):
                 return True
             if is_excluded_dir(folder, self.tree.entries(folder)):
                 return True
@@ -96,8 +87,9 @@ class Finder:
         return False
 
 
-def _is_data_file(name: str) -> bool:
-    return name.lower().endswith((".json", ".yaml", ".yml"))
+def _data_files(folder: str, entries: Mapping[str, Kind]) -> list[str]:
+    names = (name for name in entries if name.lower().endswith((".json", ".yaml", ".yml")))
+    return [os.path.join(folder, name) for name in names if entries[name] != "folder"]
 
 
 def _is_meant_as_skill(skill: Skill) -> bool:
@@ -116,10 +108,10 @@ class _Folder(NamedTuple):
 
 
 class _Walk:
-    """Real folders come before linked ones, so a skill with an alias goes by its own path."""
+    """One walk of a tree. Real folders precede links, so a skill goes by its own path."""
 
-    def __init__(self, finder: Finder, depth: int | None, may_trust: bool) -> None:
-        self._may_trust = may_trust
+    def __init__(self, finder: Finder, depth: int | None, always_ask_git: bool) -> None:
+        self._always_ask_git = always_ask_git
         self.skills: dict[str, Skill] = {}  # by the real path of the file
         self.data_files: list[str] = []
         self.issues = DiscoveryIssues()
@@ -145,8 +137,8 @@ class _Walk:
             self.skills.setdefault(target, skill)
 
     def _ignored(self, root: str) -> frozenset[str]:
-        """Asking git takes a process. In a skill's folder it matters only for a second skill."""
-        skill = self._finder.skill_at(root) if self._may_trust else None
+        """What git ignores. Asking takes a process, and in a skill matters only for a second."""
+        skill = None if self._always_ask_git else self._finder.skill_at(root)
         return frozenset() if skill and not skill.is_repository else self._tree.ignored(root)
 
     def _descend(self, place: _Folder) -> None:
@@ -170,50 +162,43 @@ class _Walk:
             place = place._replace(ignored=self._tree.ignored(place.path))
         if place.level and is_excluded_dir(place.path, entries):
             if os.path.basename(place.path) in TEST_FOLDERS:
-                self._take_data_files(place, entries)
+                self._collect_data_files(place, entries)
             return
-        self._take_data_files(place, entries)
+        self._collect_data_files(place, entries)
         skill = self._finder.skill_in(place.path, entries)
-        if skill and (place.level == 0 or not self._left_out(place, skill.path)):
-            if entries[skill.file_name] == "link":
+        if skill and (place.level == 0 or not self._is_excluded(place, skill.path)):
+            if skill.is_link:
                 self.issues.linked_files.append(skill)
             else:
                 self.skills[os.path.join(place.real, skill.file_name)] = skill
-        if self._depth is None or place.level < self._depth or skill or place.level > self._depth:
+        if skill or place.level != self._depth:  # a skill at the last level is searched in full
             self._queue_folders(place, entries)
 
-    def _take_data_files(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
-        for name, kind in entries.items():
-            if kind != "folder" and _is_data_file(name):
-                path = os.path.join(place.path, name)
-                if not self._left_out(place, path):
-                    self.data_files.append(path)
+    def _collect_data_files(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
+        paths = _data_files(place.path, entries)
+        self.data_files += [path for path in paths if not self._is_excluded(place, path)]
 
     def _queue_folders(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
+        is_skills_dir = os.path.basename(place.path) == "skills"
         folders = []
         for name in sorted(name for name, kind in entries.items() if kind != "file"):
             path = os.path.join(place.path, name)
-            if name in NEVER_ENTERED or self._left_out(place, path, is_folder=True):
+            if name in NEVER_ENTERED or self._is_excluded(place, path, is_folder=True):
                 continue
-            below = _Folder(
-                path, f"{place.real}{os.sep}{name}", place.root, place.level + 1, place.ignored
-            )
+            real = f"{place.real}{os.sep}{name}"
+            below = _Folder(path, real, place.root, place.level + 1, place.ignored)
             if entries[name] == "folder":
                 folders.append(below)
             elif self._tree.is_folder(path):
                 real = self._tree.resolve(path)
                 if not is_within(self._tree.resolve(place.root), real):  # a link back up
                     self._links.append(below._replace(real=real))
-            elif (
-                os.path.basename(place.path) == "skills"
-                and "." not in name
-                and not self._tree.exists(path)
-            ):
+            elif is_skills_dir and "." not in name and not self._tree.exists(path):
                 self.issues.dead_links.append(path)
         self._folders.extend(reversed(folders))
 
-    def _left_out(self, place: _Folder, path: str, is_folder: bool = False) -> bool:
+    def _is_excluded(self, place: _Folder, path: str, is_folder: bool = False) -> bool:
         excludes = self._finder.excludes
         if path in place.ignored:
             return True
-        return excludes.match(path, is_folder) and not excludes.match(place.root, True)
+        return excludes.match(path, is_folder) and not excludes.match(place.root, is_folder=True)

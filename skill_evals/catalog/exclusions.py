@@ -32,8 +32,8 @@ def is_excluded_dir(folder: str, entries: Mapping[str, Kind]) -> bool:
     return "pyvenv.cfg" in entries or "conda-meta" in entries
 
 
-class Patterns:
-    """Patterns as in .gitignore, from the config's folder."""
+class PathPatterns:
+    """Patterns as in .gitignore, which start from the config's folder."""
 
     def __init__(self, patterns: Sequence[str], root: str) -> None:
         self._root = root
@@ -48,4 +48,4 @@ class Patterns:
         if self._spec is None or path == self._root:
             return False
         relative = os.path.relpath(path, self._root) if is_within(path, self._root) else path
-        return self._spec.match_file(relative + "/" * is_folder)
+        return self._spec.match_file(f"{relative}/" if is_folder else relative)

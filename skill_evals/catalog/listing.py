@@ -15,9 +15,8 @@ from skill_evals.model.agents import CODEX_KEYS, Agent, loses
 OPENAI_YAML = os.path.join("agents", "openai.yaml")
 MAX_NAME = 64
 
-_SWITCH = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
-    ("false", "no", "off", "0"), False
-)
+_ON = dict.fromkeys(("true", "yes", "on", "1"), True)
+_SWITCH = _ON | dict.fromkeys(("false", "no", "off", "0"), False)
 
 
 class Listing(NamedTuple):

@@ -34,12 +34,8 @@ def selection_at(paths: Sequence[str], config: str | None = None) -> Selection:
 
 def find_skills(word: str, config: str | None = None) -> tuple[Selection, Sequence[Skill]]:
     """The skills that a word means, and the selection that has their catalog."""
-    is_path = os.sep in word or word in (os.curdir, os.pardir)
-    if (
-        is_path
-        or os.path.isfile(word)
-        or (os.path.isdir(word) and selection_at([word], config).skills)
-    ):
+    is_path = os.sep in word or word in (os.curdir, os.pardir) or os.path.isfile(word)
+    if is_path or (os.path.isdir(word) and selection_at([word], config).skills):
         selection = Selection([word], load_settings([word], config))
         return selection, selection.skills
     selection = selection_at([], config)
@@ -49,7 +45,7 @@ def find_skills(word: str, config: str | None = None) -> tuple[Selection, Sequen
             places = listed([code(selection.catalog.label(skill)) for skill in originals], "or")
             raise UsageError(f"several skills are called {code(word)}", f"Name one: {places}.")
         return selection, originals
-    for folder in _installed(word):
+    if folder := next(_installed(word), None):
         return find_skills(folder, config)
     known = [selection.catalog.label(skill) for skill in selection.skills]
     message = f"no skill is called {code(word)}, here or among those installed"
@@ -63,20 +59,16 @@ def choices(labels: Sequence[str]) -> str:
 
 
 def _installed(word: str) -> Iterator[str]:
-    """Of a plugin's cached versions, the newest comes first."""
+    """The folders of installed skills of this name. A plugin's newest version comes first."""
     plugin, _, name = map(glob.escape, word.rpartition(":"))
-    skills_dirs = ["skills"] * (not plugin)
-    skills_dirs += [
-        f"plugins/cache/*/{plugin or '*'}/*/skills",
-        f"extensions/{plugin or '*'}/skills",
-    ]
-    for skills_dir in skills_dirs:
+    in_plugins = [f"plugins/cache/*/{plugin or '*'}/*/skills", f"extensions/{plugin or '*'}/skills"]
+    for skills_dir in in_plugins if plugin else ["skills", *in_plugins]:
         for home in agent_homes():
             files = glob.glob(f"{glob.escape(home)}/{skills_dir}/{name}/SKILL.md")
-            yield from sorted(map(os.path.dirname, files), key=_newness, reverse=True)
+            yield from sorted(map(os.path.dirname, files), key=_recency, reverse=True)
 
 
-def _newness(folder: str) -> tuple[bool, list[int], float]:
+def _recency(folder: str) -> tuple[bool, list[int], float]:
     root = os.path.dirname(os.path.dirname(folder))
     numbers = [int(part) for part in os.path.basename(root).split(".") if part.isdecimal()]
     is_current = not os.path.exists(os.path.join(root, ".orphaned_at"))

@@ -9,10 +9,10 @@ from skill_evals.model.agents import AGENT_FOLDERS
 
 
 class Placement(NamedTuple):
-    """`skills_dir` is the `skills` folder that holds the skill, else the folder above it.
+    """A skill's place in its project.
 
-    `levels` are the folders from there down to the skill's own. `agent_folder` is `.claude` for
-    the shelf `.claude/skills`, and so on.
+    `skills_dir` is the `skills` folder that holds it, else the folder above it. `levels` are the
+    folders from there down to its own. `agent_folder` is `.claude` for `.claude/skills`, and so on.
     """
 
     skills_dir: str
@@ -28,15 +28,12 @@ class Placement(NamedTuple):
 
 
 def placement(skill: Skill, plugin: Plugin | None, root: str) -> Placement:
-    """A folder called `skills` above `root`, the top of the project, is no shelf."""
+    """Where a skill stands. A `skills` folder above `root`, the project's top, does not count."""
     parts = skill.folder.split(os.sep)
     top = len(parts) if skill.is_repository else root.rstrip(os.sep).count(os.sep)
     for at in range(len(parts) - 1, 0, -1):
-        in_agent_folder = parts[at - 1] in AGENT_FOLDERS
-        if in_agent_folder and parts[at] in ("skills", "skill"):
-            return Placement(
-                os.sep.join(parts[: at + 1]), tuple(parts[at + 1 :]), parts[at - 1], plugin
-            )
-        if parts[at] == "skills" and top <= at < len(parts) - 1:
-            return Placement(os.sep.join(parts[: at + 1]), tuple(parts[at + 1 :]), None, plugin)
+        is_agents = parts[at - 1] in AGENT_FOLDERS and parts[at] in ("skills", "skill")
+        if is_agents or (parts[at] == "skills" and top <= at < len(parts) - 1):
+            owner = parts[at - 1] if is_agents else None
+            return Placement(os.sep.join(parts[: at + 1]), tuple(parts[at + 1 :]), owner, plugin)
     return Placement(os.path.dirname(skill.folder), (parts[-1],), None, plugin)

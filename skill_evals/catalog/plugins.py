@@ -59,7 +59,7 @@ class Plugin:
     @cached_property
     def name(self) -> str:
         """The name in the first file that gives one, else the folder's."""
-        names = (record.data.get("name") for record in self._own)
+        names = (record.data.get("name") for record in self._own_records)
         return next((n for n in names if isinstance(n, str) and n), os.path.basename(self.folder))
 
     @cached_property
@@ -68,7 +68,7 @@ class Plugin:
         if self._entry:
             return [self._entry]
         entries = self._plugins.entries_above(self.folder)
-        return self._own + [entry for folder, entry in entries if folder == self.folder]
+        return self._own_records + [entry for folder, entry in entries if folder == self.folder]
 
     @property
     def marks(self) -> set[str]:
@@ -84,19 +84,16 @@ class Plugin:
     def lists(self, folder: str) -> bool:
         """Whether its `skills` names this skill's folder, or the one above."""
         places = (folder, os.path.dirname(folder))
-        return any(path in places for r in self._own for path in _listed(r, self.folder))
+        return any(p in places for r in self._own_records for p in _skill_paths(r, self.folder))
 
     @cached_property
-    def _own(self) -> list[ManifestRecord]:
-        return (
-            [self._entry]
-            if self._entry
-            else list(filter(None, map(self._plugins.record, self.manifests)))
-        )
+    def _own_records(self) -> list[ManifestRecord]:
+        records = [self._entry] if self._entry else map(self._plugins.record, self.manifests)
+        return list(filter(None, records))
 
 
 class Plugins:
-    """Looks up the plugins of one tree, reading each folder and manifest once."""
+    """The plugins of one tree, looked up with each folder and manifest read once."""
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -108,9 +105,7 @@ class Plugins:
     def above(self, skill: Skill) -> Plugin | None:
         """The plugin that holds the skill, within its repository."""
         if _MARKS.isdisjoint(skill.entries) and os.path.basename(skill.folder) not in AGENT_FOLDERS:
-            skills_dir = os.path.dirname(
-                skill.folder
-            )  # the usual case: the skill is no plugin itself
+            skills_dir = os.path.dirname(skill.folder)  # as usual, the skill is no plugin itself
             return self.at_or_above(skills_dir) or self._from_marketplace(skill.folder, skills_dir)
         self._listings.setdefault(skill.folder, skill.entries)
         return self.at_or_above(skill.folder) or self._from_marketplace(skill.folder, skill.folder)
@@ -118,7 +113,8 @@ class Plugins:
     def at_or_above(self, folder: str) -> Plugin | None:
         """The nearest plugin with a manifest."""
         if folder not in self._by_folder:
-            manifests, parent = tuple(self._manifests(folder)), self._parent(folder)
+            manifests = tuple(self._manifests(folder))
+            parent = self._parent(folder)
             above = self.at_or_above(parent) if parent and not manifests else None
             self._by_folder[folder] = Plugin(self, folder, manifests) if manifests else above
         return self._by_folder[folder]
@@ -126,7 +122,8 @@ class Plugins:
     def entries_above(self, folder: str) -> list[tuple[str, ManifestRecord]]:
         """The entries of the marketplaces at and above a folder, each with its source folder."""
         if folder not in self._entries:
-            parent, here = self._parent(folder), list(self._marketplace(folder))
+            here = list(self._marketplace(folder))
+            parent = self._parent(folder)
             above = self.entries_above(parent) if parent else []
             self._entries[folder] = here + above if here else above
         return self._entries[folder]
@@ -171,23 +168,21 @@ class Plugins:
         for index, entry in enumerate(market.data["plugins"]):
             source = entry.get("source") if isinstance(entry, dict) else None
             if isinstance(source, str):
-                is_bare = isinstance(prefix, str) and not source.startswith(".")
-                path = os.path.normpath(
-                    os.path.join(folder, str(prefix) if is_bare else "", source)
-                )
+                root = prefix if isinstance(prefix, str) and not source.startswith(".") else ""
+                path = os.path.normpath(os.path.join(folder, root, source))
                 yield path, ManifestRecord(market.path, market.document, ("plugins", index), entry)
 
     def _from_marketplace(self, folder: str, start: str) -> Plugin | None:
         for source, entry in self.entries_above(start):
             if is_within(folder, source):
-                listed = list(_listed(entry, source)) or [os.path.join(source, "skills")]
+                listed = list(_skill_paths(entry, source)) or [os.path.join(source, "skills")]
                 if folder == source or any(is_within(folder, path) for path in listed):
                     plugin = Plugin(self, source, (), entry)
                     return self._by_entry.setdefault((entry.path, entry.keys), plugin)
         return None
 
 
-def _listed(record: ManifestRecord, folder: str) -> Iterator[str]:
+def _skill_paths(record: ManifestRecord, folder: str) -> Iterator[str]:
     value = record.data.get("skills")
     for path in value if isinstance(value, list) else [value]:
         if isinstance(path, str):

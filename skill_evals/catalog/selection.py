@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.discovery import Finder
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.catalog.tree import DiskTree, Tree
+from skill_evals.catalog.tree import DiskTree
 from skill_evals.config import Settings
 from skill_evals.util.cache import default_folder
 from skill_evals.util.checkout import checkout_root
@@ -20,7 +20,7 @@ from skill_evals.util.text import listed
 
 
 class Selection:
-    """What a run is about.
+    """The skills that a run reports on, with its settings and the catalog around them.
 
     With `touched`, the paths are files that a commit touches rather than a user's choice: one
     that belongs to no skill, or to a skill that is left out, is passed over.
@@ -59,10 +59,8 @@ class Selection:
     def cache_folder(self) -> str | None:
         """Where results may be kept: never in what is being checked."""
         folder = default_folder() if self.settings.cache else None
-        checked = filter(None, (*self.folders, checkout_root(self.root)))
-        inside = folder and any(
-            is_within(os.path.realpath(folder), os.path.realpath(f)) for f in checked
-        )
+        checked = map(os.path.realpath, filter(None, (*self.folders, checkout_root(self.root))))
+        inside = folder and any(is_within(os.path.realpath(folder), top) for top in checked)
         return None if inside else folder
 
     @cached_property
@@ -75,25 +73,16 @@ class Selection:
     @cached_property
     def catalog(self) -> Catalog:
         """The skills that compete for a prompt. A skill named alone still has its neighbours."""
-        if not self._surroundings:
+        if not self._neighbour_folders:
             return self.found
-        around = self.catalog_in(self.finder)
-        skills = {skill.tree.resolve(skill.path): skill for skill in around.skills}
-        skills |= {skill.tree.resolve(skill.path): skill for skill in self.found.skills}
-        return Catalog(skills.values(), {*around.data_files, *self.found.data_files})
+        return _merged(self.catalog_in(self.finder), self.found)
 
     @cached_property
     def data_files(self) -> list[str]:
         """The JSON and YAML files among the skills, and of the folders above up to the top."""
-        above = {
-            f
-            for path in self.folders
-            for f in upwards(os.path.dirname(path))
-            if is_within(f, self.root)
-        }
-        return sorted(
-            {*self.catalog.data_files, *(p for f in above for p in self.finder.data_files_at(f))}
-        )
+        above = {folder for path in self.folders for folder in upwards(os.path.dirname(path))}
+        found = (self.finder.data_files_at(f) for f in above if is_within(f, self.root))
+        return sorted(set(self.catalog.data_files).union(*found))
 
     @cached_property
     def project(self) -> Catalog:
@@ -110,9 +99,8 @@ class Selection:
     @property
     def is_whole_project(self) -> bool:
         """Whether the search took in every skill that the config can speak of."""
-        places = self.settings.paths or [
-            self.settings.root if self.settings.has_file else self.root
-        ]
+        top = self.settings.root if self.settings.has_file else self.root
+        places = self.settings.paths or [top]
         return all(any(is_within(place, folder) for folder in self.folders) for place in places)
 
     def covers(self, folder: str) -> bool:
@@ -122,25 +110,20 @@ class Selection:
 
     def catalog_in(self, finder: Finder) -> Catalog:
         """The same places as `catalog` in another tree."""
-        tree: Tree = finder.tree
-        wide = [folder for folder, depth in self._surroundings.items() if depth is None]
-        near = [folder for folder, depth in self._surroundings.items() if depth is not None]
-        catalogs = [
-            finder.find(filter(tree.is_folder, [*self.folders, *wide])),
-            finder.find(filter(tree.is_folder, near), depth=1),
-        ]
-        skills = {tree.resolve(skill.path): skill for c in catalogs for skill in c.skills}
-        return Catalog(skills.values(), {path for c in catalogs for path in c.data_files})
+        wide = [folder for folder, depth in self._neighbour_folders.items() if depth is None]
+        near = [folder for folder, depth in self._neighbour_folders.items() if depth is not None]
+        deep = finder.find(filter(finder.tree.is_folder, [*self.folders, *wide]))
+        return _merged(deep, finder.find(filter(finder.tree.is_folder, near), depth=1))
 
     @cached_property
-    def _surroundings(self) -> dict[str, int | None]:
+    def _neighbour_folders(self) -> dict[str, int | None]:
         """Where the neighbours of skills that were named one by one are, and how deep to look."""
+        if self.is_directory_scan:
+            return {}
         places: dict[str, int | None] = {}
         folders = set(self.folders)
-        for skill in () if self.is_directory_scan else self.found.skills:
-            if skill.is_repository or not folders.isdisjoint(
-                upwards(os.path.dirname(skill.folder))
-            ):
+        for skill in self.found.skills:
+            if skill.is_repository or folders.intersection(upwards(os.path.dirname(skill.folder))):
                 continue
             if any(is_within(skill.folder, path) for path in self.settings.paths):
                 places |= dict.fromkeys(self.settings.paths)
@@ -164,20 +147,15 @@ class Selection:
                 self.paths = self.folders = [around.folder]
                 return self.finder.find(self.folders)
         owners = [self._owner(folder) for folder in dict.fromkeys(map(os.path.dirname, files))]
-        skills = {
-            skill.tree.resolve(skill.path): skill
-            for skill in owners
-            if skill and not (touched and self._is_left_out(skill, self.settings.root))
-        }
+        if touched:
+            owners = [s for s in owners if s and not self._is_left_out(s, self.settings.root)]
+        skills = _by_real_path(filter(None, owners))
         if not skills:
             return walked
-        named = [s for s in skills.values() if not s.is_repository]
-        beside = self.finder.find(skill.folder for skill in named).data_files
-        walked.issues.linked_files += [
-            s for s in skills.values() if s.entries[s.file_name] == "link"
-        ]
-        skills |= {skill.tree.resolve(skill.path): skill for skill in walked.skills}
-        return Catalog(skills.values(), {*walked.data_files, *beside}, walked.issues)
+        beside = self.finder.find(s.folder for s in skills.values() if not s.is_repository)
+        walked.issues.linked_files += (skill for skill in skills.values() if skill.is_link)
+        skills |= _by_real_path(walked.skills)
+        return Catalog(skills.values(), {*walked.data_files, *beside.data_files}, walked.issues)
 
     def _owner(self, start: str) -> Skill | None:
         for folder in upwards(start):
@@ -195,7 +173,8 @@ class Selection:
         return all(self.finder.leaves_out(skill.folder, path) for path in tops)
 
     def _nothing_found(self) -> UsageError:
-        for folder, reason in self.found.issues.unreadable.items():
+        if unreadable := self.found.issues.unreadable:
+            folder, reason = next(iter(unreadable.items()))
             return UsageError(f"cannot list {display(folder)}: {reason}", "Check its permissions.")
         places = listed([display(path) for path in self.paths], "or", most=3)
         where = "the working directory" if places == "." else places
@@ -207,7 +186,16 @@ class Selection:
 
 
 def _absolute(path: str) -> str:
-    """A SKILL.md that is a folder stands for its skill, like the file that it should be."""
+    """An absolute path. A SKILL.md that is a folder stands for its skill, as the file would."""
     path = os.path.abspath(path)
     is_odd = os.path.basename(path) == SKILL_FILE and os.path.isdir(path)
     return os.path.dirname(path) if is_odd else path
+
+
+def _by_real_path(skills: Iterable[Skill]) -> dict[str, Skill]:
+    return {skill.tree.resolve(skill.path): skill for skill in skills}
+
+
+def _merged(first: Catalog, second: Catalog) -> Catalog:
+    skills = _by_real_path(first.skills + second.skills)
+    return Catalog(skills.values(), {*first.data_files, *second.data_files})

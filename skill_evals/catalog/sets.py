@@ -11,12 +11,12 @@ from skill_evals.util.text import code
 
 
 class SetFinder:
-    """A member means a skill by its name, its plugin or a folder above it, with wildcards."""
+    """A matcher of set members to skills: by name, plugin or a folder above, with wildcards."""
 
     def __init__(self, catalog: Catalog, settings: Settings) -> None:
         self._catalog = catalog
         self._settings = settings
-        self._spellings: dict[Skill, set[str]] = {}
+        self._aliases: dict[Skill, set[str]] = {}
 
     def of(self, skill: Skill) -> frozenset[str]:
         """The sets that a skill is in."""
@@ -25,10 +25,10 @@ class SetFinder:
 
     def means(self, member: str, skill: Skill) -> bool:
         """Whether a member stands for this skill."""
-        pattern, spellings = member.removeprefix("./").rstrip("/"), self._spell(skill)
+        pattern = member.removeprefix("./").rstrip("/")
         if any(wildcard in pattern for wildcard in "*?["):
-            return any(fnmatchcase(spelling, pattern) for spelling in spellings)
-        return pattern in spellings
+            return any(fnmatchcase(alias, pattern) for alias in self._aliases_of(skill))
+        return pattern in self._aliases_of(skill)
 
     def check(self) -> None:
         """Refuse a member that means no skill: its setting would do nothing."""
@@ -39,21 +39,18 @@ class SetFinder:
             for member in members:
                 if not any(self.means(member, skill) for skill in self._catalog.skills):
                     fault = f"`{key}` has {code(member)}, which matches no skill"
-                    raise UsageError(
-                        f"{settings.locate(member)}: {fault}", self._catalog.suggest(member)
-                    )
+                    remedy = self._catalog.suggest(member)
+                    raise UsageError(f"{settings.locate(member)}: {fault}", remedy)
 
-    def _spell(self, skill: Skill) -> set[str]:
-        if skill not in self._spellings:
-            names, groups = (
-                {skill.name, skill.declared_name or skill.name},
-                self._catalog.groups(skill),
-            )
+    def _aliases_of(self, skill: Skill) -> set[str]:
+        if skill not in self._aliases:
+            names = {skill.name, skill.declared_name or skill.name}
+            groups = self._catalog.groups(skill)
             parts = display(skill.folder, self._settings.root).split("/")
-            self._spellings[skill] = {
+            self._aliases[skill] = {
                 *names,
                 *groups,
                 *(f"{group}:{name}" for group in groups for name in names),
                 *("/".join(parts[:end]) for end in range(1, len(parts) + 1)),
             }
-        return self._spellings[skill]
+        return self._aliases[skill]

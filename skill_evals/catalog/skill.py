@@ -45,6 +45,11 @@ class Skill:
         """Whether the skill is a whole checkout, whose folder has whatever name the clone got."""
         return ".git" in self.entries
 
+    @property
+    def is_link(self) -> bool:
+        """Whether its SKILL.md is a symbolic link."""
+        return self.entries[self.file_name] == "link"
+
     @cached_property
     def name(self) -> str:
         """What reports call the skill: its folder's name, which even a broken skill has."""
@@ -68,7 +73,7 @@ class Skill:
 
     @property
     def written_version(self) -> str | None:
-        """The version as its author spelt it, so `1.10` keeps its 0."""
+        """The version as its author wrote it, so `1.10` keeps its 0."""
         node = self.version
         if node is None:
             return None
@@ -88,12 +93,12 @@ class Skill:
     @cached_property
     def source(self) -> Source:
         """The file's text: empty if it cannot be read, and a best guess if it is not UTF-8."""
-        return self._reading[0]
+        return self._loaded[0]
 
     @property
     def file_problem(self) -> DocumentError | None:
         """Why the file cannot be read as text."""
-        return self._reading[1]
+        return self._loaded[1]
 
     @cached_property
     def problem(self) -> DocumentError | None:
@@ -118,12 +123,13 @@ class Skill:
     def with_source(self, source: Source) -> Skill:
         """The skill as it would be with this text."""
         skill = Skill(self.tree, self.folder, self.entries, self.file_name)
-        skill._reading = source, None
+        skill._loaded = source, None
         return skill
 
     def example_at(self, offset: int) -> Example | None:
         """The code block or comment of the body that holds an offset. Most need no parse."""
-        source, (fences, sure_until) = self.source, self._fences
+        source = self.source
+        fences, sure_until = self._fences
         at = bisect_right(fences, offset, key=lambda fence: fence.start)
         if at and offset < fences[at - 1].end:
             start, end, language = fences[at - 1]
@@ -139,28 +145,25 @@ class Skill:
     def _fences(self) -> tuple[list[Fence], int]:
         return plain_fences(self.source.text, self.frontmatter.body)
 
-    def take_over(self, earlier: Skill) -> None:
+    def reuse_parsed(self, earlier: Skill) -> None:
         """Keep what has been read and parsed of a file that has not changed."""
-        kept = ("_reading", "frontmatter", "outline", "_fences")
+        kept = ("_loaded", "frontmatter", "outline", "_fences")
         vars(self).update({name: value for name, value in vars(earlier).items() if name in kept})
 
     def heading_above(self, offset: int) -> str:
         """The last line before an offset that looks like a heading: a hint, found with no parse."""
         start = self.source.text.rfind("\n#", max(self.frontmatter.body - 1, 0), offset) + 1
-        return (
-            self.source.text[start : min(offset, start + 200)].partition("\n")[0] if start else ""
-        )
+        end = min(offset, start + 200)
+        return self.source.text[start:end].partition("\n")[0] if start else ""
 
     def has_folder(self, name: str) -> bool:
         """Whether the skill bundles a folder of exactly this name."""
-        kind = self.entries.get(name)
-        is_link = kind == "link"
-        return kind == "folder" or (
-            is_link and self.tree.is_folder(os.path.join(self.folder, name))
-        )
+        if self.entries.get(name) == "link":
+            return self.tree.is_folder(os.path.join(self.folder, name))
+        return self.entries.get(name) == "folder"
 
     @cached_property
-    def _reading(self) -> tuple[Source, DocumentError | None]:
+    def _loaded(self) -> tuple[Source, DocumentError | None]:
         data = b""
         try:
             data = self.tree.read(self.path, limits.SKILL_BYTES)

@@ -11,7 +11,7 @@ Kind = Literal["file", "folder", "link"]
 
 
 class Tree(Protocol):
-    """What discovery and the checks may ask about files."""
+    """A tree of files, as far as discovery and the checks may ask about it."""
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
         """What is in a folder, by exact name. Raises OSError."""

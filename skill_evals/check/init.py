@@ -1,4 +1,4 @@
-"""The files that `init` offers a repository. None replaces one that is there."""
+"""The files that `init` files a repository. None replaces one that is there."""
 
 import json
 import os
@@ -15,7 +15,7 @@ from skill_evals.suites.loading import suite_files
 from skill_evals.util.files import write_output
 from skill_evals.util.paths import display
 
-_MOST_CASES = 20
+_MAX_CASES = 20
 _HOOKS = ("lint", "versions", "route")
 
 _CONFIG = """\
@@ -54,7 +54,7 @@ jobs:
 """
 
 
-class Offer(NamedTuple):
+class InitFile(NamedTuple):
     """A file, and whether it was written. `note` says what is left for the user to do."""
 
     path: str
@@ -62,46 +62,35 @@ class Offer(NamedTuple):
     note: str = ""
 
 
-def start(selection: Selection) -> list[Offer]:
+def start(selection: Selection) -> list[InitFile]:
     """Write a config, starter cases, hooks and a workflow, where the repository has none."""
-    root, origin = selection.root, _origin()
-    offers = []
+    origin = _origin()
+    files = []
 
     def offer(name: str, text: str | None, note: str = "", if_there: str = "") -> None:
-        path = os.path.join(root, name)
+        path = os.path.join(selection.root, name)
         if os.path.lexists(path):
-            offers.append(Offer(display(path), False, if_there))
+            files.append(InitFile(display(path), written=False, note=if_there))
         elif text is not None:
             write_output(path, text.encode("utf-8", "backslashreplace"))
-            offers.append(Offer(display(path), True, note))
+            files.append(InitFile(display(path), written=True, note=note))
 
     # A new config would hide the settings in pyproject.toml.
     offer(CONFIG_NAME, None if selection.settings.has_file else _CONFIG)
-    cases = (
-        None if suite_files(selection.data_files) or selection.settings.cases else _cases(selection)
-    )
-    offer(
-        "trigger-cases.json",
-        cases,
-        "Its prompts come from the descriptions. Add some in your users' words.",
-    )
+    has_cases = suite_files(selection.data_files) or selection.settings.cases
+    note = "Its prompts come from the descriptions. Add some in your users' words."
+    offer("trigger-cases.json", None if has_cases else _cases(selection), note)
     hooks = _hooks(origin)
-    offer(
-        ".pre-commit-config.yaml",
-        f"repos:\n{hooks}",
-        "Run `pre-commit install`.",
-        f"Add this under `repos:`, unless it is there:\n{hooks}",
-    )
-    source = (
-        json.dumps(f"git+{origin[0]}@{origin[1]}") if origin else "${{ vars.SKILL_EVALS_SOURCE }}"
-    )
-    note = (
-        ""
-        if origin
-        else "Set the repository variable SKILL_EVALS_SOURCE to git+URL@COMMIT of skill-evals."
-    )
+    if_there = f"Add this under `repos:`, unless it is there:\n{hooks}"
+    offer(".pre-commit-config.yaml", f"repos:\n{hooks}", "Run `pre-commit install`.", if_there)
+    if origin:
+        source = json.dumps(f"git+{origin[0]}@{origin[1]}")
+        note = ""
+    else:
+        source = "${{ vars.SKILL_EVALS_SOURCE }}"
+        note = "Set the repository variable SKILL_EVALS_SOURCE to git+URL@COMMIT of skill-evals."
     offer(".github/workflows/skill-evals.yml", _WORKFLOW.format(source=source), note)
-    return offers
+    return files
 
 
 def _origin() -> tuple[str, str] | None:
@@ -120,17 +109,12 @@ def _hooks(origin: tuple[str, str] | None) -> str:
         return "\n".join([*lines, *(f"      - id: skill-evals-{hook}" for hook in _HOOKS), ""])
     lines = ["  - repo: local # these run the skill-evals that is on PATH", "    hooks:"]
     for hook in _HOOKS:
-        options = (
-            ["require_serial: true"]
-            if hook == "lint"
-            else ["pass_filenames: false", "always_run: true"]
-        )
-        fields = [
-            f"name: skill-evals {hook}",
-            f"entry: skill-evals {hook} --hook",
-            "language: system",
-            *options,
-        ]
+        fields = [f"name: skill-evals {hook}", f"entry: skill-evals {hook} --hook"]
+        fields.append("language: system")
+        if hook == "lint":
+            fields.append("require_serial: true")
+        else:
+            fields += ["pass_filenames: false", "always_run: true"]
         lines += [f"      - id: skill-evals-{hook}", *(f"        {field}" for field in fields)]
     return "\n".join([*lines, ""])
 
@@ -139,25 +123,15 @@ def _cases(selection: Selection) -> str | None:
     """For each of the first skills, a phrase of its description that it wins today."""
     routing_catalog = RoutingCatalog(selection.catalog, selection.settings)
     cases = []
-    for at, entry in enumerate(routing_catalog.entries[: _MOST_CASES * 2]):
+    for at, entry in enumerate(routing_catalog.entries[: _MAX_CASES * 2]):
         phrases = [probe.prompt for probe in probes(entry)]
         phrases = phrases[1:] + phrases[:1]  # the opening sentence is the least like a prompt
         rankings = routing_catalog.router.rank([Query(phrase) for phrase in phrases])
         for phrase, ranking in zip(phrases, rankings, strict=True):
-            if (
-                ranking.winner == at
-                and ranking.confident
-                and routing_catalog.catalog.named(entry.label)
-            ):
-                cases.append(
-                    {
-                        "id": entry.label,
-                        "prompt": phrase,
-                        "expected": {"trigger": [entry.label], "avoid": []},
-                    }
-                )
+            if ranking.winner == at and ranking.confident and selection.catalog.named(entry.label):
+                expected = {"trigger": [entry.label], "avoid": []}
+                case = {"id": entry.label, "prompt": phrase, "expected": expected}
+                cases.append(f"    {json.dumps(case, ensure_ascii=False)}")
                 break
-    lines = ",\n".join(
-        f"    {json.dumps(case, ensure_ascii=False)}" for case in cases[:_MOST_CASES]
-    )
+    lines = ",\n".join(cases[:_MAX_CASES])
     return f'{{\n  "format_version": 1,\n  "cases": [\n{lines}\n  ]\n}}\n' if cases else None

@@ -10,12 +10,12 @@ from skill_evals.model.findings import Rule
 from skill_evals.releases.rules import RULES as VERSION_RULES
 from skill_evals.reports.check.verify import REPORT_OUTDATED
 from skill_evals.routing.rules import RULES as ROUTING_RULES
-from skill_evals.suites.rules import RULES as SUITE_RULES
+from skill_evals.suites.rules import CASE_FILE_RULES
 
 ALL_RULES: tuple[Rule, ...] = (
     *LINT_RULES,
     SUPPRESSION_INVALID,
-    *SUITE_RULES,
+    *CASE_FILE_RULES,
     *VERSION_RULES,
     *ROUTING_RULES,
     BASELINE_STALE,

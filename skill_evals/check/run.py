@@ -8,9 +8,9 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
@@ -21,8 +21,9 @@ from skill_evals.lint.baseline import Baseline
 from skill_evals.lint.context import Context
 from skill_evals.lint.policy import Policy
 from skill_evals.lint.run import Linter
-from skill_evals.model.findings import Finding, Part, by_severity
+from skill_evals.model.findings import ALL_PARTS, Finding, Part, by_severity
 from skill_evals.model.report import Report, SkillResult
+from skill_evals.suites.rules import CASE_FILE_RULES
 from skill_evals.util.cache import using
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_files
@@ -36,13 +37,11 @@ if TYPE_CHECKING:
     from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.vcs.comparison import Comparison
 
-ALL_PARTS: tuple[Part, ...] = ("lint", "versions", "routing", "overlap")
 _PAIRS_IN_A_CHECK = 50
 
 
-@dataclass(frozen=True)
-class CheckOptions:
-    """What to check, besides what the settings say.
+class CheckOptions(NamedTuple):
+    """The options of one check, besides its settings.
 
     In a `hook`, having nothing to check is no fault: a commit need not touch a skill or a case.
     Without `use_policy`, neither levels, comments nor the baseline apply.
@@ -66,18 +65,15 @@ class CheckOptions:
 def run(selection: Selection, options: CheckOptions) -> Report:
     """Check the selected skills. Raises UsageError when the call cannot be used."""
     with using(selection.cache_folder):
-        return _run(selection, options)
-
-
-def _run(selection: Selection, options: CheckOptions) -> Report:
-    fixed = 0
-    if options.fix and (found := repairs(selection)):
-        write_files({repair.skill.path: repair.source.encode() for repair in found})
-        selection, fixed = selection.reread(), sum(repair.changes for repair in found)
-    if options.write_baseline:
-        whole = _Run(selection, replace(options, use_baseline=False))
-        Baseline(selection.settings, to_write=True).write(whole.report().findings, whole.looked_for)
-    return replace(_Run(selection, options).report(), fixed=fixed)
+        fixes = repairs(selection) if options.fix else []
+        if fixes:
+            write_files({fix.skill.path: fix.source.encode() for fix in fixes})
+            selection = selection.reread()
+        if options.write_baseline:
+            whole = _Check(selection, options._replace(use_baseline=False))
+            baseline = Baseline(selection.settings, to_write=True)
+            baseline.write(whole.report().findings, whole.looked_for)
+        return replace(_Check(selection, options).report(), fixed=sum(fix.changes for fix in fixes))
 
 
 def repairs(selection: Selection) -> list[Repair]:
@@ -85,15 +81,16 @@ def repairs(selection: Selection) -> list[Repair]:
     return Linter(selection, Policy(selection.settings, BY_ID)).repairs()
 
 
-class _Run:
+class _Check:
+    """One run of the parts, and their findings so far."""
+
     def __init__(self, selection: Selection, options: CheckOptions) -> None:
         self.selection = selection
         self.settings = selection.settings
         self.options = options
         self.policy = Policy(self.settings, BY_ID)
-        self.baseline = (
-            Baseline(self.settings) if options.use_baseline and options.use_policy else None
-        )
+        use_baseline = options.use_baseline and options.use_policy
+        self.baseline = Baseline(self.settings) if use_baseline else None
         self.findings: list[Finding] = []
         self.skipped: dict[Part, str] = {}
         self.fixable = 0
@@ -135,24 +132,17 @@ class _Run:
 
     def looked_for(self, rule_id: str, path: str) -> bool:
         """Whether this run would have found a rule's faults in a file."""
-        rule, selection = BY_ID.get(rule_id), self.selection
-        is_active = (
-            rule is None
-            or self.settings.profile in rule.severities
-            or rule_id in self.settings.rules
-        )
-        if not is_active or (rule and rule.part not in self.options.parts):
-            return False
-        if rule_id in ("case-invalid", "eval-file-invalid") and not {"lint", "routing"} <= set(
-            self.options.parts
-        ):
-            return False  # each of the two parts finds some of these
+        selection = self.selection
+        if rule := BY_ID.get(rule_id):
+            is_active = self.settings.profile in rule.severities or rule_id in self.settings.rules
+            # Lint and routing each find some of the faults in case files.
+            parts = {"lint", "routing"} if rule in CASE_FILE_RULES else {rule.part}
+            if not is_active or not parts.issubset(self.options.parts):
+                return False
         if selection.is_directory_scan and not selection.is_by_name:
             return any(is_within(path, folder) for folder in selection.folders)
-        return (
-            not getattr(rule, "catalog_check", None)
-            and selection.found.holder(path) in selection.skills
-        )
+        needs_catalog = getattr(rule, "catalog_check", None)
+        return not needs_catalog and selection.found.holder(path) in selection.skills
 
     def _is_hidden(self, finding: Finding) -> bool:
         return self.baseline is not None and self.baseline.hides(finding)
@@ -172,21 +162,19 @@ class _Run:
         from skill_evals.vcs.repository import NoBaseError, NoCommitsError
 
         set_progress("asking git")
-        options, base = self.options, self.settings.base
+        options = self.options
+        base = self.settings.base
         try:
             return Comparison(self.selection, base, options.untracked, options.reports)
         except UsageError as error:
             is_first_commit = options.hook and isinstance(error, NoCommitsError)
-            if "versions" not in options.parts:
-                can_go_on = base is None
-            else:  # a base that exists and cannot be used must not turn the version check green
-                can_go_on = (
-                    base is None and len(options.parts) > 1 and isinstance(error, NoBaseError)
-                )
+            can_go_on = base is None
+            if "versions" in options.parts:
+                # A base that exists and cannot be used must not turn the version check green.
+                can_go_on &= len(options.parts) > 1 and isinstance(error, NoBaseError)
+                self.skipped["versions"] = error.message
             if not (can_go_on or is_first_commit):
                 raise
-            if "versions" in options.parts:
-                self.skipped["versions"] = error.message
             return None
 
     def _lint(self, linter: Linter, comparison: Comparison | None) -> tuple[SkillResult, ...]:
@@ -201,9 +189,8 @@ class _Run:
             before = comparison.before(skill) or comparison.renamed.get(skill)
             if before is None:
                 return False
-            errors = linter.errors_of(
-                before, Context(self.settings, Catalog([before]), self.selection.root)
-            )
+            context = Context(self.settings, Catalog([before]), self.selection.root)
+            errors = linter.errors_of(before, context)
             return all(self.baseline and self.baseline.has(error) for error in errors)
 
         return tuple(
@@ -219,13 +206,14 @@ class _Run:
         from skill_evals.releases.versions import check_versions
 
         set_progress("checking versions")
-        result, findings, _ = check_versions(
-            comparison, self.selection.found, self.settings.profile
-        )
+        profile = self.settings.profile
+        result, findings, _ = check_versions(comparison, self.selection.found, profile)
         # Lint may already have said why a version cannot be read.
-        told = {(f.path, f.line) for f in self.findings if f.severity == "error"}
+        reported = {(f.path, f.line) for f in self.findings if f.severity == "error"}
         self._add(
-            f for f in findings if f.rule != VERSION_UNREADABLE.id or (f.path, f.line) not in told
+            f
+            for f in findings
+            if f.rule != VERSION_UNREADABLE.id or (f.path, f.line) not in reported
         )
         return result
 
@@ -238,9 +226,9 @@ class _Run:
         return [RoutingCatalog(self.selection.catalog, self.settings, agent) for agent in agents]
 
     def _routing(self, comparison: Comparison | None) -> RoutingResult | None:
-        from skill_evals.routing.run import Routing, found_cases, named_cases
+        from skill_evals.routing.run import RoutingCheck, found_cases, named_cases
 
-        routing = Routing(self.selection, comparison, self.options.earlier)
+        routing = RoutingCheck(self.selection, comparison, self.options.earlier)
         cases = named_cases(self.selection, self.settings.cases)
         if not self.settings.cases and self.options.find_cases:
             cases, routing.findings = found_cases(self.selection)
@@ -250,7 +238,7 @@ class _Run:
             from skill_evals.suites.accept import mark_known_hard
 
             mark_known_hard(routing.failing)
-            self.options = replace(self.options, accept=False)
+            self.options = self.options._replace(accept=False)
             again = self._routing(comparison)
             return again and replace(again, accepted=len(set(routing.failing)))
         self._add(routing.findings)
@@ -265,16 +253,13 @@ class _Run:
     def _overlap(self) -> tuple[Pair, ...]:
         from skill_evals.routing.overlap import find_overlaps
 
+        skills = self.selection.skills
+        limit = self.options.most_pairs
         closest: dict[tuple[str, str], tuple[Pair, Finding | None]] = {}
-        for routing_catalog in self._routing_catalogs:
-            for pair, finding in find_overlaps(
-                routing_catalog,
-                self.selection.skills,
-                self.settings.profile,
-                self.options.most_pairs,
-            ):
+        for catalog in self._routing_catalogs:
+            for pair, finding in find_overlaps(catalog, skills, self.settings.profile, limit):
                 if pair.skills not in closest or pair.score > closest[pair.skills][0].score:
                     closest[pair.skills] = pair, finding
         ranked = sorted(closest.values(), key=lambda item: (-item[0].score, item[0].skills))
         self._add(finding for _, finding in ranked if finding)
-        return tuple(pair for pair, _ in ranked[: self.options.most_pairs])
+        return tuple(pair for pair, _ in ranked[:limit])

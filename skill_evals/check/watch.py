@@ -3,20 +3,18 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
+from skill_evals.catalog.listing import OPENAI_YAML
 from skill_evals.catalog.selection import Selection
-from skill_evals.check.run import CheckOptions
-from skill_evals.check.run import run as run_check
+from skill_evals.check.run import CheckOptions, run
 from skill_evals.config.loading import CONFIG_NAME
 from skill_evals.lint.baseline import BASELINE_NAME
 from skill_evals.model.report import Report
 from skill_evals.suites.loading import suite_files
 from skill_evals.util.errors import SkillEvalsError
 
-_PAUSE = 0.15
-_BESIDE_A_SKILL = ("CHANGELOG.md", "agents/openai.yaml")
-_AT_THE_TOP = (CONFIG_NAME, "pyproject.toml", BASELINE_NAME, ".git/HEAD", ".git/logs/HEAD")
+_POLL_SECONDS = 0.15
+_ROOT_FILES = (CONFIG_NAME, "pyproject.toml", BASELINE_NAME, ".git/HEAD", ".git/logs/HEAD")
 
 _Stamps = dict[str, tuple[int, int, int] | None]
 
@@ -30,39 +28,36 @@ def watch(
     """
     selection = select()
     stamps = _stamps(_watched(selection))
-    report = run_check(selection, options)
-    options = replace(options, earlier=selection.catalog, fix=False, write_baseline=False)
+    report = run(selection, options)
+    options = options._replace(earlier=selection.catalog, fix=False, write_baseline=False)
     yield report
     while True:
         while (now := _stamps(stamps)) == stamps:
-            time.sleep(_PAUSE)
-        unchanged = [
-            s for s in selection.catalog.skills if now.get(s.path, ()) == stamps.get(s.path)
-        ]
+            time.sleep(_POLL_SECONDS)
+        skills = selection.catalog.skills
+        unchanged = [skill for skill in skills if now.get(skill.path, ()) == stamps.get(skill.path)]
         try:
             selection = select()
-            selection.finder.adopt(unchanged)
+            selection.finder.reuse_parsed(unchanged)
             stamps = _stamps(_watched(selection))
-            yield run_check(selection, options)
+            yield run(selection, options)
         except SkillEvalsError as error:
             stamps = now
             yield error
 
 
 def _watched(selection: Selection) -> Iterator[str]:
-    """A folder's time moves when a file is added to it, removed, or saved by way of a rename."""
-    catalog, settings = selection.catalog, selection.settings
+    """The paths to poll. A folder's time moves when a file in it is added, removed or renamed."""
+    catalog = selection.catalog
+    settings = selection.settings
     yield from (*selection.paths, *suite_files(selection.data_files), *settings.cases)
-    yield from (os.path.join(settings.root, name) for name in _AT_THE_TOP)
+    yield from (os.path.join(settings.root, name) for name in _ROOT_FILES)
     skills_dirs = {os.path.dirname(s.folder) for s in catalog.skills if not s.is_repository}
     for skills_dir in skills_dirs:  # with the folders that are not skills yet
         yield skills_dir
         yield from (os.path.join(skills_dir, name) for name in os.listdir(skills_dir))
     for skill in catalog.skills:
-        names = (
-            *skill.entries,
-            *(name for name in _BESIDE_A_SKILL if name.split("/")[0] in skill.entries),
-        )
+        names = [*skill.entries, OPENAI_YAML] if "agents" in skill.entries else [*skill.entries]
         yield from (skill.folder, *(os.path.join(skill.folder, n) for n in names if n != ".git"))
 
 

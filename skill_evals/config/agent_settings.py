@@ -31,7 +31,7 @@ def load_agent_settings(
     cwd: str = ".",
     defaults: Mapping[str, Any] | None = None,
 ) -> MergedLayers:
-    """Defaults, the project's `[test]` table, `skilltest.yaml`, variables, and then `later`."""
+    """Merge defaults, the `[test]` table, `skilltest.yaml`, variables, and then `later`."""
     project = project or load_settings([cwd])
     table = {key.replace("-", "_"): value for key, value in project.test.items()}
     layers = [
@@ -50,7 +50,7 @@ def load_agent_settings(
 
 
 def assignment(text: str) -> Layer:
-    """`--set path=value`."""
+    """The layer for `--set path=value`."""
     key, equals, value = text.partition("=")
     if not equals:
         raise UsageError(f"`--set` got {code(text)}", "Write it as `name=value`.")
@@ -58,13 +58,13 @@ def assignment(text: str) -> Layer:
 
 
 def provider_layer(command: str | Sequence[str], name: str) -> Layer:
-    """A provider's program, as a command line or as its words."""
+    """The layer that sets a provider's program, given as a command line or as its words."""
     words = split_command(command, name) if isinstance(command, str) else list(command)
     return given(name, {"provider": {"kind": "command", "command": words}})
 
 
 def judge_layer(choice: str | None, name: str) -> Layer:
-    """An agent or a vendor, in place of whichever judge was set before."""
+    """The layer that makes an agent or a vendor the judge, in place of any earlier choice."""
     if choice in ("anthropic", "openai"):
         return given(name, {"judge": {"vendor": choice}})
     return named_layer(name, {"judge_agent": choice, "judge": None} if choice else {})
@@ -91,8 +91,9 @@ def _file_layer(named: str | None, cwd: str) -> Layer:
 
 
 def _variables() -> Iterator[Layer]:
-    keys = schema_of(_SCHEMA)["properties"]
-    paths = [(key, *inner) for key in keys for inner in ((), *zip(keys[key].get("properties", ())))]
+    paths: list[tuple[str, ...]] = []
+    for key, schema in schema_of(_SCHEMA)["properties"].items():
+        paths += [(key,), *((key, inner) for inner in schema.get("properties", ()))]
     for prefix in _PREFIXES:
         for path in paths:
             name = prefix + "_".join(path).upper()
@@ -102,7 +103,7 @@ def _variables() -> Iterator[Layer]:
 
 
 def _text_layer(path: tuple[str, ...], text: str, name: str) -> Layer:
-    """A value is JSON. Failing that it is a string, or for a list, items between commas."""
+    """The layer for a value given as text: JSON, else a string, or items between commas."""
     schema = schema_of(_SCHEMA)
     for key in path:
         schema = schema.get("properties", {}).get(key, {})

@@ -19,7 +19,6 @@ from skill_evals.util.paths import display, upwards
 from skill_evals.util.text import code, listed, suggest
 
 CONFIG_NAME = "skill-evals.toml"
-_TABLE = ("tool", "skill-evals")
 
 
 class _ConfigFile(NamedTuple):
@@ -87,26 +86,23 @@ def _find(start: str) -> _ConfigFile | None:
 
 
 def _read(path: str, named: bool) -> _ConfigFile | None:
-    shared = os.path.basename(path) == "pyproject.toml"
-    optional = shared and not named
+    is_pyproject = os.path.basename(path) == "pyproject.toml"
+    optional = is_pyproject and not named
     read = read_file if optional else read_named_file
-    file = DataFile(
-        path, _toml_if_ours if optional else TomlDocument, limit=limits.CONFIG_BYTES, read=read
-    )
+    parse = _toml_if_ours if optional else TomlDocument
+    file = DataFile(path, parse, limit=limits.CONFIG_BYTES, read=read)
     if optional and not _mentions_us(file.text):  # another tool's faults are not ours to judge
         return None
     data = file.required().data
     tools = data.get("tool")
-    if not shared and set(data) != {"tool"}:
+    if not is_pyproject and set(data) != {"tool"}:
         return _ConfigFile(file, (), data)
-    for name in (_TABLE[1], "skill_evals"):
+    for name in ("skill-evals", "skill_evals"):
         if isinstance(tools, dict) and isinstance(tools.get(name), dict):
             return _ConfigFile(file, ("tool", name), tools[name])
     if optional:
         return None
-    raise UsageError(
-        f"{display(path)} has no [{'.'.join(_TABLE)}] table", "Put the settings in one."
-    )
+    raise UsageError(f"{display(path)} has no [tool.skill-evals] table", "Put the settings in one.")
 
 
 def _mentions_us(text: str) -> bool:
@@ -114,7 +110,7 @@ def _mentions_us(text: str) -> bool:
 
 
 def _toml_if_ours(source: Source) -> TomlDocument:
-    """Most projects have a pyproject.toml with nothing for us, which need not be parsed."""
+    """Parse a pyproject.toml only if it names us. Most have nothing for us."""
     return TomlDocument(source if _mentions_us(source.text) else Source(""))
 
 

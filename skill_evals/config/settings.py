@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from skill_evals.model.agents import AGENTS
@@ -10,23 +9,20 @@ from skill_evals.model.findings import PROFILES, SEVERITIES, Profile, Severity
 from skill_evals.util.text import code, listed, suggest
 
 FORMAT_VERSION = 1
-
 AGENT_SETTINGS_NAME = "skilltest.yaml"
-
 
 Level = Severity | Literal["off"]
 SECTIONS = ("execution", "scope", "boundaries", "output", "verification", "resources")
 
 
 class Override(NamedTuple):
-    """Other levels for some rules, in the files that match these patterns."""
+    """An `[[overrides]]` table: other levels for some rules, in the files that match `paths`."""
 
     paths: tuple[str, ...]
     rules: Mapping[str, Level]
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """The settings of a run. Paths are absolute, and patterns start from `root`.
 
     `locate` gives the place of a word in the config, for faults that only a later layer can see.
@@ -42,17 +38,17 @@ class Settings:
     threshold: bool = False
     extra_keys: tuple[str, ...] = ()
     agents: tuple[str, ...] = ()
-    sets: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    sets: Mapping[str, tuple[str, ...]] = {}
     allow_overlap: tuple[tuple[str, str], ...] = ()
-    budgets: Mapping[str, int] = field(default_factory=dict)
-    headings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    extra_headings: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    rules: Mapping[str, Level] = field(default_factory=dict)
+    budgets: Mapping[str, int] = {}
+    headings: Mapping[str, tuple[str, ...]] = {}
+    extra_headings: Mapping[str, tuple[str, ...]] = {}
+    rules: Mapping[str, Level] = {}
     overrides: tuple[Override, ...] = ()
     baseline: str | None = None
     cache: bool = True
-    test: Mapping[str, Any] = field(default_factory=dict)
-    locate: Callable[[str], str] = field(default=lambda word: "the config", compare=False)
+    test: Mapping[str, Any] = {}
+    locate: Callable[[str], str] = lambda word: "the config"
 
 
 class InvalidValueError(Exception):
@@ -99,7 +95,7 @@ def _patterns(value: object, folder: str) -> tuple[str, ...]:
     return patterns
 
 
-def _switch(value: object, folder: str) -> bool:
+def _boolean(value: object, folder: str) -> bool:
     spellings = {"true": True, "1": True, "false": False, "0": False}
     if str(value).lower() not in spellings:
         raise InvalidValueError("Make it true or false.")
@@ -112,10 +108,6 @@ def _one_of(value: object, options: Sequence[str]) -> Any:
         longer = [option for option in options if option.startswith(f"{value}-")]
         raise InvalidValueError(suggest(str(value), longer[:1] or options, choose), str(value))
     return value
-
-
-def _profile(value: object, folder: str) -> object:
-    return _one_of(value, PROFILES)
 
 
 def _agents(value: object, folder: str) -> tuple[object, ...]:
@@ -134,23 +126,21 @@ def _pairs(value: object, folder: str) -> tuple[tuple[str, ...], ...]:
     return tuple(_texts(pair, folder) for pair in value)
 
 
-def _table(value: object, keys: Sequence[str] | None, shape: str) -> Mapping[str, object]:
+def _table(value: object, shape: str, keys: Sequence[str] = ()) -> Mapping[str, object]:
     if not isinstance(value, dict):
         raise InvalidValueError(f"Make it a table such as {shape}.")
-    for key in value if keys else ():
-        _one_of(key, keys or ())
-    return value
+    return {_one_of(key, keys): item for key, item in value.items()} if keys else value
 
 
 def _budgets(value: object, folder: str) -> Mapping[str, object]:
-    table = _table(value, list(AGENTS), "{ codex = 40000 }")
+    table = _table(value, "{ codex = 40000 }", list(AGENTS))
     if not all(type(size) is int and size >= 0 for size in table.values()):
         raise InvalidValueError("Give each agent a whole number of characters, or 0 for no limit.")
     return table
 
 
 def _headings(value: object, folder: str) -> Mapping[str, tuple[str, ...]]:
-    table = _table(value, SECTIONS, '{ output = ["report back"] }')
+    table = _table(value, '{ output = ["report back"] }', SECTIONS)
     phrases = {section: _texts(items, folder) for section, items in table.items()}
     if not all(phrases.values()):
         raise InvalidValueError("Give each section at least one heading.")
@@ -158,17 +148,14 @@ def _headings(value: object, folder: str) -> Mapping[str, tuple[str, ...]]:
 
 
 def _levels(value: object, folder: str) -> Mapping[str, Level]:
-    table = _table(value, None, '{ name-format = "off" }')
+    table = _table(value, '{ name-format = "off" }')
     return {rule: _one_of(level, (*SEVERITIES, "off")) for rule, level in table.items()}
 
 
 def _overrides(value: object, folder: str) -> tuple[Override, ...]:
-    tables = (
-        [_table(item, ("paths", "rules"), "[[overrides]]") for item in value]
-        if isinstance(value, list)
-        else [{}]
-    )
-    if any(len(table) < 2 for table in tables):
+    items = value if isinstance(value, list) else []
+    tables = [_table(item, "[[overrides]]", ("paths", "rules")) for item in items]
+    if not isinstance(value, list) or any(len(table) < 2 for table in tables):
         raise InvalidValueError("Write each as [[overrides]], with `paths` and `rules`.")
     return tuple(
         Override(_patterns(table["paths"], folder), _levels(table["rules"], folder))
@@ -181,18 +168,18 @@ def _path(value: object, folder: str) -> str:
 
 
 def _test(value: object, folder: str) -> Mapping[str, object]:
-    """Only runs on an agent read this table, so it is checked then: see `agent_settings`."""
-    return _table(value, None, '{ platforms = ["codex"] }')
+    """The `[test]` table. Only runs on an agent read it, so `agent_settings` checks it."""
+    return _table(value, '{ platforms = ["codex"] }')
 
 
 # By the key in the config file.
 READERS: Mapping[str, Reader] = {
     "paths": _paths,
     "exclude": _patterns,
-    "profile": _profile,
+    "profile": lambda value, folder: _one_of(value, PROFILES),
     "base": _text,
     "cases": _paths,
-    "threshold": _switch,
+    "threshold": _boolean,
     "extra-keys": _texts,
     "agents": _agents,
     "sets": _sets,
@@ -203,7 +190,7 @@ READERS: Mapping[str, Reader] = {
     "rules": _levels,
     "overrides": _overrides,
     "baseline": _path,
-    "cache": _switch,
+    "cache": _boolean,
     "test": _test,
 }
 LISTS = frozenset({"paths", "exclude", "cases", "extra-keys", "agents"})

@@ -25,7 +25,7 @@ class Parsed(Protocol):
 
 
 class DataFile:
-    """A file's `data` with its positions, or in `error` the located reason why there is none.
+    """A user's data file: its `data` with positions, or in `error` the reason why there is none.
 
     Only an `optional` file that does not exist has neither. Without `parse`, a file is YAML if
     its name says so, and otherwise JSON. `read` gets the bytes: from the disk, a pipe or a commit.
@@ -73,7 +73,7 @@ class DataFile:
         return self._parsed.span(path) if self._parsed else FILE_START
 
     def location(self, path: Sequence[Key] = ()) -> str:
-        """The same place, as editors read it."""
+        """The `span` of the value at `path`, as editors read it."""
         at = self.span(path)
         return f"{display(self.path)}:{at.line}:{at.column}"
 

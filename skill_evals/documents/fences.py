@@ -14,7 +14,7 @@ _CONTAINERS = " \t>-+*.)0123456789"
 
 
 class Fence(NamedTuple):
-    """The offsets of the opening line's start and the closing line's end."""
+    """A fenced code block, from the start of its opening line to the end of its closing line."""
 
     start: int
     end: int
@@ -24,36 +24,29 @@ class Fence(NamedTuple):
 def plain_fences(text: str, start: int) -> tuple[list[Fence], int]:
     """The fences from `start`, and the offset from which only the parser can tell."""
     fences: list[Fence] = []
-    opened, opened_at, language, done = "", 0, "", start
+    opening = ""  # the mark of the last fence, while that is open
+    line_end = start
     for match in _MARK.finditer(text, start):
-        if match.start() < done:  # a second mark on one line
+        at = match.start()
+        if at < line_end:  # a second mark on one line
             continue
-        line_start = (
-            max(
-                text.rfind("\n", done, match.start()),
-                text.rfind("\r", done, match.start()),
-                start - 1,
-            )
-            + 1
-        )
+        line_break = max(text.rfind("\n", line_end, at), text.rfind("\r", line_end, at))
+        line_start = max(line_break + 1, start)
         rest_of_line = _LINE.match(text, match.end())
         assert rest_of_line is not None  # it matches nothing at worst
-        mark, before, rest = match.group(), text[line_start : match.start()], rest_of_line.group()
-        done = rest_of_line.end()
-        if opened:
-            if (
-                mark.startswith(opened)
-                and before in ("", " ", "  ", "   ")
-                and not rest.strip(" \t")
-            ):
-                fences.append(Fence(opened_at, done, language))
-                opened = ""
+        line_end = rest_of_line.end()
+        mark = match.group()
+        before, rest = text[line_start:at], text[match.end() : line_end]
+        if opening:
+            is_alone = before in ("", " ", "  ", "   ") and not rest.strip(" \t")
+            if is_alone and mark.startswith(opening):
+                fences[-1] = fences[-1]._replace(end=line_end)
+                opening = ""
         elif before.strip(_CONTAINERS) or (mark[0] == "`" and "`" in rest):
             continue  # within a sentence, or a code span
         elif before or mark == "<!--":
             return fences, line_start
         else:
-            opened, opened_at, language = mark, line_start, rest.strip().partition(" ")[0].lower()
-    if opened:
-        fences.append(Fence(opened_at, len(text), language))
+            opening = mark
+            fences.append(Fence(line_start, len(text), rest.strip().partition(" ")[0].lower()))
     return fences, len(text)

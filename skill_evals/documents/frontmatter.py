@@ -1,8 +1,8 @@
 """The YAML block at the top of a SKILL.md."""
 
 import re
-from dataclasses import dataclass
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml.nodes import Field, Fields, Scalar
@@ -12,13 +12,12 @@ from skill_evals.util.regex import lazy
 # A delimiter is a whole line. Blanks may follow it.
 _DELIMITER = lazy(r"(?<![^\r\n])---[ \t]*(?:\r\n?|\n|\Z)")
 _KEY = lazy(r"(?<![^\r\n])([\w-]{1,64})[ \t]*:")
-_MOST_SALVAGED = 50
+_MAX_SALVAGED = 50
 _ADD_IT = "Start the file with a `---` line, `name:` and `description:`, and another `---` line."
 
 
-@dataclass(frozen=True)
-class Frontmatter:
-    """The fields, the offset where the YAML ends, and the offset where the body starts.
+class Frontmatter(NamedTuple):
+    """A parsed frontmatter block, with the offsets where the YAML ends and the body starts.
 
     With an `error`, `fields` holds what could be read key by key. So a broken skill still has a
     version to compare, and a description that keeps its rivals' scores steady.
@@ -41,7 +40,8 @@ def read_frontmatter(source: Source) -> Frontmatter:
         fix = "Add a line that holds only `---` after the last field."
         error = DocumentError("no-frontmatter", "the frontmatter is never closed", fix)
         return Frontmatter(_salvage(source, opening.end(), len(source.text)), error=error)
-    start, end, body = opening.end(), closing.start(), closing.end()
+    start, end = opening.end(), closing.start()
+    body = closing.end()
     try:
         root, repeats = read_yaml(source, start, end)
     except DocumentError as fault:
@@ -78,7 +78,7 @@ def _not_at_top(
 def _salvage(source: Source, start: int, end: int) -> Fields:
     """Read each top-level field alone. One that is not YAML counts as the text after its colon."""
     fields = Fields(source, start, end)
-    keys = list(islice(_KEY.finditer(source.text, start, end), _MOST_SALVAGED))
+    keys = list(islice(_KEY.finditer(source.text, start, end), _MAX_SALVAGED))
     for key, following in pairwise([*keys, None]):
         assert key is not None
         stop = following.start() if following else end
@@ -92,7 +92,7 @@ def _salvage(source: Source, start: int, end: int) -> Fields:
             fields.by_key = root.by_key | fields.by_key
         else:
             text = " ".join(source.text[key.end() : stop].split())
-            name = Scalar(source, key.start(), key.end(1), key.group(1), "text", True)
-            value = Scalar(source, key.end(), stop, text, "text", True)
+            name = Scalar(source, key.start(), key.end(1), key.group(1), "text", plain=True)
+            value = Scalar(source, key.end(), stop, text, "text", plain=True)
             fields.by_key.setdefault(name.value, Field(name, value))
     return fields

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 from skill_evals.documents import limits
@@ -27,7 +28,8 @@ class JsonDocument:
         try:
             self.data: Any = json.loads(source.text, object_pairs_hook=self._object)
         except json.JSONDecodeError as error:
-            raise _explain(error, source) from None
+            message, fix, at = _explain(error)
+            raise DocumentError("syntax", message, fix, source.span(at)) from None
         except RecursionError:
             raise _too_deep() from None
         except ValueError:
@@ -62,25 +64,23 @@ class JsonDocument:
         text = self.source.text
         if text[start] not in "[{":
             return
-        at, index = self._skip(start + 1), 0
-        while text[at] not in "]}":
+        at = self._skip(start + 1)
+        for index in count():
+            if text[at] in "]}":
+                return
             key: Key = index
             if text[start] == "{":
                 key, at = _DECODER.raw_decode(text, at)
                 at = self._skip(at)
             end = _DECODER.raw_decode(text, at)[1]
             yield key, at, end
-            at, index = self._skip(end), index + 1
+            at = self._skip(end)
 
     def _refuse_repeat(self, start: int) -> None:
         seen: dict[Key, int] = {}
         for key, at, _ in self._scan(start):
             if key in seen:
-                line = self.source.span(seen[key]).line
-                message = f"the key {code(str(key))} repeats line {line}, whose value would be lost"
-                raise DocumentError(
-                    "repeated-key", message, "Keep one of them.", self.source.span(at)
-                )
+                raise repeated_key(str(key), self.source.span(seen[key]), self.source.span(at))
             seen[key] = at
             self._refuse_repeat(at)
 
@@ -91,6 +91,12 @@ def json_path(path: Sequence[Key]) -> str:
     return text.removeprefix(".") or "the top level"
 
 
+def repeated_key(key: str, first: Span, second: Span) -> DocumentError:
+    """The error for a key that one object has twice."""
+    message = f"the key {code(key)} repeats line {first.line}, whose value would be lost"
+    return DocumentError("repeated-key", message, "Keep one of them.", second)
+
+
 def _too_deep() -> DocumentError:
     message = f"the JSON is nested more than {limits.NESTING} levels deep"
     return DocumentError("limit", message, "Flatten it.")
@@ -99,28 +105,28 @@ def _too_deep() -> DocumentError:
 def _check_depth(data: object) -> None:
     level = [data]
     for _ in range(limits.NESTING + 1):
-        holders = [value for value in level if isinstance(value, (dict, list))]
-        if not holders:
+        containers = [value for value in level if isinstance(value, (dict, list))]
+        if not containers:
             return
-        level = [v for h in holders for v in (h.values() if isinstance(h, dict) else h)]
+        level = [v for c in containers for v in (c.values() if isinstance(c, dict) else c)]
     raise _too_deep()
 
 
-def _explain(error: json.JSONDecodeError, source: Source) -> DocumentError:
-    text, at = source.text, error.pos
+def _explain(error: json.JSONDecodeError) -> tuple[str, str, int]:
+    """The likely mistake behind a parser's error, its fix, and its offset."""
+    text = error.doc
+    at = error.pos
     comma = text.rfind(",", 0, at + 1)
     trailing = _TRAILING_COMMA.match(text, comma) if comma >= 0 else None
     if not text.strip():
-        message, fix = "the file is empty", "Write the JSON, or remove the file."
-    elif trailing and trailing.end() > at:
-        message, fix, at = "JSON allows no comma after the last item", "Delete it.", comma
-    elif text.startswith(("//", "/*", "#"), at):
-        message, fix = "JSON has no comments", 'Move the text to a key such as "note".'
-    elif text.startswith(("'", "\u201c", "\u201d"), at):
-        message, fix = "JSON strings take straight double quotes", 'Write them as "text".'
-    elif not text[at:].strip():
-        message, fix = "the JSON ends too soon", "Close each open bracket, or restore the file."
-    else:
-        reason = error.msg.removesuffix(" at").removesuffix(" starting")
-        message, fix = f"invalid JSON: {reason[0].lower()}{reason[1:]}", "Correct the syntax here."
-    return DocumentError("syntax", message, fix, source.span(at))
+        return "the file is empty", "Write the JSON, or remove the file.", at
+    if trailing and trailing.end() > at:
+        return "JSON allows no comma after the last item", "Delete it.", comma
+    if text.startswith(("//", "/*", "#"), at):
+        return "JSON has no comments", 'Move the text to a key such as "note".', at
+    if text.startswith(("'", "\u201c", "\u201d"), at):
+        return "JSON strings take straight double quotes", 'Write them as "text".', at
+    if not text[at:].strip():
+        return "the JSON ends too soon", "Close each open bracket, or restore the file.", at
+    reason = error.msg.removesuffix(" at").removesuffix(" starting")
+    return f"invalid JSON: {reason[0].lower()}{reason[1:]}", "Correct the syntax here.", at

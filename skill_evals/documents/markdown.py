@@ -38,7 +38,7 @@ class Example(NamedTuple):
 
 
 class Outline(NamedTuple):
-    """What the checks need to know of a body."""
+    """The structure of a Markdown body, as far as the checks need it."""
 
     headings: tuple[Heading, ...]
     has_numbered_list: bool
@@ -67,6 +67,7 @@ def _parse(source: Source, start: int) -> Outline:
     env: dict[str, Any] = {}
     tokens = _parser().parse(source.text[start:], env)
     headings = []
+    examples = []
     for index, token in enumerate(tokens):
         if token.type == "heading_open" and token.map:
             line = source.line_span(first_line + token.map[0])
@@ -76,16 +77,11 @@ def _parse(source: Source, start: int) -> Outline:
             span = source.span(line.start + max(written.find(marker), 0), line.end)
             text = _plain(content[:_HEADING_CHARACTERS], env)
             headings.append(Heading(int(token.tag[1]), text, span, token.level > 0))
+        elif token.type in ("fence", "code_block", "html_block") and token.map:
+            first, last = first_line + token.map[0], first_line + token.map[1] - 1
+            language = token.info.strip().partition(" ")[0].lower()
+            examples.append(Example(first, last, language if token.type == "fence" else None))
     numbered = any(token.type == "ordered_list_open" for token in tokens)
-    examples = (
-        Example(
-            first_line + token.map[0],
-            first_line + token.map[1] - 1,
-            token.info.strip().partition(" ")[0].lower() if token.type == "fence" else None,
-        )
-        for token in tokens
-        if token.type in ("fence", "code_block", "html_block") and token.map
-    )
     return Outline(tuple(headings), numbered, tuple(examples))
 
 
@@ -102,10 +98,8 @@ def _plain(content: str, env: dict[str, Any]) -> str:
         parser = _parser()
         pieces = parser.inline.parse(content, parser, env, [])
         words = {"text", "text_special", "code_inline"}
-        content = "".join(
-            piece.content if piece.type in words else " " * piece.type.endswith("break")
-            for piece in pieces
-        )
+        kept = (piece for piece in pieces if piece.type in words or piece.type.endswith("break"))
+        content = "".join(piece.content if piece.type in words else " " for piece in kept)
     return " ".join(content.split())
 
 

@@ -43,25 +43,19 @@ def violations(data: object, schema: str, page: str = "contracts.md") -> Iterato
 
     `page` is the one under `references/` that describes the format.
     """
-    found = cached(
-        lambda: ("schema", schema, page, data), lambda: list(_validate(data, schema, page))
-    )
+    found = cached(lambda: ("schema", schema, page, data), lambda: _validate(data, schema, page))
     return (Violation(tuple(path), message, fix) for path, message, fix in found)
 
 
-def _validate(data: object, schema: str, page: str) -> Iterator[Violation]:
-    seen = set()
-    for error in _validator(schema).iter_errors(data):
-        for violation in _violations(error, page):
-            if violation not in seen:
-                seen.add(violation)
-                yield violation
+def _validate(data: object, schema: str, page: str) -> list[Violation]:
+    errors = _validator(schema).iter_errors(data)
+    return list(dict.fromkeys(found for error in errors for found in _violations(error, page)))
 
 
 def _violations(error: ValidationError, page: str) -> Iterator[Violation]:
     path: tuple[Key, ...] = tuple(error.absolute_path)
     if error.validator != "additionalProperties":
-        yield Violation(path, *_word(error, page))
+        yield Violation(path, *_describe(error, page))
         return
     schema: Any = error.schema
     keys: Any = error.instance
@@ -86,7 +80,7 @@ def _validator(schema: str) -> Draft202012Validator:
     return Draft202012Validator(schema_of(schema))
 
 
-def _word(error: ValidationError, page: str) -> tuple[str, str]:
+def _describe(error: ValidationError, page: str) -> tuple[str, str]:
     value: Any = error.instance
     wanted: Any = error.validator_value
     if error.validator == "required":
@@ -114,7 +108,7 @@ def _word(error: ValidationError, page: str) -> tuple[str, str]:
 
 
 def without_nulls(data: Any) -> Any:
-    """A key that is left empty counts as absent. What `rewrite` sets stays as it is.
+    """The data less its null keys, which count as absent. What `rewrite` sets stays as it is.
 
     The schemas take 2.0 for a whole number, so it becomes one.
     """

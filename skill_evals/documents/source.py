@@ -26,13 +26,13 @@ _ENCODING_BY_BOM = {
     codecs.BOM_UTF32_LE: "utf-32-le",
     codecs.BOM_UTF32_BE: "utf-32-be",
 }
-_FEW = 16
-_MOST_PROBLEMS = 20
+_FEW_CALLS = 16
+_MAX_PROBLEMS = 20
 _SAVE_AS_UTF8 = "Save the file as UTF-8."
 
 
 class DocumentError(Exception):
-    """Why a file cannot be used, where, and what to do. `subject` is that of its Finding."""
+    """A fault in a file: its cause, its place and its fix. `subject` is that of its Finding."""
 
     def __init__(
         self, cause: Cause, message: str, fix: str, at: Span = FILE_START, subject: str = ""
@@ -55,15 +55,15 @@ class DocumentError(Exception):
 
 def unusable(problems: Sequence[tuple[str, DocumentError]]) -> UsageError:
     """One error for the problems of files that the run cannot do without, each with its path."""
-    *first, (path, last) = problems[:_MOST_PROBLEMS]
+    *first, (path, last) = problems[:_MAX_PROBLEMS]
     lines = [f"{problem.located(file)}. {problem.fix}" for file, problem in first]
-    more = len(problems) - _MOST_PROBLEMS
+    more = len(problems) - _MAX_PROBLEMS
     remedy = f"{last.fix} There are {more:,} more problems." if more > 0 else last.fix
     return UsageError("\n".join([*lines, last.located(path)]), remedy)
 
 
 class Edit(NamedTuple):
-    """Text to put between two offsets."""
+    """A replacement of the text between two offsets."""
 
     start: int
     end: int
@@ -81,7 +81,7 @@ class Source:
         self.text = text
         self.encoding = encoding
         self.bom = bom
-        self._asked = 0
+        self._span_calls = 0
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -103,12 +103,10 @@ class Source:
 
     def span(self, start: int, end: int | None = None) -> Span:
         """The span between two offsets."""
-        self._asked += 1
-        if self._asked <= _FEW and "\r" not in self.text:  # counting beats indexing every line
-            line, line_start = (
-                self.text.count("\n", 0, start) + 1,
-                self.text.rfind("\n", 0, start) + 1,
-            )
+        self._span_calls += 1
+        if self._span_calls <= _FEW_CALLS and "\r" not in self.text:  # faster than indexing lines
+            line = self.text.count("\n", 0, start) + 1
+            line_start = self.text.rfind("\n", 0, start) + 1
         else:
             line = bisect_right(self.line_starts, start)
             line_start = self.line_starts[line - 1]

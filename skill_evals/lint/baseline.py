@@ -47,7 +47,7 @@ Scope = Callable[[str, str], bool]
 
 
 class Baseline:
-    """The stored entries, of which each hides one finding."""
+    """A baseline file. Each of its entries hides one finding."""
 
     def __init__(self, settings: Settings, to_write: bool = False) -> None:
         self.path = settings.baseline or os.path.join(settings.root, BASELINE_NAME)
@@ -58,7 +58,7 @@ class Baseline:
         self._position: dict[BaselineEntry, int] = {}
         if os.path.lexists(self.path) or (settings.baseline and not to_write):
             self._read()
-        self._left = self._stored.copy()
+        self._unused = self._stored.copy()
 
     def has(self, finding: Finding) -> bool:
         """Whether some entry is for this finding."""
@@ -66,16 +66,16 @@ class Baseline:
 
     def hides(self, finding: Finding) -> bool:
         """Whether an entry that has not been used yet is for this finding. That uses it."""
-        if not self._stored or finding.from_base or self._left[self._entry(finding)] < 1:
+        if not self._stored or finding.from_base or self._unused[self._entry(finding)] < 1:
             return False
-        self._left[self._entry(finding)] -= 1
+        self._unused[self._entry(finding)] -= 1
         self.hidden += 1
         return True
 
     def stale(self, scope: Scope) -> Iterator[Finding]:
         """A note for each entry that the run could have used, and did not."""
-        for entry in +self._left:
-            if self._is_in(entry, scope):
+        for entry in +self._unused:
+            if self._in_scope(entry, scope):
                 about = f" about {code(entry.subject)}" if entry.subject else ""
                 message = f"`{entry.rule}`{about} no longer applies to {code(entry.path)}"
                 at = self._file.span(("findings", self._position[entry]))
@@ -84,22 +84,21 @@ class Baseline:
 
     def write(self, findings: Iterable[Finding], scope: Scope) -> None:
         """Record these findings. Entries for what the run did not look at stay."""
-        kept = Counter({e: n for e, n in self._stored.items() if not self._is_in(e, scope)})
-        self._stored = kept | Counter(self._entry(f) for f in findings if not f.from_base)
-        self._left = self._stored.copy()
+        kept = Counter({e: n for e, n in self._stored.items() if not self._in_scope(e, scope)})
+        entries = kept | Counter(self._entry(f) for f in findings if not f.from_base)
         rows = [
             {"path": entry.path, "rule": entry.rule, "subject": entry.subject, "count": number}
-            for entry, number in sorted(self._stored.items())
+            for entry, number in sorted(entries.items())
         ]
         lines = [f"    {json.dumps(row, ensure_ascii=False)}" for row in rows]
-        entries = "\n" + ",\n".join(lines) + "\n  " if lines else ""
-        text = f'{{\n  "format_version": {FORMAT_VERSION},\n  "findings": [{entries}]\n}}\n'
+        body = "\n" + ",\n".join(lines) + "\n  " if lines else ""
+        text = f'{{\n  "format_version": {FORMAT_VERSION},\n  "findings": [{body}]\n}}\n'
         write_output(self.path, text.encode("utf-8", "backslashreplace"))
 
     def _entry(self, finding: Finding) -> BaselineEntry:
         return BaselineEntry(display(finding.path, self._folder), finding.rule, finding.subject)
 
-    def _is_in(self, entry: BaselineEntry, scope: Scope) -> bool:
+    def _in_scope(self, entry: BaselineEntry, scope: Scope) -> bool:
         return scope(entry.rule, os.path.normpath(os.path.join(self._folder, entry.path)))
 
     def _read(self) -> None:

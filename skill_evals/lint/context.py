@@ -9,7 +9,7 @@ from skill_evals.catalog.placement import Placement, placement
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Kind
 from skill_evals.config import Settings
-from skill_evals.model.agents import AGENTS, USUAL
+from skill_evals.model.agents import AGENTS, DEFAULT_AGENTS
 from skill_evals.util.paths import composed
 
 
@@ -30,7 +30,7 @@ class Context:
     @cached_property
     def considered(self) -> frozenset[str]:
         """The agents whose losses are reported."""
-        return frozenset(self.settings.agents) or USUAL
+        return frozenset(self.settings.agents) or DEFAULT_AGENTS
 
     def targets(self, skill: Skill) -> frozenset[str]:
         """The agents that the user named, else those that the skill is plainly made for."""

@@ -1,7 +1,7 @@
 """Running rules on skills."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
@@ -22,8 +22,7 @@ class Hit(NamedTuple):
     edits: tuple[Edit, ...] = ()
 
 
-@dataclass(frozen=True)
-class LintResult:
+class LintResult(NamedTuple):
     """Every rule that fired on a skill, in the order of the table."""
 
     skill: Skill

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skill_evals.model.agents import AGENTS, USUAL, Effect
+from skill_evals.model.agents import AGENTS, DEFAULT_AGENTS, Effect
 from skill_evals.model.findings import Severity
 from skill_evals.util.text import listed
 
@@ -23,12 +23,14 @@ def assess_impact(
     if any(effect.harm != "advice" for effect, _ in relevant):
         relevant = [(effect, agents) for effect, agents in relevant if effect.harm != "advice"]
     is_lost = any(effect.harm == "lost" and agents & targets for effect, agents in relevant)
-    is_general = bool(harmed & considered) and 2 * len(harmed & USUAL) >= len(USUAL)
+    is_general = bool(harmed & considered) and 2 * len(harmed & DEFAULT_AGENTS) >= len(
+        DEFAULT_AGENTS
+    )
     clause = "; ".join(f"{_agent_names(agents)} would {effect.how}" for effect, agents in relevant)
     return "error" if is_lost or is_general else "warning", clause
 
 
 def _agent_names(agents: frozenset[str]) -> str:
-    if agents >= USUAL:
+    if agents >= DEFAULT_AGENTS:
         return "agents"
     return listed([agent.title for agent in AGENTS.values() if agent.id in agents], most=9)

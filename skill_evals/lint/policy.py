@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from skill_evals.catalog.exclusions import Patterns
+from skill_evals.catalog.exclusions import PathPatterns
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.lint.rules import RULES
@@ -24,7 +24,9 @@ class Policy:
     def __init__(self, settings: Settings, known: Collection[str]) -> None:
         self._settings = settings
         self._known = known
-        self._overrides = [(Patterns(o.paths, settings.root), o.rules) for o in settings.overrides]
+        self._overrides = [
+            (PathPatterns(o.paths, settings.root), o.rules) for o in settings.overrides
+        ]
         self._not_in_profile = {r.id for r in RULES if settings.profile not in r.severities}
         self._comments: dict[Skill, list[Suppression]] = {}
         for rule in chain(settings.rules, *(override.rules for override in settings.overrides)):

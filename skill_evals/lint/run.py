@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from skill_evals.catalog.selection import Selection
@@ -24,9 +23,8 @@ from skill_evals.util.processes import ProcessBatch, processes_for
 if TYPE_CHECKING:
     from skill_evals.lint.fixes import Repair
 
-_COMMENTS = LintRule(**{**vars(SUPPRESSION_INVALID), "column": "body"})
-
-_BY_ID = {rule.id: rule for rule in (*RULES, _COMMENTS)}
+_SUPPRESSION_RULE = LintRule(**{**vars(SUPPRESSION_INVALID), "column": "body"})
+_BY_ID = {rule.id: rule for rule in (*RULES, _SUPPRESSION_RULE)}
 
 
 def lint_batch(
@@ -40,25 +38,20 @@ def lint_batch(
             for _, finding, edits in hits(skill)
         ]
 
-    return ProcessBatch(
-        "checking skills", packed, skills, processes_for(len(skills), skills_per_process(profile))
-    )
+    # The contract parses every body, which costs ten times all that `basic` does.
+    processes = processes_for(len(skills), per_process=100 if profile == "basic" else 40)
+    return ProcessBatch("checking skills", packed, skills, processes)
 
 
 def unpacked(packed: list[Any]) -> list[Hit]:
-    """The hits again."""
+    """The hits that a result of `lint_batch` stands for."""
     return [
         Hit(_BY_ID[f[0]], Finding(*f), tuple(Edit(*edit) for edit in edits)) for f, edits in packed
     ]
 
 
-def skills_per_process(profile: Profile) -> int:
-    """The contract parses every body, which costs ten times all that `basic` does."""
-    return 100 if profile == "basic" else 40
-
-
 class Linter:
-    """Lints the selected skills. `fixable` counts the findings so far that offer a repair."""
+    """The linter of the selected skills. `fixable` counts the findings so far with a repair."""
 
     def __init__(self, selection: Selection, policy: Policy) -> None:
         self.fixable = 0
@@ -71,9 +64,8 @@ class Linter:
 
     def start(self) -> None:
         """Set other processes to work, if the catalog is large. Call `close` afterwards."""
-        self._batch = lint_batch(
-            self._selection.skills, self.hits, self._selection.settings.profile
-        )
+        profile = self._selection.settings.profile
+        self._batch = lint_batch(self._selection.skills, self.hits, profile)
 
     def close(self) -> None:
         """End those processes."""
@@ -82,24 +74,24 @@ class Linter:
     def hits(self, skill: Skill, context: Context | None = None) -> list[Hit]:
         """What the rules on one skill find, at the team's levels."""
         hits = skill_hits(skill, context or self._context, self._rules)
-        hits += [Hit(_COMMENTS, finding) for finding in self._policy.invalid_suppressions(skill)]
-        return list(self._judged(hits, skill))
+        hits += [Hit(_SUPPRESSION_RULE, f) for f in self._policy.invalid_suppressions(skill)]
+        return list(self._under_policy(hits, skill))
 
     def results(
         self, is_hidden: Callable[[Finding], bool]
     ) -> tuple[list[SkillResult], list[Finding]]:
         """A row for each skill, and the findings that are about no selected skill's SKILL.md."""
-        selection, selected = self._selection, set(self._selection.skills)
+        selection = self._selection
+        selected = set(selection.skills)
         shared: dict[Skill | None, list[Hit]] = defaultdict(list)
         for skill, hit in catalog_hits(self._context, self._rules):
             if skill in selected or not selection.is_by_name:
-                shared[skill if skill in selected else None] += self._judged([hit], skill)
+                shared[skill if skill in selected else None] += self._under_policy([hit], skill)
         rows = []
         for skill, packed in zip(selection.skills, self._batch.results(), strict=True):
             outcome = LintResult(skill, selection.settings, unpacked(packed) + shared[skill])
-            hidden = [hit for hit in outcome.reported if is_hidden(hit.finding)]
-            if hidden:
-                outcome = replace(outcome, hits=[hit for hit in outcome.hits if hit not in hidden])
+            if hidden := [hit for hit in outcome.reported if is_hidden(hit.finding)]:
+                outcome = outcome._replace(hits=[hit for hit in outcome.hits if hit not in hidden])
             self.fixable += sum(bool(hit.edits) for hit in outcome.reported)
             rows.append(skill_result(outcome))
         return rows, [hit.finding for hit in shared[None] if not is_hidden(hit.finding)]
@@ -132,7 +124,7 @@ class Linter:
         outcome = LintResult(skill, self._selection.settings, self.hits(skill, context))
         return [finding for finding in outcome.findings if finding.severity == "error"]
 
-    def _judged(self, hits: Sequence[Hit], skill: Skill | None) -> Iterator[Hit]:
+    def _under_policy(self, hits: Sequence[Hit], skill: Skill | None) -> Iterator[Hit]:
         for hit in hits:
             if finding := self._policy.apply(hit.finding, skill):
                 yield hit._replace(finding=finding)

@@ -1,7 +1,6 @@
 """What each agent does with a skill. Loaders change, so each agent says what its facts rest on."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 
@@ -13,9 +12,8 @@ class Home(NamedTuple):
     name: str = ""
 
 
-@dataclass(frozen=True)
-class Agent:
-    """How one agent lists skills for its model.
+class Agent(NamedTuple):
+    """An agent program, and how it lists skills for its model.
 
     It loads skills from `folders`, and a repository with one of `marks` is made for it. `budget`
     is the characters that it gives the whole listing, and `overhead` what an entry costs besides
@@ -122,7 +120,7 @@ _AGENTS = (
 AGENTS: Mapping[str, Agent] = {agent.id: agent for agent in _AGENTS}
 AGENT_FOLDERS = frozenset(folder for agent in _AGENTS for folder in agent.folders)
 # Unless the user names some, these are considered.
-USUAL = frozenset({"claude-code", "codex", "gemini", "opencode", "copilot", "cursor"})
+DEFAULT_AGENTS = frozenset({"claude-code", "codex", "gemini", "opencode", "copilot", "cursor"})
 
 SPEC_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 CODEX_KEYS = ("name", "description", "metadata")  # all that Codex reads
@@ -144,7 +142,7 @@ KNOWN_KEYS = (
 
 
 class Effect(NamedTuple):
-    """What some agents would do.
+    """The effect of a flaw on some agents.
 
     A `shadowed` skill still works in some form. `advice` is only for those who target the agents.
     """

@@ -3,15 +3,13 @@
 `check`, `test` and `truth` each keep a typed result of their own, and turn it into a Document.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from skill_evals.model.findings import Finding, Rule
 from skill_evals.model.inline import Badge, Inline, verdict_badge
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # lint should not pay for defining scores
     from skill_evals.model.score import Status
 
 RunVerdict = Literal["PASS", "FAIL", "ERROR"]
@@ -31,7 +29,7 @@ class Outcome(NamedTuple):
 
     group: str
     name: str
-    status: Status
+    status: "Status"
     path: str
     line: int = 1
     message: str = ""
@@ -115,7 +113,7 @@ class Document(NamedTuple):
 
     @property
     def exit_status(self) -> int:
-        """0, 1 or 3."""
+        """The command's exit status: 0, 1 or 3."""
         return {"PASS": 0, "FAIL": 1, "ERROR": 3}[self.verdict]
 
     @property

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Ranked:
-    """A skill's place. Its score is the sum of `words` and `adjustment`.
+    """One skill's row in a ranking. Its score is the sum of `words` and `adjustment`.
 
     The adjustment comes from the prompt naming this skill, in the way that `named` gives, or
     calling another. A skill with a score of 0 has no rank.
@@ -22,7 +22,7 @@ class Ranked:
 
 @dataclass(frozen=True)
 class Expectation:
-    """Why the expected skill does not win, or what it could still add.
+    """The diagnosis for an expected skill: why it does not win, or what it could still add.
 
     `turned_away` holds those of the words that it `lacks` which it has in a "not for" clause.
     """
@@ -38,7 +38,7 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Explanation:
-    """Where one prompt routes, and why."""
+    """The explanation of one prompt: where it routes, and why."""
 
     prompt: str
     agent: str | None

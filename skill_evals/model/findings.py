@@ -10,6 +10,7 @@ Severity = Literal["error", "warning", "info"]
 Profile = Literal["basic", "contract", "strict"]
 Part = Literal["lint", "versions", "routing", "overlap", "report"]
 
+ALL_PARTS: tuple[Part, ...] = ("lint", "versions", "routing", "overlap")  # of a check
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 PROFILES: tuple[Profile, ...] = ("basic", "contract", "strict")
 
@@ -88,12 +89,18 @@ class Rule:
         subject: str = "",
     ) -> Finding:
         """Report this fault in the file `path`."""
-        place, severity = (
-            (display(path), at.line, at.column),
-            self.severities.get(profile, "warning"),
+        return Finding(
+            rule=self.id,
+            severity=self.severities.get(profile, "warning"),
+            skill=skill,
+            path=display(path),
+            line=at.line,
+            column=at.column,
+            message=message,
+            fix=fix,
+            from_base=self.from_base or self.part == "versions",
+            subject=subject,
         )
-        from_base = self.from_base or self.part == "versions"
-        return Finding(self.id, severity, skill, *place, message, fix, "", from_base, subject)
 
 
 def severities(

@@ -37,7 +37,7 @@ _TONES = {"PASS": "pass", "FAIL": "fail", "ERROR": "warn", "FLAKY": "warn", "SKI
 
 
 def verdict_badge(verdict: str) -> Badge:
-    """PASS, FAIL, ERROR, FLAKY or SKIP, in any letter case."""
+    """The badge for PASS, FAIL, ERROR, FLAKY or SKIP, in any letter case."""
     return Badge(_TONES[verdict.upper()], verdict.upper())
 
 

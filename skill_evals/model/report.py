@@ -29,7 +29,7 @@ class SkillResult:
 
 @dataclass(frozen=True)
 class Report:
-    """All that a run found.
+    """The result of a run: all that it found.
 
     `findings` has the gravest first. A part that was not asked for is None; one that had nothing
     to work on is None too, and `skipped` gives the reason. Paths are relative to `cwd`, and

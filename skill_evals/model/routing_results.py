@@ -12,7 +12,7 @@ Mode = Literal["ranking", "threshold"]
 
 @dataclass(frozen=True)
 class Assertion:
-    """Whether a case expects `skill` to fire, and whether the scorer says that it does."""
+    """One expectation of a case: whether `skill` should fire, and whether the scorer agrees."""
 
     skill: str
     expected: bool
@@ -73,7 +73,7 @@ class TriggerResult:
 
 @dataclass(frozen=True)
 class WordEdit:
-    """The words of a prompt that an edit put into a skill's description, and took out of it.
+    """An edit to a skill's description, as the words of a prompt that it added and removed.
 
     With `hidden`, the edit took the skill out of the agent's listing.
     """
@@ -99,7 +99,7 @@ class Move:
 
 @dataclass(frozen=True)
 class RoutingResult:
-    """The routing check.
+    """The result of the routing check.
 
     With a `base`, `edited` counts the descriptions that differ from it. `accepted` counts the
     cases that this run marked `known_hard`.
@@ -140,5 +140,5 @@ def edit_summary(edits: Sequence[WordEdit]) -> Inline:
 
 
 def describe_edits(edits: Sequence[WordEdit], mark: Callable[[str], str]) -> str:
-    """The same as a sentence, in which `mark` sets off each name and word."""
+    """The `edit_summary` as a sentence, in which `mark` sets off each name and word."""
     return as_plain(edit_summary(edits), mark)

@@ -47,12 +47,12 @@ class Score:
 
     @classmethod
     def unchecked(cls, *reasons: str) -> Score:
-        """Nothing was measured."""
+        """A skipped check: nothing was measured."""
         return cls("skip", None, reasons)
 
     @classmethod
     def broken(cls, *causes: str, bad_input: bool = False) -> Score:
-        """The scorer could not run. The value is 0, so that an error never raises a mean."""
+        """A check that could not run. The value is 0, so that an error never raises a mean."""
         return cls("error", 0.0, causes, bad_input)
 
     @property

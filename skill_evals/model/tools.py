@@ -2,7 +2,7 @@
 
 import re
 
-_SPELLINGS = {
+_ALIASES = {
     "bash": "shell sh terminal command run_shell_command exec_command shell_command "
     "command_execution execute_command run_command powershell",
     "read": "read_file read_many_files view view_image",
@@ -16,23 +16,21 @@ _SPELLINGS = {
     "agent": "task invoke_agent spawn_agent",
     "todo": "todowrite write_todos update_plan todo_list",
 }
-NAMES = tuple(_SPELLINGS)
+NAMES = tuple(_ALIASES)
 
 # The value of `--allow` that each of these tools needs.
 GRANTS = {"bash": "shell", "web_fetch": "web", "web_search": "web", "agent": "agents"}
 
 
-def _bare(name: str) -> str:
+def _normalized(name: str) -> str:
     return re.sub(r"[\s_-]", "", name).lower()
 
 
-_BY_SPELLING = {
-    _bare(spelling): name
-    for name, spellings in _SPELLINGS.items()
-    for spelling in (name, *spellings.split())
+_BY_ALIAS = {
+    _normalized(alias): name for name in NAMES for alias in (name, *_ALIASES[name].split())
 }
 
 
 def tool_name(spelling: str) -> str:
     """The common name. An unknown tool keeps its own, in lower case."""
-    return _BY_SPELLING.get(_bare(spelling), spelling.strip().lower())
+    return _BY_ALIAS.get(_normalized(spelling), spelling.strip().lower())

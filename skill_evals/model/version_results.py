@@ -25,7 +25,7 @@ class VersionResult:
 
 @dataclass(frozen=True)
 class VersionsResult:
-    """The version check: the base as it was named, and the skills that changed since."""
+    """The version check's result: the base as it was named, and the skills that changed since."""
 
     base: str
     changed: tuple[VersionResult, ...]

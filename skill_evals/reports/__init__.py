@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class OutputFormat(NamedTuple):
-    """The `suffix` of a file that asks for a format, and the `layout` in which it takes a Report.
+    """An output format: the file `suffix` that asks for it, and its `layout` for a Report.
 
     A layout is a module of `reports.check`, whose `to_document` fills only what the format reads.
     """

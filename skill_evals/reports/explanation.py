@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping
 
 from skill_evals.model.explanation import Explanation, Ranked
-from skill_evals.reports import markdown_escape
-from skill_evals.reports.check.summary import PROXY, TOO_CLOSE
+from skill_evals.reports.check.summary import ROUTING_CAVEAT, TOO_CLOSE
 from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 from skill_evals.reports.markdown import table
+from skill_evals.reports.markdown_escape import code, escape
 from skill_evals.reports.terminal import PLAIN, Style, joined, padded
 from skill_evals.util.text import listed, printable, shorten
 
 FORMATS = ("text", "json", "markdown")
-_MOST_WORDS = 8
+_MAX_WORDS = 8
 
 Mark = Callable[[str], str]
 
@@ -23,21 +23,10 @@ def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
     prompt = f'"{shorten(answer.prompt, 200)}"'
     if format == "markdown":
         rows = [
-            (
-                _rank(r),
-                markdown_escape.code(r.skill),
-                f"{r.score:.3f}",
-                _parts(r, markdown_escape.code),
-            )
-            for r in answer.ranking
+            (_rank(r), code(r.skill), f"{r.score:.3f}", _parts(r, code)) for r in answer.ranking
         ]
         ranking = [table(("Rank", "Skill", "Score", "From"), rows)] if rows else []
-        blocks = [
-            f"Prompt: {markdown_escape.escape(prompt)}",
-            *ranking,
-            *_sentences(answer, markdown_escape.code),
-            PROXY,
-        ]
+        blocks = [f"Prompt: {escape(prompt)}", *ranking, *_sentences(answer, code), ROUTING_CAVEAT]
         return "\n\n".join(blocks) + "\n"
     names = padded([row.skill for row in answer.ranking])
     lines = []
@@ -64,9 +53,10 @@ def _rank(row: Ranked) -> str:
 
 def _shares(shares: Mapping[str, float], mark: Mark) -> list[str]:
     items = list(shares.items())
-    found = [f"{mark(word)} {share:.3f}" for word, share in items[:_MOST_WORDS]]
-    rest = items[_MOST_WORDS:]
-    return found + [f"{len(rest)} more {sum(share for _, share in rest):.3f}"] * bool(rest)
+    found = [f"{mark(word)} {share:.3f}" for word, share in items[:_MAX_WORDS]]
+    if rest := items[_MAX_WORDS:]:
+        found.append(f"{len(rest)} more {sum(share for _, share in rest):.3f}")
+    return found
 
 
 def _parts(row: Ranked, mark: Mark) -> str:
@@ -84,9 +74,8 @@ def _sentences(answer: Explanation, mark: Mark) -> Iterator[str]:
     elif answer.winner is None:
         yield "No skill wins: none has a word of this prompt in its name or description."
     else:
-        rival = (
-            f", {answer.margin:.3f} ahead of {mark(answer.runner_up)}" if answer.runner_up else ""
-        )
+        second = answer.runner_up
+        rival = f", {answer.margin:.3f} ahead of {mark(second)}" if second else ""
         how = f"wins clearly{rival}" if answer.confident else f"leads{rival}: {TOO_CLOSE}"
         yield f"Verdict: {mark(answer.winner)} {how}."
     expect = answer.expect

@@ -47,9 +47,8 @@ def inline(content: Inline) -> str:
         return "".join(inline(Code(p)) if at % 2 else escape(p) for at, p in enumerate(parts))
     if isinstance(content, Badge):
         tone = content.tone.replace(" ", "-").replace(",", "")
-        return (
-            f'<span class="{tone if content.is_mark else f"badge {tone}"}">{content.label}</span>'
-        )
+        classes = tone if content.is_mark else f"badge {tone}"
+        return f'<span class="{classes}">{content.label}</span>'
     if isinstance(content, Styled):
         return f"<{_TAGS[content.style]}>{inline(content.content)}</{_TAGS[content.style]}>"
     return "".join(map(inline, content))
@@ -85,11 +84,11 @@ def _rows(table: Table) -> Iterator[str]:
 
 
 def _page(title: str, body: Iterable[str]) -> str:
-    """The policy lets no style or script run but the page's own."""
-    style, script = _asset("report.css"), _asset("report.js")
-    policy = (
-        f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}"
-    )
+    """The whole page. Its policy lets no style or script run but the page's own."""
+    style = _asset("report.css")
+    script = _asset("report.js")
+    policy = "default-src 'none'; img-src data:; "
+    policy += f"style-src {_hash(style)}; script-src {_hash(script)}"
     lines = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">',

@@ -43,7 +43,7 @@ def _block(block: Block) -> Iterator[str]:
 
 
 def _line(content: Inline) -> str:
-    """A message may start with a user's text, which must not open a block."""
+    """Content that starts a line. A user's text there must not open a block."""
     if not isinstance(content, str):
         return _inline(content)
     line = _inline(content.strip())

@@ -22,21 +22,19 @@ def write(rules: Sequence[Rule], format: str, in_full: bool) -> str:
         return "\n\n".join(map(_text_page, rules)) + "\n"
     width = max(len(rule.id) for rule in rules)
     rows = [("rule", *PROFILES, "")] + [(r.id, *_levels(r), r.paragraphs[0]) for r in rules]
-    lines = [
-        f"{name:<{width}}  {a:<8} {b:<8} {c:<8} {text}".rstrip() for name, a, b, c, text in rows
-    ]
+    lines = [f"{id:<{width}}  {a:<8} {b:<8} {c:<8} {text}".rstrip() for id, a, b, c, text in rows]
     return "\n".join([*lines, "", "`skill-evals rules RULE` explains one."]) + "\n"
 
 
-def _levels(rule: Rule) -> tuple[str, str, str]:
-    basic, contract, strict = (rule.severities.get(profile, "off") for profile in PROFILES)
-    return basic, contract, strict
+def _levels(rule: Rule) -> list[str]:
+    return [rule.severities.get(profile, "off") for profile in PROFILES]
 
 
 def _paragraphs(rule: Rule) -> list[str]:
-    notes = ["Its severity depends on the agents that it harms."] * rule.by_agent
-    notes += ["`--fix` repairs it where only one repair makes sense."] * rule.fixable
-    return rule.paragraphs + [" ".join(notes)] * bool(notes)
+    by_agent = "Its severity depends on the agents that it harms." if rule.by_agent else ""
+    fixable = "`--fix` repairs it where only one repair makes sense." if rule.fixable else ""
+    note = f"{by_agent} {fixable}".strip()
+    return [*rule.paragraphs, note] if note else rule.paragraphs
 
 
 def _data(rule: Rule) -> dict[str, object]:
@@ -74,10 +72,8 @@ def _markdown_index(rules: Sequence[Rule]) -> str:
 def _markdown_page(rule: Rule) -> str:
     blocks = [f"## {rule.id}", *map(prose, _paragraphs(rule))]
     for title, example in (("Bad", rule.bad), ("Good", rule.good)):
-        is_described = example.startswith("(")
-        blocks.append(
-            f"{title}: {prose(example[1:-1])}."
-            if is_described
-            else f"{title}:\n\n```\n{example}\n```"
-        )
+        if example.startswith("("):  # it describes a file that cannot be shown
+            blocks.append(f"{title}: {prose(example[1:-1])}.")
+        else:
+            blocks.append(f"{title}:\n\n```\n{example}\n```")
     return "\n\n".join(blocks)

@@ -22,27 +22,23 @@ def write(document: Document) -> str:
         identity = f"{finding.rule}\0{finding.path}\0{finding.subject}"
         seen[identity] += 1
         digest = hashlib.sha256(identity.encode("utf-8", "backslashreplace")).hexdigest()[:16]
+        uri = quote(finding.path, errors="surrogateescape")
         place = {
-            "artifactLocation": {
-                "uri": quote(finding.path, errors="surrogateescape"),
-                "uriBaseId": "%SRCROOT%",
-            },
+            "artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"},
             "region": {"startLine": finding.line, "startColumn": finding.column},
         }
-        results.append(
-            {
-                "ruleId": finding.rule,
-                "level": _LEVELS[finding.severity],
-                "message": _message(f"{finding.message}. {finding.fix}".rstrip()),
-                "locations": [{"physicalLocation": place}],
-                "partialFingerprints": {"skillEvals/v1": f"{digest}:{seen[identity]}"},
-            }
-        )
+        result = {
+            "ruleId": finding.rule,
+            "level": _LEVELS[finding.severity],
+            "message": _message(f"{finding.message}. {finding.fix}".rstrip()),
+            "locations": [{"physicalLocation": place}],
+            "partialFingerprints": {"skillEvals/v1": f"{digest}:{seen[identity]}"},
+        }
+        results.append(result)
     rules = list(map(_rule, document.rules))
     if document.findings is None:
-        rules = [
-            {"id": id, "shortDescription": _message(text)} for id, text in OUTCOME_RULES.values()
-        ]
+        texts = OUTCOME_RULES.values()
+        rules = [{"id": id, "shortDescription": _message(text)} for id, text in texts]
     driver = {"name": "skill-evals", "version": __version__, "rules": rules}
     run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
@@ -50,7 +46,7 @@ def write(document: Document) -> str:
 
 
 def _message(text: str) -> dict[str, str]:
-    """In SARIF's plain text, square brackets can make a link."""
+    """A SARIF message. In its plain text, square brackets could make a link."""
     return {"text": printable(text).replace("](", "] (")}
 
 

@@ -14,7 +14,7 @@ _COLOURS = {
     "bold": "1",
     "dim": "2",
 }
-MOST_ROWS = 20
+MAX_ROWS = 20
 
 
 class Style(NamedTuple):
@@ -30,10 +30,10 @@ class Style(NamedTuple):
 
     def cut(self, lines: Sequence[str]) -> list[str]:
         """The first of many rows, and how to see the rest."""
-        if self.whole or len(lines) <= MOST_ROWS + 1:
+        if self.whole or len(lines) <= MAX_ROWS + 1:
             return list(lines)
-        rest = f"  ... and {len(lines) - MOST_ROWS:,} more: --all lists them"
-        return [*lines[:MOST_ROWS], self.paint(rest, "dim")]
+        rest = f"  ... and {len(lines) - MAX_ROWS:,} more: --all lists them"
+        return [*lines[:MAX_ROWS], self.paint(rest, "dim")]
 
 
 PLAIN = Style()
@@ -43,18 +43,14 @@ def joined(blocks: Sequence[Sequence[str]]) -> str:
     """Blocks of lines, a blank line apart."""
     lines = "\n\n".join("\n".join(block) for block in blocks if block).split("\n")
     # CI runners take commands from log lines such as `::error` and `##[group]`.
-    return "".join(
-        line.replace("##[", "## [").replace("::", ": :", line.lstrip().startswith("::")) + "\n"
-        for line in lines
-    )
+    safe = (line.replace("::", ": :", 1) if line.lstrip()[:2] == "::" else line for line in lines)
+    return "\n".join(safe).replace("##[", "## [") + "\n"
 
 
 def width(text: str) -> int:
     """The columns that text takes up."""
-    return sum(
-        0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF")
-        for c in text
-    )
+    spacing = (c for c in text if not unicodedata.combining(c))
+    return sum(2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in spacing)
 
 
 def padded(texts: Sequence[str], most: int = 44) -> list[str]:

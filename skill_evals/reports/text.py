@@ -11,7 +11,7 @@ _COLOURS = {"pass": "good", "fail": "error", "warn": "warning", "na": "dim"}
 
 
 def write(document: Document, style: Style = PLAIN) -> str:
-    """The verdict comes first, for programs that read one line."""
+    """The verdict, first for programs that read one line, and then the sections."""
     verdict = style.paint(document.badge.label, _colour(document.badge))
     blocks = [[f"{verdict}: {printable(document.headline)}"]]
     for section in document.filled_sections:

@@ -38,9 +38,8 @@ def named_cases(
     """The cases of files that were asked for. Any problem in one makes the call unusable."""
     cases = []
     for path in dict.fromkeys(paths):
-        found, problems = bind(
-            read_named_suite(path, only_ours), selection.catalog, selection.skills
-        )
+        suite = read_named_suite(path, only_ours)
+        found, problems = bind(suite, selection.catalog, selection.skills)
         if problems:
             raise unusable([(path, problem) for problem in problems])
         cases += found
@@ -48,8 +47,8 @@ def named_cases(
 
 
 def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
-    """The cases of the files that lie about the catalog. A problem in one is a finding."""
-    catalog, profile = selection.catalog, selection.settings.profile
+    """The cases of the files found near the catalog. A problem in one is a finding."""
+    catalog = selection.catalog
     selected = set(selection.skills)
     cases: list[BoundCase] = []
     findings: list[Finding] = []
@@ -63,30 +62,29 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
         cases += found
         holder = catalog.holder(path)
         if not selection.is_partial or holder in selected or holder is None:
-            findings += findings_of(suite, problems, holder, profile)
+            findings += findings_of(suite, problems, holder, selection.settings.profile)
     return cases, findings
 
 
 def declared_triggers(
-    routing_catalog: RoutingCatalog, skills: Sequence[Skill], only: frozenset[int] | None = None
+    catalog: RoutingCatalog, skills: Sequence[Skill], only: frozenset[int] | None = None
 ) -> Iterator[tuple[Skill, Span, TriggerResult]]:
     """Each phrase under these skills' `triggers:`, with its verdict."""
     phrases: dict[tuple[int, str], tuple[Skill, Span]] = {}
     for skill in skills:
-        owner = routing_catalog.position[skill]
-        for node in skill.triggers if routing_catalog.entries[owner].visible else ():
-            phrases.setdefault((owner, node.text or ""), (skill, node.span))
+        owner = catalog.position[skill]
+        if catalog.entries[owner].visible:
+            for node in skill.triggers:
+                phrases.setdefault((owner, node.text or ""), (skill, node.span))
     ordered = sorted(phrases, key=lambda key: key[0])
-    queries = [
-        Query(text, (owner,), only or routing_catalog.pool([owner])) for owner, text in ordered
-    ]
-    for key, ranking in zip(ordered, routing_catalog.router.rank(queries), strict=True):
-        yield *phrases[key], judge_trigger(*key, ranking, routing_catalog)
+    queries = [Query(text, (owner,), only or catalog.pool([owner])) for owner, text in ordered]
+    for key, ranking in zip(ordered, catalog.router.rank(queries), strict=True):
+        yield *phrases[key], judge_trigger(*key, ranking, catalog)
 
 
 @dataclass
-class Routing:
-    """The results so far. `failing` holds the cases of our own fixtures that fail.
+class RoutingCheck:
+    """The routing check, with its results so far. `failing` holds our own cases that fail.
 
     With no `comparison`, edits are those since the catalog `earlier`, if one is given.
     """
@@ -108,63 +106,59 @@ class Routing:
 
     def result(self) -> RoutingResult | None:
         """What was checked, or None if there was nothing to check."""
-        base = (
-            self.comparison.base.name if self.comparison else "the start" if self.earlier else None
-        )
+        base = "the start" if self.earlier else None
+        if self.comparison:
+            base = self.comparison.base.name
         if not (self.cases or self.triggers or base or self.findings):
             return None
-        cases, triggers, moves = tuple(self.cases), tuple(self.triggers), tuple(self.moves)
-        return RoutingResult(self.mode, cases, triggers, base, self.edited, moves)
+        return RoutingResult(
+            self.mode, tuple(self.cases), tuple(self.triggers), base, self.edited, tuple(self.moves)
+        )
 
-    def run(self, routing_catalog: RoutingCatalog, cases: Sequence[BoundCase]) -> None:
-        """Check one agent's lineup. Everything competes; only the selected skills are reported."""
+    def run(self, catalog: RoutingCatalog, cases: Sequence[BoundCase]) -> None:
+        """Check one agent's catalog. Everything competes; only the selected skills are reported."""
         selection = self.selection
-        messages = Messages(routing_catalog, selection.settings.profile, self.mode)
-        selected = {routing_catalog.position[skill] for skill in selection.skills}
-        trials = [resolve_case(case, routing_catalog) for case in cases]
-        edits = self._edits(routing_catalog)
+        messages = Messages(catalog, selection.settings.profile, self.mode)
+        selected = {catalog.position[skill] for skill in selection.skills}
+        resolved = [resolve_case(case, catalog) for case in cases]
+        edits = self._edits(catalog)
         changes = None
         if edits:
             from skill_evals.routing.diff import diff_routing
 
-            changes = diff_routing(edits, cases, trials, self.mode)
-        rankings = routing_catalog.router.rank([t.query for t in trials])
-        for position, (tried, ranking) in enumerate(zip(trials, rankings, strict=True)):
+            changes = diff_routing(edits, cases, resolved, self.mode)
+        rankings = catalog.router.rank([case.query for case in resolved])
+        for position, (case, ranking) in enumerate(zip(resolved, rankings, strict=True)):
             broken = changes.broken.get(position) if changes else None
-            about = {*tried.query.wanted, *(ranking.top[:1] if broken else ())}
+            about = {*case.query.wanted, *(ranking.top[:1] if broken else ())}
             if not selection.is_partial or about & selected:
-                result = score_case(tried, ranking, routing_catalog, self.mode)
+                result = score_case(case, ranking, catalog, self.mode)
                 self.cases.append(result)
-                self.findings += filter(None, [messages.case(tried, ranking, result, broken)])
+                if finding := messages.case(case, ranking, result, broken):
+                    self.findings.append(finding)
                 if not (result.passed or result.known_hard or result.borrowed):
-                    self.failing.append(tried.case)
-        for skill, at, verdict in declared_triggers(routing_catalog, selection.skills):
+                    self.failing.append(case.case)
+        for skill, at, verdict in declared_triggers(catalog, selection.skills):
             self.triggers.append(verdict)
-            self.findings += [] if verdict.passed else [messages.trigger(skill, at, verdict)]
+            if not verdict.passed:
+                self.findings.append(messages.trigger(skill, at, verdict))
         if edits and changes:
             self.edited = max(self.edited, len(edits.edited) + len(edits.removed))
             whole = not selection.is_partial
             self.moves += [move for move, entries in changes.moves if whole or entries & selected]
-            clashes = [
-                c
-                for c in changes.clashes
-                if {c.rival, c.owner} & selected
-                and not routing_catalog.is_allowed(c.rival, c.owner)
-            ]
+            clashes = [c for c in changes.clashes if {c.rival, c.owner} & selected]
+            clashes = [c for c in clashes if not catalog.is_allowed(c.rival, c.owner)]
             self.findings += messages.clashes(clashes, set(edits.edited) - set(edits.was))
 
-    def _edits(self, routing_catalog: RoutingCatalog) -> Edits | None:
-        comparison, settings = self.comparison, self.selection.settings
+    def _edits(self, catalog: RoutingCatalog) -> Edits | None:
+        comparison = self.comparison
         if not (comparison.changes_listing() if comparison else self.earlier):
             return None
         from skill_evals.routing.edits import Edits
 
-        catalog = self.selection.catalog_in(comparison.finder) if comparison else self.earlier
-        assert catalog is not None
+        earlier = self.selection.catalog_in(comparison.finder) if comparison else self.earlier
+        assert earlier is not None
         if comparison:
-            comparison.share_unchanged(catalog)
-        return Edits(
-            RoutingCatalog(catalog, settings, routing_catalog.agent),
-            routing_catalog,
-            comparison.renamed if comparison else {},
-        )
+            comparison.share_unchanged(earlier)
+        before = RoutingCatalog(earlier, self.selection.settings, catalog.agent)
+        return Edits(before, catalog, comparison.renamed if comparison else {})

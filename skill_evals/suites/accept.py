@@ -34,7 +34,8 @@ def mark_known_hard(cases: Iterable[TriggerCase]) -> None:
 def with_known_hard(source: Source, starts: set[int]) -> Source:
     """The fixture with `"known_hard": true` in each case that begins at one of these offsets."""
     document = JsonDocument(source)
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for index, case in enumerate(document.data["cases"]):
         start = document.span(("cases", index)).start
         opening = _OPENING.match(source.text, start)
@@ -48,7 +49,8 @@ def with_known_hard(source: Source, starts: set[int]) -> Source:
             gap, colon = opening.groups()
             new = f',{gap or colon.partition(":")[2]}"known_hard"{colon}true'
         pieces += [source.text[done:at], new]
-        done, case["known_hard"] = end, True
+        done = end
+        case["known_hard"] = True
     edited = source.replaced(0, done, "".join(pieces))
     if JsonDocument(edited).data != document.data:
         raise DocumentError("syntax", "the file cannot be marked safely", "Edit it by hand.")

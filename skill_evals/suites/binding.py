@@ -45,12 +45,12 @@ def bind(
 
     A file that names no skill and lies in none is about the `chosen` skill, if there is just one.
     """
-    cases, problems = [], list(suite.problems)
+    cases = []
+    problems = list(suite.problems)
     holder = catalog.holder(suite.path)
     for case in suite.cases:
-        targets = {
-            m: _target(m, suite.path, catalog, holder, chosen) for m in case.trigger + case.avoid
-        }
+        mentions = case.trigger + case.avoid
+        targets = {m: _target(m, suite.path, catalog, holder, chosen) for m in mentions}
         unknown = [mention for mention, target in targets.items() if not target.skills]
         if any(mention.is_owner for mention in unknown):
             return [], [*problems, _no_owner(unknown[0], catalog)]
@@ -58,27 +58,22 @@ def bind(
             message = f" names {code(name)}, which is no skill of this catalog"
             problems.append(case_problem(case.id, message, catalog.suggest(name), at))
         if not unknown:
-            trigger, avoid = (
-                tuple(targets[m] for m in side) for side in (case.trigger, case.avoid)
-            )
-            cases.append(BoundCase(case, trigger + _handed_on(case, trigger, catalog), avoid))
+            trigger = tuple(targets[mention] for mention in case.trigger)
+            avoid = tuple(targets[mention] for mention in case.avoid)
+            cases.append(BoundCase(case, trigger + _delegates(case, trigger, catalog), avoid))
     return cases, sorted(problems, key=lambda problem: problem.at)
 
 
-def _handed_on(
+def _delegates(
     case: TriggerCase, trigger: Sequence[NamedSkills], catalog: Catalog
 ) -> tuple[NamedSkills, ...]:
-    """An eval may test that a skill passes the request to another. Then either may win it."""
+    """The skills to which an eval expects the request to be passed on. They may win it too."""
     if not trigger:
         return ()
     clauses = " ".join(_HAND_OVER.findall(case.expected_output))
-    names = dict.fromkeys(
-        re.findall(r"([\w-]+)`? skill\b", clauses) + re.findall(r"\w+(?:-\w+)+", clauses)
-    )
-    others = (name for name in names if name != trigger[0].name)
-    return tuple(
-        NamedSkills(name, tuple(skills)) for name in others if (skills := catalog.named(name))
-    )
+    names = re.findall(r"([\w-]+)`? skill\b", clauses) + re.findall(r"\w+(?:-\w+)+", clauses)
+    others = (name for name in dict.fromkeys(names) if name != trigger[0].name)
+    return tuple(NamedSkills(n, tuple(skills)) for n in others if (skills := catalog.named(n)))
 
 
 def _target(

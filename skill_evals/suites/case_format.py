@@ -36,8 +36,8 @@ class Entry(NamedTuple):
         fields["borrowed"] = self.format.is_borrowed
         return TriggerCase(name, prompt, self.file.path, at, self.number - 1, **fields)
 
-    def about_owner(self, prompt: str, should_trigger: bool, **fields: Any) -> TriggerCase:
-        """The same for a prompt about the skill that the file is kept with."""
+    def owner_case(self, prompt: str, should_trigger: bool, **fields: Any) -> TriggerCase:
+        """The entry as a trigger case about the skill that the file is kept with."""
         top = self.file.data
         hint = (top.get("skill_name") or "") if isinstance(top, dict) else ""
         owner = (Mention(hint, self.file.span(("skill_name",)), is_owner=True),)
@@ -76,7 +76,7 @@ class Entry(NamedTuple):
 
 
 class CaseContext(NamedTuple):
-    """What a case for an agent needs besides its entry.
+    """The context in which an entry is read as a case for an agent.
 
     `loads` is what its trigger case expects, in the catalog's names. No input file may have a
     `reserved` name. Checks may name the `shared_mocks` of the settings.
@@ -89,10 +89,10 @@ class CaseContext(NamedTuple):
     shared_mocks: Sequence[str] = ()
 
 
-AgentReading = tuple["AgentCase | None", list[DocumentError]]
+ParsedCase = tuple["AgentCase | None", list[DocumentError]]
 
 
-def trigger_only(entry: Entry, context: CaseContext) -> AgentReading:
+def trigger_only(entry: Entry, context: CaseContext) -> ParsedCase:
     """A case whose only check is which skill the agent loads."""
     case = context.trigger_case
     assert case is not None
@@ -118,7 +118,7 @@ class CaseFormat(NamedTuple):
     recognises: Callable[[Any], bool]
     claims: Callable[[DataFile], bool]
     read_trigger: Callable[[Entry], TriggerCase] | None = None
-    read_for_agent: Callable[[Entry, CaseContext], AgentReading] = trigger_only
+    read_for_agent: Callable[[Entry, CaseContext], ParsedCase] = trigger_only
     cases_at: tuple[str, ...] = ()
     shape: str = ""
     faults: Callable[[Entry], Iterable[Violation]] = lambda entry: ()
@@ -159,9 +159,8 @@ class CaseFormat(NamedTuple):
         if self._is_in_a_case(violation):
             index, *inner = path[len(self.cases_at) :]
             return self.entry(file, int(index)).problem(Violation(tuple(inner), message, fix))
-        return file.problem(
-            path, message, fix if path else f"The file has the form `{self.shape}`."
-        )
+        form = f"The file has the form `{self.shape}`."
+        return file.problem(path, message, fix if path else form)
 
 
 class Suite(NamedTuple):
@@ -177,9 +176,9 @@ class Suite(NamedTuple):
         """Where the file is."""
         return self.file.path
 
-    def agent_case(self, case: TriggerCase, context: CaseContext) -> AgentReading:
+    def agent_case(self, case: TriggerCase, context: CaseContext) -> ParsedCase:
         """One of its cases as an agent runs it, or the problems of the rest of its entry."""
-        entry = self.format.entry(self.file, case.index)
+        entry = self.format.entry(self.file, case.position)
         return self.format.read_for_agent(entry, context._replace(trigger_case=case))
 
 
@@ -190,6 +189,6 @@ def objects_in(data: Any, key: str | None) -> list[dict[str, Any]]:
     return [item for item in data if isinstance(item, dict)] if isinstance(data, list) else []
 
 
-def is_broken(file: DataFile, name_ending: str) -> bool:
+def is_unreadable(file: DataFile, name_ending: str) -> bool:
     """Whether a file has such a name, and cannot be read."""
     return file.error is not None and file.path.lower().endswith(name_ending)

@@ -3,9 +3,9 @@
 Stored histories know a check by its `label`, so the wording of a label must not change.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from skill_evals.suites.mocks import Predicate
 from skill_evals.util.text import code, listed
@@ -14,7 +14,7 @@ Comparator = Literal["gte", "gt", "lte", "lt"]
 
 
 class Check(Protocol):
-    """Any of the kinds below."""
+    """An expectation of a run: any of the kinds below."""
 
     @property
     def label(self) -> str: ...
@@ -22,7 +22,7 @@ class Check(Protocol):
 
 @dataclass(frozen=True)
 class Loads:
-    """The agent loads one of `skills`, or with `expected` false, none of them."""
+    """A check that the agent loads one of `skills`, or with `expected` false, none of them."""
 
     skills: tuple[str, ...]
     expected: bool = True
@@ -35,7 +35,7 @@ class Loads:
 
 @dataclass(frozen=True)
 class ToolFlow:
-    """These tools are called. Each is `name` or `name(text in its input)`."""
+    """A check that these tools are called. Each is `name` or `name(text in its input)`."""
 
     tools: tuple[str, ...]
     ordered: bool = False
@@ -48,7 +48,7 @@ class ToolFlow:
 
 @dataclass(frozen=True)
 class Contains:
-    """The answer has this text, or with `expected` false, does not."""
+    """A check that the answer has this text, or with `expected` false, does not."""
 
     text: str
     expected: bool = True
@@ -61,7 +61,7 @@ class Contains:
 
 @dataclass(frozen=True)
 class AnswerFormat:
-    """The answer is text, json, markdown, a table or code."""
+    """A check that the answer is text, json, markdown, a table or code."""
 
     format: str
 
@@ -95,20 +95,10 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Called:
-    """A mock saw `times` calls, or with None at least one. `negated` wants none."""
+    """A check that a mock saw `times` calls, or with None at least one. `negated` wants none."""
 
     mock: str
     times: int | None
     negated: bool
     where: Mapping[str, Predicate]
     label: str
-
-
-def read_checks(flow: Mapping[str, Any], output: Mapping[str, Any]) -> Iterator[Check]:
-    """The checks that need no judge, from the `flow` and `output` of a case in `evals.json`."""
-    if flow.get("expected_tools"):
-        yield ToolFlow(tuple(flow["expected_tools"]), flow.get("expected_sequence", False))
-    yield from (Contains(text) for text in output.get("contains", ()))
-    yield from (Contains(text, expected=False) for text in output.get("not_contains", ()))
-    if "format" in output:
-        yield AnswerFormat(output["format"])

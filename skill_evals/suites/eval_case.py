@@ -6,23 +6,18 @@ from typing import Any
 
 from skill_evals.documents.schema import Violation, violations
 from skill_evals.suites.agent_case import SKILL_TYPES, InputFile
-from skill_evals.suites.case_format import AgentReading, CaseContext, Entry
-from skill_evals.suites.checks import (
-    Check,
-    Contains,
-    Criterion,
-    read_checks,
-)
+from skill_evals.suites.case_format import CaseContext, Entry, ParsedCase
+from skill_evals.suites.checks import AnswerFormat, Check, Contains, Criterion, ToolFlow
 from skill_evals.suites.inputs import InputError, named_fixtures, read_input
 from skill_evals.util.text import code, nearest
 
 _PROSE = ("expectations", "assertions")
-_READ = (*_PROSE, "anti_behaviors", "expected_behavior", "should_trigger", "flow", "output")
-_WORDING = ("text", "description", "assertion", "criterion", "check", "name")
+_KNOWN_KEYS = (*_PROSE, "anti_behaviors", "expected_behavior", "should_trigger", "flow", "output")
+_TEXT_KEYS = ("text", "description", "assertion", "criterion", "check", "name")
 _LITERAL = {"contains": True, "not_contains": False, "not-contains": False}
 
 
-def read_eval_case(entry: Entry, context: CaseContext, tests_choice: bool = False) -> AgentReading:
+def read_eval_case(entry: Entry, context: CaseContext, tests_choice: bool = False) -> ParsedCase:
     """The case, or its problems. It `tests_choice` anyway if it says so, or checks nothing else."""
     case = context.trigger_case
     assert case is not None
@@ -55,13 +50,13 @@ def read_eval_case(entry: Entry, context: CaseContext, tests_choice: bool = Fals
 
 
 def _faults(data: dict[str, Any]) -> Iterator[Violation]:
-    """Each of these would drop a check in silence."""
-    for key in data.keys() - set(_READ):
-        if (meant := nearest(key, _READ, cutoff=0.88)) and meant not in data:
+    """The slips that would drop a check in silence."""
+    for key in data.keys() - set(_KNOWN_KEYS):
+        if (meant := nearest(key, _KNOWN_KEYS, cutoff=0.88)) and meant not in data:
             yield Violation((key,), "is not read", f"Did you mean `{meant}`?")
     for key in _PROSE:
         for position, entry in enumerate(data.get(key, ())):
-            if _prose(entry) is None:
+            if _assertion(entry) is None:
                 yield Violation((key, position), "has no `text`", "Make it a sentence.")
 
 
@@ -81,19 +76,26 @@ def _inputs(
 
 
 def _checks(data: dict[str, Any]) -> Iterator[Check]:
-    yield from read_checks(data.get("flow", {}), data.get("output", {}))
-    yield from filter(None, (_prose(entry) for key in _PROSE for entry in data.get(key, ())))
+    flow = data.get("flow", {})
+    if flow.get("expected_tools"):
+        yield ToolFlow(tuple(flow["expected_tools"]), flow.get("expected_sequence", False))
+    output = data.get("output", {})
+    yield from (Contains(text) for text in output.get("contains", ()))
+    yield from (Contains(text, expected=False) for text in output.get("not_contains", ()))
+    if "format" in output:
+        yield AnswerFormat(output["format"])
+    yield from filter(None, (_assertion(entry) for key in _PROSE for entry in data.get(key, ())))
     if data.get("expected_behavior", "").strip():
         yield Criterion(data["expected_behavior"].strip())
     for text in data.get("anti_behaviors", ()):
-        yield Criterion(f"The agent does this: {text}", False, name=f"Avoids: {text}")
+        yield Criterion(f"The agent does this: {text}", expected=False, name=f"Avoids: {text}")
 
 
-def _prose(entry: str | dict[str, Any]) -> Check | None:
+def _assertion(entry: str | dict[str, Any]) -> Check | None:
     if isinstance(entry, str):
         return Criterion(entry.strip())
     value = entry.get("value")
     if str(entry.get("type")) in _LITERAL and isinstance(value, str) and value:
         return Contains(value, _LITERAL[entry["type"]])
-    texts = (entry.get(key) for key in _WORDING)
+    texts = (entry.get(key) for key in _TEXT_KEYS)
     return next((Criterion(t.strip()) for t in texts if isinstance(t, str) and t.strip()), None)

@@ -15,15 +15,15 @@ from skill_evals.util.paths import display, is_within
 from skill_evals.util.text import code
 
 FIXTURES = "tests/fixtures"
-_MOST_BYTES = 64 * limits.MIB
+_MAX_BYTES = 64 * limits.MIB
 
 
 class InputError(UsageError):
-    """What is wrong with an entry of `files`, to follow its name, and what to do."""
+    """A fault in an entry of `files`. The message follows the entry's name."""
 
 
 def read_input(entry: Any, skill: str, beside: str, reserved: Collection[str]) -> list[InputFile]:
-    """A file, a folder, or `{path, content}`. It keeps the path that the case gives it.
+    """Read a file, a folder, or `{path, content}`. It keeps the path that the case gives it.
 
     The path starts from the skill, the folder `beside` the case file, the one above that, or the
     fixtures. A plugin keeps `evals/` beside `skills/`, and writes `evals/fixtures/x`.
@@ -44,15 +44,10 @@ def read_input(entry: Any, skill: str, beside: str, reserved: Collection[str]) -
 
 def named_fixtures(prompt: str, skill: str) -> list[str]:
     """The fixtures that a prompt names without listing them, by the path that it uses."""
-    words = dict.fromkeys(word.rstrip(".") for word in re.findall(r"[\w./-]+\.\w+", prompt))
+    words = dict.fromkeys(re.findall(r"[\w./-]+\.\w+", prompt))
+    paths = [word for word in words if not word.startswith(("/", ".")) and ".." not in word]
     folder = os.path.join(skill, FIXTURES)
-    return [
-        word
-        for word in (words if os.path.isdir(folder) else ())
-        if not word.startswith(("/", "."))
-        and ".." not in word
-        and os.path.isfile(os.path.join(folder, word.removeprefix(f"{FIXTURES}/")))
-    ]
+    return [p for p in paths if os.path.isfile(f"{folder}/{p.removeprefix(f'{FIXTURES}/')}")]
 
 
 def _relative(written: str, reserved: Collection[str]) -> str:
@@ -75,11 +70,11 @@ def _files(
         raise InputError(f"has a link that leaves the skill: {code(path)}", fix)
     try:
         if not os.path.isdir(real):
-            yield InputFile(path, read_file(real, _MOST_BYTES))
+            yield InputFile(path, read_file(real, _MAX_BYTES))
         elif real not in above:
             for name in sorted(os.listdir(real)):
-                below = os.path.join(real, name), f"{path}/{name}"
-                yield from _files(*below, bounds, (*above, real))
+                child = os.path.join(real, name)
+                yield from _files(child, f"{path}/{name}", bounds, (*above, real))
     except DocumentError as error:
         raise InputError(f"cannot be used: {code(path)}: {error.message}", error.fix) from None
     except OSError as error:

@@ -8,7 +8,7 @@ from skill_evals.config.settings import AGENT_SETTINGS_NAME
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.files import read_named_file
 from skill_evals.documents.yaml.data import YamlData
-from skill_evals.suites.case_format import AgentReading, CaseContext, CaseFormat, Entry, Suite
+from skill_evals.suites.case_format import CaseContext, CaseFormat, Entry, ParsedCase, Suite
 from skill_evals.suites.formats import FORMATS
 from skill_evals.util.regex import lazy
 
@@ -66,15 +66,14 @@ def single_case_files(folder: str, top_too: bool = True) -> list[str]:
     for place, folders, names in os.walk(folder):
         folders[:] = sorted(f for f in folders if f[0] != "." and f != "node_modules")
         for name in sorted(names):
-            is_loose = (
-                top_too and place == folder and name.endswith(_YAML) and name != AGENT_SETTINGS_NAME
-            )
+            is_yaml = name.endswith(_YAML) and name != AGENT_SETTINGS_NAME
+            is_loose = top_too and place == folder and is_yaml
             if name[0] != "." and (is_loose or is_named_as_single_case(name)):
                 found.append(os.path.join(place, name))
     return found
 
 
-def read_single_case(path: str, context: CaseContext) -> AgentReading:
+def read_single_case(path: str, context: CaseContext) -> ParsedCase:
     """A file that must be one case, or its problems."""
     file = DataFile(path, YamlData, read=read_named_file)
     if file.error:

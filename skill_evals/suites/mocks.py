@@ -20,7 +20,7 @@ ACTIONS: tuple[Action, ...] = ("stub", "deny", "rewrite")
 
 
 class Response(NamedTuple):
-    """What a stubbed command prints, and how it exits."""
+    """A stubbed command's output and exit code."""
 
     output: str
     exit_code: int = 0
@@ -28,7 +28,7 @@ class Response(NamedTuple):
 
 @dataclass(frozen=True)
 class Mock:
-    """A call must meet every condition. A mock whose action is `allow` only watches.
+    """A rule for the tool calls that meet all its conditions. With `allow`, it only watches.
 
     `text` holds conditions on the whole call, and `fields` on one field of its input each.
     """
@@ -43,7 +43,7 @@ class Mock:
     rewrite: Mapping[str, Any] = field(default_factory=dict)
 
     def matches(self, tool: str, native: str, arguments: Mapping[str, Any]) -> bool:
-        """`tool` is the common name of what the agent calls `native`."""
+        """Whether it takes a call. `tool` is the common name of what the agent calls `native`."""
         if self.tool not in (None, tool, tool_name(native)):
             return False
         if self.action == "stub" and tool != "bash":
@@ -100,23 +100,22 @@ def conditions(data: Mapping[str, Any] | None) -> dict[str, Predicate]:
 
 
 def read_mock(data: Mapping[str, Any], position: int | str) -> Mock:
-    """A declaration that has passed the schema and `mock_faults`."""
-    match, stub, deny = data["match"], data.get("stub"), data.get("deny", "")
+    """The mock of a declaration that has passed the schema and `mock_faults`."""
+    match = data["match"]
+    text_keys = [key for key in ("contains", "pattern") if key in match]
     action: Action = next((action for action in ACTIONS if action in data), "allow")
+    stub = data.get("stub")
     answers = stub if isinstance(stub, list) else [] if stub is None else [stub]
+    deny = data.get("deny", "")
     return Mock(
-        data.get("name") or f"{'spy' if action == 'allow' else 'mock'}_{position}",
-        tool_name(match["tool"]) if "tool" in match else None,
-        tuple(
-            Condition.from_data({key: match[key]})
-            for key in ("contains", "pattern")
-            if key in match
-        ),
-        conditions(match.get("input")),
-        action,
-        tuple(map(_response, answers)),
-        deny["message"] if isinstance(deny, dict) else deny,
-        data.get("rewrite", {}),
+        name=data.get("name") or f"{'spy' if action == 'allow' else 'mock'}_{position}",
+        tool=tool_name(match["tool"]) if "tool" in match else None,
+        text=tuple(Condition.from_data({key: match[key]}) for key in text_keys),
+        fields=conditions(match.get("input")),
+        action=action,
+        responses=tuple(map(_response, answers)),
+        message=deny["message"] if isinstance(deny, dict) else deny,
+        rewrite=data.get("rewrite", {}),
     )
 
 
@@ -130,7 +129,8 @@ def mock_faults(mocks: Sequence[Mapping[str, Any]]) -> Iterator[Violation]:
     """What the schema cannot see in the list under `mocks`."""
     names = set()
     for position, data in enumerate(mocks):
-        path, match = ("mocks", position), data["match"]
+        path = ("mocks", position)
+        match = data["match"]
         if len(actions := [code(action) for action in ACTIONS if action in data]) > 1:
             yield Violation(path, f"has both {' and '.join(actions[:2])}", "Keep one of them.")
         if "stub" in data and tool_name(match.get("tool", "bash")) != "bash":
@@ -138,7 +138,8 @@ def mock_faults(mocks: Sequence[Mapping[str, Any]]) -> Iterator[Violation]:
             yield Violation((*path, "match", "tool"), f"is {code(match['tool'])}", fix)
         if data.get("name") in names:
             yield Violation((*path, "name"), "repeats that of an earlier mock", "Rename one.")
-        names |= {data["name"]} if "name" in data else set()
+        if "name" in data:
+            names.add(data["name"])
         yield from pattern_faults({"match": match}, path)
         yield from pattern_faults(match.get("input"), (*path, "match", "input"))
 
@@ -148,6 +149,6 @@ def pattern_faults(table: Mapping[str, Any] | None, path: tuple[Key, ...]) -> It
     for key, value in (table or {}).items():
         if isinstance(value, dict) and "pattern" in value:
             try:
-                compiled(value["pattern"], False)
+                compiled(value["pattern"], ignore_case=False)
             except PatternError as error:
                 yield Violation((*path, key, "pattern"), str(error), "Mend it, or use `contains`.")

@@ -35,7 +35,7 @@ EVAL_FILE_INVALID = Rule(
     good='[{"query": "Fill this W-9", "should_trigger": true}]',
 )
 
-RULES = (CASE_INVALID, EVAL_FILE_INVALID)
+CASE_FILE_RULES = (CASE_INVALID, EVAL_FILE_INVALID)
 
 
 def findings_of(

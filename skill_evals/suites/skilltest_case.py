@@ -6,25 +6,16 @@ from typing import Any
 
 from skill_evals.documents.schema import Violation, violations, without_nulls
 from skill_evals.suites.agent_case import AgentCase, Persona
-from skill_evals.suites.case_format import AgentReading, CaseContext, Entry
+from skill_evals.suites.case_format import CaseContext, Entry, ParsedCase
 from skill_evals.suites.checks import Called, Check, Comparator, Criterion, Scale
 from skill_evals.suites.mocks import conditions, mock_faults, pattern_faults, read_mock
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, suggest
 
-COMPARATORS: Mapping[str, Comparator] = {
-    ">=": "gte",
-    ">": "gt",
-    "<=": "lte",
-    "<": "lt",
-    "gte": "gte",
-    "gt": "gt",
-    "lte": "lte",
-    "lt": "lt",
-}
+_COMPARATORS: Mapping[str, Comparator] = {">=": "gte", ">": "gt", "<=": "lte", "<": "lt"}
 
 
-def read_skilltest_case(entry: Entry, context: CaseContext) -> AgentReading:
+def read_skilltest_case(entry: Entry, context: CaseContext) -> ParsedCase:
     """The case of a file, or its problems."""
     data = without_nulls(entry.data)
     folder, file_name = os.path.split(entry.file.path)
@@ -91,12 +82,15 @@ def agent_case(data: Mapping[str, Any], name: str, start: str, path: str, line: 
 
 
 def _check(entry: Mapping[str, Any]) -> Check:
-    kind, name = entry["type"], entry.get("name")
+    kind = entry["type"]
+    name = entry.get("name")
     if kind == "boolean":
         return Criterion(entry["criterion"], entry.get("expected", True), name=name)
     if kind == "numeric":
-        comparator = COMPARATORS[entry.get("comparator", ">=")]
+        written = entry.get("comparator", "gte")  # a sign or its name
+        comparator = _COMPARATORS.get(written, written)
         scale = Scale(entry["min"], entry["max"], entry["threshold"], comparator)
         return Criterion(entry["criterion"], scale=scale, name=name)
-    where, label = conditions(entry.get("where")), name or f"{kind}: {entry['mock']}"
+    where = conditions(entry.get("where"))
+    label = name or f"{kind}: {entry['mock']}"
     return Called(entry["mock"], entry.get("times"), kind == "not_called", where, label)

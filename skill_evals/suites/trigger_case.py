@@ -1,6 +1,5 @@
 """A prompt and what is expected of it, whichever file it came from."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from skill_evals.documents.source import DocumentError
@@ -20,11 +19,10 @@ class Mention(NamedTuple):
     is_owner: bool = False
 
 
-@dataclass(frozen=True)
-class TriggerCase:
+class TriggerCase(NamedTuple):
     """A prompt that one of `trigger` should take, and none of `avoid`.
 
-    `index` is its position in its file. A `borrowed` case was written for a real agent, so a
+    `position` is its index in its file. A `borrowed` case was written for a real agent, so a
     lexical miss is only a warning.
     """
 
@@ -32,7 +30,7 @@ class TriggerCase:
     prompt: str
     path: str
     at: Span
-    index: int
+    position: int
     trigger: tuple[Mention, ...] = ()
     avoid: tuple[Mention, ...] = ()
     type: str = "implicit"

@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any
 
-MOST_BYTES = 128 * 1024 * 1024
+MAX_BYTES = 128 * 1024 * 1024
 _BLOCK = 4096  # what a small file takes on disk
 _PACKAGE = os.path.dirname(os.path.dirname(__file__))
 _LIBRARIES = ("jsonschema", "markdown_it", "nltk", "sklearn")
@@ -24,22 +24,17 @@ _folder: ContextVar[str | None] = ContextVar("cache", default=None)
 
 def default_folder() -> str | None:
     """Where this system keeps a user's caches."""
-    home = os.path.expanduser("~")
-    usual = {
-        "darwin": os.path.join(home, "Library", "Caches"),
-        "win32": os.environ.get("LOCALAPPDATA"),
-    }
-    parent = (
-        os.environ.get("XDG_CACHE_HOME") or usual.get(sys.platform) or os.path.join(home, ".cache")
-    )
-    folder = os.environ.get("SKILL_EVALS_CACHE_DIR") or parent
+    caches = {"darwin": os.path.expanduser("~/Library/Caches"), "win32": os.getenv("LOCALAPPDATA")}
+    folder = os.getenv("SKILL_EVALS_CACHE_DIR") or os.getenv("XDG_CACHE_HOME")
+    folder = folder or caches.get(sys.platform) or os.path.expanduser("~/.cache")
     return os.path.join(folder, "skill-evals") if os.path.isabs(folder) else None
 
 
 @contextmanager
 def using(folder: str | None) -> Iterator[None]:
     """Keep results in `folder` for the length of a run, or with None nowhere."""
-    token, before = _folder.set(folder), _changed_at(folder)
+    before = _changed_at(folder)
+    token = _folder.set(folder)
     try:
         yield
     finally:
@@ -68,16 +63,17 @@ def cached(key: Callable[[], object], compute: Callable[[], Any]) -> Any:
         suppress(OSError, ValueError),
         open(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), encoding="ascii") as file,
     ):
-        checksum, _, text = file.read(MOST_BYTES).partition("\n")
+        checksum, _, text = file.read(MAX_BYTES).partition("\n")
         if checksum == digest(name, text):
             return json.loads(text)
     value = compute()
-    text, draft = json.dumps(value, separators=(",", ":")), f"{path}.{os.getpid()}"
+    text = json.dumps(value, separators=(",", ":"))
+    temp = f"{path}.{os.getpid()}"
     with suppress(OSError):
         os.makedirs(folder, mode=0o700, exist_ok=True)
-        with open(draft, "w", encoding="ascii") as file:
+        with open(temp, "w", encoding="ascii") as file:
             file.write(f"{digest(name, text)}\n{text}")
-        os.replace(draft, path)
+        os.replace(temp, path)
     return value
 
 
@@ -110,11 +106,10 @@ def _trim(folder: str) -> None:
         for entry in found:
             with suppress(OSError):
                 if len(entry.name.partition(".")[0]) == len(digest()):  # only what we wrote
-                    entries.append(
-                        (entry.stat().st_mtime_ns, entry.stat().st_size + _BLOCK, entry.path)
-                    )
+                    status = entry.stat()
+                    entries.append((status.st_mtime_ns, status.st_size + _BLOCK, entry.path))
     total = sum(size for _, size, _ in entries)
-    goal = MOST_BYTES * 0.8 if total > MOST_BYTES else total
+    goal = MAX_BYTES * 0.8 if total > MAX_BYTES else total
     for _, size, path in sorted(entries):
         if total <= goal:
             break

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
@@ -12,21 +12,21 @@ from skill_evals.util.paths import display
 
 def write_files(contents: Mapping[str, bytes]) -> None:
     """Replace all of these files or none, keeping their modes and the links that lead to them."""
-    drafts: dict[str, str] = {}
+    temps: dict[str, str] = {}
     originals: dict[str, bytes | None] = {}
     path = ""
     try:
         for path, data in contents.items():
             target = os.path.realpath(path)
-            drafts[target] = _draft(target, data)
-        for path, draft in drafts.items():
+            temps[target] = _write_temp(target, data)
+        for path, temp in temps.items():
             originals[path] = _read(path)
-            os.replace(draft, path)
+            os.replace(temp, path)
     except BaseException as error:  # Ctrl-C too must not leave one file of a pair changed
-        _restore({t: data for t, data in originals.items() if not os.path.exists(drafts[t])})
-        for draft in drafts.values():
+        _restore({t: data for t, data in originals.items() if not os.path.exists(temps[t])})
+        for temp in temps.values():
             with suppress(OSError):
-                os.unlink(draft)
+                os.unlink(temp)
         if isinstance(error, OSError):
             raise _cannot_write(path, error) from error
         raise
@@ -34,12 +34,11 @@ def write_files(contents: Mapping[str, bytes]) -> None:
 
 def write_output(path: str, data: bytes) -> None:
     """Write a report to a file, making its folder, or to a device or pipe such as /dev/stdout."""
+    is_device = os.path.exists(path) and not os.path.isfile(path)
+    if is_device or path in ("/dev/stdout", "/dev/stderr"):
+        append_output(path, data)
+        return
     try:
-        if path in ("/dev/stdout", "/dev/stderr") or (
-            os.path.exists(path) and not os.path.isfile(path)
-        ):
-            append_output(path, data)
-            return
         os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
     except OSError as error:
         raise _cannot_write(path, error) from error
@@ -50,15 +49,15 @@ def write_new_file(path: str, data: bytes) -> None:
     """Write a file whole, making its folder. One that exists by then is never replaced."""
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        draft = _draft(path, data)
+        temp = _write_temp(path, data)
         try:
-            os.link(draft, path)
+            os.link(temp, path)
         except OSError:  # taken, or a file system with no links
             open(path, "xb").close()
-            os.replace(draft, path)
+            os.replace(temp, path)
         finally:
             with suppress(FileNotFoundError):
-                os.unlink(draft)
+                os.unlink(temp)
     except OSError as error:
         raise _cannot_write(path, error) from error
 
@@ -85,11 +84,8 @@ def locked(folder: str, required: bool = False) -> Iterator[None]:
 
     handle = os.open(folder, os.O_RDONLY)
     try:
-        try:
+        with nullcontext() if required else suppress(OSError):
             fcntl.flock(handle, fcntl.LOCK_EX)
-        except OSError:
-            if required:
-                raise
         yield
     finally:
         os.close(handle)
@@ -100,24 +96,24 @@ def _cannot_write(path: str, error: OSError) -> UsageError:
     return UsageError(message, "Nothing was changed. Check the path, its permissions and the disk.")
 
 
-def _draft(target: str, data: bytes) -> str:
+def _write_temp(target: str, data: bytes) -> str:
     """Write `data` beside `target`, so that a rename can put it in place."""
-    draft = os.path.join(os.path.dirname(target), f".skill-evals-{os.urandom(6).hex()}.tmp")
+    temp = os.path.join(os.path.dirname(target), f".skill-evals-{os.urandom(6).hex()}.tmp")
     try:
-        with open(draft, "xb") as file:
+        with open(temp, "xb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             status = os.stat(target)
             with suppress(PermissionError, AttributeError):  # only root may, and not on Windows
-                os.chown(draft, status.st_uid, status.st_gid)
-            os.chmod(draft, stat.S_IMODE(status.st_mode))
+                os.chown(temp, status.st_uid, status.st_gid)
+            os.chmod(temp, stat.S_IMODE(status.st_mode))
     except BaseException:
         with suppress(OSError):
-            os.unlink(draft)
+            os.unlink(temp)
         raise
-    return draft
+    return temp
 
 
 def _read(path: str) -> bytes | None:
@@ -133,4 +129,4 @@ def _restore(originals: Mapping[str, bytes | None]) -> None:
         if data is None:
             os.unlink(path)
         else:
-            os.replace(_draft(path, data), path)
+            os.replace(_write_temp(path, data), path)

@@ -11,9 +11,9 @@ from skill_evals.util.progress import set_progress
 
 _Item = TypeVar("_Item")
 
-_MOST_CHUNKS = 1000  # their numbers must fit a pipe's buffer
-_MOST_PROCESSES = 8
-_KILL = 9
+_MAX_CHUNKS = 1000  # their numbers must fit a pipe's buffer
+_MAX_PROCESSES = 8
+_SIGKILL = 9
 
 
 def processes_for(items: int, per_process: int) -> int:
@@ -25,11 +25,11 @@ def processes_for(items: int, per_process: int) -> int:
     threading = sys.modules.get("threading")
     if sys.platform != "linux" or (threading and threading.active_count() > 1):
         return 1
-    return max(min(len(os.sched_getaffinity(0)), items // per_process, _MOST_PROCESSES), 1)
+    return max(min(len(os.sched_getaffinity(0)), items // per_process, _MAX_PROCESSES), 1)
 
 
 class ProcessBatch(Generic[_Item]):
-    """Work that other processes start on at once, and that this one joins when it is free.
+    """A list of work that child processes start on at once, and this one joins when it is free.
 
     `function` must return plain data. Whatever a process fails to deliver is done here again, so
     a fault shows as it would have without processes. Close the batch after use.
@@ -38,18 +38,18 @@ class ProcessBatch(Generic[_Item]):
     def __init__(
         self, task: str, function: Callable[[_Item], Any], items: Sequence[_Item], processes: int
     ) -> None:
-        size = max(8, -(-len(items) // _MOST_CHUNKS))
+        size = max(8, -(-len(items) // _MAX_CHUNKS))
         self._task = task
         self._function = function
         self._chunks = [items[at : at + size] for at in range(0, len(items), size)]
-        self._size = size
+        self._chunk_size = size
         self._total = len(items)
         self._children: dict[int, int] = {}
         self._queue: int | None = None
         if processes > 1:
-            self._queue, feed = os.pipe()
-            os.write(feed, b"".join(n.to_bytes(2, "big") for n in range(len(self._chunks))))
-            os.close(feed)
+            self._queue, write_end = os.pipe()
+            os.write(write_end, b"".join(n.to_bytes(2, "big") for n in range(len(self._chunks))))
+            os.close(write_end)
             with suppress(OSError):  # out of processes: fewer will do
                 for _ in range(processes - 1):
                     self._fork()
@@ -64,7 +64,7 @@ class ProcessBatch(Generic[_Item]):
         found: list[Any] = []
         for number, chunk in enumerate(self._chunks):
             if number not in done:
-                set_progress(self._task, number * self._size, self._total)
+                set_progress(self._task, number * self._chunk_size, self._total)
             found += done[number] if number in done else map(self._function, chunk)
         return found
 
@@ -74,30 +74,33 @@ class ProcessBatch(Generic[_Item]):
             child, output = self._children.popitem()
             os.close(output)
             with suppress(OSError):
-                os.kill(child, _KILL)
+                os.kill(child, _SIGKILL)
                 os.waitpid(child, 0)
         if self._queue is not None:
             os.close(self._queue)
             self._queue = None
 
     def _fork(self) -> None:
-        output, feed = os.pipe()
+        output, write_end = os.pipe()
         if child := os.fork():
-            os.close(feed)
+            os.close(write_end)
             self._children[child] = output
             return
         try:
             os.close(output)
-            with open(feed, "wb") as stream:
+            with open(write_end, "wb") as stream:
                 stream.write(marshal.dumps(self._work()))
         finally:
             os._exit(0)
 
     def _work(self) -> dict[int, list[Any]]:
-        return {number: list(map(self._function, self._chunks[number])) for number in self._taken()}
+        return {
+            number: list(map(self._function, self._chunks[number]))
+            for number in self._claim_chunks()
+        }
 
-    def _taken(self) -> Iterator[int]:
+    def _claim_chunks(self) -> Iterator[int]:
         while self._queue is not None and (ticket := os.read(self._queue, 2)):
             number = int.from_bytes(ticket, "big")
-            set_progress(self._task, number * self._size, self._total)
+            set_progress(self._task, number * self._chunk_size, self._total)
             yield number

@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 from skill_evals.util.regex import lazy
 
 HIDDEN = "[hidden]"
-_SHORTEST = 8  # a shorter value, such as `true`, would hide ordinary words
+_MIN_LENGTH = 8  # a shorter value, such as `true`, would hide ordinary words
 _SECRET_NAME = lazy(
     r"(?i)(?:^|[^a-z])(?:api_?key|key|token|secret|passw(?:or)?d|credentials?|headers)$"
     r"|(?:^|_)(?:secret|token)_|(?-i:[a-z](?:Key|Token|Secret))$"
 )
-_KNOWN_SHAPES = r"\b(?:sk-(?:ant|proj|or)-[\w-]{24,}|AIza[\w-]{35}|dapi[0-9a-f]{32}(?:-\d)?)"
+_VENDOR_KEYS = r"\b(?:sk-(?:ant|proj|or)-[\w-]{24,}|AIza[\w-]{35}|dapi[0-9a-f]{32}(?:-\d)?)"
 
 _Data = TypeVar("_Data")
 
@@ -37,25 +37,25 @@ def secrets_in(data: object, name: str = "") -> list[str]:
 
 
 class Redactor:
-    """Replaces these values, their base64 and whatever has the shape of a vendor's key."""
+    """A filter that hides these values, their base64 and whatever looks like a vendor's key."""
 
     def __init__(self, secrets: Iterable[str]) -> None:
-        values = {value.strip() for value in secrets if len(value.strip()) >= _SHORTEST}
+        values = {value.strip() for value in secrets if len(value.strip()) >= _MIN_LENGTH}
         for raw in [value.encode("utf-8", "replace") for value in values]:
             values.add(base64.b64encode(raw[: len(raw) // 3 * 3]).decode())
         longest_first = sorted(values, key=len, reverse=True)
-        self._pattern = re.compile("|".join([*map(re.escape, longest_first), _KNOWN_SHAPES]))
+        self._pattern = re.compile("|".join([*map(re.escape, longest_first), _VENDOR_KEYS]))
 
     def text(self, text: str) -> str:
         """Text with no secret in it."""
         return self._pattern.sub(HIDDEN, text)
 
     def content(self, data: bytes) -> bytes:
-        """The same for a file of any kind."""
+        """A file of any kind with no secret in it."""
         return self.text(data.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
 
     def data(self, data: _Data) -> _Data:
-        """The same for parsed JSON."""
+        """Parsed JSON with no secret in it."""
         clean: Any = data
         if isinstance(data, str):
             clean = self.text(data)

@@ -33,9 +33,8 @@ class Version:
         if match is None:
             return None
         prefix, numbers, labels = match.groups()
-        return cls(
-            text, prefix, tuple(numbers.split(".")), tuple(labels.split(".") if labels else ())
-        )
+        prerelease = labels.split(".") if labels else ()
+        return cls(text, prefix, tuple(numbers.split(".")), tuple(prerelease))
 
     def __str__(self) -> str:
         return self.text

@@ -11,7 +11,7 @@ _UNPRINTABLE = lazy(
 
 
 def printable(text: str) -> str:
-    """Text with its control characters spelt out, so that it stays one harmless line."""
+    """Text with its control characters escaped, so that it stays one harmless line."""
     return _UNPRINTABLE.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
 
 

@@ -10,11 +10,11 @@ SECONDS = 2.0
 _REPEAT = lazy(r"(?<![\\)}])\{(\d{1,12})[,}]")
 _GROUP_REPEAT = lazy(r"[)}]\{(\d{1,12})[,}]")
 # The engine writes out a repeat's minimum in full when it compiles.
-_MOST_COPIES = 100_000
+_MAX_COPIES = 100_000
 
 
 class PatternError(Exception):
-    """Why a pattern cannot be used. The text continues "the pattern ..."."""
+    """A pattern that cannot be used. The text says why, and continues "the pattern ..."."""
 
 
 def starts(pattern: str, text: str, ignore_case: bool) -> list[int]:
@@ -34,8 +34,8 @@ def compiled(pattern: str, ignore_case: bool = True) -> Any:
 
     innermost = max(map(int, _REPEAT.findall(pattern)), default=1)
     around = math.prod(max(int(number), 1) for number in _GROUP_REPEAT.findall(pattern))
-    if max(innermost, 1) * around > _MOST_COPIES:
-        raise PatternError(f"repeats something more than {_MOST_COPIES:,} times")
+    if max(innermost, 1) * around > _MAX_COPIES:
+        raise PatternError(f"repeats something more than {_MAX_COPIES:,} times")
     try:
         return regex.compile(pattern, regex.IGNORECASE if ignore_case else 0)
     except (regex.error, ValueError, OverflowError, RecursionError) as error:

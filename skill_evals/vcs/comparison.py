@@ -89,7 +89,7 @@ class Comparison:
     def changes_listing(self) -> bool:
         """Whether any change could alter what agents list. Most are to bodies and other files."""
         by_path = {skill.path: skill for skill in self._selection.catalog.skills}
-        if self._paths and any(s.entries[s.file_name] == "link" for s in by_path.values()):
+        if self._paths and any(skill.is_link for skill in by_path.values()):
             return True
         for path in self._paths:
             now = by_path.get(path)
@@ -107,7 +107,7 @@ class Comparison:
             same = now.get(skill.path)
             is_unchanged = skill.path not in self._paths
             if same and is_unchanged and self.finder.tree.resolve(skill.path) == skill.path:
-                skill.take_over(same)
+                skill.reuse_parsed(same)
 
     def before(self, skill: Skill) -> Skill | None:
         """The skill in the same folder at the base."""

@@ -101,7 +101,7 @@ def test_runs_at_the_same_time_agree(repo):
 
 
 def test_it_has_a_bound_and_removes_only_its_own_files(repo, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 20_000)
+    monkeypatch.setattr(cache, "MAX_BYTES", 20_000)
     mine = repo.write(Path(cache.default_folder(), "mine.txt"), "x" * 30_000)
     repo.run(*CHECK)
     assert (1 < len(entries()) <= 5, mine.exists()) == (True, True)

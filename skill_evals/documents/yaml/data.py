@@ -1,15 +1,15 @@
-"""A YAML file as plain data, with the same face as a JSON one."""
+"""A YAML file as plain data, with the same interface as a JSON one."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 from skill_evals.documents import limits
-from skill_evals.documents.json_reader import Key
-from skill_evals.documents.source import DocumentError, Source
+from skill_evals.documents.json_reader import Key, repeated_key
+from skill_evals.documents.source import Source
 from skill_evals.documents.yaml.nodes import Fields, Items, Node, Scalar
 from skill_evals.documents.yaml.reader import read_yaml
 from skill_evals.model.findings import FILE_START, Span
-from skill_evals.util.text import code
 
 
 class YamlData:
@@ -18,10 +18,9 @@ class YamlData:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._root, repeats = read_yaml(source, 0, len(source.text), limits.DATA_VALUES)
-        for first, second in repeats:
-            line = first.span.line
-            message = f"the key {code(first.value)} repeats line {line}, whose value would be lost"
-            raise DocumentError("repeated-key", message, "Keep one of them.", second.span)
+        if repeats:
+            first, second = repeats[0]
+            raise repeated_key(first.value, first.span, second.span)
         self.data: Any = _plain(self._root)
 
     def span(self, path: Sequence[Key] = ()) -> Span:
@@ -48,8 +47,6 @@ def _plain(node: Node | None) -> object:
         return node.value.lower() == "true"
     if node.kind == "number":
         for number in (int, float):
-            try:
+            with suppress(ValueError):
                 return number(node.value)
-            except ValueError:
-                continue
     return node.value

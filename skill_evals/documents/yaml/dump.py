@@ -13,7 +13,7 @@ _SURROGATE = lazy("[\ud800-\udfff]")
 
 
 class _Dumper(yaml.SafeDumper):
-    """Indents lists under their key, and makes no aliases."""
+    """A dumper that indents lists under their key, and makes no aliases."""
 
     blocks = True
 
@@ -52,13 +52,13 @@ def storable(data: Any) -> Any:
 
 
 def block_text(data: object, indent: int = 0, blocks: bool = True) -> str:
-    """Whole lines. With `blocks`, a text of several lines is written as those lines."""
+    """The data as whole lines. With `blocks`, a text of several lines is written as those lines."""
     text = _dump(data, _Dumper if blocks else _QuotingDumper, flow=False)
     return "".join(f"{' ' * indent}{line}\n" if line else "\n" for line in text.split("\n")[:-1])
 
 
 def flow_text(data: object) -> str:
-    """One line, which is as valid between brackets as after a key."""
+    """The data on one line, which is as valid between brackets as after a key."""
     return _dump([data], _QuotingDumper, flow=True).strip()[1:-1]
 
 

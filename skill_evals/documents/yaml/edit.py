@@ -30,49 +30,42 @@ _COLON = lazy(r"[ \t]*:")
 
 def put(source: Source, path: Path, value: object) -> Source:
     """Set the value at a path, adding the keys that are missing."""
-    return _edit(source, path, lambda _: storable(value), lambda text: text.put(path, value))
+    return _edit(source, path, lambda _: storable(value), lambda s: s.put(path, value))
 
 
 def append(source: Source, path: Path, items: Sequence[object]) -> Source:
     """Add items to the list at a path, which may be missing or empty."""
     if not items:
         return source
-    return _edit(
-        source,
-        path,
-        lambda old: [*(old or ()), *storable(items)],
-        lambda text: text.append(path, items),
-    )
+    new = storable(items)
+    return _edit(source, path, lambda old: [*(old or ()), *new], lambda s: s.append(path, new))
 
 
 def remove(source: Source, path: Path, index: int) -> Source:
     """Take one item out of the list at a path. Comments on lines around it stay."""
     return _edit(
-        source,
-        path,
-        lambda old: old[:index] + old[index + 1 :],
-        lambda text: text.remove(path, index),
+        source, path, lambda old: old[:index] + old[index + 1 :], lambda s: s.remove(path, index)
     )
 
 
 def _edit(
-    source: Source, path: Path, change: Callable[[Any], Any], splice: Callable[[_Text], str]
+    source: Source, path: Path, change: Callable[[Any], Any], splice: Callable[[_Splicer], str]
 ) -> Source:
     newline = source.newline or "\n"
-    text = source.text + newline * (source.text[-1:] not in ("", "\r", "\n"))
+    text = source.text if source.text[-1:] in ("", "\r", "\n") else source.text + newline
     document = YamlData(Source(text))
     with suppress(TypeError, LookupError, AttributeError):  # the path leads through another shape
         wanted = _changed(copy.deepcopy(document.data), path, change)
         # A block of text would take in a comment that is indented below it. Quotes cannot.
         for blocks in (True, False):
-            edited = Source(splice(_Text(text, newline, blocks)), source.encoding, source.bom)
+            edited = Source(splice(_Splicer(text, newline, blocks)), source.encoding, source.bom)
             try:
                 if _same(YamlData(edited).data, wanted):
                     return edited
             except DocumentError as error:
                 if error.cause == "limit":
                     raise
-    message = f"{code(json_path(tuple(path)))} cannot be edited without changing something else"
+    message = f"{code(json_path(path))} cannot be edited without changing something else"
     fix = "Write it as a plain list or mapping, with no anchor or alias."
     raise DocumentError("syntax", message, fix, document.span(path))
 
@@ -90,8 +83,8 @@ def _changed(data: Any, path: Path, change: Callable[[Any], Any]) -> Any:
     return data
 
 
-class _Text:
-    """A text that ends with a line end. Each method returns the edited text."""
+class _Splicer:
+    """An editor of a YAML text that ends with a line end. Each method returns the edited text."""
 
     def __init__(self, text: str, newline: str, blocks: bool) -> None:
         self.text = text
@@ -107,80 +100,76 @@ class _Text:
             entry = parent.entry(name)
             if entry is None:
                 return self._add(parent, _nested(path[depth:], value))
-            key, place = entry
-            if depth + 1 == len(path) or place.kind == "scalar":
-                return self._replace(parent, key, place, _nested(path[depth + 1 :], value))
-            parent = place
+            key, node = entry
+            if depth + 1 == len(path) or node.kind == "scalar":
+                return self._replace(parent, key, node, _nested(path[depth + 1 :], value))
+            parent = node
         raise LookupError(path)
 
     def append(self, path: Path, items: Sequence[object]) -> str:
-        place = self._find(path)
-        if place is None or place.kind == "scalar" or (place.kind == "list" and not place.children):
+        node = self._find(path)
+        if node is None or node.kind == "scalar" or (node.kind == "list" and not node.children):
             return self.put(path, items)
-        return self._add(place, list(items))
+        return self._add(node, list(items))
 
     def remove(self, path: Path, index: int) -> str:
-        place = self._find(path)
-        if place is None:
+        node = self._find(path)
+        if node is None:
             raise LookupError(path)
-        item, text = place.children[index], self.text
-        if place.flow:
+        item = node.children[index]
+        text = self.text
+        if node.flow:
             comma = _COMMA.match(text, item.end)
             if comma:
                 return text[: item.start] + text[item.end : comma.start(1)] + text[comma.end() :]
-            comma = _COMMA.match(text, place.children[index - 1].end) if index else None
+            comma = _COMMA.match(text, node.children[index - 1].end) if index else None
             between = text[comma.end() : item.start] if comma else ""
             return text[: comma.start(1) if comma else item.start] + between + text[item.end :]
-        start = self._line_start(self._dash(place, index))
+        start = self._line_start(self._dash(node, index))
         text = text[:start] + text[self._next_line(item.end) :]
-        return text if len(place.children) > 1 else _Text(text, self.newline, True).put(path, [])
+        is_empty = len(node.children) == 1
+        return _Splicer(text, self.newline, blocks=True).put(path, []) if is_empty else text
 
     def _find(self, path: Path) -> Position | None:
-        place = self.root
+        node = self.root
         for name in path:
-            entry = place.entry(name) if place else None
-            place = entry[1] if entry else None
-        return place
+            entry = node.entry(name) if node else None
+            node = entry[1] if entry else None
+        return node
 
-    def _add(self, place: Position, more: object) -> str:
+    def _add(self, node: Position, more: object) -> str:
         """Put more items or keys after the last of a list or mapping."""
-        if place.flow:
-            at = place.children[-1].end if place.children else place.end - 1
-            written = ", " * bool(place.children) + flow_text(more)[1:-1]
-            return self.text[:at] + written + self.text[at:]
-        first = self._dash(place, 0) if place.kind == "list" else place.children[0].start
-        at = self._next_line(place.end)
+        if node.flow:
+            at = node.children[-1].end if node.children else node.end - 1
+            comma = ", " if node.children else ""
+            return self.text[:at] + comma + flow_text(more)[1:-1] + self.text[at:]
+        first = self._dash(node, 0) if node.kind == "list" else node.children[0].start
+        at = self._next_line(node.end)
         return self.text[:at] + self._lines(more, self._column(first)) + self.text[at:]
 
     def _replace(self, parent: Position, key: Position, old: Position, value: object) -> str:
         text = self.text
         colon = _COLON.match(text, key.end)
         if parent.flow or parent.kind == "list" or colon is None:
-            return (
-                f"{text[: old.start]}{' ' * (old.start == old.end)}{flow_text(value)}"
-                + (text[old.end :])
-            )
-        first, _, rest = block_text({"k": value}, self._column(key.start), self.blocks).partition(
-            "\n"
-        )
+            space = " " if old.start == old.end else ""
+            return text[: old.start] + space + flow_text(value) + text[old.end :]
+        block = block_text({"k": value}, self._column(key.start), self.blocks)
+        first, _, rest = block.partition("\n")
         after_key, after_value = self._next_line(key.end), self._next_line(old.end)
         if old.start < after_key and old.end < after_key:  # the comment follows the old value
             comment = text[max(old.end, colon.end()) : after_key]
         else:
             comment = text[colon.end() : after_key] if old.start >= after_key else self.newline
-        notes = [
-            line + self.newline
-            for line in _LINE_END.split(text[after_key : self._line_start(old.start)])
-            if line.strip()
-        ]
+        between = _LINE_END.split(text[after_key : self._line_start(old.start)])
+        notes = [line + self.newline for line in between if line.strip()]
         head = text[: colon.end()] + first.lstrip()[2:] + comment + "".join(notes)
         return head + rest.replace("\n", self.newline) + text[max(after_key, after_value) :]
 
-    def _dash(self, place: Position, index: int) -> int:
+    def _dash(self, node: Position, index: int) -> int:
         """The `-` of an item in a list of lines."""
-        if index == 0 and self.text[place.start] == "-":
-            return place.start
-        match = _DASH.search(self.text, place.children[index - 1].end if index else place.start)
+        if index == 0 and self.text[node.start] == "-":
+            return node.start
+        match = _DASH.search(self.text, node.children[index - 1].end if index else node.start)
         if match is None:
             raise LookupError(index)
         return match.start(1)

@@ -12,7 +12,7 @@ _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 @dataclass
 class Position:
-    """A value's text. It ends with its last character, before any comment or blank line."""
+    """The place of a value. It ends with its last character, before any comment or blank line."""
 
     kind: Literal["scalar", "alias", "list", "mapping"]
     start: int
@@ -34,22 +34,22 @@ class Position:
 def positions(text: str) -> Position | None:
     """The top value of a text that is known to be valid, or None if it has none."""
     top = Position("list", 0, 0)
-    open_ = [top]
+    stack = [top]
     event: Any
     for event in iter(_LOADER(text).get_event, None):
         start, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.ScalarEvent):
             end = start + len(text[start:end].rstrip(" \t\r\n"))
-            open_[-1].children.append(Position("scalar", start, end, name=event.value))
+            stack[-1].children.append(Position("scalar", start, end, name=event.value))
         elif isinstance(event, yaml.AliasEvent):
-            open_[-1].children.append(Position("alias", start, end))
+            stack[-1].children.append(Position("alias", start, end))
         elif isinstance(event, yaml.CollectionStartEvent):
             is_list = isinstance(event, yaml.SequenceStartEvent)
             place = Position("list" if is_list else "mapping", start, end, bool(event.flow_style))
-            open_[-1].children.append(place)
-            open_.append(place)
+            stack[-1].children.append(place)
+            stack.append(place)
         elif isinstance(event, yaml.CollectionEndEvent):
-            place = open_.pop()
+            place = stack.pop()
             place.end = end if place.flow else place.children[-1].end
     root = next(iter(top.children), None)
     return root if root and root.end > root.start else None

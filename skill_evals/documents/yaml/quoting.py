@@ -24,10 +24,11 @@ def written_value(key: Scalar, limit: int) -> tuple[int, int] | None:
 
 def quoted(key: Scalar, limit: int) -> tuple[Edit, ...]:
     """The edit that quotes a key's value, or none if what the author meant is in doubt."""
-    source, place = key.source, written_value(key, limit)
+    place = written_value(key, limit)
     if place is None:
         return ()
-    written = source.text[place[0] : place[1]]
+    start, end = place
+    written = key.source.text[start:end]
     # A value in quotes or a block has some other fault, and an indented key may be a slip.
     if written[:1] in "\"'|>" or _STRAY_KEY.search(written):
         return ()
@@ -39,7 +40,7 @@ def quoted(key: Scalar, limit: int) -> tuple[Edit, ...]:
     except DocumentError:
         return ()
     value = root.string("key") if isinstance(root, Fields) else None
-    return (Edit(*place, text),) if value and value.split() == written.split() else ()
+    return (Edit(start, end, text),) if value and value.split() == written.split() else ()
 
 
 def is_readable(key: Scalar, end: int) -> bool:

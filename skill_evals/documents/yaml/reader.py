@@ -18,7 +18,7 @@ from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-_NOTHING_TO_KEEP = frozenset({yaml.StreamStartEvent, yaml.StreamEndEvent, yaml.DocumentEndEvent})
+_IGNORED_EVENTS = frozenset({yaml.StreamStartEvent, yaml.StreamEndEvent, yaml.DocumentEndEvent})
 _FORBIDDEN = lazy("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _NOT_TEXT = lazy(
     r"(?P<null>~|null|Null|NULL|)"
@@ -44,25 +44,25 @@ class Repeat(NamedTuple):
     second: Scalar
 
 
-class YamlDocument(NamedTuple):
-    """The top value, which is None for an empty document, and the repeated keys at any depth."""
+class YamlTree(NamedTuple):
+    """Parsed YAML: the top value, or None if there is none, and the repeated keys at any depth."""
 
     root: Node | None
     repeats: tuple[Repeat, ...]
 
 
 def read_yaml(
-    source: Source, start: int, end: int, most_values: int = limits.FRONTMATTER_VALUES
-) -> YamlDocument:
+    source: Source, start: int, end: int, max_values: int = limits.FRONTMATTER_VALUES
+) -> YamlTree:
     """Read the YAML between two offsets. Raises DocumentError."""
     text = source.text[start:end]
-    builder = _Builder(source, start, most_values)
+    builder = _Builder(source, start, max_values)
     if match := _FORBIDDEN.search(text):
         message = f"YAML does not allow the character U+{ord(match.group()):04X}"
         raise builder.error("syntax", message, "Delete it.", start + match.start())
     try:
         for event in iter(_LOADER(text).get_event, None):
-            builder.take(event)
+            builder.on_event(event)
     except yaml.MarkedYAMLError as error:
         # The scanner reads ahead of its events, and from PyYAML 6.0.4 has a limit of its own.
         if re.search("depth|nest|flow level", f"{error.problem} {error.context}"):
@@ -70,11 +70,11 @@ def read_yaml(
         raise explain(error, source, start, builder.last_key) from None
     except yaml.YAMLError as error:
         raise builder.error("syntax", f"invalid YAML: {error}", QUOTE_IT, start) from None
-    return YamlDocument(builder.root, tuple(builder.repeats))
+    return YamlTree(builder.root, tuple(builder.repeats))
 
 
 @dataclass
-class _Open:
+class _OpenCollection:
     """A list or mapping whose end has not been read, and the totals when it began."""
 
     node: Items | Fields
@@ -91,14 +91,14 @@ _Size = tuple[int, int, int]
 
 
 class _Builder:
-    def __init__(self, source: Source, offset: int, most_values: int) -> None:
+    def __init__(self, source: Source, offset: int, max_values: int) -> None:
         self.source = source
-        self.most_values = most_values
+        self.max_values = max_values
         self.offset = offset
         self.root: Node | None = None
         self.repeats: list[Repeat] = []
         self.last_key: Scalar | None = None
-        self._open: list[_Open] = []
+        self._open: list[_OpenCollection] = []
         self._anchors: dict[str, tuple[Node, _Size]] = {}
         self._values = 0
         self._characters = 0
@@ -110,19 +110,19 @@ class _Builder:
         message = f"the YAML is nested more than {limits.NESTING} levels deep"
         return self.error("limit", message, "Flatten it, or move the data to a file.", at)
 
-    def take(self, event: Any) -> None:
-        if type(event) in _NOTHING_TO_KEEP:
+    def on_event(self, event: Any) -> None:
+        if type(event) in _IGNORED_EVENTS:
             return
         start, end = self.offset + event.start_mark.index, self.offset + event.end_mark.index
         if isinstance(event, yaml.ScalarEvent):
             kind = self._kind(event, start)
-            node = Scalar(self.source, start, end, event.value, kind, not event.style)
+            node = Scalar(self.source, start, end, event.value, kind, plain=not event.style)
             self._grow(1, len(event.value), 0, start)
             self._add(node, (1, len(event.value), 0), event.anchor)
         elif isinstance(event, yaml.CollectionStartEvent):
             shape = Fields if isinstance(event, yaml.MappingStartEvent) else Items
             opened = shape(self.source, start, end)
-            self._open.append(_Open(opened, event.anchor, self._values, self._characters))
+            self._open.append(_OpenCollection(opened, event.anchor, self._values, self._characters))
             self._grow(1, 0, 0, start)
         elif isinstance(event, yaml.CollectionEndEvent):
             self._close(end)
@@ -146,9 +146,9 @@ class _Builder:
         self._characters += characters
         if len(self._open) + depth > limits.NESTING:
             raise self.too_deep(at)
-        if self._values > self.most_values or self._characters > limits.YAML_CHARACTERS:
+        if self._values > self.max_values or self._characters > limits.YAML_CHARACTERS:
             message = (
-                f"with its aliases expanded, the YAML is over the limit of {self.most_values:,} "
+                f"with its aliases expanded, the YAML is over the limit of {self.max_values:,} "
                 f"values or {limits.YAML_CHARACTERS:,} characters"
             )
             raise self.error("limit", message, "Move the data to a file of its own.", at)
@@ -166,8 +166,8 @@ class _Builder:
         done.node.end = end
         if isinstance(done.node, Fields) and done.merged is not None:
             self._merge(done.node, done.merged)
-        values, characters = self._values - done.values, self._characters - done.characters
-        self._add(done.node, (values, characters, done.depth), done.anchor)
+        size = (self._values - done.values, self._characters - done.characters, done.depth)
+        self._add(done.node, size, done.anchor)
 
     def _merge(self, into: Fields, merged: Node) -> None:
         for other in merged.items if isinstance(merged, Items) else [merged]:
@@ -196,7 +196,7 @@ class _Builder:
             message = f"YAML reads {code(node.raw, 40)} as a key that is {node.describe()}"
             raise self.error("syntax", message, QUOTE_IT, node.start)
 
-    def _set(self, parent: _Open, fields: Fields, key: Scalar, value: Node) -> None:
+    def _set(self, parent: _OpenCollection, fields: Fields, key: Scalar, value: Node) -> None:
         if key.plain and key.value == "<<":
             parent.merged = value
             return

@@ -16,11 +16,11 @@ from skill_evals.util.text import count, shorten
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Notes"}
 _OPEN_ROWS = 10  # more than this many are folded away
 _CLOSEST_PAIRS = 10
-_MOST_CASES = 100  # a comment on a pull request may have 65,536 characters
+_MAX_CASES = 100  # a comment on a pull request may have 65,536 characters
 
 
 def to_document(report: Report) -> Document:
-    """What needs doing comes first, and what is fine is folded away."""
+    """The compliance report. What needs doing comes first, and what is fine is folded away."""
     parts = summary.part_lines(report)
     title = parts[0][0] if parts and report.skills is None else "compliance"
     rows = [(part.capitalize(), _sentence(text)) for part, text in parts]
@@ -58,7 +58,7 @@ def _partly_folded(block: Table | Notes) -> Iterator[Block]:
         yield Folded(f"{total - _OPEN_ROWS:,} more", part(slice(_OPEN_ROWS, None)))
 
 
-def _place(report: Report, finding: Finding) -> Code:
+def _location(report: Report, finding: Finding) -> Code:
     return Code(f"{summary.from_root(report, finding.path)}:{finding.line}")
 
 
@@ -86,14 +86,14 @@ def _remediation(report: Report) -> Iterator[Block]:
         rule = Styled("strong", Code(group[0].rule))
         yield Paragraph(separated([rule, f"({len(group):,})", *said_once], " "), title)
         if message and fix and len(group) > _OPEN_ROWS:
-            places = separated((_place(report, finding) for finding in group), ", ")
+            places = separated((_location(report, finding) for finding in group), ", ")
             yield Folded(count(len(group), "place"), Paragraph(places))
             continue
         items = []
         for finding in group:
             texts = ((finding.message, message), (finding.fix, fix))
             own = [_sentence(text) for text, shared in texts if not shared]
-            items.append(separated([_place(report, finding), *own], " "))
+            items.append(separated([_location(report, finding), *own], " "))
         yield from _partly_folded(Notes("", items))
 
 
@@ -109,16 +109,16 @@ def _routing(routing: RoutingResult) -> Iterator[Block]:
     header = ("Prompt that moved", "From", "To", "Why")
     yield from _partly_folded(Table("", header, list(map(_move, routing.changes))))
     if cases := summary.least_sure_first(routing.cases):
-        rows = list(map(_case, cases[:_MOST_CASES]))
-        shown = "All" if len(cases) <= _MOST_CASES else f"The {_MOST_CASES} least sure of"
+        rows = list(map(_case, cases[:_MAX_CASES]))
+        shown = "All" if len(cases) <= _MAX_CASES else f"The {_MAX_CASES} least sure of"
         table = Table("", ("Case", "Prompt", "Goes to", "Result"), rows)
         yield Folded(f"{shown} {count(len(cases), 'prompt')}, with scores", table)
     if routing.changes or cases:
-        yield Paragraph(summary.PROXY)
+        yield Paragraph(summary.ROUTING_CAVEAT)
 
 
 def _prompt(text: str, agent: str | None) -> Text:
-    return Text(f'"{shorten(text, 100)}"' + (f" ({agent})" if agent else ""))
+    return Text(summary.with_agent(f'"{shorten(text, 100)}"', agent))
 
 
 def _move(move: Move) -> Sequence[Inline]:

@@ -9,7 +9,8 @@ from skill_evals.model.findings import Finding
 from skill_evals.model.inline import as_plain
 from skill_evals.model.report import Report
 from skill_evals.reports.check import summary
-from skill_evals.reports.terminal import MOST_ROWS, PLAIN, Style, joined, padded, width
+from skill_evals.reports.check.summary import with_agent
+from skill_evals.reports.terminal import MAX_ROWS, PLAIN, Style, joined, padded, width
 from skill_evals.util.text import printable, shorten
 
 if TYPE_CHECKING:
@@ -42,13 +43,13 @@ def write(report: Report, style: Style = PLAIN) -> str:
 def finding_blocks(findings: Sequence[Finding], style: Style) -> Iterator[list[str]]:
     """Each finding with its line and its fix. A rule that fires often is said once."""
     for group in summary.by_rule(findings):
-        if len(group) >= summary.MANY:
+        if len(group) >= summary.MIN_GROUP:
             yield _group(group, style)
             continue
         for finding in group:
-            place, level = style.paint(finding.location, "bold"), _level(finding, style)
+            place = style.paint(finding.location, "bold")
             rule = style.paint(f"[{finding.rule}]", "dim")
-            first = f"{place}: {level}: {printable(finding.message)} {rule}"
+            first = f"{place}: {_level(finding, style)}: {printable(finding.message)} {rule}"
             yield [first, *_excerpt(finding, style), _fix(finding.fix, style)]
 
 
@@ -77,9 +78,10 @@ def _group(group: Sequence[Finding], style: Style) -> list[str]:
 
 
 def _excerpt(finding: Finding, style: Style) -> list[str]:
-    text, at = finding.excerpt.replace("\t", " ").rstrip(), finding.column - 1
+    text = finding.excerpt.replace("\t", " ").rstrip()
     if not text:
         return []
+    at = finding.column - 1
     start = max(at - _EXCERPT_WIDTH // 2, 0) if at > _EXCERPT_WIDTH - 20 else 0
     before = printable(("..." if start else "") + text[start:at])
     end = start + _EXCERPT_WIDTH
@@ -103,22 +105,16 @@ def _versions(versions: VersionsResult, style: Style) -> list[str]:
 
 
 def _cases(routing: RoutingResult, style: Style, is_alone: bool) -> list[str]:
-    """Beside other parts, only the cases that stay visible by no other means."""
+    """The table of cases. Beside other parts, only those that no finding would show."""
     cases = [case for case in routing.cases if is_alone or style.whole or case.known_hard]
     cases.sort(key=lambda case: (case.passed and not case.known_hard, not summary.is_close(case)))
     statuses = [summary.case_status(case) for case in cases]
-    names = [
-        shorten(case.prompt if case.borrowed else case.id, 36)
-        + (f" ({case.agent})" if case.agent else "")
-        for case in cases
-    ]
-    lines = [
-        f"  {style.paint(cell, _TONES.get(status, 'dim'))}  {name}  "
-        + printable(as_plain(summary.case_outcome(case)))
-        for case, status, cell, name in zip(
-            cases, statuses, padded(statuses), padded(names), strict=True
-        )
-    ]
+    names = [with_agent(shorten(c.prompt if c.borrowed else c.id, 36), c.agent) for c in cases]
+    lines = []
+    for case, status, name in zip(cases, padded(statuses), padded(names), strict=True):
+        tone = _TONES.get(status.strip(), "dim")
+        outcome = printable(as_plain(summary.case_outcome(case)))
+        lines.append(f"  {style.paint(status, tone)}  {name}  {outcome}")
     return [style.paint("Cases", "bold"), *style.cut(lines)] if lines else []
 
 
@@ -127,7 +123,7 @@ def _moves(routing: RoutingResult, style: Style) -> list[str]:
 
     lines = []
     for move in routing.changes:
-        prompt = f'"{shorten(move.prompt, 90)}"' + (f" ({move.agent})" if move.agent else "")
+        prompt = with_agent(f'"{shorten(move.prompt, 90)}"', move.agent)
         route = f"{move.before or 'no skill'} -> {move.after or 'no skill'}"
         close = f" ({summary.TOO_CLOSE})" if move.after and not move.confident else ""
         cause = describe_edits(move.edits, str)
@@ -137,16 +133,15 @@ def _moves(routing: RoutingResult, style: Style) -> list[str]:
 
 
 def _pairs(pairs: Sequence[Pair], style: Style) -> list[str]:
-    names = padded(
-        [" and ".join(pair.skills) for pair in pairs[: None if style.whole else MOST_ROWS + 1]], 64
-    )
+    shown = pairs if style.whole else pairs[: MAX_ROWS + 1]
+    names = padded([" and ".join(pair.skills) for pair in shown], 64)
     lines = []
-    for pair, name in zip(pairs, names, strict=False):
+    for pair, name in zip(shown, names, strict=True):
         note = f" ({summary.pair_note(pair)})" if summary.pair_note(pair) else ""
         score = style.paint(f"{pair.score:.2f}", "warning" if pair.warned else "")
         terms = printable(", ".join(pair.shared_terms[:5]))
         lines.append(f"  {score}  {name}  {terms}{style.paint(note, 'dim')}")
-    lines += [""] * (len(pairs) - len(lines))
+    lines += [""] * (len(pairs) - len(shown))  # for `cut` to count
     return [style.paint("Closest pairs, and the words that they share", "bold"), *style.cut(lines)]
 
 
@@ -166,6 +161,6 @@ def _next_step(report: Report) -> str | None:
     faults = [finding for finding in report.findings if finding.severity != "info"]
     if report.fixable:
         return f"`--fix` repairs {report.fixable:,} of these, and `--diff` shows how."
-    if len(faults) > MOST_ROWS and report.skills is not None:
+    if len(faults) > MAX_ROWS and report.skills is not None:
         return "mend these, or put them off with `--write-baseline` and see only new ones."
     return f"`skill-evals rules {faults[0].rule}` explains the first." if faults else None

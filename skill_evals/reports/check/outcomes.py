@@ -13,16 +13,15 @@ from skill_evals.util.text import printable
 
 
 def to_document(report: Report) -> Document:
-    """The findings' paths start from the repository, which is what such services expect."""
+    """The outcomes, and the findings with paths from the repository, as CI services expect."""
     findings = [replace(f, path=summary.from_root(report, f.path)) for f in report.findings]
     outcomes = list(_outcomes(report))
-    return summary.document(report)._replace(
-        outcomes=outcomes, findings=findings, rules=report.rules
-    )
+    document = summary.document(report)
+    return document._replace(outcomes=outcomes, findings=findings, rules=report.rules)
 
 
 def _outcomes(report: Report) -> Iterator[Outcome]:
-    """Each finding belongs to one test, so that a test fails exactly when the run does."""
+    """The tests. Each finding belongs to one, so that a test fails exactly when the run does."""
     of_skills = {finding for skill in report.skills or () for finding in skill.findings}
     rest: dict[CaseRef | str | None, list[Finding]] = defaultdict(list)
     for finding in report.findings:
@@ -33,12 +32,13 @@ def _outcomes(report: Report) -> Iterator[Outcome]:
     names = summary.row_names(report)
     for skill in report.skills or ():
         yield _outcome("lint", names[skill.path], skill.path, skill.findings)
-    for row in report.versions.changed if report.versions else ():
-        yield _outcome("versions", row.skill, row.path, rest.pop(row.skill, []))
-    for case in report.routing.cases if report.routing else ():
+    if report.versions:
+        for row in report.versions.changed:
+            yield _outcome("versions", row.skill, row.path, rest.pop(row.skill, []))
+    cases = report.routing.cases if report.routing else ()
+    for case in cases:
         findings = [] if case.passed and case.agent else rest.pop(CaseRef(case.path, case.id), [])
-        name = f"{case.id} ({case.agent})" if case.agent else case.id
-        outcome = _outcome("routing", name, case.path, findings)
+        outcome = _outcome("routing", summary.with_agent(case.id, case.agent), case.path, findings)
         if not case.passed and outcome.status != "fail":
             outcome = outcome._replace(status="skip", message=summary.case_status(case))
         yield outcome
@@ -48,15 +48,14 @@ def _outcomes(report: Report) -> Iterator[Outcome]:
 
 
 def _outcome(part: str, name: str, path: str, findings: Sequence[Finding]) -> Outcome:
-    """Only errors fail a test."""
+    """A test with these findings. Only errors fail it."""
     errors = [finding for finding in findings if finding.severity == "error"]
     output = _lines([finding for finding in findings if finding.severity != "error"])
     outcome = Outcome(part, name, "pass", path, details=_lines(errors), output=output)
     if not errors:
         return outcome
-    return outcome._replace(
-        status="fail", message=printable(errors[0].message), rule=errors[0].rule
-    )
+    first = errors[0]
+    return outcome._replace(status="fail", message=printable(first.message), rule=first.rule)
 
 
 def _lines(findings: Sequence[Finding]) -> str:

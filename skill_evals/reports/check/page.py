@@ -12,7 +12,7 @@ from skill_evals.reports.check import overlap_svg, summary
 from skill_evals.reports.html import inline
 from skill_evals.util.text import count, shorten
 
-_MOST_PAIRS = 200
+_MAX_PAIRS = 200
 Rows = list[Sequence[Inline]]
 
 
@@ -90,7 +90,7 @@ def _prompt(text: str, agent: str | None) -> Inline:
 
 def _routing(routing: RoutingResult) -> Iterator[Block]:
     if routing.changes or routing.cases:
-        yield Paragraph(summary.PROXY, is_note=True)
+        yield Paragraph(summary.ROUTING_CAVEAT, is_note=True)
     moves: Rows = [
         (_prompt(move.prompt, move.agent), *summary.move_ends(move), edit_summary(move.edits))
         for move in routing.changes
@@ -112,7 +112,7 @@ def _overlap(report: Report) -> Iterator[Block]:
     # Faint pairs would join every group into one. Keep those within reach of the closest.
     least = min(report.pairs[0].score * 0.6, 0.3)
     pairs = [pair for pair in report.pairs if pair.warned or pair.score >= least]
-    drawn = min(len(pairs), overlap_svg.MOST_PAIRS)
+    drawn = min(len(pairs), overlap_svg.MAX_PAIRS)
     yield Figure(
         f'<p class="note">The {f"{drawn} closest pairs" if drawn > 1 else "closest pair"}. '
         'A thicker arc is a closer pair: <span class="key warned">competes</span>, '
@@ -121,7 +121,7 @@ def _overlap(report: Report) -> Iterator[Block]:
     pictures = "".join(map(overlap_svg.draw, overlap_svg.groups(pairs)))
     yield Figure(f'<section id="overlap">{pictures}</section>')
     rows: Rows = []
-    for pair in report.pairs[:_MOST_PAIRS]:
+    for pair in report.pairs[:_MAX_PAIRS]:
         words = Text(", ".join(pair.shared_terms))
         rows.append((f"{pair.score:.2f}", *map(Code, pair.skills), words, summary.pair_note(pair)))
     header = ("Score", "Skill", "Skill", "Shared words", "Note")

@@ -16,22 +16,21 @@ FORMAT_VERSION = 1
 _STAMP = lazy(r"\n<!-- skill-evals report format=(\d+) catalog=(\w+) text=(\w+) -->\n?\Z")
 
 
-def stamped(text: str, timeless: str) -> str:
-    """A report's text with its stamp. `timeless` is the text of the report `without_base`."""
-    digests = f"catalog={_digest(timeless)} text={_digest(text)}"
+def stamped(text: str, base_free: str) -> str:
+    """A report's text with its stamp. `base_free` is the text of the report `without_base`."""
+    digests = f"catalog={_digest(base_free)} text={_digest(text)}"
     return f"{text}\n<!-- skill-evals report format={FORMAT_VERSION} {digests} -->\n"
 
 
 def matches(stored: str, live: str, report: Report) -> bool:
     """Whether `stored` is as good as `live`, the rendering of `report`."""
-    stored, live = _normal(stored), _normal(live)
+    stored, live = _normalized(stored), _normalized(live)
     if stored == live:
         return True
     then, now = _STAMP.search(stored), _STAMP.search(live)
-    has_changes = (report.versions and report.versions.changed) or (
-        report.routing and report.routing.edited
-    )
-    if has_changes or then is None or now is None:
+    changed = report.versions and report.versions.changed
+    edited = report.routing and report.routing.edited
+    if changed or edited or then is None or now is None:
         return False
     return then.group(1, 2) == now.group(1, 2) and then.group(3) == _digest(stored[: then.start()])
 
@@ -48,12 +47,12 @@ def without_base(report: Report) -> Report:
     )
 
 
-def _normal(text: str) -> str:
-    """What git and editors do to line ends is no difference."""
+def _normalized(text: str) -> str:
+    """The text less what git and editors may do to its line ends."""
     return "".join(f"{line.rstrip()}\n" for line in re.split(r"\r\n?|\n", text.strip()))
 
 
 def _digest(text: str) -> str:
     import hashlib
 
-    return hashlib.sha256(_normal(text).encode("utf-8", "backslashreplace")).hexdigest()[:12]
+    return hashlib.sha256(_normalized(text).encode("utf-8", "backslashreplace")).hexdigest()[:12]

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from skill_evals.model.findings import SEVERITIES, Finding
+from skill_evals.model.findings import ALL_PARTS, SEVERITIES, Finding
 from skill_evals.model.inline import Code, Inline, Styled, with_names
 from skill_evals.model.report import Report, SkillResult
 from skill_evals.util.paths import display
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from skill_evals.model.routing_results import Move, Pair, RoutingResult, TriggerCaseResult
     from skill_evals.model.version_results import VersionResult
 
-MANY = 4
+MIN_GROUP = 4
 TOO_CLOSE = "too close to call"
 
 MARKS = {"pass": "✓", "warn": "warn", "fail": "fail", "na": "–"}
-PROXY = (
+ROUTING_CAVEAT = (
     "Routing is scored by shared words. It finds missing words and clashes; "
     "it does not show that an agent will load a skill."
 )
@@ -45,10 +45,8 @@ def verdict(report: Report) -> tuple[str, str]:
     """The outcome in a word, and its counts."""
     counts = f"{count(report.errors, 'error')} and {count(report.warnings, 'warning')}"
     hidden = f", besides {report.baselined:,} in the baseline" if report.baselined else ""
-    return (
-        "Passed" if report.passed else "Failed",
-        f"{counts} in {count(report.skill_count, 'skill')}{hidden}",
-    )
+    word = "Passed" if report.passed else "Failed"
+    return word, f"{counts} in {count(report.skill_count, 'skill')}{hidden}"
 
 
 def document(report: Report, title: str = "", end: str = ".") -> Document:
@@ -68,7 +66,8 @@ def part_lines(report: Report) -> list[tuple[str, str]]:
         fixed = f"; {count(report.fixed, 'repair')} made" if report.fixed else ""
         lines["lint"] = f"{counts} under the `{report.profile}` profile{fixed}"
     if report.versions:
-        changed, since = report.versions.changed, f"since {code(report.versions.base)}"
+        changed = report.versions.changed
+        since = f"since {code(report.versions.base)}"
         failed = sum(not row.passed for row in changed)
         outcome = f"{failed:,} not ready to ship" if failed else "in order"
         some = f"{count(len(changed), 'skill')} changed {since}, {outcome}"
@@ -79,9 +78,7 @@ def part_lines(report: Report) -> list[tuple[str, str]]:
         warned = sum(finding.rule == "skills-overlap" for finding in report.findings)
         close = f"{count(warned, 'pair')} of skills {'competes' if warned == 1 else 'compete'}"
         lines["overlap"] = close if warned else "no two skills are close enough to warn about"
-    return [
-        (part, lines[part]) for part in ("lint", "versions", "routing", "overlap") if part in lines
-    ]
+    return [(part, lines[part]) for part in ALL_PARTS if part in lines]
 
 
 def _routing(routing: RoutingResult) -> Iterable[str]:
@@ -113,6 +110,11 @@ def _routing(routing: RoutingResult) -> Iterable[str]:
 def is_close(case: TriggerCaseResult) -> bool:
     """Whether a skill wins, but not clearly."""
     return case.winner is not None and not case.confident
+
+
+def with_agent(text: str, agent: str | None) -> str:
+    """A case's name or prompt, followed by the agent that it was scored for, if any."""
+    return f"{text} ({agent})" if agent else text
 
 
 def least_sure_first(cases: Iterable[TriggerCaseResult]) -> list[TriggerCaseResult]:
@@ -179,7 +181,7 @@ def by_rule(findings: Sequence[Finding]) -> list[list[Finding]]:
     groups = defaultdict(list)
     for finding in findings:
         text = finding.message, finding.fix
-        groups[finding.severity, finding.rule, alike[text] >= MANY and text].append(finding)
+        groups[finding.severity, finding.rule, alike[text] >= MIN_GROUP and text].append(finding)
     first = {rule: at for at, (_, rule, _) in reversed(list(enumerate(groups)))}
     return sorted(
         groups.values(), key=lambda g: (SEVERITIES.index(g[0].severity), first[g[0].rule], -len(g))

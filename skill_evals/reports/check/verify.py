@@ -39,11 +39,8 @@ def verified(report: Report, path: str, stored: str) -> Report:
     message = f"the report is out of date: it has {was} where a live run has {now}"
     fix = f"Write it again, with `--format {format} --output` in place of `--verify-report`."
     finding = REPORT_OUTDATED.finding(report.profile, None, path, Span(0, 0, line, 1), message, fix)
-    return replace(
-        report,
-        findings=by_severity([*report.findings, finding]),
-        rules=[*report.rules, REPORT_OUTDATED],
-    )
+    findings = by_severity([*report.findings, finding])
+    return replace(report, findings=findings, rules=[*report.rules, REPORT_OUTDATED])
 
 
 def _shared_start(stored: str, live: str) -> int:

@@ -1,11 +1,11 @@
 """skill-creator's `evals.json`, and its many variants: `{"evals": [{"prompt", ...}]}`."""
 
 from skill_evals.suites.case_format import (
-    AgentReading,
     CaseContext,
     CaseFormat,
     Entry,
-    is_broken,
+    ParsedCase,
+    is_unreadable,
     objects_in,
 )
 from skill_evals.suites.trigger_case import TriggerCase
@@ -15,10 +15,10 @@ def _read_trigger(entry: Entry) -> TriggerCase:
     data = entry.data
     expected = str(data.get("expected_output", ""))
     should_trigger = data.get("should_trigger", True)
-    return entry.about_owner(data["prompt"], should_trigger, expected_output=expected)
+    return entry.owner_case(data["prompt"], should_trigger, expected_output=expected)
 
 
-def _read_for_agent(entry: Entry, context: CaseContext) -> AgentReading:
+def _read_for_agent(entry: Entry, context: CaseContext) -> ParsedCase:
     from skill_evals.suites.eval_case import read_eval_case
 
     return read_eval_case(entry, context)
@@ -28,7 +28,7 @@ FORMAT = CaseFormat(
     name="evals",
     file_pattern=r"evals\.json",
     recognises=lambda data: any("prompt" in item for item in objects_in(data, "evals")),
-    claims=lambda file: is_broken(file, "evals.json"),
+    claims=lambda file: is_unreadable(file, "evals.json"),
     read_trigger=_read_trigger,
     read_for_agent=_read_for_agent,
     cases_at=("evals",),

@@ -2,12 +2,7 @@
 
 from typing import Any
 
-from skill_evals.suites.case_format import (
-    CaseFormat,
-    Entry,
-    is_broken,
-    objects_in,
-)
+from skill_evals.suites.case_format import CaseFormat, Entry, is_unreadable, objects_in
 from skill_evals.suites.trigger_case import TriggerCase
 
 
@@ -26,7 +21,7 @@ FORMAT = CaseFormat(
     name="routing-truth",
     file_pattern=r"_routing/ground_truth\.yaml",
     recognises=_recognises,
-    claims=lambda file: is_broken(file, "ground_truth.yaml"),
+    claims=lambda file: is_unreadable(file, "ground_truth.yaml"),
     read_trigger=_read_trigger,
     cases_at=("test_cases",),
     shape="test_cases: [...]",

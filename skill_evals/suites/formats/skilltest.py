@@ -2,15 +2,10 @@
 
 import re
 
-from skill_evals.suites.case_format import (
-    AgentReading,
-    CaseContext,
-    CaseFormat,
-    Entry,
-)
+from skill_evals.suites.case_format import CaseContext, CaseFormat, Entry, ParsedCase
 
 
-def _read_for_agent(entry: Entry, context: CaseContext) -> AgentReading:
+def _read_for_agent(entry: Entry, context: CaseContext) -> ParsedCase:
     from skill_evals.suites.skilltest_case import read_skilltest_case
 
     return read_skilltest_case(entry, context)

@@ -24,13 +24,14 @@ def _recognises(data: Any) -> bool:
 
 
 def _faults(entry: Entry) -> Iterator[Violation]:
-    """Each of these would drop an assertion, or make one impossible."""
-    path, expected = (*entry.keys, "expected"), entry.data["expected"]
-    misspelt = {key: meant for key in expected if (meant := _list_meant(key)) not in (None, key)}
-    for key, meant in misspelt.items():
+    """The slips that would drop an assertion, or make one impossible."""
+    path = (*entry.keys, "expected")
+    expected = entry.data["expected"]
+    typos = {key: meant for key in expected if (meant := _list_meant(key)) not in (None, key)}
+    for key, meant in typos.items():
         yield Violation((*path, key), "is not read", f"Did you mean `{meant}`?")
     trigger, avoid = (expected.get(key, []) for key in _LISTS)
-    if not trigger and not avoid and not misspelt:
+    if not trigger and not avoid and not typos:
         fix = "Name a skill under `trigger` or `avoid`."
         yield Violation(path, "names no skill, so the case cannot fail", fix)
     for name in sorted(set(trigger) & set(avoid)):

@@ -2,12 +2,7 @@
 
 from typing import Any
 
-from skill_evals.suites.case_format import (
-    AgentReading,
-    CaseContext,
-    Entry,
-    objects_in,
-)
+from skill_evals.suites.case_format import CaseContext, Entry, ParsedCase, objects_in
 from skill_evals.suites.formats import evals
 from skill_evals.suites.trigger_case import TriggerCase
 
@@ -18,10 +13,10 @@ def _recognises(data: Any) -> bool:
 
 def _read_trigger(entry: Entry) -> TriggerCase:
     trigger = entry.data["trigger"]
-    return entry.about_owner(trigger["input"], trigger["should_trigger"])
+    return entry.owner_case(trigger["input"], trigger["should_trigger"])
 
 
-def _read_for_agent(entry: Entry, context: CaseContext) -> AgentReading:
+def _read_for_agent(entry: Entry, context: CaseContext) -> ParsedCase:
     from skill_evals.suites.eval_case import read_eval_case
 
     return read_eval_case(entry, context, tests_choice=True)

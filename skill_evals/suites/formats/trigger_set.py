@@ -3,11 +3,7 @@
 from typing import Any
 
 from skill_evals.documents.data_file import DataFile
-from skill_evals.suites.case_format import (
-    CaseFormat,
-    is_broken,
-    objects_in,
-)
+from skill_evals.suites.case_format import CaseFormat, is_unreadable, objects_in
 
 
 def _recognises(data: Any) -> bool:
@@ -15,7 +11,9 @@ def _recognises(data: Any) -> bool:
 
 
 def _claims(file: DataFile) -> bool:
-    return is_broken(file, "_queries.json") or bool(file.error and '"should_trigger"' in file.text)
+    return is_unreadable(file, "_queries.json") or bool(
+        file.error and '"should_trigger"' in file.text
+    )
 
 
 FORMAT = CaseFormat(
@@ -23,6 +21,6 @@ FORMAT = CaseFormat(
     file_pattern=r"(?:[^/]*trigger[^/]*|(?:eval|train|validation)_queries)\.json",
     recognises=_recognises,
     claims=_claims,
-    read_trigger=lambda entry: entry.about_owner(entry.data["query"], entry.data["should_trigger"]),
+    read_trigger=lambda entry: entry.owner_case(entry.data["query"], entry.data["should_trigger"]),
     shape='[{"query": ...}]',
 )
