@@ -88,8 +88,11 @@ class Finder:
 
 
 def _data_files(folder: str, entries: Mapping[str, Kind]) -> list[str]:
-    names = (name for name in entries if name.lower().endswith((".json", ".yaml", ".yml")))
-    return [os.path.join(folder, name) for name in names if entries[name] != "folder"]
+    return [
+        os.path.join(folder, name)
+        for name, kind in entries.items()
+        if kind != "folder" and name.lower().endswith((".json", ".yaml", ".yml"))
+    ]
 
 
 def _is_meant_as_skill(skill: Skill) -> bool:

@@ -1,4 +1,4 @@
-"""The files that `init` files a repository. None replaces one that is there."""
+"""The files that `init` offers a repository. None replaces one that is there."""
 
 import json
 import os

@@ -210,11 +210,8 @@ class _Check:
         result, findings, _ = check_versions(comparison, self.selection.found, profile)
         # Lint may already have said why a version cannot be read.
         reported = {(f.path, f.line) for f in self.findings if f.severity == "error"}
-        self._add(
-            f
-            for f in findings
-            if f.rule != VERSION_UNREADABLE.id or (f.path, f.line) not in reported
-        )
+        unreadable = VERSION_UNREADABLE.id
+        self._add(f for f in findings if f.rule != unreadable or (f.path, f.line) not in reported)
         return result
 
     @cached_property

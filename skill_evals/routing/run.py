@@ -120,24 +120,24 @@ class RoutingCheck:
         selection = self.selection
         messages = Messages(catalog, selection.settings.profile, self.mode)
         selected = {catalog.position[skill] for skill in selection.skills}
-        resolved = [resolve_case(case, catalog) for case in cases]
+        resolved_cases = [resolve_case(case, catalog) for case in cases]
         edits = self._edits(catalog)
         changes = None
         if edits:
             from skill_evals.routing.diff import diff_routing
 
-            changes = diff_routing(edits, cases, resolved, self.mode)
-        rankings = catalog.router.rank([case.query for case in resolved])
-        for position, (case, ranking) in enumerate(zip(resolved, rankings, strict=True)):
+            changes = diff_routing(edits, cases, resolved_cases, self.mode)
+        rankings = catalog.router.rank([case.query for case in resolved_cases])
+        for position, (resolved, ranking) in enumerate(zip(resolved_cases, rankings, strict=True)):
             broken = changes.broken.get(position) if changes else None
-            about = {*case.query.wanted, *(ranking.top[:1] if broken else ())}
+            about = {*resolved.query.wanted, *(ranking.top[:1] if broken else ())}
             if not selection.is_partial or about & selected:
-                result = score_case(case, ranking, catalog, self.mode)
+                result = score_case(resolved, ranking, catalog, self.mode)
                 self.cases.append(result)
-                if finding := messages.case(case, ranking, result, broken):
+                if finding := messages.case(resolved, ranking, result, broken):
                     self.findings.append(finding)
                 if not (result.passed or result.known_hard or result.borrowed):
-                    self.failing.append(case.case)
+                    self.failing.append(resolved.case)
         for skill, at, verdict in declared_triggers(catalog, selection.skills):
             self.triggers.append(verdict)
             if not verdict.passed:

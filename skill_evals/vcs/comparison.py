@@ -70,8 +70,7 @@ class Comparison:
                 if skill or folder == self._repository.root or self._is_skill(folder):
                     break
         for skill in skills.values():
-            is_link = skill.entries[skill.file_name] == "link"
-            if is_link and os.path.realpath(skill.path) in self._paths:
+            if skill.is_link and os.path.realpath(skill.path) in self._paths:
                 files[skill].append(skill.file_name)
         return {skill: files[skill] for skill in self._selection.skills if skill in files}
 

@@ -9,7 +9,6 @@ from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import missing_field, not_text
 from skill_evals.model.agents import FLAWS
 from skill_evals.model.findings import severities
-from skill_evals.util.semver import Version
 from skill_evals.util.text import code, nearest, suggest
 
 REQUIRED_KEYS = ("name", "description", "version")
@@ -52,6 +51,8 @@ def version_format(skill: Skill, context: Context) -> Iterator[Problem]:
     It takes three numbers in ASCII digits, with no leading `v` or zeros. YAML reads a version of
     two parts as a number, which turns 1.10 into 1.1.
     """
+    from skill_evals.util.semver import Version  # `basic` should not pay for defining it
+
     node = skill.version
     if node is None:
         return
