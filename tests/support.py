@@ -59,7 +59,10 @@ def skill_text(
     name, description="Does a thing. Use when asked.", version="1.0.0", extra="", body=BODY
 ):
     lines = [f"name: {name}", f"description: {json.dumps(description, ensure_ascii=False)}"]
-    lines += [f"version: {version}"] * (version is not None) + [extra] * bool(extra)
+    if version is not None:
+        lines.append(f"version: {version}")
+    if extra:
+        lines.append(extra)
     return "---\n" + "\n".join(lines) + "\n---\n" + body
 
 
@@ -173,3 +176,10 @@ class Project:
         command = [sys.executable, *map(str, words)]
         done = subprocess.run(command, capture_output=True, check=False, **options)
         return Result(done.returncode, done.stdout.decode(), done.stderr.decode())
+
+
+def actionlint(project):
+    program = shutil.which("actionlint") or unavailable("actionlint is not installed")
+    done = subprocess.run([program], cwd=project.root, capture_output=True, text=True, check=False)
+    assert done.returncode == 0
+    assert done.stdout == ""

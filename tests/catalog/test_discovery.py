@@ -98,7 +98,8 @@ def test_names_each_thing_that_it_cannot_read(project):
         "lower": "the file is called `skill.md`, and agents look for `SKILL.md`",
         "pipe": "this is a device or pipe, not a file",
     }
-    assert (result.status, result.json["summary"]["skills"]) == (1, 6)
+    assert result.status == 1
+    assert result.json["summary"]["skills"] == 6
 
 
 def test_a_folder_that_cannot_be_listed_is_reported(project, monkeypatch):
@@ -130,7 +131,8 @@ def test_any_file_or_folder_of_a_skill_names_it(project):
 def test_a_run_that_checks_nothing_is_never_green(project, words):
     project.write("README.md", "")
     result = project.run("lint", *words)
-    assert (result.status, result.out) == (2, "")
+    assert result.status == 2
+    assert result.out == ""
 
 
 def test_a_hook_passes_over_files_of_no_skill(project):
@@ -158,7 +160,8 @@ def test_a_skill_named_alone_still_has_its_neighbours(project, monkeypatch, insi
     if inside:
         monkeypatch.chdir("skills/pdf-forms")
     result = project.data("check", "." if inside else "skills/pdf-forms")
-    assert (result.json["summary"]["skills"], result.rules) == (1, ["case-failed"])
+    assert result.json["summary"]["skills"] == 1
+    assert result.rules == ["case-failed"]
     assert result.json["routing"]["cases"][0]["winner"] == "deploy"
 
 
@@ -166,7 +169,8 @@ def test_a_skill_at_the_top_of_a_clone_goes_by_its_name_field(project):
     project.write("SKILL.md", skill_text("my-tool"))
     project.commit()
     result = project.data("lint")
-    assert (result.findings, result.json["skills"][0]["skill"]) == ([], "my-tool")
+    assert result.findings == []
+    assert result.json["skills"][0]["skill"] == "my-tool"
 
 
 def test_each_skill_is_read_once(project, monkeypatch):
@@ -175,9 +179,25 @@ def test_each_skill_is_read_once(project, monkeypatch):
     project.catalog()
     project.branch()
     project.edit("skills/deploy/SKILL.md", "Ship", "Send")
-    reads, read_file = [], tree.read_file
+    reads = []
+    read_file = tree.read_file
     monkeypatch.setattr(
         tree, "read_file", lambda path, limit: reads.append(path) or read_file(path, limit)
     )
     project.run("check", "--profile", "strict", "skills/deploy")
     assert len(reads) == len(set(reads)) == 4
+
+
+def test_a_hook_reads_only_the_skills_that_it_is_given(project, monkeypatch):
+    from skill_evals.catalog import tree
+
+    project.catalog()
+    project.commit()
+    reads = []
+    read_file = tree.read_file
+    monkeypatch.setattr(
+        tree, "read_file", lambda path, limit: reads.append(path) or read_file(path, limit)
+    )
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: pytest.fail("git was run"))
+    assert project.run("lint", "--hook", "skills/deploy/SKILL.md").status == 0
+    assert reads == [os.path.abspath("skills/deploy/SKILL.md")]

@@ -18,7 +18,8 @@ def test_each_save_gives_a_report_and_a_bad_config_does_not_end_it(project, monk
     project.catalog()
     reports = watch(lambda: select([], (), None), CheckOptions())
     assert next(reports).findings == ()
-    reads, read_file = [], tree.read_file
+    reads = []
+    read_file = tree.read_file
     monkeypatch.setattr(
         tree, "read_file", lambda path, limit: reads.append(path) or read_file(path, limit)
     )
@@ -40,7 +41,9 @@ def test_the_command_prints_again_and_ends_quietly(project):
         assert running.stderr.readline().startswith("Watching")
         running.send_signal(signal.SIGINT)
         out, err = running.communicate()
-    assert (running.returncode, "Passed" in out, "the file is empty" in out) == (130, True, True)
+    assert running.returncode == 130
+    assert "Passed" in out
+    assert "the file is empty" in out
     assert "Traceback" not in err
 
 
@@ -60,4 +63,5 @@ def test_progress_shows_on_a_terminal_and_never_in_a_pipe(project):
     shown = os.read(screen, 100_000)
     os.close(terminal)
     os.close(screen)
-    assert (b"loading the scorer ..." in shown, shown.endswith(b"\r\x1b[K")) == (True, True)
+    assert b"loading the scorer ..." in shown
+    assert shown.endswith(b"\r\x1b[K")

@@ -25,32 +25,27 @@ def test_each_source_of_settings_beats_the_one_before(project, monkeypatch):
     project.write(
         "skilltest.yaml", "max_turns: 2.0\nplatforms: [codex, gemini/pinned]\nmodels: [a, b]\n"
     )
-    assert (turns(), type(turns())) == (2, int)
+    assert turns() == 2
+    assert type(turns()) is int
     monkeypatch.setenv("SKILLTEST_MAX_TURNS", "3")
     assert turns() == 3
     monkeypatch.setenv("SKILL_EVALS_TEST_MAX_TURNS", "4")
-    assert (
-        turns(),
-        turns(assignment("max_turns=5")),
-        turns(assignment("max_turns=5"), given("flag", {"max_turns": 6})),
-        turns(assignment("max_turns=null")),
-    ) == (4, 5, 6, 8)
+    assert turns() == 4
+    assert turns(assignment("max_turns=5")) == 5
+    assert turns(assignment("max_turns=5"), given("flag", {"max_turns": 6})) == 6
+    assert turns(assignment("max_turns=null")) == 8
     monkeypatch.setenv("SKILLTEST_JUDGE_BASE_URL", "http://127.0.0.1:1")
     settings = load_run_settings(
         assignment("judge.strict_json=false"),
         assignment("allow=shell, web"),
         assignment("judge_model=4"),
     )
-    assert (settings.judge.vendor, settings.judge.base_url, settings.judge.strict_json) == (
-        "openai",
-        "http://127.0.0.1:1",
-        False,
-    )
-    assert (settings.allow, settings.judge_model, [agent.label for agent in settings.agents]) == (
-        ("shell", "web"),
-        "4",
-        ["codex/a", "codex/b", "gemini/pinned"],
-    )
+    assert settings.judge.vendor == "openai"
+    assert settings.judge.base_url == "http://127.0.0.1:1"
+    assert settings.judge.strict_json is False
+    assert settings.allow == ("shell", "web")
+    assert settings.judge_model == "4"
+    assert [agent.label for agent in settings.agents] == ["codex/a", "codex/b", "gemini/pinned"]
 
 
 @pytest.mark.parametrize(

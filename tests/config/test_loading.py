@@ -34,7 +34,8 @@ def test_paths_and_cases_start_from_the_config(project, monkeypatch):
     project.write("skill-evals.toml", 'paths = ["catalog"]\ncases = ["mine.json"]')
     monkeypatch.chdir("skills")
     result = project.data("route").json
-    assert (result["summary"]["skills"], len(result["routing"]["cases"])) == (4, 1)
+    assert result["summary"]["skills"] == 4
+    assert len(result["routing"]["cases"]) == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])

@@ -24,7 +24,8 @@ ENDS = [
 
 
 def test_the_quick_answer_is_always_the_parsers():
-    rng, spared = random.Random(12), 0
+    rng = random.Random(12)
+    spared = 0
     for _ in range(3000):
         lines = [rng.choice(STARTS) + rng.choice(ENDS) for _ in range(rng.randint(1, 8))]
         source = Source(rng.choice(["\n", "\r\n"]).join(["---", "a: b", "---", *lines]))

@@ -57,7 +57,8 @@ def test_keys_and_dates_are_text_and_numbers_keep_their_spelling():
         "1.10",
         "12",
     ]
-    assert (fields.get("v").kind, fields.get("v").value) == ("number", "1.10")
+    assert fields.get("v").kind == "number"
+    assert fields.get("v").value == "1.10"
 
 
 def test_a_broken_block_still_yields_its_other_fields():

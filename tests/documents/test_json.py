@@ -40,7 +40,8 @@ def test_each_path_leads_to_its_own_text():
     for _ in range(300):
         data = value(0)
         text = " " + json.dumps(data, indent=rng.choice([None, 2, "\t"]), ensure_ascii=False)
-        document, path = JsonDocument(Source(text)), []
+        document = JsonDocument(Source(text))
+        path = []
         while isinstance(data, (list, dict)):
             path.append(rng.choice(list(data) if isinstance(data, dict) else range(len(data))))
             data = data[path[-1]]

@@ -103,12 +103,15 @@ def test_any_run_of_edits_gives_the_right_data_and_keeps_the_comments(seed):
     source = Source(text.replace("\n", chance.choice(["\n", "\r\n"])))
     data = yaml.safe_load(text)
     for _ in range(10):
-        new, action = value(chance), chance.randrange(3)
+        new = value(chance)
+        action = chance.randrange(3)
         if action == 0:
-            source, data["a"] = yaml_edit.append(source, ["a"], [new]), [*(data["a"] or []), new]
+            source = yaml_edit.append(source, ["a"], [new])
+            data["a"] = [*(data["a"] or []), new]
         elif action == 1:
             key = chance.choice("kl")
-            source, data["m"][key] = yaml_edit.put(source, ["m", key], new), new
+            source = yaml_edit.put(source, ["m", key], new)
+            data["m"][key] = new
         elif data["a"]:
             index = chance.randrange(len(data["a"]))
             source = yaml_edit.remove(source, ["a"], index)

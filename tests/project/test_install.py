@@ -28,9 +28,7 @@ def upstream(tmp_path, monkeypatch):
     return copy
 
 
-def test_pre_commit_rejects_faults_and_accepts_them_mended(
-    project, upstream, tmp_path, monkeypatch
-):
+def test_pre_commit_rejects_faults_and_accepts_them_fixed(project, upstream, tmp_path, monkeypatch):
     monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / "pre-commit"))
     hooks = [{"id": f"skill-evals-{name}"} for name in ("lint", "versions", "route")]
     revision = upstream.git("rev-parse", "HEAD").stdout.strip()
@@ -49,21 +47,24 @@ def test_pre_commit_rejects_faults_and_accepts_them_mended(
     project.catalog()
     project.cases(case("visa", "my visa application", ["pdf-forms"]))
     project.write("skills/new/SKILL.md", "---\nname: new\ndescription: Use when: asked\n---\n")
-    accepted, said = commit()
-    assert (accepted, "skills/new/SKILL.md:3:22" in said) == (False, True), said
+    accepted, output = commit()
+    assert not accepted, output
+    assert "skills/new/SKILL.md:3:22" in output
     project.skill("new")
     assert commit()[0]
 
     project.git("checkout", "-q", "-b", "feature")
     project.edit("skills/deploy/SKILL.md", "Do it.", "Do it well.")
-    accepted, said = commit()
-    assert (accepted, "[version-not-bumped]" in said) == (False, True), said
+    accepted, output = commit()
+    assert not accepted, output
+    assert "[version-not-bumped]" in output
     project.run("bump", "deploy", "patch", "-m", "Do it well.")
     assert commit()[0]
 
     project.skill("visa-application", "My visa application.")
-    accepted, said = commit()
-    assert (accepted, "[case-broken]" in said) == (False, True), said
+    accepted, output = commit()
+    assert not accepted, output
+    assert "[case-broken]" in output
 
 
 def test_the_wheel_runs_away_from_the_checkout(project, upstream, tmp_path):
@@ -82,4 +83,5 @@ def test_the_wheel_runs_away_from_the_checkout(project, upstream, tmp_path):
     result = project.process(
         tmp_path / "site/bin/skill-evals", "check", "--format", "html", env=env
     )
-    assert (result.status, "1 of 1 case pass" in result.out) == (0, True)
+    assert result.status == 0
+    assert "1 of 1 case pass" in result.out

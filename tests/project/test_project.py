@@ -10,7 +10,8 @@ from tests.support import ROOT
 
 def test_the_project_and_its_sample_pass_the_strict_contract(project):
     result = project.data("check", ROOT, "--profile", "strict", "--no-base")
-    assert (result.findings, result.json["summary"]["skills"]) == ([], 8)
+    assert result.findings == []
+    assert result.json["summary"]["skills"] == 8
     assert f"\nversion: {skill_evals.__version__}\n" in (ROOT / "SKILL.md").read_text()
 
 

@@ -22,7 +22,8 @@ SIZES = {
 @pytest.mark.parametrize("name", SIZES)
 def test_catalogs_that_work_have_no_errors(project, name):
     summary = project.data("check", SHARED / "catalogs" / name, "--no-base").json["summary"]
-    assert (summary["skills"], summary["errors"]) == (SIZES[name], 0)
+    assert summary["skills"] == SIZES[name]
+    assert summary["errors"] == 0
 
 
 def test_routing_accuracy_and_confidence():
@@ -61,7 +62,8 @@ def test_a_planted_theft_harmless_edit_and_twin(project, name, thief, victim, lo
 
     project.edit(path, "Use when ", "Use when on Tuesdays, or when ")
     result = project.data("route")
-    assert (result.findings, result.json["routing"]["changes"]) == ([], [])
+    assert result.findings == []
+    assert result.json["routing"]["changes"] == []
 
     project.edit(path, "on Tuesdays, or when", loot)
     assert any(

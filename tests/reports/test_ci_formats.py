@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,7 +9,7 @@ import jsonschema
 import pytest
 import yaml
 
-from tests.support import ROOT, case, unavailable
+from tests.support import ROOT, actionlint, case, unavailable
 
 ODD = "a,b: 100% <é>\n::x"
 
@@ -51,7 +50,8 @@ def test_github_annotations_are_one_line_each(faulty, monkeypatch):
     assert annotations[1].startswith(
         "::error file=skills/a%2Cb%3A 100%25 <é>%0A%3A%3Ax/SKILL.md,line=1,"
     )
-    assert (len(annotations), last.startswith("Failed: 3 errors")) == (3, True)
+    assert len(annotations) == 3
+    assert last.startswith("Failed: 3 errors")
 
 
 def test_junit_fails_exactly_where_the_run_does(faulty):
@@ -67,12 +67,6 @@ def test_junit_fails_exactly_where_the_run_does(faulty):
         ("routing", "case-failed"),
     ]
     assert [root.get(key) for key in ("tests", "failures", "skipped")] == ["9", "3", "1"]
-
-
-def actionlint(project):
-    program = shutil.which("actionlint") or unavailable("actionlint is not installed")
-    done = subprocess.run([program], cwd=project.root, capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stdout) == (0, "")
 
 
 def test_the_action_passes_actionlint(project):
@@ -107,29 +101,7 @@ def test_the_actions_step_annotates_and_writes_the_summary(faulty, tmp_path):
         )
 
     done = run(CHECK_PATH="", PROFILE="", BASE="main", AGENTS="codex,gemini")
-    assert (done.returncode, done.stdout.startswith("::error ")) == (1, True)
+    assert done.returncode == 1
+    assert done.stdout.startswith("::error ")
     assert summary.read_text().startswith("Earlier step.\n# Skill compliance report")
     assert "no such file or folder: $(touch x) y" in run(CHECK_PATH="$(touch x) y").stderr
-
-
-def test_init_gives_a_passing_set_up_and_never_overwrites(project):
-    project.catalog()
-    project.commit()
-    assert project.run("init").out.count("Wrote ") == 4
-    result = project.data("check")
-    assert (result.findings, len(result.json["routing"]["cases"])) == ([], 4)
-    assert (
-        project.process("-m", "pre_commit", "validate-config", ".pre-commit-config.yaml").status
-        == 0
-    )
-    mine = dict.fromkeys(("skill-evals.toml", ".pre-commit-config.yaml"), "# mine\n")
-    for name, text in mine.items():
-        project.write(name, text)
-    again = project.run("init").out
-    assert ("Wrote" in again, "id: skill-evals-lint" in again) == (False, True)
-    assert {name: project.read(name) for name in mine} == mine
-    actionlint(project)
-
-
-def test_init_before_the_first_skill(project):
-    assert project.run("init").out.count("Wrote ") == 3

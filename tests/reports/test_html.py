@@ -22,10 +22,11 @@ def page():
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update"]
         tab = playwright.chromium.launch(executable_path=browser, args=flags).new_page()
-        tab.requests, tab.complaints = [], []
+        tab.requests = []
+        tab.errors = []
         tab.on("request", lambda request: tab.requests.append(request.url))
-        tab.on("console", lambda message: tab.complaints.append(message.text))
-        tab.on("pageerror", lambda error: tab.complaints.append(str(error)))
+        tab.on("console", lambda message: tab.errors.append(message.text))
+        tab.on("pageerror", lambda error: tab.errors.append(str(error)))
         yield tab
 
 
@@ -44,8 +45,10 @@ def test_markup_stays_text_and_findings_can_be_filtered(page, project):
     project.skill("twin", f"Use when: scale pods {MARKUP}")
     project.cases(case(MARKUP, MARKUP, ["deploy"]))
     show(page, project)
-    assert (page.evaluate("window.hit"), page.locator("img").count()) == (None, 0)
-    assert (len(page.requests), page.complaints) == (1, [])
+    assert page.evaluate("window.hit") is None
+    assert page.locator("img").count() == 0
+    assert len(page.requests) == 1
+    assert page.errors == []
     assert folder in page.inner_text("#checklist")
 
     def shown():
@@ -57,7 +60,8 @@ def test_markup_stays_text_and_findings_can_be_filtered(page, project):
     page.select_option("[name=rule]", "description-angle-brackets")
     assert shown() == 2
     page.fill("[name=text]", "TWIN")
-    assert (shown(), page.inner_text("output")) == (1, f"1 of {total}")
+    assert shown() == 1
+    assert page.inner_text("output") == f"1 of {total}"
 
 
 def test_the_picture_stays_readable_at_five_hundred_skills(page, project):
@@ -73,7 +77,8 @@ def test_the_picture_stays_readable_at_five_hundred_skills(page, project):
     )
     assert 10 < len(boxes) <= 80
     for at, (left, top, right, bottom, edge) in enumerate(boxes):
-        assert (bottom - top >= 11, right <= edge) == (True, True)
+        assert bottom - top >= 11
+        assert right <= edge
         assert not any(
             left < r and x < right and top < b and y < bottom for x, y, r, b, _ in boxes[:at]
         )

@@ -90,7 +90,8 @@ def test_verify(project, name):
     assert project.run("check", "--verify-report", name).status == 0
     project.skill("new")
     result = project.data("check", "--verify-report", name)
-    assert (result.status, result.rules) == (1, ["report-outdated"])
+    assert result.status == 1
+    assert result.rules == ["report-outdated"]
     assert project.run("check", "--verify-report", "missing.md").status == 2
     assert project.run("check", "--verify-report", name, "--output", name).status == 2
 
@@ -118,4 +119,5 @@ def test_the_script_writes_and_verifies_its_report(project):
     )
     project.skill("b")
     result = project.script("validate_skill_contract", "--verify-report", "docs/report.md")
-    assert (result.status, "out of date" in result.err) == (1, True)
+    assert result.status == 1
+    assert "out of date" in result.err

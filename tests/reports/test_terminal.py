@@ -13,7 +13,8 @@ def test_repeats_are_grouped_and_only_warnings_are_cut(project):
         project.skill(f"s{n}", body="")
     text = project.run("lint", "--profile", "contract").out
     assert text.count("the body has no output section") == 1
-    assert (text.count("s9/SKILL.md"), text.count("and 10 more")) == (2, 3)
+    assert text.count("s9/SKILL.md") == 2
+    assert text.count("and 10 more") == 3
     assert project.run("lint", "--profile", "contract", "--all").out.count("s9/SKILL.md") == 5
 
 

@@ -29,7 +29,8 @@ def entries():
 
 
 def test_random_edits_give_the_same_output_with_and_without_it(repo):
-    rng, names = random.Random(11), list(DESCRIPTIONS)
+    rng = random.Random(11)
+    names = list(DESCRIPTIONS)
     vocabulary = " ".join(DESCRIPTIONS.values()).replace('"', "").split()
 
     def words():
@@ -69,7 +70,8 @@ def test_a_warm_run_with_no_changed_description_loads_no_scorer(repo):
 
 @pytest.mark.parametrize("damage", ["cut", "altered", "binary", "swapped", "folder", "no folder"])
 def test_a_damaged_cache_changes_no_result(repo, damage):
-    expected, files = repo.run(*CHECK), entries()
+    expected = repo.run(*CHECK)
+    files = entries()
     for file, data, other in zip(
         files,
         [f.read_bytes() for f in files],
@@ -104,7 +106,8 @@ def test_it_has_a_bound_and_removes_only_its_own_files(repo, monkeypatch):
     monkeypatch.setattr(cache, "MAX_BYTES", 20_000)
     mine = repo.write(Path(cache.default_folder(), "mine.txt"), "x" * 30_000)
     repo.run(*CHECK)
-    assert (1 < len(entries()) <= 5, mine.exists()) == (True, True)
+    assert 1 < len(entries()) <= 5
+    assert mine.exists()
 
 
 def test_nothing_is_written_with_no_cache_or_inside_the_repository(repo, monkeypatch):

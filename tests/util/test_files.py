@@ -12,7 +12,8 @@ def test_keeps_mode_and_links(project):
     project.link("link", "real")
     write_files({"link": b"new"})
     assert (project.root / "link").is_symlink()
-    assert (real.read_text(), real.stat().st_mode & 0o777) == ("new", 0o751)
+    assert real.read_text() == "new"
+    assert real.stat().st_mode & 0o777 == 0o751
 
 
 @pytest.mark.parametrize(
@@ -23,7 +24,8 @@ def test_keeps_mode_and_links(project):
 def test_writes_all_files_or_none(project, monkeypatch, failure, raised, failing_call):
     project.write("a", "old a")
     project.write("c", "old c")
-    calls, replace = [], os.replace
+    calls = []
+    replace = os.replace
 
     def failing(*paths):
         calls.append(paths)

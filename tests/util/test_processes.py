@@ -1,4 +1,3 @@
-import os
 import sys
 
 import pytest
@@ -41,21 +40,9 @@ def test_only_a_large_catalog_gets_processes_and_the_output_is_the_same(project)
         project.skill(
             f"s{n}",
             "a: b" * (n % 3),
-            body=BODY.replace("Output", "x" * (n % 2)) + "[a](references/x.md) $1.50",
+            body=BODY.replace("Output", "x" if n % 2 else "") + "[a](references/x.md) $1.50",
         )
     alone, shared = (project.process("-c", LINT.format(cores=cores)) for cores in (1, 4))
-    assert (alone.err, shared.err, shared.out) == ("", "fork\n" * 2, alone.out)
-
-
-def test_a_hook_reads_only_the_skills_that_it_is_given(project, monkeypatch):
-    from skill_evals.catalog import tree
-
-    project.catalog()
-    project.commit()
-    reads, read_file = [], tree.read_file
-    monkeypatch.setattr(
-        tree, "read_file", lambda path, limit: reads.append(path) or read_file(path, limit)
-    )
-    monkeypatch.setattr("subprocess.run", lambda *_, **__: pytest.fail("git was run"))
-    assert project.run("lint", "--hook", "skills/deploy/SKILL.md").status == 0
-    assert reads == [os.path.abspath("skills/deploy/SKILL.md")]
+    assert alone.err == ""
+    assert shared.err == "fork\n" * 2
+    assert shared.out == alone.out
