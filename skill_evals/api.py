@@ -84,7 +84,7 @@ def find_overlap(
     *paths: Path, skills: Sequence[str] = (), agents: Sequence[str] = (), config: Path | None = None
 ) -> Report:
     """The pairs that compete, in `Report.pairs`, as `skill-evals overlap`."""
-    options = CheckOptions(["overlap"], use_base=False, most_pairs=None)
+    options = CheckOptions(["overlap"], use_base=False, max_pairs=None)
     return run(select(paths, skills, config, agents=agents), options)
 
 

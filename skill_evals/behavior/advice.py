@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from skill_evals.behavior.targets import Target
 from skill_evals.catalog.listing import is_user_only
-from skill_evals.harness.scorers.tools import tool_meant
+from skill_evals.harness.scorers.tools import common_tool_name
 from skill_evals.model.tools import NAMES
 from skill_evals.suites.agent_case import AgentCase
 from skill_evals.suites.checks import Criterion, Loads, ToolFlow
@@ -32,7 +32,7 @@ def advice(target: Target) -> Iterator[str]:
     if duplicates:
         yield f"The same test is paid for twice in {_ids(duplicates)}."
     flows = [check for case in cases for check in case.checks if isinstance(check, ToolFlow)]
-    tools = {tool_meant(tool) for flow in flows for tool in flow.tools}
+    tools = {common_tool_name(tool) for flow in flows for tool in flow.tools}
     for tool in sorted(tools - set(NAMES)):
         known = f"They have {listed([code(name) for name in NAMES], most=99)}."
         yield f"No agent under test has a tool {code(tool)}. {suggest(tool, NAMES, known)}"

@@ -114,7 +114,7 @@ class TargetLoader:
                 if suite := loading.read_found_suite(selection.finder.tree, path):
                     self._add_suite(suite, selection, chosen)
         for target in targets:
-            for path in loading.single_case_files(target.skill.folder, top_too=False):
+            for path in loading.single_case_files(target.skill.folder, include_top_level=False):
                 self._load_single_case(path, only=target.skill)
 
     def _load_file(self, path: str, named: Sequence[Target]) -> None:

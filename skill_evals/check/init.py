@@ -62,7 +62,7 @@ class InitFile(NamedTuple):
     note: str = ""
 
 
-def start(selection: Selection) -> list[InitFile]:
+def write_starter_files(selection: Selection) -> list[InitFile]:
     """Write a config, starter cases, hooks and a workflow, where the repository has none."""
     origin = _origin()
     files = []

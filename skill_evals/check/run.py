@@ -24,7 +24,7 @@ from skill_evals.lint.run import Linter
 from skill_evals.model.findings import ALL_PARTS, Finding, Part, by_severity
 from skill_evals.model.report import Report, SkillResult
 from skill_evals.suites.rules import CASE_FILE_RULES
-from skill_evals.util.cache import using
+from skill_evals.util.cache import cache_in
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_files
 from skill_evals.util.paths import is_within
@@ -53,7 +53,7 @@ class CheckOptions(NamedTuple):
     find_cases: bool = True
     accept: bool = False
     hook: bool = False
-    most_pairs: int | None = _PAIRS_IN_A_CHECK
+    max_pairs: int | None = _PAIRS_IN_A_CHECK
     fix: bool = False
     use_policy: bool = True
     use_baseline: bool = True
@@ -64,7 +64,7 @@ class CheckOptions(NamedTuple):
 
 def run(selection: Selection, options: CheckOptions) -> Report:
     """Check the selected skills. Raises UsageError when the call cannot be used."""
-    with using(selection.cache_folder):
+    with cache_in(selection.cache_folder):
         fixes = repairs(selection) if options.fix else []
         if fixes:
             write_files({fix.skill.path: fix.source.encode() for fix in fixes})
@@ -251,7 +251,7 @@ class _Check:
         from skill_evals.routing.overlap import find_overlaps
 
         skills = self.selection.skills
-        limit = self.options.most_pairs
+        limit = self.options.max_pairs
         closest: dict[tuple[str, str], tuple[Pair, Finding | None]] = {}
         for catalog in self._routing_catalogs:
             for pair, finding in find_overlaps(catalog, skills, self.settings.profile, limit):

@@ -20,10 +20,10 @@ def emit(text: str, path: str | None = None, for_people: bool = False) -> None:
 
 def print_error(*lines: str) -> None:
     """Write lines that are not the result to standard error."""
-    note("".join(f"{printable(line)}\n" for line in lines))
+    write_stderr("".join(f"{printable(line)}\n" for line in lines))
 
 
-def note(text: str) -> None:
+def write_stderr(text: str) -> None:
     """Write text that is already harmless to standard error."""
     with suppress(OSError):
         _write(sys.stderr, text, None)

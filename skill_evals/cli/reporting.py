@@ -10,7 +10,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from skill_evals.cli import progress
-from skill_evals.cli.output import emit, note, print_error, wants_colour
+from skill_evals.cli.output import emit, print_error, wants_colour, write_stderr
 from skill_evals.model.findings import Part
 from skill_evals.model.report import Report
 from skill_evals.reports import FORMATS, format_by_suffix, write
@@ -63,7 +63,7 @@ def _watch(args: Namespace, options: CheckOptions) -> int:
             deliver(result, args)
         else:
             print_error(*f"skill-evals: error: {result}".split("\n"))
-        note("Watching for changes. Ctrl-C ends it.\n")
+        write_stderr("Watching for changes. Ctrl-C ends it.\n")
     return 0
 
 
@@ -75,7 +75,7 @@ def _show_repairs(args: Namespace) -> int:
     found = repairs(selection_of(args))
     emit("".join(line for repair in found for line in unified_diff(repair)), args.output)
     total = count(sum(repair.changes for repair in found), "repair")
-    note(f"`--fix` would make {total} in {count(len(found), 'skill')}.\n")
+    write_stderr(f"`--fix` would make {total} in {count(len(found), 'skill')}.\n")
     return 1 if found else 0
 
 

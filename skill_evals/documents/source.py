@@ -53,7 +53,7 @@ class DocumentError(Exception):
         return UsageError(self.located(path), self.fix)
 
 
-def unusable(problems: Sequence[tuple[str, DocumentError]]) -> UsageError:
+def usage_error(problems: Sequence[tuple[str, DocumentError]]) -> UsageError:
     """One error for the problems of files that the run cannot do without, each with its path."""
     *first, (path, last) = problems[:_MAX_PROBLEMS]
     lines = [f"{problem.located(file)}. {problem.fix}" for file, problem in first]

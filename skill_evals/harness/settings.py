@@ -8,7 +8,7 @@ from skill_evals.config.layers import MergedLayers
 from skill_evals.documents.json_reader import json_path
 from skill_evals.harness.adapters import ADAPTERS, default_agent
 from skill_evals.harness.config import AgentSpec
-from skill_evals.suites.mocks import Mock, mock_faults, read_mock
+from skill_evals.suites.mocks import Mock, mock_violations, read_mock
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, listed, suggest
 
@@ -55,7 +55,7 @@ class RunSettings:
 def run_settings(merged: MergedLayers) -> RunSettings:
     """The settings that the layers add up to. Raises UsageError for what the schema cannot see."""
     data = dict(merged.data)
-    if fault := next(mock_faults(data.get("mocks", ())), None):
+    if fault := next(mock_violations(data.get("mocks", ())), None):
         message = f"{merged.origin(*fault.path)}: {json_path(fault.path)} {fault.message}"
         raise UsageError(message, fault.fix)
     provider = data.get("provider", {})

@@ -40,18 +40,20 @@ class Score:
         return cls("pass" if passed else "fail", value, (evidence,), label=label)
 
     @classmethod
-    def of(cls, faults: Sequence[str], total: int = 0, notes: Sequence[str] = ()) -> Score:
+    def from_failures(
+        cls, faults: Sequence[str], total: int = 0, notes: Sequence[str] = ()
+    ) -> Score:
         """The share of `total` checks that found no fault. With no total, all or nothing."""
         value = 1 - len(faults) / total if total else float(not faults)
         return cls("fail" if faults else "pass", value, (*faults, *notes))
 
     @classmethod
-    def unchecked(cls, *reasons: str) -> Score:
+    def skipped(cls, *reasons: str) -> Score:
         """A skipped check: nothing was measured."""
         return cls("skip", None, reasons)
 
     @classmethod
-    def broken(cls, *causes: str, bad_input: bool = False) -> Score:
+    def error(cls, *causes: str, bad_input: bool = False) -> Score:
         """A check that could not run. The value is 0, so that an error never raises a mean."""
         return cls("error", 0.0, causes, bad_input)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
-from skill_evals.documents.source import unusable
+from skill_evals.documents.source import usage_error
 from skill_evals.model.findings import Finding, Span
 from skill_evals.model.routing_results import (
     Mode,
@@ -41,7 +41,7 @@ def named_cases(
         suite = read_named_suite(path, only_ours)
         found, problems = bind(suite, selection.catalog, selection.skills)
         if problems:
-            raise unusable([(path, problem) for problem in problems])
+            raise usage_error([(path, problem) for problem in problems])
         cases += found
     return cases
 

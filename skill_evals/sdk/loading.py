@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from skill_evals.documents.json_reader import json_path
 from skill_evals.documents.schema import without_nulls
-from skill_evals.documents.source import DocumentError, unusable
+from skill_evals.documents.source import DocumentError, usage_error
 from skill_evals.harness.bundle import Bundle, find_bundle
 from skill_evals.model.findings import Span
 from skill_evals.sdk.case import MockRefEval, TestCase
@@ -48,7 +48,7 @@ def load_cases(
         raise UsageError(f"{display(path)} holds no case file", "Add a `*.skilltest.yaml`.")
     read = {file: read_single_case(file, CaseContext(shared_mocks=names)) for file in paths}
     if problems := [(file, problem) for file, (_, found) in read.items() for problem in found]:
-        raise unusable(problems)
+        raise usage_error(problems)
     cases = [found for found, _ in read.values() if found]
     skills = {folder: _skill(folder) for folder in {case.skill_folder for case in cases}}
     return [LoadedCase(case, skills[case.skill_folder], {}) for case in cases]

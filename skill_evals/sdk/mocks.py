@@ -14,7 +14,7 @@ from skill_evals.documents.schema import violations, without_nulls
 from skill_evals.model.tools import tool_name
 from skill_evals.sdk import matchers
 from skill_evals.sdk.errors import SkilltestUsageError
-from skill_evals.suites.mocks import Mock, as_text, meets, mock_faults, read_mock
+from skill_evals.suites.mocks import Mock, as_text, meets, mock_violations, read_mock
 from skill_evals.util.text import listed, shorten
 
 Pattern = str | re.Pattern[str]
@@ -143,7 +143,9 @@ def _build(
         raise SkilltestUsageError(f"`{builder}` would match every call", remedy)
     match = {"tool": tool, "contains": contains, "pattern": "."}  # the real pattern may have flags
     data = without_nulls({"name": name, "match": match}) | dict(action)
-    if faults := list(violations({"mocks": [data]}, "test-settings")) or list(mock_faults([data])):
+    if faults := list(violations({"mocks": [data]}, "test-settings")) or list(
+        mock_violations([data])
+    ):
         path, message, fix = faults[0]
         raise SkilltestUsageError(f"`{builder}`: {json_path(path[2:])} {message}", fix)
     del data["match"]["pattern"]

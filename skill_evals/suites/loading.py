@@ -60,14 +60,14 @@ def is_single_case(path: str) -> bool:
     return is_yaml and _claimed(DataFile(path), _SINGLE_CASE_FORMATS) is not None
 
 
-def single_case_files(folder: str, top_too: bool = True) -> list[str]:
-    """The files below a folder that are named as a case, and with `top_too` any YAML in it."""
+def single_case_files(folder: str, include_top_level: bool = True) -> list[str]:
+    """The files below a folder that are named as a case, and if asked any YAML right in it."""
     found = []
     for place, folders, names in os.walk(folder):
         folders[:] = sorted(f for f in folders if f[0] != "." and f != "node_modules")
         for name in sorted(names):
             is_yaml = name.endswith(_YAML) and name != AGENT_SETTINGS_NAME
-            is_loose = top_too and place == folder and is_yaml
+            is_loose = include_top_level and place == folder and is_yaml
             if name[0] != "." and (is_loose or is_named_as_single_case(name)):
                 found.append(os.path.join(place, name))
     return found

@@ -12,7 +12,7 @@ from skill_evals.documents.schema import Violation
 from skill_evals.model.tools import tool_name
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
-from skill_evals.util.user_regex import PatternError, compiled, starts
+from skill_evals.util.user_regex import PatternError, compiled, match_offsets
 
 Action = Literal["allow", "stub", "deny", "rewrite"]
 Predicate = Callable[[str], bool]
@@ -73,7 +73,7 @@ class Condition:
         if self.pattern is None:
             return True
         try:
-            return bool(starts(self.pattern, text, ignore_case=False))
+            return bool(match_offsets(self.pattern, text, ignore_case=False))
         except PatternError as error:
             raise UsageError(f"the pattern {code(self.pattern)} {error}") from None
 
@@ -100,7 +100,7 @@ def conditions(data: Mapping[str, Any] | None) -> dict[str, Predicate]:
 
 
 def read_mock(data: Mapping[str, Any], position: int | str) -> Mock:
-    """The mock of a declaration that has passed the schema and `mock_faults`."""
+    """The mock of a declaration that has passed the schema and `mock_violations`."""
     match = data["match"]
     text_keys = [key for key in ("contains", "pattern") if key in match]
     action: Action = next((action for action in ACTIONS if action in data), "allow")
@@ -125,7 +125,7 @@ def _response(answer: str | Mapping[str, Any]) -> Response:
     return Response(answer["output"], answer.get("exit_code", 0))
 
 
-def mock_faults(mocks: Sequence[Mapping[str, Any]]) -> Iterator[Violation]:
+def mock_violations(mocks: Sequence[Mapping[str, Any]]) -> Iterator[Violation]:
     """What the schema cannot see in the list under `mocks`."""
     names = set()
     for position, data in enumerate(mocks):

@@ -8,7 +8,7 @@ from skill_evals.documents.schema import Violation, violations, without_nulls
 from skill_evals.suites.agent_case import AgentCase, Persona
 from skill_evals.suites.case_format import CaseContext, Entry, ParsedCase
 from skill_evals.suites.checks import Called, Check, Comparator, Criterion, Scale
-from skill_evals.suites.mocks import conditions, mock_faults, pattern_faults, read_mock
+from skill_evals.suites.mocks import conditions, mock_violations, pattern_faults, read_mock
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, suggest
 
@@ -35,7 +35,7 @@ def faults(data: Any, start: str, shared_mocks: Sequence[str] = ()) -> list[Viol
     """All that is wrong with a case, from a file or from code."""
     if found := list(violations(data, "skilltest-case")):
         return found
-    found += mock_faults(data.get("mocks", ()))
+    found += mock_violations(data.get("mocks", ()))
     if not os.path.isfile(os.path.join(_skill_folder(data, start), "SKILL.md")):
         message = f"is {code(data['skill'])}, where there is no SKILL.md"
         fix = f"Give the skill's folder, from {code(display(os.path.abspath(start)), 999)}."

@@ -95,17 +95,17 @@ class CaseEvaluator:
             return CaseResult(case.id, case.prompt, case.path, case.line, {registry.CASE: score})
 
         if case.problems:
-            return without_scores(Score.broken(*case.problems, bad_input=True))
+            return without_scores(Score.error(*case.problems, bad_input=True))
         if self.agent is None:
             if case.response is not None:
                 return self._scored(case, Answer(case.prompt, case.response))
-            return without_scores(Score.unchecked("it has no stored answer, so it needs `--agent`"))
+            return without_scores(Score.skipped("it has no stored answer, so it needs `--agent`"))
         if self.session.outage:  # an answer now would be paid for in vain
-            return without_scores(Score.broken(str(self.session.outage)))
+            return without_scores(Score.error(str(self.session.outage)))
         try:
             answer = self._fresh_answer(case.prompt)
         except SkillEvalsError as error:
-            return without_scores(Score.broken(str(error)))
+            return without_scores(Score.error(str(error)))
         return self._scored(case, answer)
 
     def _fresh_answer(self, prompt: str) -> Answer:
@@ -152,7 +152,7 @@ class CaseEvaluator:
             try:
                 score = scorer.score(expected, answer)
             except Exception as error:
-                score = Score.broken(f"the scorer crashed: {type(error).__name__}: {error}")
+                score = Score.error(f"the scorer crashed: {type(error).__name__}: {error}")
             if score:
                 scores[scorer.metric] = replace(score, label=scorer.metric)
         return scores
@@ -160,19 +160,19 @@ class CaseEvaluator:
     def _execution(self, attempt: Attempt) -> Score:
         if attempt.failure:
             bad_input = isinstance(attempt.failure, UsageError)
-            return Score.broken(str(attempt.failure), bad_input=bad_input)
+            return Score.error(str(attempt.failure), bad_input=bad_input)
         if self.session.mode != "databricks":
-            return Score.unchecked()
+            return Score.skipped()
         return execution_score(list(attempt.results.values()))
 
 
 def _all_syntax(scores: Mapping[str, Score]) -> Score:
     statuses = {scores[name].status for name in registry.SYNTAX if name in scores}
     if "error" in statuses:
-        return Score.broken()
+        return Score.error()
     if "fail" in statuses:
         return Score("fail", 0.0)
-    return Score.of([]) if "pass" in statuses else Score.unchecked()
+    return Score.from_failures([]) if "pass" in statuses else Score.skipped()
 
 
 def _code_files(outputs: Mapping[str, bytes], reply: str) -> Iterator[str]:

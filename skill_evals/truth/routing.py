@@ -50,14 +50,14 @@ def route(layout: TruthLayout) -> RoutingRun:
             cases.append(CaseResult(case.id, case.prompt, case.path, case.at.line, scores))
     for problem in suite.problems:
         message = f"{problem.located(path)}. {problem.fix}"
-        scores = {registry.CASE: Score.broken(message, bad_input=True)}
+        scores = {registry.CASE: Score.error(message, bad_input=True)}
         cases.append(CaseResult(f"line {problem.at.line}", "", path, problem.at.line, scores))
     # The rest name a skill that is not in this project, so nothing can be said of them.
     unknown = {p.at: f"{p.message}. {p.fix}" for p in problems if p not in suite.problems}
     for case in suite.cases:
         reasons = [unknown[mention.at] for mention in case.trigger if mention.at in unknown]
         if reasons and (is_all or layout.name in (mention.name for mention in case.trigger)):
-            scores = {registry.CASE: Score.unchecked(*reasons)}
+            scores = {registry.CASE: Score.skipped(*reasons)}
             cases.append(CaseResult(case.id, case.prompt, path, case.at.line, scores))
     cases.sort(key=lambda case: case.line)
     return RoutingRun(tuple(cases), "no routing case expects this skill")

@@ -31,7 +31,7 @@ def default_folder() -> str | None:
 
 
 @contextmanager
-def using(folder: str | None) -> Iterator[None]:
+def cache_in(folder: str | None) -> Iterator[None]:
     """Keep results in `folder` for the length of a run, or with None nowhere."""
     before = _changed_at(folder)
     token = _folder.set(folder)

@@ -17,7 +17,7 @@ class PatternError(Exception):
     """A pattern that cannot be used. The text says why, and continues "the pattern ..."."""
 
 
-def starts(pattern: str, text: str, ignore_case: bool) -> list[int]:
+def match_offsets(pattern: str, text: str, ignore_case: bool) -> list[int]:
     """Where each match starts."""
     try:
         found = compiled(pattern, ignore_case).finditer(text, timeout=SECONDS)

@@ -64,3 +64,8 @@ def test_the_evidence_shows_the_match_after_letters_that_case_folding_lengthens(
     found = score(Contains("needle"), answered("ß" * 100 + "NEEDLE" + "x" * 100))
     assert found.passed
     assert found.evidence == '"' + "ß" * 40 + "NEEDLE" + "x" * 40 + '"'
+
+
+@pytest.mark.parametrize(("text", "answer"), [("istanbul", "In İstanbul"), ("ISPARTA", "ısparta")])
+def test_a_turkish_i_is_an_i(text, answer):
+    assert score(Contains(text), answered(answer)).passed

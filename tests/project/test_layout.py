@@ -45,3 +45,17 @@ def test_the_adapters_agree_with_the_agents_facts():
         adapter = ADAPTERS[name]
         assert adapter.skills_dir.partition("/")[0] in AGENTS[name].folders
         assert {tool: tool_name(common) for tool, common in adapter.tools.items()} == adapter.tools
+
+
+def is_condition(node):
+    called = isinstance(node, ast.Call) and getattr(node.func, "id", "")
+    is_negation = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
+    return isinstance(node, ast.Compare) or is_negation or called in ("bool", "any", "all")
+
+
+def test_no_product_stands_for_a_condition():
+    products = [(path, node) for path, node in nodes(ast.BinOp) if isinstance(node.op, ast.Mult)]
+    found = [
+        f"{path}:{n.lineno}" for path, n in products if any(map(is_condition, (n.left, n.right)))
+    ]
+    assert found == []

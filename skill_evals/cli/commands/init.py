@@ -19,13 +19,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     from skill_evals.api import select
-    from skill_evals.check.init import start
+    from skill_evals.check.init import write_starter_files
 
     if args.path and not os.path.isdir(args.path):
         raise UsageError(f"no such folder: {args.path}", "Check the path.")
     selection = select([args.path] if args.path else [], (), None, True)  # it may have no skill yet
     text = ""
-    for path, written, note in start(selection):
+    for path, written, note in write_starter_files(selection):
         text += f"Wrote {path}. {note}\n" if written else f"Kept {path} as it is. {note}\n"
     text += f"\n{_NEXT}"
     emit("".join(f"{printable(line.rstrip())}\n" for line in text.split("\n")), for_people=True)

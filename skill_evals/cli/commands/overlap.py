@@ -14,4 +14,4 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    return report_on(args, ["overlap"], use_base=False, most_pairs=args.top)
+    return report_on(args, ["overlap"], use_base=False, max_pairs=args.top)

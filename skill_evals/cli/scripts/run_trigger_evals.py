@@ -15,7 +15,7 @@ from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 from skill_evals.routing.assertions import resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.run import declared_triggers, named_cases
-from skill_evals.util.cache import using
+from skill_evals.util.cache import cache_in
 from skill_evals.util.text import code
 
 _NOTHING_TESTED = "warning: no case is about the skills of `--skills`, so nothing was tested"
@@ -37,7 +37,7 @@ def run(argv: Sequence[str]) -> int:
         parser.error("give --cases FILE, --from-triggers, or both")
 
     selection = selection_of(args)
-    with using(selection.cache_folder), progress.shown():
+    with cache_in(selection.cache_folder), progress.shown():
         sections, notes = _score(selection, args)
     print_error(*notes)
     output = {"format_version": FORMAT_VERSION, **sections[0]}

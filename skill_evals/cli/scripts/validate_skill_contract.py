@@ -10,7 +10,7 @@ from typing import Any
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.cli import options, progress
-from skill_evals.cli.output import emit, note, wants_colour
+from skill_evals.cli.output import emit, wants_colour, write_stderr
 from skill_evals.cli.reporting import stored_report, with_verification
 from skill_evals.cli.scripts.shared import parser_for, selection_of
 from skill_evals.lint.checklist import contract_verdicts, skill_result, worst_status
@@ -24,7 +24,7 @@ from skill_evals.reports import render, terminal
 from skill_evals.reports.check.console import finding_blocks
 from skill_evals.reports.check.data import finding_data
 from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
-from skill_evals.util.cache import using
+from skill_evals.util.cache import cache_in
 from skill_evals.util.paths import display
 from skill_evals.util.text import printable
 
@@ -47,7 +47,7 @@ def run(argv: Sequence[str]) -> int:
     selection = selection_of(args, profile="strict" if args.strict else "contract")
     settings = selection.settings
     context = Context(settings, selection.found, selection.root)
-    with using(selection.cache_folder), progress.shown():
+    with cache_in(selection.cache_folder), progress.shown():
         batch = lint_batch(selection.skills, lambda skill: _hits(skill, context), settings.profile)
         with closing(batch):
             found = zip(selection.skills, batch.results(), strict=True)
@@ -75,7 +75,7 @@ def run(argv: Sequence[str]) -> int:
     details = [f for f in verified.findings if not args.json or f.skill is None]
     if details:
         style = terminal.Style(wants_colour(sys.stderr))
-        note("\n" + terminal.joined(list(finding_blocks(details, style))))
+        write_stderr("\n" + terminal.joined(list(finding_blocks(details, style))))
     return 1 if tally["fail"] or verified is not report else 0
 
 

@@ -19,13 +19,18 @@ def find_text(text: str, answer: str) -> re.Match[str] | None:
 
     A space at either end of the text stands for the end of a word.
     """
-    words = composed(text).casefold().split()
+    words = _folded(text).split()
     pattern = r"\s+".join(map(re.escape, words)) or re.escape(text)
     if words and text.startswith(" "):
         pattern = rf"(?<!\w){pattern}"
     if words and text.endswith(" "):
         pattern = rf"{pattern}(?!\w)"
-    return re.search(pattern, composed(answer).casefold())
+    return re.search(pattern, _folded(answer))
+
+
+def _folded(text: str) -> str:
+    """Unicode's folding keeps the two Turkish forms of i apart from the Latin one."""
+    return composed(text).replace("İ", "i").replace("ı", "i").casefold()
 
 
 def score_contains(check: Contains, run: RunContext) -> Score:
@@ -33,7 +38,7 @@ def score_contains(check: Contains, run: RunContext) -> Score:
     answer = composed(run.transcript.answer)
     if match := find_text(check.text, answer):
         # The match is in the folded text, where a letter such as ß has become two.
-        offsets = [at for at, letter in enumerate(f"{answer} ") for _ in letter.casefold()]
+        offsets = [at for at, letter in enumerate(f"{answer} ") for _ in _folded(letter)]
         start, end = offsets[match.start()], offsets[match.end()]
         evidence = f'"{shorten(answer[max(start - 40, 0) : end + 40], 200)}"'
     else:

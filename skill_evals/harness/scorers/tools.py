@@ -22,7 +22,7 @@ _BY_PROGRAM = {
 }
 
 
-def tool_meant(wanted: str) -> str:
+def common_tool_name(wanted: str) -> str:
     """The common name of the tool in `name` or `name(text in its input)`."""
     return tool_name(wanted.partition("(")[0])
 

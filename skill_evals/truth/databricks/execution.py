@@ -78,8 +78,8 @@ def execution_score(executions: Sequence[Execution]) -> Score:
     faults = [f"line {e.line}: {e.error}" for e in executions if e.status == "fail"]
     notes = [f"line {e.line} was not run: {e.error}" for e in executions if e.status == "skip"]
     if len(notes) == len(executions):
-        return Score.unchecked(*notes)
-    return Score.of(faults, notes=notes)
+        return Score.skipped(*notes)
+    return Score.from_failures(faults, notes=notes)
 
 
 def not_run(blocks: Sequence[Block], reason: str) -> Results:

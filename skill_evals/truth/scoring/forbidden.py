@@ -8,7 +8,7 @@ from skill_evals.truth.snippets import sql_text
 from skill_evals.truth.snippets.blocks import Block
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
-from skill_evals.util.user_regex import PatternError, starts
+from skill_evals.util.user_regex import PatternError, match_offsets
 
 _COMMENT_OR_STRING = lazy(
     r"""(?sx)(?P<comment>(?:(?<!\S)|(?<=[)\],]))\#[^\n]*|(?<!\S)//[ ][^\n]*)
@@ -54,22 +54,22 @@ def score_forbidden(expected: Expectations, answer: Answer) -> Score:
     """A fault for each entry that a block uses."""
     searched = [(b, _without_prose(b)) for b in answer.blocks if b.language not in ("text", "diff")]
     if not searched or not expected.forbidden:
-        return Score.unchecked()
+        return Score.skipped()
     faults = []
     for entry in expected.forbidden:
         for block, text in searched:
             if entry.language not in ("", block.language):
                 continue
             try:
-                found = starts(entry.pattern, text, ignore_case=block.language == "sql")
+                found = match_offsets(entry.pattern, text, ignore_case=block.language == "sql")
             except PatternError as error:
                 cause = f"the forbidden pattern {code(entry.label)} {error}"
-                return Score.broken(f"{entry.place}: {cause}".lstrip(": "), bad_input=True)
+                return Score.error(f"{entry.place}: {cause}".lstrip(": "), bad_input=True)
             if found:
                 line = block.line + text.count("\n", 0, found[0])
                 reason = f": {entry.reason}" if entry.reason else ""
                 faults.append(f"line {line} uses {code(entry.label)}{reason}")
-    return Score.of(faults)
+    return Score.from_failures(faults)
 
 
 def _without_prose(block: Block) -> str:

@@ -33,10 +33,10 @@ def _judged(criteria: Sequence[str], answer: Answer) -> Score | None:
     if not criteria:
         return None
     if answer.judge is None:
-        return Score.unchecked(NO_JUDGE)
+        return Score.skipped(NO_JUDGE)
     try:
         scores = answer.judge(criteria, answer.prompt, answer.text)
     except SkillEvalsError as error:
-        return Score.broken(str(error))
+        return Score.error(str(error))
     faults = [f"{shorten(s.label, 100)}: {s.evidence}" for s in scores if not s.passed]
-    return Score.of(faults, len(criteria))
+    return Score.from_failures(faults, len(criteria))

@@ -25,7 +25,9 @@ def score_accuracy(case: ResolvedCase, routed: RoutedPrompt) -> Score:
     result = routed.result
     expected = listed([code(name) for name, _ in case.trigger], "or") or "no skill"
     winner = f"{code(result.winner)} wins with {result.score:.2f}" if result.winner else "none wins"
-    return Score.of([] if result.passed else [f"{expected} should have this prompt, and {winner}"])
+    return Score.from_failures(
+        [] if result.passed else [f"{expected} should have this prompt, and {winner}"]
+    )
 
 
 def score_precision(case: ResolvedCase, routed: RoutedPrompt) -> Score | None:

@@ -27,8 +27,8 @@ def score_syntax(language: str, expected: Expectations, answer: Answer) -> Score
     faults = [f"line {c.line}: {c.message}" for c in checks if c.status == "fail"]
     unverified = [f"line {c.line} is unverified: {c.message}" for c in checks if c.status == "skip"]
     if len(unverified) == len(checks):
-        return Score.unchecked(*unverified)
-    return Score.of(faults, notes=unverified)
+        return Score.skipped(*unverified)
+    return Score.from_failures(faults, notes=unverified)
 
 
 def _check_yaml(text: str) -> Iterator[SyntaxCheck]:

@@ -6,7 +6,7 @@ from skill_evals.harness.scorers.text import find_text
 from skill_evals.model.score import Score
 from skill_evals.truth.scoring.inputs import Answer, Expectations, Pattern
 from skill_evals.util.text import code, count
-from skill_evals.util.user_regex import PatternError, compiled, starts
+from skill_evals.util.user_regex import PatternError, compiled, match_offsets
 
 
 def score_facts(expected: Expectations, answer: Answer) -> Score:
@@ -15,25 +15,29 @@ def score_facts(expected: Expectations, answer: Answer) -> Score:
     faults = [f"lacks {code(fact)}" for fact in expected.facts if not find_text(fact, text)]
     faults += [f"must not say {code(fact)}" for fact in expected.absent if find_text(fact, text)]
     total = len(expected.facts) + len(expected.absent)
-    return Score.of(faults, total) if total else Score.unchecked()
+    return Score.from_failures(faults, total) if total else Score.skipped()
 
 
 def score_patterns(expected: Expectations, answer: Answer) -> Score:
     """The share of the patterns that match as often as they should."""
     if causes := pattern_faults(expected.patterns):
-        return Score.broken(*causes, bad_input=True)
+        return Score.error(*causes, bad_input=True)
     faults = []
     for pattern in expected.patterns:
         try:
-            found = len(starts(pattern.pattern, answer.text, ignore_case=True))
+            found = len(match_offsets(pattern.pattern, answer.text, ignore_case=True))
         except PatternError as error:
-            return Score.broken(_describe(pattern, error), bad_input=True)
+            return Score.error(_describe(pattern, error), bad_input=True)
         label = code(pattern.pattern) + (f" ({pattern.description})" if pattern.description else "")
         if found < pattern.min_count:
             faults.append(f"{label} matches {count(found, 'time')}, and needs {pattern.min_count}")
         elif pattern.max_count is not None and found > pattern.max_count:
             faults.append(f"{label} matches {count(found, 'time')}, and may {pattern.max_count}")
-    return Score.of(faults, len(expected.patterns)) if expected.patterns else Score.unchecked()
+    return (
+        Score.from_failures(faults, len(expected.patterns))
+        if expected.patterns
+        else Score.skipped()
+    )
 
 
 def pattern_faults(patterns: Sequence[Pattern]) -> list[str]:

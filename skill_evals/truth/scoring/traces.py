@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any
 
-from skill_evals.harness.scorers.tools import is_call_of, tool_meant
+from skill_evals.harness.scorers.tools import common_tool_name, is_call_of
 from skill_evals.harness.transcript import Transcript, Usage
 from skill_evals.model import tools
 from skill_evals.model.score import Score
@@ -25,7 +25,7 @@ def score_trace(expected: Expectations, answer: Answer) -> Score | None:
     faults = [score.evidence for score in scores if score.status == "fail"]
     notes = [score.evidence for score in scores if score.status == "skip"]
     total = len(scores) - len(notes)
-    return Score.of(faults, total, notes) if total else Score.unchecked(*notes)
+    return Score.from_failures(faults, total, notes) if total else Score.skipped(*notes)
 
 
 def _tools(transcript: Transcript, expected: Mapping[str, Any]) -> Iterator[Score]:
@@ -34,7 +34,7 @@ def _tools(transcript: Transcript, expected: Mapping[str, Any]) -> Iterator[Scor
     limits = {**(expected.get("tool_limits") or {}), **banned}
     if not transcript.sees_tools:
         if required or limits:
-            yield Score.unchecked("this agent does not report its tool calls")
+            yield Score.skipped("this agent does not report its tool calls")
         return
 
     def uses(tool: str) -> int:
@@ -42,10 +42,10 @@ def _tools(transcript: Transcript, expected: Mapping[str, Any]) -> Iterator[Scor
 
     for tool in required:
         excused = f"{code(tool)} is not required, since"
-        if tool_meant(tool) in ("read", "skill"):  # the run itself has it read the skill
-            yield Score.unchecked(f"{excused} the skill is loaded by name")
-        elif not uses(tool) and tool_meant(tool) not in tools.NAMES:
-            yield Score.unchecked(f"{excused} the agent is not given it")
+        if common_tool_name(tool) in ("read", "skill"):  # the run itself has it read the skill
+            yield Score.skipped(f"{excused} the skill is loaded by name")
+        elif not uses(tool) and common_tool_name(tool) not in tools.NAMES:
+            yield Score.skipped(f"{excused} the agent is not given it")
         else:
             yield Score.verdict(tool, uses(tool) > 0, f"{code(tool)} was never called")
     for tool, most in limits.items():
@@ -59,7 +59,7 @@ def _tokens(usage: Usage, budget: Mapping[str, int]) -> Iterator[Score]:
         if (most := budget.get(f"max_{kind}")) is None:
             continue
         if spent is None:
-            yield Score.unchecked(f"this agent does not report its {kind} tokens")
+            yield Score.skipped(f"this agent does not report its {kind} tokens")
         else:
             evidence = f"{spent:,} {kind} tokens were used; the limit is {most:,}"
             yield Score.verdict(kind, spent <= most, evidence)

@@ -13,7 +13,7 @@ from skill_evals.behavior.plan import Arm
 from skill_evals.behavior.results import Batch
 from skill_evals.behavior.runner import Job, Runner
 from skill_evals.behavior.workspace import SUFFIX
-from skill_evals.cli.output import note, print_error
+from skill_evals.cli.output import print_error, write_stderr
 from skill_evals.harness.engine import Run
 from skill_evals.harness.settings import RunSettings
 from skill_evals.util.checkout import checkout_root
@@ -67,7 +67,7 @@ class Progress:
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._finished.set()
-            note(f"{self._clear}\n")
+            write_stderr(f"{self._clear}\n")
 
     def __call__(self, job: Job, arm: Arm, run: Run | None) -> None:
         with self._lock:
@@ -81,7 +81,9 @@ class Progress:
             name += (f", run {job.number}" if job.number > 1 else "") + _ARMS[arm]
             name += f", on {job.batch.agent.label}" if self._names_agent else ""
             counter = f"[{self._done:>{len(str(self._total))}}/{self._total}]"
-            note(self._clear + printable(f"{counter} {status} {name} ({seconds:.1f} s)") + "\n")
+            write_stderr(
+                self._clear + printable(f"{counter} {status} {name} ({seconds:.1f} s)") + "\n"
+            )
 
     def _tick(self) -> None:
         while not self._finished.wait(0.25):
@@ -91,7 +93,7 @@ class Progress:
                 each = [f"{job.planned.case.id} ({now - at:.0f} s)" for (job, _), at in running]
                 if each and not self._finished.is_set():
                     width = max(shutil.get_terminal_size().columns - 1, 10)
-                    note(_CLEAR + shorten(printable(f"running: {', '.join(each)}"), width))
+                    write_stderr(_CLEAR + shorten(printable(f"running: {', '.join(each)}"), width))
 
 
 def suggest_ignoring(batches: Sequence[Batch]) -> None:

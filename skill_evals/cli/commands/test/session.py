@@ -19,7 +19,7 @@ from skill_evals.cli.output import emit, print_error
 from skill_evals.cli.reporting import deliver, format_of
 from skill_evals.config import load_settings
 from skill_evals.config.agent_settings import load_agent_settings
-from skill_evals.documents.source import unusable
+from skill_evals.documents.source import usage_error
 from skill_evals.harness.engine import Engine
 from skill_evals.harness.settings import run_settings
 from skill_evals.reports import FORMATS
@@ -62,7 +62,7 @@ def run_tests(args: Namespace) -> int:
     if args.list:
         deliver(listing(targets, gaps, not loader.problems, root), args)
     if loader.problems:
-        raise unusable(loader.problems)
+        raise usage_error(loader.problems)
     return 0 if args.list else _run(targets, engine, args, root)
 
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from skill_evals.cli.output import note, print_error
+from skill_evals.cli.output import print_error, write_stderr
 from skill_evals.truth.report.edits import diagnosis_of
 from skill_evals.truth.review.candidates import Candidate, Decision
 
@@ -16,14 +16,14 @@ def is_interactive() -> bool:
 
 def ask(question: str) -> str | None:
     """A line, or None at the end of the input."""
-    note(question)
+    write_stderr(question)
     line = sys.stdin.readline()
     return line.strip() if line else None
 
 
 def ask_for_text(question: str) -> str:
     """All that is typed or pasted, up to the end of the input."""
-    note(f"{question} End it with Ctrl-D on a line of its own.\n")
+    write_stderr(f"{question} End it with Ctrl-D on a line of its own.\n")
     return sys.stdin.read()
 
 
