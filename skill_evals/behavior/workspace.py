@@ -76,7 +76,7 @@ def load_json(path: str) -> dict[str, Any] | None:
 
 def damaged(path: str, problem: str) -> UsageError:
     """The error for a stored file that cannot be used."""
-    return UsageError(f"{display(path)}: {problem}", "Mend the file, or move it away.")
+    return UsageError(f"{display(path)}: {problem}", "Fix the file, or move it away.")
 
 
 class RunFolder:

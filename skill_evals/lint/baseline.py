@@ -29,8 +29,8 @@ BASELINE_STALE = Rule(
 
     While the entry stays, it would hide the same fault if that came back.
     """,
-    bad="(an entry for a link that has been mended)",
-    good="(a baseline that was written again after the mending)",
+    bad="(an entry for a link that has been fixed)",
+    good="(a baseline that was written again after the fix)",
 )
 
 

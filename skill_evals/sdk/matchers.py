@@ -35,7 +35,7 @@ def matching(pattern: str | re.Pattern[str]) -> Matcher:
         compiled = re.compile(pattern)
     except (re.error, TypeError) as error:
         message = f"the pattern {pattern!r} is invalid: {error}"
-        raise SkilltestUsageError(message, "Mend it.") from None
+        raise SkilltestUsageError(message, "Fix it.") from None
     if not compiled.pattern:
         raise SkilltestUsageError("an empty pattern matches everything", "Use `anything()`.")
     flags = "".join(letter for letter in "aimsx" if compiled.flags & getattr(re, letter.upper()))

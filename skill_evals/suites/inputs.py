@@ -36,7 +36,7 @@ def read_input(entry: Any, skill: str, beside: str, reserved: Collection[str]) -
     within = (s for s in sources if is_within(s, skill) or is_within(s, beside))
     source = next(filter(os.path.lexists, within), None)
     if source is None:
-        fix = f"Put it in {display(skill)}, or mend the path."
+        fix = f"Put it in {display(skill)}, or fix the path."
         raise InputError(f"is {code(path)}, which does not exist", fix)
     bounds = [os.path.realpath(folder) for folder in (skill, beside)]
     return list(_files(source, path, bounds, ()))

@@ -151,4 +151,4 @@ def pattern_faults(table: Mapping[str, Any] | None, path: tuple[Key, ...]) -> It
             try:
                 compiled(value["pattern"], ignore_case=False)
             except PatternError as error:
-                yield Violation((*path, key, "pattern"), str(error), "Mend it, or use `contains`.")
+                yield Violation((*path, key, "pattern"), str(error), "Fix it, or use `contains`.")

@@ -64,7 +64,7 @@ class ExecutionSession:
     def _attempt(
         self, manager: FixtureManager, blocks: Sequence[Block], fixtures: TestFixtureConfig | None
     ) -> Attempt:
-        attempt = Attempt(not_run(blocks, "the run broke down first"), self.outage)
+        attempt = Attempt(not_run(blocks, "the run ended first"), self.outage)
         if self.outage:
             return attempt
         fixture = manager.plan(fixtures)

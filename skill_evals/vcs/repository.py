@@ -99,7 +99,7 @@ class Repository:
         if "promisor" in stderr or "lazy fetching" in stderr:
             return self._missing_objects()
         message = f"`git {arguments[0]}` failed: {shorten(stderr, 400).rstrip('.')}"
-        return UsageError(message, f"Mend the repository until `{self.command('status')}` works.")
+        return UsageError(message, f"Repair the repository until `{self.command('status')}` works.")
 
     def _missing_objects(self) -> UsageError:
         fetch = self.command("fetch --refetch --no-filter")

@@ -139,7 +139,7 @@ def test_one_bad_case_hides_no_other(tree, entry, cause):
     tree.truth(GOOD, entry)
     result = tree.do("--mode", "local")
     assert result.status == 2
-    assert "1 of 2 cases passed, 1 broke down" in result.out
+    assert "1 of 2 cases passed, 1 could not run" in result.out
     assert cause in result.out
     assert f"    {CASES}:" in result.out
 

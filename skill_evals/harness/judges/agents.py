@@ -70,7 +70,7 @@ class ProviderJudge(Judge):
                 value = checked_value(reply["value"], criterion)
             except BadReplyError as error:
                 message = f"the provider's verdict is unreadable: {error}"
-                raise AgentError("protocol", message, "Mend its `judge` operation.") from None
+                raise AgentError("protocol", message, "Fix its `judge` operation.") from None
             verdicts.append(Verdict(value, "", str(reply.get("reason", ""))))
         return verdicts
 

@@ -19,7 +19,7 @@ from skill_evals.util.text import code, count, listed
     "listing-budget",
     severities("warning"),
     column="description",
-    bad="(300 skills on one shelf, each with a description of 300 characters)",
+    bad="(300 skills in one folder, each with a description of 300 characters)",
     good=example(),
 )
 def listing_budget(context: Context) -> Iterator[tuple[Skill | None, Problem]]:

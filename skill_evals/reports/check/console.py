@@ -162,5 +162,5 @@ def _next_step(report: Report) -> str | None:
     if report.fixable:
         return f"`--fix` repairs {report.fixable:,} of these, and `--diff` shows how."
     if len(faults) > MAX_ROWS and report.skills is not None:
-        return "mend these, or put them off with `--write-baseline` and see only new ones."
+        return "fix these, or put them off with `--write-baseline` and see only new ones."
     return f"`skill-evals rules {faults[0].rule}` explains the first." if faults else None

@@ -93,7 +93,7 @@ def _follow(connection: Connection, request: PythonRequest, run_id: int) -> list
         is_code_failure = _life_cycle(state) == "TERMINATED"
         if is_code_failure or (request.packages and _BAD_PACKAGE.search(cause)):
             return [Execution("fail", error=cause, compute=compute)]
-    raise connection.service_error(f"the serverless run {run_id} broke down", cause)
+    raise connection.service_error(f"the serverless run {run_id} failed", cause)
 
 
 def _life_cycle(state: Any) -> str:

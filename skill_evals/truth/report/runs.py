@@ -151,7 +151,7 @@ def _label(evaluation: Evaluation) -> str:
 def _headline(evaluation: Evaluation) -> str:
     if not evaluation.cases:
         return f"{evaluation.skill} has no cases yet: the subcommand `add` makes one"
-    words: dict[Status, str] = {"fail": "failed", "error": "broke down", "skip": "not checked"}
+    words: dict[Status, str] = {"fail": "failed", "error": "could not run", "skip": "not checked"}
     parts = [f"{evaluation.count('pass')} of {count(len(evaluation.cases), 'case')} passed"]
     parts += [f"{n} {word}" for status, word in words.items() if (n := evaluation.count(status))]
     failed = [gate.name for gate in evaluation.gates if gate.status == "fail"]
