@@ -4,10 +4,18 @@ import os
 from typing import Any
 
 from skill_evals.behavior.results import Batch, Regression
-from skill_evals.behavior.workspace import FORMAT_VERSION, damaged, load_json, save_json, tally
+from skill_evals.behavior.workspace import (
+    FORMAT_VERSION,
+    damaged,
+    json_bytes,
+    stored_file,
+    stored_object,
+    tally,
+)
+from skill_evals.documents.data_file import DataFile
 from skill_evals.harness.bundle import digest_of
 from skill_evals.harness.config import AgentSpec
-from skill_evals.util.files import locked
+from skill_evals.util.edits import FileEdits, edit_files
 
 
 def snapshots_path(workspace: str) -> str:
@@ -17,8 +25,12 @@ def snapshots_path(workspace: str) -> str:
 
 def read_history(workspace: str) -> dict[str, Any]:
     """The whole file. Snapshots that another tool wrote are kept, and never compared with."""
-    path = snapshots_path(workspace)
-    data = load_json(path) or {"snapshots": []}
+    return _history_in(stored_file(snapshots_path(workspace)))
+
+
+def _history_in(file: DataFile) -> dict[str, Any]:
+    path = file.path
+    data = stored_object(file) or {"snapshots": []}
     snapshots = data.get("snapshots")
     if not isinstance(snapshots, list) or not all(isinstance(entry, dict) for entry in snapshots):
         raise damaged(path, "`snapshots` is not a list of objects")
@@ -46,8 +58,10 @@ def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None
             known[found.text] = found.passed and known.get(found.text, True)
     if not verdicts:
         return
-    with locked(batch.workspace, required=True):  # shards on one machine share the history
-        history = read_history(batch.workspace)
+
+    def add_snapshot(edits: FileEdits) -> None:  # shards share the history
+        file = stored_file(snapshots_path(batch.workspace))
+        history = _history_in(file)
         snapshots = history["snapshots"]
         # A run that is resumed or graded again keeps its place.
         names = [entry.get("run") for entry in snapshots]
@@ -63,11 +77,14 @@ def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None
         run |= {"run": batch.folder.name, "skill_version": batch.folder.manifest["skill_version"]}
         run |= {"agent": identity(batch.agent), "model": batch.model}
         summary = {**head, "skill_type": batch.plan.target.type.type, **run, **_details(batch)}
-        save_json(os.path.join(batch.folder.path, "summary.json"), summary)
+        earlier = stored_file(os.path.join(batch.folder.path, "summary.json"))
+        edits.put(earlier.path, earlier.content, json_bytes(summary))
         snapshot = before | run | {"notes": note or before.get("notes", "")}
         snapshots[at : at + 1] = [snapshot | {"cases": before.get("cases", {}) | verdicts}]
-        save_json(snapshots_path(batch.workspace), head | history)
-        batch.is_recorded = True
+        edits.put(file.path, file.content, json_bytes(head | history))
+
+    edit_files(add_snapshot)
+    batch.is_recorded = keep
 
 
 def _compare(batch: Batch, snapshots: list[dict[str, Any]], base: str | None) -> None:
@@ -79,6 +96,7 @@ def _compare(batch: Batch, snapshots: list[dict[str, Any]], base: str | None) ->
                 for text, verdict in verdicts.items():
                     last[key, text] = verdict is True, str(entry.get("run"))
     earlier = []
+    batch.regressions.clear()
     for result in batch.results:
         old = result.expectations("old_skill", with_preconditions=True)
         passed_at_base = {found.text for found in old if found.passed}

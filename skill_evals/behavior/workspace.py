@@ -55,14 +55,29 @@ def safe_name(text: str) -> str:
     return f"{name}-{hashlib.sha256(ascii(text).encode()).hexdigest()[:6]}"
 
 
+def json_bytes(data: object) -> bytes:
+    """The content of a file of ours."""
+    return dumps(data).encode("utf-8", "backslashreplace")
+
+
 def save_json(path: str, data: object) -> None:
-    """Write a file of ours, atomically."""
-    write_output(path, dumps(data).encode("utf-8", "backslashreplace"))
+    """Write a file of one run, atomically."""
+    write_output(path, json_bytes(data))
 
 
 def load_json(path: str) -> dict[str, Any] | None:
     """A stored object, or None if there is no such file."""
-    file = DataFile(path, partial(JsonDocument, strict=False), limit=_MAX_BYTES, optional=True)
+    return stored_object(stored_file(path))
+
+
+def stored_file(path: str) -> DataFile:
+    """A file of ours, which may be missing."""
+    return DataFile(path, partial(JsonDocument, strict=False), limit=_MAX_BYTES, optional=True)
+
+
+def stored_object(file: DataFile) -> dict[str, Any] | None:
+    """The object in a file of ours, or None if there is no such file."""
+    path = file.path
     data = file.required().data
     if not file.exists:
         return None

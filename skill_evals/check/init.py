@@ -2,8 +2,10 @@
 
 import json
 import os
+from collections.abc import Mapping
+from functools import partial
 from importlib import metadata
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from skill_evals.catalog.selection import Selection
@@ -12,10 +14,10 @@ from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.probes import probes
 from skill_evals.routing.scorer.model import Query
 from skill_evals.suites.loading import suite_files
-from skill_evals.util.files import write_output
+from skill_evals.util.edits import FileEdits, edit_files
 from skill_evals.util.paths import display
+from skill_evals.util.text import code, count, listed
 
-_MAX_CASES = 20
 _HOOKS = ("lint", "versions", "route")
 
 _CONFIG = """\
@@ -55,42 +57,62 @@ jobs:
 
 
 class InitFile(NamedTuple):
-    """A file, and whether it was written. `note` says what is left for the user to do."""
+    """A file, and what became of it. `note` says why, or what is left for the user to do."""
 
     path: str
-    written: bool
+    state: Literal["written", "kept", "left out"]
     note: str = ""
+
+
+class _Offer(NamedTuple):
+    """A file's text, or None to leave it out. `if_there` is the note for one that exists."""
+
+    text: str | None
+    note: str = ""
+    if_there: str = ""
 
 
 def write_starter_files(selection: Selection) -> list[InitFile]:
     """Write a config, starter cases, hooks and a workflow, where the repository has none."""
     origin = _origin()
-    files = []
-
-    def offer(name: str, text: str | None, note: str = "", if_there: str = "") -> None:
-        path = os.path.join(selection.root, name)
-        if os.path.lexists(path):
-            files.append(InitFile(display(path), written=False, note=if_there))
-        elif text is not None:
-            write_output(path, text.encode("utf-8", "backslashreplace"))
-            files.append(InitFile(display(path), written=True, note=note))
-
-    # A new config would hide the settings in pyproject.toml.
-    offer(CONFIG_NAME, None if selection.settings.has_file else _CONFIG)
-    has_cases = suite_files(selection.data_files) or selection.settings.cases
-    note = "Its prompts come from the descriptions. Add some in your users' words."
-    offer("trigger-cases.json", None if has_cases else _cases(selection), note)
     hooks = _hooks(origin)
     if_there = f"Add this under `repos:`, unless it is there:\n{hooks}"
-    offer(".pre-commit-config.yaml", f"repos:\n{hooks}", "Run `pre-commit install`.", if_there)
-    if origin:
-        source = json.dumps(f"git+{origin[0]}@{origin[1]}")
-        note = ""
-    else:
-        source = "${{ vars.SKILL_EVALS_SOURCE }}"
-        note = "Set the repository variable SKILL_EVALS_SOURCE to git+URL@COMMIT of skill-evals."
-    offer(".github/workflows/skill-evals.yml", _WORKFLOW.format(source=source), note)
+    offers = {
+        CONFIG_NAME: _config(selection),
+        "trigger-cases.json": _cases(selection),
+        ".pre-commit-config.yaml": _Offer(
+            f"repos:\n{hooks}", "Run `pre-commit install`.", if_there
+        ),
+        ".github/workflows/skill-evals.yml": _workflow(origin),
+    }
+    return edit_files(partial(_write_missing, selection.root, offers))
+
+
+def _write_missing(root: str, offers: Mapping[str, _Offer], edits: FileEdits) -> list[InitFile]:
+    files = []
+    for name, offer in offers.items():
+        path = os.path.join(root, name)
+        if os.path.lexists(path):
+            files.append(InitFile(display(path), "kept", offer.if_there))
+        elif offer.text is None:
+            files.append(InitFile(display(path), "left out", offer.note))
+        else:
+            edits.put(path, None, offer.text.encode("utf-8", "backslashreplace"))
+            files.append(InitFile(display(path), "written", offer.note))
     return files
+
+
+def _config(selection: Selection) -> _Offer:
+    if selection.settings.has_file:
+        return _Offer(None, "It would hide the settings that another file has.")
+    return _Offer(_CONFIG)
+
+
+def _workflow(origin: tuple[str, str] | None) -> _Offer:
+    if origin:
+        return _Offer(_WORKFLOW.format(source=json.dumps(f"git+{origin[0]}@{origin[1]}")))
+    note = "Set the repository variable SKILL_EVALS_SOURCE to git+URL@COMMIT of skill-evals."
+    return _Offer(_WORKFLOW.format(source="${{ vars.SKILL_EVALS_SOURCE }}"), note)
 
 
 def _origin() -> tuple[str, str] | None:
@@ -106,32 +128,58 @@ def _origin() -> tuple[str, str] | None:
 def _hooks(origin: tuple[str, str] | None) -> str:
     if origin:
         lines = [f"  - repo: {origin[0]}", f"    rev: {origin[1]}", "    hooks:"]
-        return "\n".join([*lines, *(f"      - id: skill-evals-{hook}" for hook in _HOOKS), ""])
-    lines = ["  - repo: local # these run the skill-evals that is on PATH", "    hooks:"]
+    else:
+        lines = ["  - repo: local # these run the skill-evals that is on PATH", "    hooks:"]
     for hook in _HOOKS:
-        fields = [f"name: skill-evals {hook}", f"entry: skill-evals {hook} --hook"]
-        fields.append("language: system")
-        if hook == "lint":
-            fields.append("require_serial: true")
-        else:
-            fields += ["pass_filenames: false", "always_run: true"]
+        fields = []
+        if not origin:
+            fields += [f"name: skill-evals {hook}", f"entry: skill-evals {hook} --hook"]
+            fields.append("language: system")
+            fields.append("require_serial: true" if hook == "lint" else "pass_filenames: false")
+        # pre-commit passes no deleted file, and shows nothing of a hook that only warns.
+        fields += ["always_run: true", "verbose: true"]
         lines += [f"      - id: skill-evals-{hook}", *(f"        {field}" for field in fields)]
     return "\n".join([*lines, ""])
 
 
-def _cases(selection: Selection) -> str | None:
-    """For each of the first skills, a phrase of its description that it wins today."""
+def _cases(selection: Selection) -> _Offer:
+    """For each skill, a phrase of its description that it wins today."""
+    if existing := suite_files(selection.data_files) or selection.settings.cases:
+        return _Offer(None, f"There are cases in {listed(list(map(display, existing)), most=3)}.")
+    if not selection.catalog.skills:
+        return _Offer(None, "There is no skill to draw a prompt from.")
     routing_catalog = RoutingCatalog(selection.catalog, selection.settings)
-    cases = []
-    for at, entry in enumerate(routing_catalog.entries[: _MAX_CASES * 2]):
+    labels = [entry.label for entry in routing_catalog.entries]
+    won = _winning_phrases(routing_catalog)
+    prompts = {labels[at]: won[at] for at in sorted(won) if selection.catalog.named(labels[at])}
+    cases = [
+        {"id": label, "prompt": prompt, "expected": {"trigger": [label], "avoid": []}}
+        for label, prompt in prompts.items()
+    ]
+    without = [code(label) for label in labels if label not in prompts]
+    gap = ""
+    if without:
+        gap = (
+            f"{count(len(without), 'skill')} got no case, for want of a phrase in the description "
+            f"that wins clearly: {listed(without, most=20)}."
+        )
+    if not cases:
+        return _Offer(None, gap)
+    lines = ",\n".join(f"    {json.dumps(case, ensure_ascii=False)}" for case in cases)
+    note = f"Its prompts come from the descriptions. Add some in your users' words.\n  {gap}"
+    return _Offer(f'{{\n  "format_version": 1,\n  "cases": [\n{lines}\n  ]\n}}\n', note.rstrip())
+
+
+def _winning_phrases(routing_catalog: RoutingCatalog) -> dict[int, str]:
+    """By the position of each skill that has one, the first phrase that it wins clearly."""
+    waiting = {}
+    for at, entry in enumerate(routing_catalog.entries):
         phrases = [probe.prompt for probe in probes(entry)]
-        phrases = phrases[1:] + phrases[:1]  # the opening sentence is the least like a prompt
-        rankings = routing_catalog.router.rank([Query(phrase) for phrase in phrases])
-        for phrase, ranking in zip(phrases, rankings, strict=True):
-            if ranking.winner == at and ranking.confident and selection.catalog.named(entry.label):
-                expected = {"trigger": [entry.label], "avoid": []}
-                case = {"id": entry.label, "prompt": phrase, "expected": expected}
-                cases.append(f"    {json.dumps(case, ensure_ascii=False)}")
-                break
-    lines = ",\n".join(cases[:_MAX_CASES])
-    return f'{{\n  "format_version": 1,\n  "cases": [\n{lines}\n  ]\n}}\n' if cases else None
+        waiting[at] = iter(phrases[1:] + phrases[:1])  # the opening is the least like a prompt
+    won: dict[int, str] = {}
+    while tried := {at: p for at in waiting if at not in won and (p := next(waiting[at], None))}:
+        rankings = routing_catalog.router.rank([Query(phrase) for phrase in tried.values()])
+        for (at, phrase), ranking in zip(tried.items(), rankings, strict=True):
+            if ranking.winner == at and ranking.confident:
+                won[at] = phrase
+    return won

@@ -62,6 +62,11 @@ class DataFile:
         """What the file says, even if it has an error, for telling what it was meant to be."""
         return decode(self._content, "replace").text
 
+    @property
+    def content(self) -> bytes | None:
+        """The bytes that were read, or None if there is no such file."""
+        return self._content if self.exists else None
+
     def required(self) -> DataFile:
         """This file, for a run that cannot do without it. Its error becomes a UsageError."""
         if self.error:

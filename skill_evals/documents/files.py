@@ -6,10 +6,12 @@ import stat
 
 from skill_evals.documents.limits import MIB
 from skill_evals.documents.source import DocumentError
+from skill_evals.util.report_files import refuse_if_report_file
 
 
 def read_file(path: str, limit: int) -> bytes:
     """The bytes of a regular file. A pipe or device is refused, since reading one may never end."""
+    refuse_if_report_file(path)
     try:
         status = os.stat(path)
         if stat.S_ISDIR(status.st_mode):

@@ -3,19 +3,21 @@
 import datetime
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from skill_evals.catalog.plugins import Plugin
+from skill_evals.catalog.plugins import ManifestRecord, Plugin
 from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import Tree
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.model.findings import FILE_START, Span
-from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
-from skill_evals.releases.plugins import plugin_changelog, versioned_records, with_plugin_version
-from skill_evals.releases.rewrite import with_version
+from skill_evals.releases.changelog import CHANGELOG, Changelog, check_no_namesake, read_changelog
+from skill_evals.releases.plugins import plugin_changelog, versioned_records
+from skill_evals.releases.rewrite import with_version, with_versions_at
+from skill_evals.util.edits import FileEdits, edit_files, file_changed
 from skill_evals.util.errors import UsageError
-from skill_evals.util.files import write_files
+from skill_evals.util.files import FileId, file_id
 from skill_evals.util.paths import display
 from skill_evals.util.semver import STEPS, Version
 from skill_evals.util.text import code, suggest
@@ -40,7 +42,7 @@ class Bump:
 
 
 def bump_all(
-    targets: Sequence[Skill | Plugin],
+    find_targets: Callable[[], Sequence[Skill | Plugin]],
     to: str,
     message: str | None = None,
     date: str | None = None,
@@ -49,17 +51,19 @@ def bump_all(
 ) -> list[Bump]:
     """Bump by a step or to a version. Every edit is planned before any file is written.
 
-    With `exact`, versions must be SemVer to the letter, as the contract has it.
+    `find_targets` reads them afresh at each call. With `exact`, versions must be SemVer to the
+    letter, as the contract has it.
     """
-    plan = _Plan(to, _bullets(message or ""), _day(date), exact)
-    bumps = [plan.skill(t) if isinstance(t, Skill) else plan.plugin(t) for t in targets]
-    try:
-        contents = {path: source.encode() for path, source in plan.sources.items()}
-    except UnicodeEncodeError:
-        raise UsageError("the message is not valid text", "Type it again as UTF-8.") from None
-    if not dry_run:
-        write_files(contents)
-    return bumps
+    bullets = _bullets(message or "")
+    day = _day(date)
+
+    def bump(edits: FileEdits) -> list[Bump]:
+        plan = _Plan(edits, to, bullets, day, exact)
+        bumps = [plan.skill(t) if isinstance(t, Skill) else plan.plugin(t) for t in find_targets()]
+        plan.finish()
+        return bumps
+
+    return bump(FileEdits()) if dry_run else edit_files(bump)
 
 
 @contextmanager
@@ -70,11 +74,34 @@ def _fatal_errors_in(path: str) -> Iterator[None]:
         raise error.fatal(path) from None
 
 
-class _Plan:
-    """The new text of each file that the bumps so far would write."""
+@dataclass
+class _PlannedManifest:
+    """A manifest or marketplace as it was read, and the new version at each place in it."""
 
-    def __init__(self, to: str, bullets: list[str], day: str, exact: bool) -> None:
-        self.sources: dict[str, Source] = {}
+    path: str
+    source: Source
+    versions: dict[Span, Version] = field(default_factory=dict)
+
+
+@dataclass
+class _PlannedChangelog:
+    """A changelog with the entries so far. `before` is its content on disk, if it is there."""
+
+    path: str
+    before: bytes | None
+    changelog: Changelog
+    added: set[str] = field(default_factory=set)
+
+
+class _Plan:
+    """The edits of the bumps so far. Several may share a manifest or changelog, by any path."""
+
+    def __init__(
+        self, edits: FileEdits, to: str, bullets: list[str], day: str, exact: bool
+    ) -> None:
+        self._edits = edits
+        self._manifests: dict[FileId, _PlannedManifest] = {}
+        self._changelogs: dict[FileId, _PlannedChangelog] = {}
         self._to = to
         self._bullets = bullets
         self._day = day
@@ -85,11 +112,11 @@ class _Plan:
             _check_unambiguous(skill)
             at = skill.version.span if skill.version else FILE_START
             before, after = self._versions(skill.written_version, at)
-            self.sources[skill.path] = with_version(skill, after)
+            edited = with_version(skill, after)
+        self._edits.put(skill.path, skill.source.encode(), edited.encode())
         path = os.path.join(skill.folder, CHANGELOG)
         with _fatal_errors_in(path):
-            changelog = read_changelog(skill.tree, skill.folder)
-            entry = self._add_entry(path, changelog, after, skill.source.newline)
+            entry = self._add_entry(skill.tree, path, after, skill.source.newline)
         return Bump(
             skill=skill.name,
             path=display(skill.path),
@@ -107,18 +134,16 @@ class _Plan:
             at = first.document.span((*first.keys, "version"))
             before, after = self._versions(first.version, at)
         records = [first, *(r for r in others if r.keys or r.version == first.version)]
-        for record in records:  # several plugins may share one marketplace
-            source = self.sources.get(record.path, record.document.source)
-            self.sources[record.path] = with_plugin_version(source, record, after)
+        for record in records:
+            self._set_version(record, after)
         files = [display(record.path) for record in records]
         path = os.path.join(plugin.folder, CHANGELOG)
         entry = ""
         with _fatal_errors_in(path):
-            changelog = plugin_changelog(plugin, before)
             # Starting a changelog commits a team to keeping it, so only a message does that.
             is_started = self._bullets and plugin.manifests and not os.path.lexists(path)
-            if (changelog or is_started) and path not in self.sources:
-                entry = self._add_entry(path, changelog, after, first.document.source.newline)
+            if is_started or plugin_changelog(plugin, before):
+                entry = self._add_entry(plugin.tree, path, after, first.document.source.newline)
                 files.append(display(path))
         return Bump(
             skill=plugin.name,
@@ -130,6 +155,25 @@ class _Plan:
             is_plugin=True,
             files=tuple(files),
         )
+
+    def finish(self) -> None:
+        """Put down the edits of the files that bumps may share."""
+        for manifest in self._manifests.values():
+            edited = with_versions_at(manifest.source, manifest.versions)
+            self._edits.put(manifest.path, manifest.source.encode(), edited.encode())
+        for planned in self._changelogs.values():
+            self._edits.put(planned.path, planned.before, planned.changelog.source.encode())
+
+    def _set_version(self, record: ManifestRecord, version: Version) -> None:
+        source = record.document.source
+        first = _PlannedManifest(record.path, source)
+        manifest = self._manifests.setdefault(file_id(record.path), first)
+        if manifest.source.text != source.text:  # saved between its readings by two paths
+            raise file_changed(record.path)
+        at = record.document.span((*record.keys, "version"))
+        if manifest.versions.setdefault(at, version).text != version.text:
+            message = "two plugins share this version, and would give it different values"
+            raise DocumentError("syntax", message, "Bump them with `--set`.", at).fatal(record.path)
 
     def _versions(self, written: str | None, at: Span) -> tuple[Version | None, Version]:
         before = Version.parse(written or "")
@@ -153,22 +197,37 @@ class _Plan:
             raise DocumentError("syntax", message, "Choose a greater one.", at)
         return before, after
 
-    def _add_entry(
-        self, path: str, old: Changelog | None, version: Version, newline: str | None
-    ) -> str:
-        changelog = old or Changelog(Source("# Changelog" + (newline or "\n")))
+    def _add_entry(self, tree: Tree, path: str, version: Version, newline: str | None) -> str:
+        newline = newline or "\n"
+        planned = self._changelog_at(tree, path, newline)
+        lines = [f"## {version} - {self._day}", *self._bullets]
+        if version.text in planned.added:
+            return "\n".join(lines)
+        changelog = planned.changelog
         if entry := changelog.entry_for(version):
             message = f"the changelog already has an entry for {version}"
             fix = "Remove it, or choose another version."
             raise DocumentError("syntax", message, fix, entry.at)
-        lines = [f"## {version} - {self._day}", *self._bullets]
-        self.sources[path] = changelog.with_entry(lines, newline or "\n")
-        written = Changelog(self.sources[path])
+        written = Changelog(changelog.with_entry(lines, newline))
         has_grown = len(written.entries) > len(changelog.entries)
         if not (has_grown and written.entry_for(version, exact=True)):
             message = "a new entry would land inside a code block or comment that is never closed"
             raise DocumentError("syntax", message, "Close it.")
+        planned.changelog = written
+        planned.added.add(version.text)
         return "\n".join(lines)
+
+    def _changelog_at(self, tree: Tree, path: str, newline: str) -> _PlannedChangelog:
+        file = file_id(path)
+        if file not in self._changelogs:
+            folder = os.path.dirname(path)
+            if old := read_changelog(tree, folder):
+                self._changelogs[file] = _PlannedChangelog(path, old.source.encode(), old)
+            else:
+                check_no_namesake(tree, folder)
+                empty = Changelog(Source(f"# Changelog{newline}"))
+                self._changelogs[file] = _PlannedChangelog(path, None, empty)
+        return self._changelogs[file]
 
 
 def _check_unambiguous(skill: Skill) -> None:
@@ -183,6 +242,10 @@ def _check_unambiguous(skill: Skill) -> None:
 
 def _bullets(message: str) -> list[str]:
     """The message as a list, so that no line of it can pass for another entry's heading."""
+    try:
+        message.encode()
+    except UnicodeEncodeError:
+        raise UsageError("the message is not valid text", "Type it again as UTF-8.") from None
     lines = [line.rstrip() for line in re.split(r"\r\n?|\n", message.strip())]
     if lines == [""]:
         return []

@@ -10,6 +10,8 @@ from skill_evals.documents.frontmatter import read_frontmatter
 from skill_evals.documents.markdown import read_outline
 from skill_evals.documents.source import Source, decode
 from skill_evals.model.findings import Span
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
 from skill_evals.util.semver import LABELS, Version
 
@@ -55,6 +57,8 @@ class Changelog:
         text = self.source.text
         newline = self.source.newline or newline
         entry = newline.join([*lines, ""])
+        if not entry.isascii():
+            decode(self.source.encode())  # in an encoding that we do not know, only ASCII is safe
         versions = [e.at for e in self.entries if len(e.version.numbers) > 1]
         others = [h.span for h in self._headings if h.level == 2 and not _UNRELEASED.match(h.text)]
         below = next(iter(versions + others), None)
@@ -67,8 +71,16 @@ class Changelog:
 
 def read_changelog(tree: Tree, folder: str) -> Changelog | None:
     """The changelog in a folder, if there is one. Raises DocumentError."""
-    path = os.path.join(folder, CHANGELOG)
-    # On a disk that ignores letter case this finds changelog.md, which must not be replaced.
-    if not os.path.lexists(path):
+    if not tree.is_folder(folder) or CHANGELOG not in tree.entries(folder):
         return None
-    return Changelog(decode(tree.read(path, limits.CHANGELOG_BYTES), "surrogateescape"))
+    content = tree.read(os.path.join(folder, CHANGELOG), limits.CHANGELOG_BYTES)
+    return Changelog(decode(content, "surrogateescape"))
+
+
+def check_no_namesake(tree: Tree, folder: str) -> None:
+    """Refuse to start a changelog beside a `changelog.md`: on macOS and Windows they are one."""
+    for name in tree.entries(folder):
+        if name.lower() == CHANGELOG.lower():
+            message = f"{display(os.path.join(folder, name))} is not called {CHANGELOG}"
+            remedy = f"In its folder, run `git mv {name} {CHANGELOG}`, or give it another name."
+            raise UsageError(f"{message}, and on some disks a new one would replace it", remedy)

@@ -1,13 +1,15 @@
-"""Changing the version in a SKILL.md, and no other byte."""
+"""Changing the version in a SKILL.md or a manifest, and no other byte."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.frontmatter import read_frontmatter
-from skill_evals.documents.source import DocumentError, Source
+from skill_evals.documents.source import DocumentError, Edit, Source
+from skill_evals.documents.splice import spliced
 from skill_evals.documents.yaml.nodes import Fields, Scalar
-from skill_evals.model.findings import FILE_START
+from skill_evals.model.findings import FILE_START, Span
 from skill_evals.util.semver import Version
 
 _KEY_PATHS: tuple[tuple[str, ...], ...] = (("version",), ("metadata", "version"))
@@ -40,6 +42,11 @@ def with_version(skill: Skill, version: Version) -> Source:
         fix = "Write it as a plain `version: 1.2.3` line, with no alias or escape."
         raise DocumentError("syntax", message, fix, current.span if current else FILE_START)
     return source
+
+
+def with_versions_at(source: Source, versions: Mapping[Span, Version]) -> Source:
+    """A JSON text with these versions in place of the values at these spans."""
+    return spliced(source, [Edit(at.start, at.end, f'"{new}"') for at, new in versions.items()])
 
 
 def _replaced(source: Source, node: Scalar, version: Version) -> Source:

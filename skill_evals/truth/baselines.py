@@ -5,15 +5,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from skill_evals.documents.source import Source
+from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml import edit
 from skill_evals.model.score import CaseRef
 from skill_evals.truth.results import CaseResult, Evaluation, cases_by_ref
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import FORMAT_VERSION, TruthFile, now
+from skill_evals.util.edits import FileEdits, edit_files
 from skill_evals.util.errors import UsageError
-from skill_evals.util.files import locked
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, listed
 
@@ -43,7 +43,7 @@ class SavedBaseline(NamedTuple):
 class BaselineComparison:
     """A run beside its baseline. Only what both of them measured is compared.
 
-    `added` cases are new. `unchecked` cases had a verdict and have none now, or are gone.
+    `added` cases are new. `unchecked` cases have a verdict in only one of the two runs.
     `broken` names the gates and rates that held then and do not now.
     """
 
@@ -94,27 +94,25 @@ def open_baseline(layout: TruthLayout, to_compare: bool) -> TruthFile:
 
 
 def save_baseline(layout: TruthLayout, evaluation: Evaluation) -> str:
-    """Write the run over the earlier one. Keys that are not ours stay."""
-    with locked(layout.folder):
+    """Write the run over the earlier one. Comments, and keys that are not ours, stay."""
+
+    def save(edits: FileEdits) -> str:
         file = open_baseline(layout, to_compare=False)
 
         def apply(source: Source) -> Source:
-            for path, value in _values(evaluation, file.data or {}):
-                source = edit.put(source, path, value)
-            return source
+            source = edit.update(source, (), lambda old: old | _run_values(evaluation, old))
+            source = _with_results(source, file, "test_results", evaluation.cases, evaluation.mode)
+            return _with_results(source, file, "routing_results", evaluation.routing, "local")
 
-        file.rewrite(apply)
-    return file.path
+        file.rewrite(edits, apply)
+        return file.path
+
+    return edit_files(save)
 
 
-def _values(evaluation: Evaluation, old: Mapping[str, Any]) -> Iterator[tuple[list[str], object]]:
+def _run_values(evaluation: Evaluation, old: Mapping[str, Any]) -> dict[str, object]:
+    """The keys that are about the whole run."""
     created = now()
-    yield ["format_version"], FORMAT_VERSION
-    yield ["run_id"], created.translate(str.maketrans("T", "_", "-:Z"))
-    yield ["created_at"], created
-    yield ["skill_name"], evaluation.skill
-    yield ["mode"], evaluation.mode
-    yield ["answers"], evaluation.agent or "replay"
     metrics = {
         "pass_rate": pass_rate(evaluation),
         "total_tests": len(evaluation.cases),
@@ -122,24 +120,52 @@ def _values(evaluation: Evaluation, old: Mapping[str, Any]) -> Iterator[tuple[li
         "failed_tests": evaluation.count("fail"),
         **evaluation.metrics,
     }
-    if isinstance(old.get("metrics"), dict):  # a key at a time, for the comments between them
-        stale = dict.fromkeys(name for name in old["metrics"] if name in registry.METRICS)
-        yield from ((["metrics", name], value) for name, value in {**stale, **metrics}.items())
-    else:
-        yield ["metrics"], metrics
-    yield ["gates"], {g.name: g.status == "pass" for g in evaluation.gates if g.status != "skip"}
-    for key, cases in zip(_LISTS.values(), (evaluation.cases, evaluation.routing), strict=True):
-        entries = old[key] if isinstance(old.get(key), list) else []
-        earlier = {str(entry.get("id")): entry for entry in entries if isinstance(entry, dict)}
-        mode = evaluation.mode if key == "test_results" else "local"
-        yield [key], [earlier.get(case.id, {}) | _entry(case, mode) for case in cases]
+    earlier = old["metrics"] if isinstance(old.get("metrics"), dict) else {}
+    stale = dict.fromkeys(name for name in earlier if name in registry.METRICS)
+    return {
+        "format_version": FORMAT_VERSION,
+        "run_id": created.translate(str.maketrans("T", "_", "-:Z")),
+        "created_at": created,
+        "skill_name": evaluation.skill,
+        "mode": evaluation.mode,
+        "answers": evaluation.agent or "replay",
+        "metrics": earlier | stale | metrics,
+        "gates": {g.name: g.status == "pass" for g in evaluation.gates if g.status != "skip"},
+    }
+
+
+def _with_results(
+    source: Source, file: TruthFile, key: str, cases: Sequence[CaseResult], mode: str
+) -> Source:
+    """The text with these results in the list at `key`. A case that is there keeps its entry."""
+    results = {case.id: _entry(case, mode) for case in cases}
+    stored = (file.data or {}).get(key)
+    stored = stored if isinstance(stored, list) else []
+    ids = [
+        file.as_typed(entry.get("id"), key, index, "id") if isinstance(entry, dict) else None
+        for index, entry in enumerate(stored)
+    ]
+    kept = {index: name for index, name in enumerate(ids) if name in results}
+    known = set(ids)
+    added = [{"id": name, **result} for name, result in results.items() if name not in known]
+
+    def updated(entries: Any) -> list[object]:
+        pairs = zip(entries if kept else (), kept.values(), strict=True)
+        return [*(entry | results[name] for entry, name in pairs), *added]
+
+    try:
+        gone = [index for index in range(len(stored)) if index not in kept]
+        return edit.update(edit.remove_all(source, [key], gone), [key], updated)
+    except DocumentError:  # other tools' entries share values through aliases
+        return edit.put(source, [key], updated([stored[index] for index in kept]))
 
 
 def compare(evaluation: Evaluation, file: TruthFile) -> BaselineComparison:
     """What changed since the baseline."""
     earlier = {suite: _stored_results(file, key) for suite, key in _LISTS.items()}
     cases = dict(cases_by_ref(evaluation))
-    added = [ref for ref in cases if earlier[ref.suite] and ref.id not in earlier[ref.suite]]
+    known = {suite: _stored_entries(file, key) for suite, key in _LISTS.items()}
+    added = [ref for ref in cases if known[ref.suite] and ref.id not in known[ref.suite]]
     changes: list[tuple[CaseRef, Change]] = []
     unchecked: list[str] = []
     unmeasured: list[str] = []
@@ -151,6 +177,10 @@ def compare(evaluation: Evaluation, file: TruthFile) -> BaselineComparison:
             measured = {change.metric for change in own}
             unmeasured += [metric for metric in entry.get("scores") or () if metric not in measured]
         else:
+            unchecked.append(ref.id)
+    for ref, case in cases.items():
+        had_no_result = ref.id in known[ref.suite] and ref.id not in earlier[ref.suite]
+        if had_no_result and case.passed is not None:
             unchecked.append(ref.id)
     compared = len({ref for ref, _ in changes if ref.suite == "cases"})
     held = file.data.get("gates") or {}
@@ -181,7 +211,7 @@ def compare(evaluation: Evaluation, file: TruthFile) -> BaselineComparison:
 def _entry(case: CaseResult, mode: str) -> dict[str, object]:
     scores = {name: round(s.value, 4) for name, s in case.scores.items() if s.value is not None}
     facts = {"passed": case.passed, "execution_mode": mode, "code_blocks": len(case.executions)}
-    return {"id": case.id, **facts, "scores": scores}
+    return {**facts, "scores": scores}
 
 
 def _stored_rate(file: TruthFile) -> float | None:
@@ -189,11 +219,16 @@ def _stored_rate(file: TruthFile) -> float | None:
     return rate
 
 
+def _stored_entries(file: TruthFile, key: str) -> dict[str, Mapping[str, Any]]:
+    entries = enumerate((file.data or {}).get(key) or ())
+    return {file.as_typed(entry["id"], key, index, "id"): entry for index, entry in entries}
+
+
 def _stored_results(file: TruthFile, key: str) -> dict[str, Mapping[str, Any]]:
     """The entries that have a result."""
     return {
-        file.as_typed(entry["id"], key, index, "id"): entry
-        for index, entry in enumerate((file.data or {}).get(key) or ())
+        name: entry
+        for name, entry in _stored_entries(file, key).items()
         if entry.get("scores") or entry.get("passed") is not None
     }
 

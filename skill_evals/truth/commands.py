@@ -9,7 +9,7 @@ from skill_evals.truth.baselines import BaselineComparison, SavedBaseline
 from skill_evals.truth.context import CLIContext
 from skill_evals.truth.new_answer import NewAnswer
 from skill_evals.truth.results import Evaluation
-from skill_evals.truth.review import candidates
+from skill_evals.truth.review import candidates, promotion
 from skill_evals.truth.review.candidates import Candidate
 from skill_evals.truth.review.diagnosis import markdown_files
 from skill_evals.truth.runner import evaluate
@@ -22,7 +22,6 @@ from skill_evals.truth.store.truth_file import TruthFile, now
 from skill_evals.truth.table_sync import SyncResult, sync_cases
 from skill_evals.truth.tracking import LoggedRun, Tracker
 from skill_evals.util.errors import UsageError
-from skill_evals.util.files import locked
 
 _DEFAULT = CLIContext()
 
@@ -162,8 +161,7 @@ def interactive(
     if reason:
         candidates.save_candidates([Candidate(data)], review_path)
         return replace(tried, candidate=Candidate(data), reason=reason, path=review_path)
-    with locked(layout.folder):
-        [name] = candidates.add_cases(truth_path, [Candidate(data)], _skill_text(layout))
+    name = promotion.add_case(truth_path, Candidate(data), _skill_text(layout))
     warnings = tried.warnings
     if name != data["id"]:
         warnings += ("The ground truth had this prompt and answer already.",)
@@ -176,7 +174,7 @@ def promote_approved(candidates_path: FilePath, ground_truth_path: FilePath) -> 
     folder = os.path.dirname(os.path.abspath(ground_truth_path))
     is_in_place = os.path.dirname(folder).endswith(os.path.join(".test", "skills"))
     skill_text = _skill_text(locate(folder).existing()) if is_in_place else ""
-    return candidates.promote(candidates_path, ground_truth_path, skill_text)
+    return promotion.promote(candidates_path, ground_truth_path, skill_text)
 
 
 def _skill_text(layout: TruthLayout) -> str:

@@ -17,6 +17,10 @@ class UsageError(SkillEvalsError):
     """The call or its input cannot be used. The command line exits with 2."""
 
 
+class FileChangedError(UsageError):
+    """A file is no longer what an edit was made from."""
+
+
 class ServiceError(SkillEvalsError):
     """An agent, a model or a workspace could not be used. The command line exits with 3."""
 

@@ -1,65 +1,46 @@
-"""Atomic writes: a reader sees the old file or the new one, never a part."""
+"""Atomic writes: a reader sees the old file or the new one, never a part.
+
+New content goes to a draft beside the file, which a rename puts in place. To change a file that
+is the user's, see `edits`.
+"""
 
 import os
 import stat
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
+from skill_evals.util.regex import lazy
+
+FileId = tuple[int, int] | str
+
+_DRAFT = lazy(r"\.skill-evals-[0-9a-f]{12,16}\.tmp")
 
 
-def write_files(contents: Mapping[str, bytes]) -> None:
-    """Replace all of these files or none, keeping their modes and the links that lead to them."""
-    temps: dict[str, str] = {}
-    originals: dict[str, bytes | None] = {}
-    path = ""
-    try:
-        for path, data in contents.items():
-            target = os.path.realpath(path)
-            temps[target] = _write_temp(target, data)
-        for path, temp in temps.items():
-            originals[path] = _read(path)
-            os.replace(temp, path)
-    except BaseException as error:  # Ctrl-C too must not leave one file of a pair changed
-        _restore({t: data for t, data in originals.items() if not os.path.exists(temps[t])})
-        for temp in temps.values():
-            with suppress(OSError):
-                os.unlink(temp)
-        if isinstance(error, OSError):
-            raise _cannot_write(path, error) from error
-        raise
+def file_id(path: str) -> FileId:
+    """What all the paths to one file share, whether or not the file exists yet."""
+    with suppress(OSError):
+        status = os.stat(path)
+        if status.st_ino:  # some network disks number no files
+            return status.st_dev, status.st_ino
+    return os.path.realpath(path)
 
 
 def write_output(path: str, data: bytes) -> None:
-    """Write a report to a file, making its folder, or to a device or pipe such as /dev/stdout."""
+    """Write a file of ours, making its folder, or write to a device or pipe such as /dev/stdout."""
     is_device = os.path.exists(path) and not os.path.isfile(path)
     if is_device or path in ("/dev/stdout", "/dev/stderr"):
         append_output(path, data)
         return
+    target = os.path.realpath(path)
     try:
-        os.makedirs(os.path.dirname(os.path.abspath(path)), exist_ok=True)
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        with uninterrupted(), draft_of(target, data) as draft:
+            os.replace(draft, target)
     except OSError as error:
-        raise _cannot_write(path, error) from error
-    write_files({path: data})
-
-
-def write_new_file(path: str, data: bytes) -> None:
-    """Write a file whole, making its folder. One that exists by then is never replaced."""
-    try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        temp = _write_temp(path, data)
-        try:
-            os.link(temp, path)
-        except OSError:  # taken, or a file system with no links
-            open(path, "xb").close()
-            os.replace(temp, path)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(temp)
-    except OSError as error:
-        raise _cannot_write(path, error) from error
+        raise cannot_write(path, error) from error
 
 
 def append_output(path: str, data: bytes) -> None:
@@ -68,65 +49,73 @@ def append_output(path: str, data: bytes) -> None:
         with open(path, "ab") as stream:
             stream.write(data)
     except OSError as error:
-        raise _cannot_write(path, error) from error
+        raise cannot_write(path, error) from error
 
 
-@contextmanager
-def locked(folder: str, required: bool = False) -> Iterator[None]:
-    """Keep other runs from editing the files of a folder. The lock ends with its process.
-
-    A network file system may have no locks. That raises OSError only if one is `required`.
-    """
-    if not required and (sys.platform == "win32" or not os.path.isdir(folder)):
-        yield
-        return
-    import fcntl
-
-    handle = os.open(folder, os.O_RDONLY)
-    try:
-        with nullcontext() if required else suppress(OSError):
-            fcntl.flock(handle, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(handle)
-
-
-def _cannot_write(path: str, error: OSError) -> UsageError:
+def cannot_write(path: str, error: OSError) -> UsageError:
+    """The error for a write that failed."""
     message = f"cannot write {display(path)}: {error.strerror or error}"
     return UsageError(message, "Nothing was changed. Check the path, its permissions and the disk.")
 
 
-def _write_temp(target: str, data: bytes) -> str:
-    """Write `data` beside `target`, so that a rename can put it in place."""
-    temp = os.path.join(os.path.dirname(target), f".skill-evals-{os.urandom(6).hex()}.tmp")
+@contextmanager
+def draft_of(target: str, data: bytes) -> Iterator[str]:
+    """A file beside `target` with its owner and mode, and this data. It is gone after the block."""
+    draft = os.path.join(os.path.dirname(target), f"{_prefix(target)}{os.urandom(4).hex()}.tmp")
     try:
-        with open(temp, "xb") as file:
+        with open(draft, "xb") as file:
+            with suppress(FileNotFoundError):
+                status = os.stat(target)
+                with suppress(PermissionError, AttributeError):  # only root may, and not on Windows
+                    os.chown(draft, status.st_uid, status.st_gid)
+                os.chmod(draft, stat.S_IMODE(status.st_mode))
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            status = os.stat(target)
-            with suppress(PermissionError, AttributeError):  # only root may, and not on Windows
-                os.chown(temp, status.st_uid, status.st_gid)
-            os.chmod(temp, stat.S_IMODE(status.st_mode))
-    except BaseException:
+        yield draft
+    finally:
         with suppress(OSError):
-            os.unlink(temp)
-        raise
-    return temp
+            os.unlink(draft)
 
 
-def _read(path: str) -> bytes | None:
+def is_draft(name: str) -> bool:
+    """Whether this is the name of a draft. One that a killed run left is no part of a skill."""
+    return name.endswith(".tmp") and _DRAFT.fullmatch(name) is not None
+
+
+def remove_old_drafts(target: str) -> None:
+    """Remove what killed runs left of their edits to this file."""
+    folder = os.path.dirname(target)
+    prefix = _prefix(target)
+    with suppress(OSError):
+        for name in os.listdir(folder):
+            if name.startswith(prefix) and is_draft(name):
+                os.unlink(os.path.join(folder, name))
+
+
+def _prefix(target: str) -> str:
+    return f".skill-evals-{zlib.crc32(os.fsencode(os.path.basename(target))):08x}"
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C, SIGTERM and SIGHUP until the block ends. Only the main thread can.
+
+    A signal mask would not do: the signal would go to another thread, such as one of numpy's.
+    """
+    import signal
+
+    names = ("SIGINT", "SIGTERM", "SIGHUP")
+    received: list[int] = []
+    handlers = {}
     try:
-        with open(path, "rb") as file:
-            return file.read()
-    except FileNotFoundError:
-        return None
-
-
-def _restore(originals: Mapping[str, bytes | None]) -> None:
-    for path, data in originals.items():
-        if data is None:
-            os.unlink(path)
-        else:
-            os.replace(_write_temp(path, data), path)
+        with suppress(ValueError):  # in another thread
+            for number in (getattr(signal, name) for name in names if hasattr(signal, name)):
+                if signal.getsignal(number) is not None:  # None is a handler that is not Python's
+                    handlers[number] = signal.signal(number, lambda got, _: received.append(got))
+        yield
+    finally:
+        for number, handler in reversed(handlers.items()):
+            signal.signal(number, handler)
+        for number in dict.fromkeys(received):
+            signal.raise_signal(number)

@@ -188,6 +188,18 @@ def test_a_suite_is_drafted_then_run_and_never_overwritten(lab, agent):
     assert lab.read("skills/greeter/tests/evals.json") == suite
 
 
+def test_a_suite_that_is_saved_during_the_draft_is_kept_and_so_is_the_draft(project):
+    greeter(project)
+    suite = "skills/greeter/tests/evals.json"
+    reply = project.write("reply.json", {"evals": DRAFT})
+    file = project.root / suite
+    agent = project.write("agent.sh", f"mkdir '{file.parent}'; echo mine > '{file}'; cat '{reply}'")
+    result = project.run("test", "greeter", "--generate", "--command", f"sh '{agent}'")
+    assert f"The draft is in {suite}.draft-1" in result.err
+    assert project.read(suite) == "mine\n"
+    assert len(json.loads(project.read(f"{suite}.draft-1"))["evals"]) == 3
+
+
 def test_a_draft_that_reaches_outside_the_skill_is_not_written(lab):
     greeter(lab)
     lab.script(json.dumps({"evals": [*DRAFT, says("x", files=["../../secret"])]}))

@@ -1,6 +1,9 @@
 """Edits change the data as asked, and nothing else in the text."""
 
+import json
 import random
+import re
+from contextlib import suppress
 
 import pytest
 import yaml
@@ -123,3 +126,38 @@ def test_any_run_of_edits_gives_the_right_data_and_keeps_the_comments(seed):
         "middle",
         "end",
     ]
+
+
+def commented(chance, data):
+    """The data as YAML, with a numbered comment on and between lines where one can stand."""
+    text = yaml.safe_dump(data, default_flow_style=chance.choice([False, None, True]), width=20)
+    lines = text.split("\n")[:-1]
+    for number in range(len(lines)):
+        trial = list(lines)
+        trial[number] += chance.choice(["  ", "\n", "\n    "]) + f"# c{number}."
+        with suppress(yaml.YAMLError):
+            if yaml.safe_load("\n".join(trial) + "\n") == data:
+                lines = trial
+    return Source("\n".join([*lines, ""]).replace("\n", chance.choice(["\n", "\r\n"])))
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_updates_and_removals_keep_every_comment(seed):
+    def entry():
+        words = ["x", "a # b", 1, None, [], {}, ["y", "z"], {"k": 1, "l": [2]}, "two\nlines\n"]
+        return json.loads(json.dumps({k: chance.choice(words) for k in chance.sample("pqrs", 3)}))
+
+    def comments():
+        return sorted(re.findall(r"# c\d+\.", source.text))
+
+    chance = random.Random(seed)
+    data = {"a": [entry() for _ in range(4)], "z": 1}
+    source = commented(chance, data)
+    before = comments()
+    data["a"] = [chance.choice([old, old | entry()]) for old in data["a"]] + [entry()]
+    source = yaml_edit.update(source, ["a"], lambda _: data["a"])
+    assert yaml.safe_load(source.text) == data
+    gone = chance.sample(range(5), chance.randint(1, 5))
+    source = yaml_edit.remove_all(source, ["a"], gone)
+    assert yaml.safe_load(source.text)["a"] == [e for i, e in enumerate(data["a"]) if i not in gone]
+    assert comments() == before

@@ -1,8 +1,15 @@
 import datetime
+import json
+import os
 import random
+import re
+from contextlib import closing
 
 import pytest
 
+from skill_evals.releases.changelog import read_changelog
+from skill_evals.vcs.commit_tree import CommitTree
+from skill_evals.vcs.repository import Repository
 from tests.support import skill_text
 
 A = "skills/a/SKILL.md"
@@ -138,6 +145,110 @@ def test_several_skills_are_bumped_together_or_not_at_all(project):
     result = project.data("bump", "a", "skills/b/SKILL.md", "skills/a", "minor")
     assert [item["after"] for item in result.json["bumps"]] == ["1.1.0", "1.10"]
     assert 'version: "1.10"' in project.read("skills/b/SKILL.md")
+
+
+def plugin(project, name, version="1.0.0"):
+    project.skill(f"{name}-skill", version=None, under=f"{name}/skills")
+    return project.write(f"{name}/.claude-plugin/plugin.json", {"name": name, "version": version})
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+@pytest.mark.parametrize(
+    ("other", "entries"), [("2.0.0", ["2.0.1", "1.0.1"]), ("1.0.0", ["1.0.1"])]
+)
+def test_a_shared_changelog_gets_each_version_once(project, link, other, entries):
+    project.skill("a")
+    project.skill("b", version=other)
+    log = project.write(LOG, "# Log\n")
+    link(log, "skills/b/CHANGELOG.md")
+    assert project.run("bump", "a", "b", "patch", "-m", "Why.").status == 0
+    assert re.findall(r"## (\S+)", project.read(LOG)) == entries
+    assert os.path.samefile(log, "skills/b/CHANGELOG.md")
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_a_manifest_under_two_names_is_bumped_once(project, link):
+    manifest = plugin(project, "p", "1.0.9")
+    os.mkdir("p/.codex-plugin")
+    link(manifest, "p/.codex-plugin/plugin.json")
+    assert project.run("bump", "./p", "patch").status == 0
+    assert json.loads(project.read("p/.codex-plugin/plugin.json"))["version"] == "1.0.10"
+    assert os.path.samefile(manifest, "p/.codex-plugin/plugin.json")
+
+
+def marketplace(project, names):
+    entries = [{"name": name, "source": f"./{name}", "version": "1.0.9"} for name in names]
+    for name in names:
+        project.skill(f"{name}-skill", version=None, under=f"{name}/skills")
+    return project.write(".claude-plugin/marketplace.json", {"name": "m", "plugins": entries})
+
+
+def test_plugins_of_one_marketplace_reached_by_two_paths_both_move(project, tmp_path):
+    file = marketplace(project, "pq")
+    (tmp_path / "alias").symlink_to(project.root)
+    assert (
+        project.run("bump", "p/skills/p-skill", tmp_path / "alias/q/skills/q-skill", "patch").status
+        == 0
+    )
+    assert file.read_text().count('"1.0.10"') == 2
+
+
+def test_a_marketplace_is_parsed_as_often_for_many_plugins_as_for_two(project, monkeypatch):
+    parsed = []
+    loads = json.loads
+    monkeypatch.setattr(
+        json, "loads", lambda text, **more: parsed.append(text) or loads(text, **more)
+    )
+
+    def parses(number):
+        names = [f"p{n}" for n in range(number)]
+        file = marketplace(project, names)
+        parsed.clear()
+        project.run("bump", *(f"{name}/skills/{name}-skill" for name in names), "patch")
+        assert file.read_text().count('"1.0.10"') == number
+        return len(parsed)
+
+    assert parses(30) == parses(2)
+
+
+@pytest.mark.parametrize("name", ["changelog.md", "Changelog.md", "CHANGELOG.MD"])
+def test_no_changelog_is_started_beside_one_in_another_case(project, name):
+    project.skill("a")
+    plugin(project, "p")
+    for folder in ("skills/a", "p"):
+        project.write(f"{folder}/{name}", "## 1.0.0\n")
+    before = snapshot(project)
+    assert f"git mv {name} CHANGELOG.md" in bump(project).err
+    assert f"p/{name} is not called" in project.run("bump", "./p", "patch", "-m", "Why.").err
+    assert snapshot(project) == before
+
+
+@pytest.mark.parametrize(
+    ("log", "message", "says"),
+    [
+        ("## 1.0.0\n- café".encode("cp1252"), "Crème", "CHANGELOG.md:2:6: the file is not UTF-8"),
+        ("## 1.0.0\n- 修正".encode("shift-jis"), "改善", "the file is not UTF-8"),
+        ("## 1.0.0\n- café".encode(), "Cr\udce8me", "the message is not valid text"),
+    ],
+)
+def test_a_changelog_never_gets_a_second_encoding(project, log, message, says):
+    project.skill("a")
+    project.write(LOG, log)
+    before = snapshot(project)
+    assert says in bump(project, "patch", "-m", message).err
+    assert snapshot(project) == before
+
+
+def test_a_changelog_is_looked_for_in_the_tree_that_is_given(project):
+    project.skill("a")
+    project.skill("b")
+    project.write(LOG, "## 1.0.0\n")
+    project.commit()
+    os.rename(LOG, "skills/b/CHANGELOG.md")
+    with closing(Repository(os.getcwd())) as repository:
+        tree = CommitTree(repository, repository.commit("HEAD"))
+        assert read_changelog(tree, os.path.abspath("skills/a")).source.text == "## 1.0.0\n"
+        assert read_changelog(tree, os.path.abspath("skills/b")) is None
 
 
 def test_a_shared_name_needs_a_path(project):

@@ -1,5 +1,6 @@
 """Saving a baseline, and what counts as a regression."""
 
+import re
 from xml.etree.ElementTree import fromstring
 
 import pytest
@@ -132,3 +133,52 @@ def test_only_the_case_that_regressed_fails_where_others_have_its_id(tree, name)
     assert "routing" in [test.get("classname") for test in tests]
     assert [test.get("classname") for test in tests if test.find("failure") is not None] == ["demo"]
     assert tree.do(*words, "github").out.count("::error") == 1
+
+
+def test_a_case_that_the_baseline_has_unchecked_is_not_new(tree):
+    tree.truth(A, case("later", "No code."))
+    tree.local("baseline")
+    found = tree.local("regression").json["regression"]
+    assert found["added"] == []
+    assert found["unchecked"] == []
+    tree.truth(A, case("later", sql("SELECT 2")))
+    found = tree.local("regression").json["regression"]
+    assert found["added"] == []
+    assert found["unchecked"] == ["later"]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_new_baseline_keeps_each_comment_and_what_else_was_typed(tree, newline):
+    text = """gates:
+  syntax_valid: false  # 1
+  retired: true  # 2
+test_results:
+  # 3
+  - id: gone  # 4
+    passed: true
+  - id: 007  # 5
+    ticket: 1.10
+    # 6
+    passed: false  # 7
+    scores:
+      retired: 0.5  # 8
+  - {id: a, passed: false}  # 9
+"""
+    tree.write(BASELINE, text.replace("\n", newline))
+    tree.truth(A, case("007", sql("SELECT 7")), B)
+    tree.local("baseline")
+    tree.local("baseline")
+    saved = tree.read(BASELINE).replace(newline, "\n")
+    assert sorted(re.findall(r"# (\d)", saved)) == list("123456789")
+    assert "  - id: 007  # 5\n    ticket: 1.10\n    # 6\n    passed: true  # 7\n" in saved
+    assert "retired" not in saved
+    assert tree.local("regression").json["regression"]["compared"] == 3
+
+
+def test_a_baseline_whose_entries_share_values_is_replaced_with_its_comments(tree):
+    shared = "- {id: a, scores: &s {syntax_valid: 0.0}}  # why\n- {id: b, scores: *s}\n"
+    tree.write(BASELINE, f"test_results:\n{shared}")
+    tree.truth(B)
+    tree.local("baseline")
+    assert [entry["id"] for entry in tree.yaml(BASELINE)["test_results"]] == ["b"]
+    assert "# why" in tree.read(BASELINE)

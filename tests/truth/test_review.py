@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from skill_evals import truth
+from skill_evals import UsageError, truth
+from skill_evals.documents.yaml.data import YamlData
 from tests.truth.support import CANDIDATES, CASES, MANIFEST, python, sql
 
 SKILL = "\n# Demo\n\n## Reading\nUse SELECT.\n\n## Totals\n\n```sql\nSELECT sum(amount) FROM ledger\n```\n"
@@ -124,7 +125,9 @@ def test_add_and_review_at_a_terminal(tree, monkeypatch):
 
 
 @pytest.mark.parametrize("writes", [0, 1])
-def test_an_interrupted_promotion_loses_and_doubles_nothing(tree, monkeypatch, writes):
+def test_a_promotion_that_can_neither_end_nor_be_undone_loses_and_doubles_nothing(
+    tree, monkeypatch, writes
+):
     names = waiting(tree, "One", "Two")
     tree.json("review", "--approve", names[0], "--approve", names[1])
     done = []
@@ -143,6 +146,98 @@ def test_an_interrupted_promotion_loses_and_doubles_nothing(tree, monkeypatch, w
     assert tree.json("promote").json["promoted"] == names
     assert ids(tree, CANDIDATES, "candidates") == []
     assert ids(tree, CASES, "test_cases") == names
+
+
+STORED = """test_cases:
+- id: one
+  inputs: {prompt: p}
+  outputs: {response: r}
+  expectations:
+    expected_facts: [1.10]  # typed
+    trace_expectations: {tool_limits: {Bash: 2}}
+  metadata: {approved_by: ada}
+"""
+
+
+def approved(*lines, id="c1"):
+    return (
+        "\n  ".join([f"- id: {id}", "status: approved", "prompt: p", "response: r", *lines]) + "\n"
+    )
+
+
+def test_a_case_gains_the_review_of_a_candidate_with_its_answer(tree):
+    first = approved(
+        "expectations: {expected_facts: [x]}  # why", "reviewer: bo", "review_notes: N"
+    )
+    second = approved("expectations: {expected_facts: [x, y], guidelines: [g]}", id="c2")
+    tree.write(CASES, STORED)
+    tree.write(CANDIDATES, f"candidates:\n{first}{second}")
+    assert tree.json("promote").json["promoted"] == ["one", "one"]
+    [saved] = tree.yaml(CASES)["test_cases"]
+    assert saved["expectations"]["guidelines"] == ["g"]
+    assert saved["metadata"] == {"approved_by": "ada", "review_notes": "N"}
+    assert "expected_facts: [1.10, x, y]  # typed\n" in tree.read(CASES)
+    assert "# why\n- id: one\n" in tree.read(CASES)
+
+
+def test_a_candidate_that_disagrees_with_that_case_becomes_another(tree):
+    tree.write(CASES, STORED)
+    limit = "expectations: {trace_expectations: {tool_limits: {Bash: 1}}}"
+    tree.write(CANDIDATES, "candidates:\n" + approved(limit))
+    assert tree.json("promote").json["promoted"] == ["c1"]
+    assert tree.read(CASES).startswith(STORED)
+
+
+def test_add_gives_new_expectations_to_the_case_with_its_answer(tree):
+    tree.do("init")
+    for fact in ("SELECT", "1"):
+        add(tree, sql("SELECT 1"), "--mode", "local", "--trust", "--fact", fact)
+    [saved] = tree.yaml(CASES)["test_cases"]
+    assert saved["expectations"]["expected_facts"] == ["SELECT", "1"]
+
+
+def test_promotion_takes_comments_along_and_numbers_as_typed(tree):
+    lines = ["# alone", "expectations:", "  expected_facts: [1.10, '# text', 2]  # beside"]
+    lines += ["note: |  # on a block", "  # text too"]
+    tree.write(CANDIDATES, "candidates:\n# above\n" + approved(*lines))
+    tree.json("promote")
+    [saved] = tree.yaml(CASES)["test_cases"]
+    assert saved["expectations"]["expected_facts"] == ["1.10", "# text", 2]
+    assert "  # alone\n  # beside\n  # on a block\n  - id: c1\n" in tree.read(CASES)
+    assert tree.read(CANDIDATES) == "candidates: []\n# above\n"
+
+
+def test_many_candidates_take_as_many_parses_as_two(tree, monkeypatch):
+    parsed = []
+    parse = YamlData.__init__
+    monkeypatch.setattr(YamlData, "__init__", lambda *given: parsed.append(parse(*given)))
+
+    def parses(number):
+        entries = (f"- {{id: c{n}, prompt: p{n}, response: r}}  # {n}\n" for n in range(number))
+        tree.write(CANDIDATES, "candidates:\n" + "".join(entries))
+        tree.write(CASES, STORED)
+        parsed.clear()
+        tree.json("review", *(f"--approve=c{n}" for n in range(number)))
+        assert len(tree.json("promote").json["promoted"]) == number
+        return len(parsed)
+
+    assert parses(30) == parses(2)
+
+
+def test_a_decision_is_on_the_answer_that_was_shown(tree):
+    entry = "- {{id: same, status: pending, prompt: {}, response: r}}\n"
+    tree.write(CANDIDATES, "candidates:\n" + entry.format("a") + entry.format("b"))
+    truth.review_candidates_file(
+        CANDIDATES, lambda c: truth.Decision("approved") if c.prompt == "b" else None
+    )
+    assert [c["status"] for c in tree.yaml(CANDIDATES)["candidates"]] == ["pending", "approved"]
+
+    def approve_during_an_edit(candidate):
+        tree.edit(CANDIDATES, "response: r", "response: unseen")
+        return truth.Decision("approved")
+
+    with pytest.raises(UsageError, match="was edited during its review"):
+        truth.review_candidates_file(CANDIDATES, approve_during_an_edit)
 
 
 def test_candidates_of_another_tool_may_share_an_id(tree):

@@ -8,6 +8,7 @@ from skill_evals.cli.output import emit
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import printable
 
+_SENTENCES = {"written": "Wrote {}.", "kept": "Kept {} as it is.", "left out": "Left out {}."}
 _NEXT = "Next: `skill-evals check`. To fail only on new findings, add `--write-baseline` once."
 
 
@@ -25,8 +26,8 @@ def run(args: Namespace) -> int:
         raise UsageError(f"no such folder: {args.path}", "Check the path.")
     selection = select([args.path] if args.path else [], (), None, True)  # it may have no skill yet
     text = ""
-    for path, written, note in write_starter_files(selection):
-        text += f"Wrote {path}. {note}\n" if written else f"Kept {path} as it is. {note}\n"
+    for path, state, note in write_starter_files(selection):
+        text += f"{_SENTENCES[state].format(path)} {note}\n"
     text += f"\n{_NEXT}"
     emit("".join(f"{printable(line.rstrip())}\n" for line in text.split("\n")), for_people=True)
     return 0

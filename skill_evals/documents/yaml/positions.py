@@ -1,13 +1,19 @@
-"""Where each value of a YAML text is written. An alias is a place of its own here."""
+"""Where each value and comment of a YAML text is written. An alias is a place of its own here."""
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import yaml
 
+from skill_evals.util.regex import lazy
+
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_COMMENT = lazy(r"#[^\r\n]*")
+_BLOCK_HEADER = lazy(r"(?:[&!]\S*\s+)*[|>][^\r\n]*")
 
 
 @dataclass
@@ -53,3 +59,30 @@ def positions(text: str) -> Position | None:
             place.end = end if place.flow else place.children[-1].end
     root = next(iter(top.children), None)
     return root if root and root.end > root.start else None
+
+
+class Comments:
+    """The comments of a YAML text: each `#` outside a value, with the rest of its line."""
+
+    def __init__(self, text: str, root: Position | None) -> None:
+        self._starts: list[int] = []
+        self._texts: list[str] = []
+        done = 0
+        for start, end in [*(_values(text, root) if root else ()), (len(text), len(text))]:
+            for match in _COMMENT.finditer(text, done, start):
+                self._starts.append(match.start())
+                self._texts.append(match.group())
+            done = end
+
+    def between(self, start: int, end: int) -> list[str]:
+        """Those that start between two offsets."""
+        return self._texts[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
+
+
+def _values(text: str, node: Position) -> Iterator[tuple[int, int]]:
+    """The offsets of each scalar and alias. The first line of a block may end in a comment."""
+    if node.kind in ("scalar", "alias"):
+        header = _BLOCK_HEADER.match(text, node.start, node.end)
+        yield header.end() if header else node.start, node.end
+    for child in node.children:
+        yield from _values(text, child)

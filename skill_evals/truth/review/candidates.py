@@ -1,4 +1,4 @@
-"""Answers that wait for review, in `candidates.yaml`, and their promotion to ground truth."""
+"""Answers that wait for review, in `candidates.yaml`, and the decisions on them."""
 
 import hashlib
 import os
@@ -6,24 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, cast, get_args
 
-from skill_evals.documents.source import Source
 from skill_evals.documents.yaml import edit
-from skill_evals.truth.review.suggestions import suggest_patterns
 from skill_evals.truth.store.layout import FilePath
 from skill_evals.truth.store.truth_file import TruthFile, now
+from skill_evals.util.edits import FileEdits, edit_files
 from skill_evals.util.errors import UsageError
-from skill_evals.util.files import locked
 from skill_evals.util.text import code, listed, suggest
 
 ReviewStatus = Literal["pending", "approved", "rejected"]
-
-# These are put elsewhere in a case, or tell of one run. All else goes into its metadata.
-_NOT_METADATA = frozenset(
-    """id skill_name status prompt response expectations fixtures metadata execution_success
-    code_blocks_found code_blocks_passed execution_details diagnosis
-    """.split()  # noqa: SIM905
-)
-_RENAMED = {"reviewer": "approved_by", "reviewed_at": "approved_at"}
 
 
 @dataclass(frozen=True)
@@ -84,15 +74,15 @@ class CandidateList(NamedTuple):
 
 def load_candidates(path: FilePath) -> CandidateList:
     """The candidates in a file. One that is missing has none."""
-    return _listing(_open(path))
+    return _listing(open_candidates(path))
 
 
 def _listing(file: TruthFile) -> CandidateList:
     problems = [file.describe(f) for _, faults in file.entries("candidates") for f in faults]
-    return CandidateList(list(_valid(file).values()), problems)
+    return CandidateList(list(valid_candidates(file).values()), problems)
 
 
-def _valid(file: TruthFile) -> dict[int, Candidate]:
+def valid_candidates(file: TruthFile) -> dict[int, Candidate]:
     """The entries that have no fault, by their index in the file."""
     entries = enumerate(file.entries("candidates"))
     return {index: Candidate(data) for index, (data, faults) in entries if not faults}
@@ -100,36 +90,66 @@ def _valid(file: TruthFile) -> dict[int, Candidate]:
 
 def save_candidates(candidates: Iterable[Candidate], path: FilePath) -> None:
     """Add to a file the candidates that it lacks."""
-    with locked(_folder(path)):
-        file = _open(path)
-        known = set(map(_identity, _valid(file).values()))
-        new = [dict(c.data) for c in candidates if _identity(c) not in known]
+    given = list(candidates)
+
+    def save(edits: FileEdits) -> None:
+        file = open_candidates(path)
+        known = set(map(_identity, valid_candidates(file).values()))
+        new = [dict(c.data) for c in given if _identity(c) not in known]
         if new:
-            file.rewrite(lambda source: edit.append(source, ["candidates"], new))
+            file.rewrite(edits, lambda source: edit.append(source, ["candidates"], new))
+
+    edit_files(save)
 
 
-def decide(path: FilePath, name: str, decision: Decision) -> None:
-    """Record a review."""
-    if decision.status not in get_args(ReviewStatus):
-        raise UsageError(f"there is no status {code(decision.status)}", "Use approved or rejected.")
-    with locked(_folder(path)):
-        file = _open(path)
-        _listing(file).require(name)
-        # Other tools give two candidates of one second the same id.
-        statuses = {index: c.status for index, c in _valid(file).items() if c.id == name}
-        at = ("candidates", min(statuses, key=lambda index: statuses[index] != "pending"))
-        values = {"status": decision.status, "reviewer": decision.reviewer, "reviewed_at": now()}
-        if decision.notes:
-            values["review_notes"] = decision.notes
+def decide(
+    path: FilePath, decisions: Mapping[str, Decision], seen: Candidate | None = None
+) -> None:
+    """Record reviews by id, all or none. With `seen`, only on that very prompt and answer."""
+    for decision in decisions.values():
+        if decision.status not in get_args(ReviewStatus):
+            status = code(decision.status)
+            raise UsageError(f"there is no status {status}", "Use approved or rejected.")
 
-        def apply(source: Source) -> Source:
-            for key, value in values.items():
-                source = edit.put(source, (*at, key), value)
-            for key, items in (decision.expectations or {}).items():
-                source = edit.append(source, (*at, "expectations", key), items)
-            return source
+    def record(edits: FileEdits) -> None:
+        file = open_candidates(path)
+        indexes = _indexes(file, seen)
+        for name in decisions:
+            if name not in indexes:
+                _listing(file).require(name)
+                message = f"the candidate {code(name)} was edited during its review"
+                raise UsageError(message, "The decision was not saved. Review it again.")
 
-        file.rewrite(apply)
+        def decided(entries: list[Any]) -> list[Any]:
+            for name, decision in decisions.items():
+                entries[indexes[name]] = _with_decision(entries[indexes[name]], decision)
+            return entries
+
+        file.rewrite(edits, lambda source: edit.update(source, ["candidates"], decided))
+
+    if decisions:
+        edit_files(record)
+
+
+def _indexes(file: TruthFile, seen: Candidate | None) -> dict[str, int]:
+    """The entry that each id stands for. Other tools give two of one second the same id."""
+    entries = valid_candidates(file).items()
+    indexes: dict[str, int] = {}
+    for index, candidate in sorted(entries, key=lambda entry: entry[1].status != "pending"):
+        if seen is None or _identity(candidate) == _identity(seen):
+            indexes.setdefault(candidate.id, index)
+    return indexes
+
+
+def _with_decision(entry: Mapping[str, Any], decision: Decision) -> dict[str, Any]:
+    new = {**entry, "status": decision.status, "reviewer": decision.reviewer, "reviewed_at": now()}
+    if decision.notes:
+        new["review_notes"] = decision.notes
+    for key, items in (decision.expectations or {}).items():
+        if items:
+            expectations = new.get("expectations") or {}
+            new["expectations"] = expectations | {key: [*(expectations.get(key) or ()), *items]}
+    return new
 
 
 def review_candidates_file(
@@ -142,85 +162,20 @@ def review_candidates_file(
     decided = {}
     for candidate in load_candidates(path).candidates:
         if candidate.status == "pending" and (decision := reviewer(candidate)):
-            decide(path, candidate.id, decision)
+            decide(path, {candidate.id: decision}, seen=candidate)
             decided[candidate.id] = decision.status
     return decided
 
 
-def promote(candidates_path: FilePath, truth_path: FilePath, skill_text: str = "") -> list[str]:
-    """Move the approved candidates, and give their ids as cases.
-
-    The cases are written first. After an interruption, a candidate that is in both files is known
-    by its prompt and answer, and is only removed.
-    """
-    with locked(_folder(candidates_path)):
-        file = _open(candidates_path)
-        approved = {index: c for index, c in _valid(file).items() if c.status == "approved"}
-        if not approved:
-            return []
-
-        def remove_approved(source: Source) -> Source:
-            for index in reversed(approved):
-                source = edit.remove(source, ["candidates"], index)
-            return source
-
-        file.edited(remove_approved)  # if it cannot be done, neither file is touched
-        ids = add_cases(truth_path, list(approved.values()), skill_text)
-        file.rewrite(remove_approved)
-        return ids
-
-
-def add_cases(path: FilePath, candidates: Sequence[Candidate], skill_text: str) -> list[str]:
-    """Append those that the ground truth lacks. The caller holds the lock."""
-    file = TruthFile(os.path.abspath(path), "cases")
-    entries = file.entries("test_cases")
-    taken = {str(data.get("id")) for data, _ in entries if isinstance(data, dict)}
-    stored = {}
-    for data, faults in entries:
-        if not faults:
-            response = (data.get("outputs") or {}).get("response") or ""
-            stored[_digest(data["inputs"]["prompt"], response)] = str(data.get("id", ""))
-    new = []
-    for candidate in candidates:
-        name, digest = _identity(candidate)
-        if digest not in stored:
-            stored[digest] = f"{name}_{digest[:8]}" if name in taken else name
-            taken.add(stored[digest])
-            new.append(_as_case(candidate, stored[digest], skill_text))
-    if new:
-        file.rewrite(lambda source: edit.append(source, ["test_cases"], new))
-    return [stored[_digest(c.prompt, c.response)] for c in candidates]
-
-
-def _as_case(candidate: Candidate, name: str, skill_text: str) -> dict[str, Any]:
-    data = candidate.data
-    expectations = {key: value for key, value in (data.get("expectations") or {}).items() if value}
-    if not expectations.keys() & {"expected_facts", "expected_patterns"}:
-        expectations["expected_patterns"] = suggest_patterns(candidate.response, skill_text)
-    rest = {k: v for k, v in data.items() if k not in _NOT_METADATA and v is not None}
-    others = {_RENAMED.get(key, key): value for key, value in rest.items()}
-    success = data.get("execution_success")
-    return {
-        "id": name,
-        **({"fixtures": data["fixtures"]} if data.get("fixtures") else {}),
-        "inputs": {"prompt": candidate.prompt},
-        "outputs": {"response": candidate.response, "execution_success": success},
-        "expectations": expectations,
-        "metadata": {"category": "happy_path", **(data.get("metadata") or {}), **others},
-    }
-
-
-def _digest(prompt: str, response: str) -> str:
+def answer_digest(prompt: str, response: str) -> str:
+    """What a candidate and the case that it became have in common."""
     return hashlib.sha256(ascii((prompt.strip(), response.strip())).encode()).hexdigest()
 
 
 def _identity(candidate: Candidate) -> tuple[str, str]:
-    return candidate.id, _digest(candidate.prompt, candidate.response)
+    return candidate.id, answer_digest(candidate.prompt, candidate.response)
 
 
-def _open(path: FilePath) -> TruthFile:
+def open_candidates(path: FilePath) -> TruthFile:
+    """A file of candidates, which may be missing."""
     return TruthFile(os.path.abspath(path), "candidates")
-
-
-def _folder(path: FilePath) -> str:
-    return os.path.dirname(os.path.abspath(path))

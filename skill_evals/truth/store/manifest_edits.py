@@ -16,8 +16,8 @@ from skill_evals.truth.store.manifest import (
     scorer_lists,
 )
 from skill_evals.truth.store.truth_file import texts_at
+from skill_evals.util.edits import FileEdits, edit_files
 from skill_evals.util.errors import UsageError
-from skill_evals.util.files import locked
 from skill_evals.util.text import code, listed, suggest
 
 
@@ -29,7 +29,8 @@ def update_manifest(
     remove_guidelines: Sequence[str],
 ) -> list[str]:
     """Make all the changes or none, and give a sentence for each."""
-    with locked(layout.folder):
+
+    def update(edits: FileEdits) -> list[str]:
         file = open_manifest(layout)
         editor = _ManifestEditor(load_manifest(layout))
 
@@ -45,8 +46,10 @@ def update_manifest(
                     action(word.strip())
             return editor.source
 
-        file.rewrite(apply)
-    return editor.changes
+        file.rewrite(edits, apply)
+        return editor.changes
+
+    return edit_files(update)
 
 
 class _ManifestEditor:

@@ -6,7 +6,7 @@ from skill_evals.documents.yaml.dump import block_text
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.store.layout import ROUTING, TruthLayout
 from skill_evals.truth.store.truth_file import FORMAT_VERSION
-from skill_evals.util.files import write_output
+from skill_evals.util.edits import FileEdits, edit_files
 from skill_evals.util.paths import display
 
 _CASES = """\
@@ -51,11 +51,17 @@ def scaffold(layout: TruthLayout) -> dict[str, bool]:
             "candidates": _CANDIDATES + block_text({**version, "candidates": []}),
             "manifest": _MANIFEST + block_text({**version, **_manifest(layout)}),
         }
-    written = {layout.file(name): not os.path.lexists(layout.file(name)) for name in texts}
-    for name, text in texts.items():
-        if written[layout.file(name)]:
-            write_output(layout.file(name), text.encode())
-    return written
+
+    def write_missing(edits: FileEdits) -> dict[str, bool]:
+        written = {}
+        for name, text in texts.items():
+            path = layout.file(name)
+            written[path] = not os.path.lexists(path)
+            if written[path]:
+                edits.put(path, None, text.encode())
+        return written
+
+    return edit_files(write_missing)
 
 
 def _manifest(layout: TruthLayout) -> dict[str, object]:

@@ -10,8 +10,8 @@ from skill_evals.documents.schema import Violation, violations
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml import edit
 from skill_evals.documents.yaml.data import YamlData
+from skill_evals.util.edits import FileEdits
 from skill_evals.util.errors import UsageError
-from skill_evals.util.files import write_output
 from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
@@ -76,19 +76,15 @@ class TruthFile(DataFile):
         """A scalar as it was typed."""
         return _as_typed(self, value, path)
 
-    def edited(self, change: Callable[[Source], Source]) -> bytes:
-        """The file's bytes after a change. A new file gets its `format_version` first."""
+    def rewrite(self, edits: FileEdits, change: Callable[[Source], Source]) -> None:
+        """Put down a change among `edits`. A new file gets its `format_version` first."""
         try:
             source = self.source
             if self.data is None:
                 source = edit.put(source, ["format_version"], FORMAT_VERSION)
-            return change(source).encode()
+            edits.put(self.path, self.content, change(source).encode())
         except DocumentError as error:
             raise error.fatal(self.path) from None
-
-    def rewrite(self, change: Callable[[Source], Source]) -> None:
-        """Make a change, atomically."""
-        write_output(self.path, self.edited(change))
 
     def _located(self, fault: Violation) -> str:
         return f"{self.place(*fault.path)}: {json_path(fault.path)} {fault.message}"
