@@ -16,6 +16,8 @@ from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, listed, suggest
 
 if TYPE_CHECKING:
+    from skill_evals.catalog.plugins import Plugin
+    from skill_evals.catalog.skill import Skill
     from skill_evals.model.explanation import Explanation
     from skill_evals.releases.bump import Bump
 
@@ -137,16 +139,18 @@ def bump_version(
     given = _texts(skills)
     existing = [path for path in given if os.path.exists(path)]
     settings = _settings(existing, config, profile=profile, base=base)
-    if changed:
+
+    def find_targets() -> Sequence[Skill | Plugin]:
+        if not changed:
+            return named_targets(given, settings)
         from skill_evals.releases.versions import check_versions
         from skill_evals.vcs.comparison import Comparison
 
         selection = Selection(given, settings)
         with closing(Comparison(selection, settings.base)) as comparison:
-            targets = check_versions(comparison, selection.found, settings.profile).unbumped
-    else:
-        targets = named_targets(given, settings)
-    return bump_all(targets, to, message, date, dry_run, settings.profile != "basic")
+            return check_versions(comparison, selection.found, settings.profile).unbumped
+
+    return bump_all(find_targets, to, message, date, dry_run, settings.profile != "basic")
 
 
 def select(

@@ -6,8 +6,7 @@ from functools import partial
 
 from skill_evals.catalog.plugins import ManifestRecord, Plugin
 from skill_evals.catalog.skill import Skill
-from skill_evals.documents.json_reader import JsonDocument
-from skill_evals.documents.source import DocumentError, Source
+from skill_evals.documents.source import DocumentError
 from skill_evals.model.findings import FILE_START, Finding, Profile, Rule
 from skill_evals.releases import rules
 from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
@@ -35,12 +34,6 @@ def plugin_changelog(plugin: Plugin, version: Version | None) -> Changelog | Non
     is_shared = ".git" in plugin.tree.entries(plugin.folder) or not plugin.manifests
     is_ours = changelog and (not is_shared or (version and changelog.entry_for(version)))
     return changelog if is_ours else None
-
-
-def with_plugin_version(source: Source, record: ManifestRecord, version: Version) -> Source:
-    """A manifest or marketplace with this record's version changed, and no other byte."""
-    start, end, *_ = JsonDocument(source).span((*record.keys, "version"))
-    return source.replaced(start, end, f'"{version}"')
 
 
 class PluginRelease:

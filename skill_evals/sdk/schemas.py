@@ -6,7 +6,7 @@ import sys
 
 from skill_evals.documents.schema import schema_of
 from skill_evals.sdk.models import Report
-from skill_evals.util.files import write_files
+from skill_evals.util.files import write_output
 
 
 def published() -> dict[str, str]:
@@ -19,4 +19,5 @@ def published() -> dict[str, str]:
 
 if __name__ == "__main__":
     folder = sys.argv[1]
-    write_files({os.path.join(folder, name): text.encode() for name, text in published().items()})
+    for name, text in published().items():
+        write_output(os.path.join(folder, name), text.encode())

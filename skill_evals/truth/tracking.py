@@ -73,7 +73,8 @@ class Tracker:
         artifacts = None
         if not self._uri:
             folder = os.path.join(root, ".test", "mlflow")
-            write_output(os.path.join(folder, ".gitignore"), b"*\n")
+            if not os.path.lexists(ignore := os.path.join(folder, ".gitignore")):
+                write_output(ignore, b"*\n")
             self._uri = f"sqlite:///{Path(folder, 'mlflow.db').as_posix()}"
             artifacts = Path(folder, "artifacts").as_uri()
         elif self._uri.partition(":")[0] == "databricks":

@@ -167,10 +167,11 @@ def _review(args: Namespace, layout: TruthLayout) -> Document:
         listing.require(name)
         if name in args.approve and name in args.reject:
             raise UsageError(f"{code(name)} is both approved and rejected", "Choose one.")
+    decisions = {}
     for name, status in statuses.items():
         added = expectations if status == "approved" else None
-        decision = candidates.Decision(status, args.note, _reviewer(args), added)
-        candidates.decide(path, name, decision)
+        decisions[name] = candidates.Decision(status, args.note, _reviewer(args), added)
+    candidates.decide(path, decisions)
     if not statuses and not args.list and terminal.is_interactive():
         statuses = candidates.review_candidates_file(path, terminal.Reviewer(_reviewer(args)))
     return edits.review_document(layout.name, candidates.load_candidates(path), statuses)
