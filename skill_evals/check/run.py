@@ -7,15 +7,16 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
+from skill_evals.check.baseline_history import CommittedSkills
 from skill_evals.check.registry import BY_ID
 from skill_evals.lint.baseline import Baseline
 from skill_evals.lint.context import Context
@@ -25,8 +26,8 @@ from skill_evals.model.findings import ALL_PARTS, Finding, Part, by_severity
 from skill_evals.model.report import Report, SkillResult
 from skill_evals.suites.rules import CASE_FILE_RULES
 from skill_evals.util.cache import cache_in
+from skill_evals.util.edits import FileEdits, edit_files
 from skill_evals.util.errors import UsageError
-from skill_evals.util.files import write_files
 from skill_evals.util.paths import is_within
 from skill_evals.util.progress import set_progress
 
@@ -65,15 +66,17 @@ class CheckOptions(NamedTuple):
 def run(selection: Selection, options: CheckOptions) -> Report:
     """Check the selected skills. Raises UsageError when the call cannot be used."""
     with cache_in(selection.cache_folder):
-        fixes = repairs(selection) if options.fix else []
-        if fixes:
-            write_files({fix.skill.path: fix.source.encode() for fix in fixes})
+        fixed = edit_files(partial(_fix, selection)) if options.fix else 0
+        if fixed:
             selection = selection.reread()
         if options.write_baseline:
-            whole = _Check(selection, options._replace(use_baseline=False))
-            baseline = Baseline(selection.settings, to_write=True)
-            baseline.write(whole.report().findings, whole.looked_for)
-        return replace(_Check(selection, options).report(), fixed=sum(fix.changes for fix in fixes))
+            _write_baseline(selection, options)
+        with closing(CommittedSkills(selection)) as history:
+            use_baseline = options.use_baseline and options.use_policy
+            baseline = (
+                Baseline(selection.settings, selection.found, history) if use_baseline else None
+            )
+            return replace(_Check(selection, options, baseline).report(), fixed=fixed)
 
 
 def repairs(selection: Selection) -> list[Repair]:
@@ -81,16 +84,38 @@ def repairs(selection: Selection) -> list[Repair]:
     return Linter(selection, Policy(selection.settings, BY_ID)).repairs()
 
 
+def _fix(selection: Selection, edits: FileEdits) -> int:
+    """Plan the repairs of the skills as they are now, and give their number."""
+    found = repairs(selection.reread())
+    for repair in found:
+        edits.put(repair.skill.path, repair.skill.source.encode(), repair.source.encode())
+    return sum(repair.changes for repair in found)
+
+
+def _write_baseline(selection: Selection, options: CheckOptions) -> None:
+    whole = _Check(selection, options, baseline=None)
+    findings = whole.report().findings
+
+    def write(edits: FileEdits) -> None:
+        with closing(CommittedSkills(selection)) as history:
+            baseline = Baseline(selection.settings, selection.found, history, to_write=True)
+            content = baseline.rewritten(findings, whole.looked_for)
+        edits.put(baseline.path, baseline.stored.file.content, content)
+
+    edit_files(write)
+
+
 class _Check:
     """One run of the parts, and their findings so far."""
 
-    def __init__(self, selection: Selection, options: CheckOptions) -> None:
+    def __init__(
+        self, selection: Selection, options: CheckOptions, baseline: Baseline | None
+    ) -> None:
         self.selection = selection
         self.settings = selection.settings
         self.options = options
         self.policy = Policy(self.settings, BY_ID)
-        use_baseline = options.use_baseline and options.use_policy
-        self.baseline = Baseline(self.settings) if use_baseline else None
+        self.baseline = baseline
         self.findings: list[Finding] = []
         self.skipped: dict[Part, str] = {}
         self.fixable = 0
@@ -234,10 +259,10 @@ class _Check:
         if self.options.accept and routing.failing:
             from skill_evals.suites.accept import mark_known_hard
 
-            mark_known_hard(routing.failing)
+            accepted = mark_known_hard(routing.failing)
             self.options = self.options._replace(accept=False)
             again = self._routing(comparison)
-            return again and replace(again, accepted=len(set(routing.failing)))
+            return again and replace(again, accepted=accepted)
         self._add(routing.findings)
         result = routing.result()
         if result is None:

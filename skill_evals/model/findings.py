@@ -33,7 +33,7 @@ class Finding:
 
     `excerpt` is the line itself, where showing it helps. `from_base` marks a finding that comes
     from comparing with a git base. `subject` tells a rule's findings in one file apart, whatever
-    their lines and wording.
+    their lines and wording. `size` measures what is too long, so that a baseline sees it grow.
     """
 
     rule: str
@@ -47,6 +47,7 @@ class Finding:
     excerpt: str = field(default="", compare=False, repr=False)
     from_base: bool = field(default=False, compare=False, repr=False)
     subject: str = field(default="", compare=False, repr=False)
+    size: int | None = field(default=None, compare=False, repr=False)
 
     @property
     def location(self) -> str:
