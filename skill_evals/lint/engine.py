@@ -88,4 +88,5 @@ def _hit(rule: LintRule, skill: Skill | None, problem: Problem, context: Context
     finding = rule.finding(profile, name, path, at, message, problem.fix, problem.subject)
     points_at_text = at.end > at.start or (rule.blocking and at.start > 0)
     excerpt = skill.source.line_of(at) if skill and points_at_text and not problem.path else ""
-    return Hit(rule, replace(finding, severity=severity, excerpt=excerpt), problem.edits)
+    finding = replace(finding, severity=severity, excerpt=excerpt, size=problem.size)
+    return Hit(rule, finding, problem.edits)

@@ -15,6 +15,7 @@ class Problem(NamedTuple):
     """A defect that a rule found, and its fix. It is in the SKILL.md, unless `path` is given.
 
     `effects` says which agents it harms. `edits` repair it, where only one repair makes sense.
+    `size` measures what is too long.
     """
 
     message: str
@@ -24,6 +25,7 @@ class Problem(NamedTuple):
     subject: str = ""
     edits: tuple[Edit, ...] = ()
     path: str | None = None
+    size: int | None = None
 
 
 Check = Callable[[Skill, Context], Iterable[Problem]]

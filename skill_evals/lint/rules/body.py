@@ -205,6 +205,10 @@ def body_cut(skill: Skill, context: Context) -> Iterator[Problem]:
     fix = "Move detail to files under `references/`, and link to them."
     plugin = context.placement(skill).plugin
     if plugin and plugin.is_agent_plugin and (size := len(skill.source.encode())) > _PLUGIN_BYTES:
-        yield Problem(f"the file has {size:,} bytes", fix, effects=FLAWS["long-plugin-body"])
+        # No rename, bump or checkout with other line ends changes this.
+        body = len(skill.source.text[skill.frontmatter.body :].replace("\r\n", "\n"))
+        yield Problem(
+            f"the file has {size:,} bytes", fix, effects=FLAWS["long-plugin-body"], size=body
+        )
     elif "spec" in context.considered and (lines := skill.source.line_count) > 500:
-        yield Problem(f"the file has {lines:,} lines", fix, effects=FLAWS["long-body"])
+        yield Problem(f"the file has {lines:,} lines", fix, effects=FLAWS["long-body"], size=lines)

@@ -103,7 +103,7 @@ def compatibility_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
         yield problem._replace(effects=FLAWS["long-compatibility"])
     elif node and (length := len(node.text or "")) > _MAX_LENGTH:
         message = f"`compatibility` has {length:,} characters, over the limit of {_MAX_LENGTH}"
-        yield Problem(message, "Shorten it.", node.span, FLAWS["long-compatibility"])
+        yield Problem(message, "Shorten it.", node.span, FLAWS["long-compatibility"], size=length)
 
 
 @rule(

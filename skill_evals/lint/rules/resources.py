@@ -66,7 +66,7 @@ def file_long(skill: Skill, context: Context) -> Iterator[Problem]:
     if budget < lines <= MAX_LINES:
         why = " for a skill with `references/`" if has_references else ""
         message = f"the file has {lines} lines, over the budget of {budget}{why}"
-        yield Problem(message, _MOVE, _line_start(skill, budget + 1))
+        yield Problem(message, _MOVE, _line_start(skill, budget + 1), size=lines)
 
 
 @rule(
@@ -85,4 +85,4 @@ def file_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     """
     if (lines := skill.source.line_count) > MAX_LINES:
         message = f"the file has {lines:,} lines, over the limit of {MAX_LINES}"
-        yield Problem(message, _MOVE, _line_start(skill, MAX_LINES + 1))
+        yield Problem(message, _MOVE, _line_start(skill, MAX_LINES + 1), size=lines)
