@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
-from skill_evals.documents.source import DROP_BOM, Edit, Source
+from skill_evals.documents.source import Source
+from skill_evals.documents.splice import spliced
 from skill_evals.lint.engine import Hit
 from skill_evals.util.paths import display
-
-_MAX_REPAIRS = 200
 
 
 class Repair(NamedTuple):
@@ -22,40 +21,51 @@ class Repair(NamedTuple):
 
 
 def repair(skill: Skill, lint: Callable[[Skill], Sequence[Hit]]) -> Repair | None:
-    """Make one repair at a time, each on a fresh reading, until none is left that does good."""
+    """Make repairs in rounds, each on a fresh reading, until none is left that does good."""
     current = skill
     hits = lint(skill)
     count = 0
-    while count < _MAX_REPAIRS:
-        for edits in [hit.edits for hit in hits if hit.edits]:
-            trial = current.with_source(_edited(current.source, edits))
+    while True:
+        for batch in _batches(current, hits):
+            trial = current.with_source(
+                spliced(current.source, {e for hit in batch for e in hit.edits})
+            )
             trial_hits = lint(trial)
             helps = current.problem or _edit_count(trial_hits) < _edit_count(hits)
             if helps and _is_safe(current, trial):
                 current, hits = trial, trial_hits
-                count += 1
+                count += len(batch)
                 break
         else:
-            break
-    return Repair(skill, current.source, count) if count and not current.problem else None
+            return Repair(skill, current.source, count) if count and not current.problem else None
+
+
+def _batches(skill: Skill, hits: Sequence[Hit]) -> list[list[Hit]]:
+    """The repairs to try together: each of the frontmatter alone, and all of the body."""
+    fixable = [hit for hit in hits if hit.edits]
+    in_body = [hit for hit in fixable if hit.edits[0].start >= skill.frontmatter.body]
+    alone = [[hit] for hit in fixable if hit.edits[0].start < skill.frontmatter.body]
+    return [*alone, in_body] if in_body else alone
 
 
 def _edit_count(hits: Sequence[Hit]) -> int:
     return sum(len(hit.edits) for hit in hits)
 
 
-def _edited(source: Source, edits: Sequence[Edit]) -> Source:
-    for edit in sorted(edits, reverse=True):
-        source = Source(source.text) if edit == DROP_BOM else source.replaced(*edit)
-    return source
-
-
 def _is_safe(before: Skill, after: Skill) -> bool:
-    """Whether every word is still there, and the frontmatter reads no worse than it did."""
+    """Whether every word is still there, and no key but that of the finding reads otherwise."""
     words = [Counter(re.findall(r"\w+", skill.source.text.casefold())) for skill in (before, after)]
-    keeps_keys = before.problem or list(before.fields.by_key) == list(after.fields.by_key)
-    parses = not after.problem or (before.problem and before.problem.cause == "no-frontmatter")
-    return bool(words[0] == words[1] and keeps_keys and parses)
+    if words[0] != words[1]:
+        return False
+    if before.problem:
+        # Without its blank lines, a block may show a second fault, for the next round.
+        was_misplaced = before.problem.cause == "no-frontmatter"
+        return not after.problem or (was_misplaced and after.problem.cause == "syntax")
+    if after.problem or list(before.fields.by_key) != list(after.fields.by_key):
+        return False
+    old = before.fields.by_key
+    changed = [key for key, value in after.fields if value.data() != old[key.value].value.data()]
+    return len(changed) <= 1  # an alias would take the edit to another key
 
 
 def unified_diff(repaired: Repair) -> Iterator[str]:

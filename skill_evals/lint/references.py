@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
@@ -30,6 +32,8 @@ _PATH_START = lazy(
     rf"(?<![\w./\\~$}}>:@-])(?:{_VARIABLE.pattern[:-1]}|(?:\./)?(?:{'|'.join(BUNDLES)}))$"
 )
 _BEFORE_SLASH = (*BUNDLES, ".", "}", ">", "DIR", "ROOT")
+_FILE_NAME = lazy(r"(?<![\w.+@/-])[\w.+@/-]{1,300}\.\w{1,10}")
+_NAME_START = lazy(r"(?<![\w./\\-])")
 _SCHEME = lazy(r"[A-Za-z][A-Za-z0-9+.-]*:|[/~]")
 _PLACEHOLDER = lazy(
     r"(?i)[<>{}$*\[\]|]|\.\.\.|…|path/to|(?:^|[/_-])(?:foo|bar|xx+|your|my|some|name|file|filename|[xyn])(?:[._/-]|$)|YYYY|X\.Y"
@@ -62,6 +66,12 @@ def unresolved(skill: Skill, context: Context) -> list[Reference]:
         if reference and match.example is None:
             found.append(reference)
     return sorted(found, key=lambda reference: reference.match.start)
+
+
+def named_paths(skill: Skill) -> set[str]:
+    """All in a skill's text that could be a file's path from its folder, whether it is or not."""
+    written = [path for _, path in _links(skill)] + _FILE_NAME.findall(skill.source.text)
+    return {_VARIABLE.sub("", path).lstrip("/") for path in written}
 
 
 def _is_link_text(match: BodyMatch) -> bool:
@@ -108,12 +118,21 @@ def _paths(skill: Skill) -> Iterator[BodyMatch]:
 
 def _miscased_names(skill: Skill) -> Iterator[BodyMatch]:
     """Bare names of the skill's own files, in another letter case: FORMS.md for forms.md."""
-    names = [n for n in skill.entries if n.lower() != SKILL_FILE.lower() and "." in n[1:]]
-    lower = skill.source.text.lower() if names else ""
-    for name in names:
-        if lower.count(name.lower()) > skill.source.text.count(name):
-            pattern = re.compile(rf"(?<![\w./\\-]){re.escape(name)}(?![\w/-]|\.\w)", re.IGNORECASE)
-            yield from (m for m in body_matches(skill, pattern) if m.text not in skill.entries)
+    names = {n.lower() for n in skill.entries if "." in n[1:]} - {SKILL_FILE.lower()}
+    if not names:
+        return
+    # One search for the endings serves any number of names.
+    endings = "|".join(sorted({re.escape(name.rpartition(".")[2]) for name in names}))
+    lengths = sorted(set(map(len, names)), reverse=True)
+    text = skill.source.text
+    pattern = re.compile(rf"\.(?i:{endings})(?![\w/-]|\.\w)")
+    for ending in body_matches(skill, pattern):
+        end = ending.end
+        for start in (end - length for length in lengths if length <= end):
+            if text[start:end].lower() in names and _NAME_START.match(text, start):
+                if text[start:end] not in skill.entries:
+                    yield BodyMatch(skill, start, end)
+                break
 
 
 def _if_unresolved(
@@ -132,7 +151,10 @@ def _if_unresolved(
     actual = _on_disk(skill, start, path, context)
     if actual == path:
         return None
-    if actual is None and (_PLACEHOLDER.search(path) or _is_elsewhere(skill, path, context)):
+    if actual is None and _PLACEHOLDER.search(path):
+        return None
+    may_be_elsewhere = actual is None or not (is_link or variable)
+    if may_be_elsewhere and _is_elsewhere(skill, path, context):
         return None
     target = os.path.normpath(os.path.join(start, path))
     if actual is None and not is_within(target, context.root):
@@ -161,6 +183,26 @@ def _on_disk(skill: Skill, folder: str, path: str, context: Context) -> str | No
             return None
         parts.append(part if composed(name) == composed(part) else name)
     return "/".join(parts)
+
+
+def has_twins(reference: Reference, context: Context) -> bool:
+    """Whether the path could stand for several files, whose names differ only in letter case."""
+    skill = reference.match.skill
+    actual = reference.actual or ""
+    variable = _VARIABLE.match(actual)
+    plugin = context.placement(skill).plugin
+    folder = plugin.folder if plugin and variable and variable.group(1) else skill.folder
+    for part in actual[variable.end() if variable else 0 :].split("/"):
+        if part.casefold() in _twins(skill, folder, context):
+            return True
+        folder = os.path.normpath(os.path.join(folder, part))
+    return False
+
+
+@lru_cache(maxsize=16)
+def _twins(skill: Skill, folder: str, context: Context) -> set[str]:
+    names = Counter(name.casefold() for name in context.listing(skill, folder))
+    return {name for name, uses in names.items() if uses > 1}
 
 
 def _is_elsewhere(skill: Skill, path: str, context: Context) -> bool:

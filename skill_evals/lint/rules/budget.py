@@ -84,7 +84,11 @@ def _overrun(
     skill = entries[largest[0]][0]
     node = skill.fields.get("description")
     at = node.span._replace(end=node.start) if node else FILE_START
-    yield None, Problem(message, fix, at, subject=f"{agent.id} {title}", path=skill.path)
+    unnamed = size - sum(map(len, entries))  # so that a rename is no growth
+    yield (
+        None,
+        Problem(message, fix, at, subject=f"{agent.id} {title}", path=skill.path, size=unnamed),
+    )
 
 
 def _loss(agent: Agent, lengths: Sequence[int], room: int) -> str:

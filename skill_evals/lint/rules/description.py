@@ -52,7 +52,8 @@ def description_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     node = skill.fields.get("description")
     if problem := missing_field(skill, "description", fix) or not_text("description", node):
         # On a line of its own, `Use when: asked` is valid YAML, and a mapping.
-        is_sentence = isinstance(node, Fields) and " " in next(iter(node.by_key), "")
+        keys = list(node.by_key) if isinstance(node, Fields) else []
+        is_sentence = len(keys) == 1 and " " in keys[0]
         key = skill.fields.by_key["description"].key if is_sentence else None
         edits = quoted(key, skill.frontmatter.end) if key else ()
         yield problem._replace(effects=FLAWS["no-description"], edits=edits)
@@ -136,7 +137,7 @@ def description_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     node = skill.fields.get("description")
     if node and (length := len(skill.description)) > MAX_LENGTH:
         message = f"the description has {length:,} characters, over the limit of {MAX_LENGTH:,}"
-        yield Problem(message, _SHORTEN, node.span, FLAWS["long-description"])
+        yield Problem(message, _SHORTEN, node.span, FLAWS["long-description"], size=length)
 
 
 @rule(
@@ -158,7 +159,7 @@ def listing_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     is_reported = len(skill.description) > MAX_LENGTH and context.considered & {"codex", "copilot"}
     if node and length > LISTING_LENGTH and not is_reported:
         message = f"the listed text has {length:,} characters"
-        yield Problem(message, _SHORTEN, node.span, FLAWS["long-listing"])
+        yield Problem(message, _SHORTEN, node.span, FLAWS["long-listing"], size=length)
 
 
 @rule(

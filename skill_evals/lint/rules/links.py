@@ -3,13 +3,13 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
-from skill_evals.lint.references import Reference, unresolved
+from skill_evals.lint.references import Reference, has_twins, unresolved
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.model.findings import severities
 from skill_evals.util.regex import lazy
@@ -41,6 +41,24 @@ _REFERS_TO = lazy(
 _EXAMPLE_HEADING = lazy(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
 _RESOURCE_HEADING = lazy(r"(?i)resource|reference|asset|script|file")
 
+# Words that put a file in the user's project, or anywhere else but in the skill.
+_NOT_THE_SKILLS = lazy(
+    r"(?i)\b(?:repo(?:s|sitory|sitories)?|projects?|codebase|workspace|working|root|upstream"
+    r"|users?['’]s?|their|your|its own)\b"
+)
+_POINTS_AT = lazy(r"(?i)\b(?:see|read|consult|load|follow|refer to)[ :]+[`*]*\Z")
+_SAYS_WHERE = lazy(r"(?i)[`*]*(?: file)? (?:in|of|from|at|inside|under|for each)\b")
+_IS_RUN = lazy(r"(?i)\b(?:run|node|execute)\W+\Z")
+_PRODUCT = lazy(r"[A-Z][\w-]*\.(?i:js|net|io|ai|sh|dev)")
+# Any repository has these.
+_COMMON_NAME = lazy(
+    r"(?i)(?:readme|changelog|contributing|license|security|agents|claude|gemini|todo)\.\w+"
+)
+_IN_URL_OR_COMMENT = lazy(r"://[^\s)\]]*\Z|<!--(?:(?!-->).)*\Z")
+_NOT_IN_NAMES = lazy(r"[^\w.+@-]+")
+_JOINERS = lazy(r"[-_ ]")
+_MAX_SEARCHES = 20
+
 _TO_SPACES = str.maketrans(dict.fromkeys("`*'\"()[],.:;/", " "))
 
 # Three rules share one search.
@@ -55,13 +73,43 @@ def _by_path(references: Iterable[Reference]) -> Iterable[list[Reference]]:
     return groups.values()
 
 
-def _missing_file(reference: Reference, message: str, context: Context) -> Problem:
-    skill = reference.match.skill
-    folder, name = os.path.split(os.path.normpath(os.path.join(skill.folder, reference.path)))
-    unused = [entry for entry in context.listing(skill, folder) if entry not in skill.source.text]
-    otherwise = "Add the file, correct the path, or remove the mention."
-    fix = suggest(name, unused, otherwise, cutoff=0.8)
-    return Problem(message, fix, reference.match.span, subject=reference.path)
+class _Suggestions:
+    """For a missing file, the likely one among those beside it that the text never names."""
+
+    def __init__(self, skill: Skill, context: Context) -> None:
+        self._skill = skill
+        self._context = context
+        self._unused: dict[str, dict[str, str]] = {}
+        self._searches = 0
+
+    def problem(self, reference: Reference, message: str) -> Problem:
+        path = os.path.normpath(os.path.join(self._skill.folder, reference.path))
+        folder, name = os.path.split(path)
+        unused = self._unused_in(folder)
+        self._searches += 1  # each goes through the whole folder, so only the first few get one
+        known = list(unused.values()) if self._searches <= _MAX_SEARCHES else []
+        if same := unused.get(_letters(name)):
+            known = [same]
+        otherwise = "Add the file, correct the path, or remove the mention."
+        fix = suggest(name, known, otherwise, cutoff=0.8)
+        return Problem(message, fix, reference.match.span, subject=reference.path)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {word.rstrip(".") for word in _NOT_IN_NAMES.split(self._skill.source.text)}
+
+    def _unused_in(self, folder: str) -> dict[str, str]:
+        if folder not in self._unused:
+            self._unused[folder] = {
+                _letters(name): name
+                for name in sorted(self._context.listing(self._skill, folder))
+                if not self._words.issuperset(filter(None, _NOT_IN_NAMES.split(name)))
+            }
+        return self._unused[folder]
+
+
+def _letters(name: str) -> str:
+    return _JOINERS.sub("", name).casefold()
 
 
 def _is_example(reference: Reference) -> bool:
@@ -93,9 +141,10 @@ def link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
     The agent is told to read a file that it cannot open. `{baseDir}`, `${CLAUDE_SKILL_DIR}`,
     `$SKILL_DIR` and `${CLAUDE_PLUGIN_ROOT}` are followed. Links in code and comments are examples.
     """
+    suggestions = _Suggestions(skill, context)
     for reference, *_ in _by_path(filter(_is_surely_broken, _unresolved(skill, context))):
         message = f"the link to {code(reference.path)} leads nowhere, so no agent can follow it"
-        yield _missing_file(reference, message, context)
+        yield suggestions.problem(reference, message)
 
 
 def _is_surely_broken(reference: Reference) -> bool:
@@ -120,9 +169,10 @@ def path_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     broken = {reference.path for reference in missing if _is_surely_broken(reference)}
     candidates = (r for r in missing if r.path not in broken and not _is_example(r))
     real = (r for r in candidates if (_is_real_link(r) if r.is_link else _is_real_path(r, context)))
+    suggestions = _Suggestions(skill, context)
     for reference, *_ in _by_path(real):
         message = f"{code(reference.path)} does not exist, so no agent can open it"
-        yield _missing_file(reference, message, context)
+        yield suggestions.problem(reference, message)
 
 
 def _is_real_link(reference: Reference) -> bool:
@@ -176,13 +226,10 @@ def _names_its_owner(reference: Reference, context: Context) -> bool:
 def path_case(skill: Skill, context: Context) -> Iterator[Problem]:
     """A path differs from its file in letter case.
 
-    It opens on the author's macOS or Windows, and fails on Linux, where hosted agents run.
+    It opens on the author's macOS or Windows, and fails on Linux, where hosted agents run. Outside
+    a link, a product such as Chart.js and a file of the user's project are left alone.
     """
-    miscased = (
-        r
-        for r in _unresolved(skill, context)
-        if r.actual and (r.is_link or not (_is_example(r) or _NOT_THERE_YET.search(r.match.before)))
-    )
+    miscased = (r for r in _unresolved(skill, context) if r.actual and _means_the_skills_file(r))
     for references in _by_path(miscased):
         first = references[0]
         written = code(first.match.text)
@@ -190,9 +237,57 @@ def path_case(skill: Skill, context: Context) -> Iterator[Problem]:
         message = f"{written} is spelt {actual} on disk, so agents on Linux cannot open it"
         edits = tuple(
             Edit(r.match.start, r.match.end, r.actual)
-            for r in references
-            if r.actual and r.actual.casefold() == r.match.text.casefold()
+            for r in _certain_paths(references)
+            if r.actual
+            and r.actual.casefold() == r.match.text.casefold()
+            and not has_twins(r, context)
         )
         yield Problem(
             message, f"Write {actual}.", first.match.span, subject=first.path, edits=edits
         )
+
+
+def _means_the_skills_file(reference: Reference) -> bool:
+    match = reference.match
+    if reference.is_link:
+        return True
+    if _is_example(reference) or _NOT_THERE_YET.search(match.before):
+        return False
+    if _IN_URL_OR_COMMENT.search(match.before):
+        return False
+    if "/" in match.text:
+        return True
+    if _PRODUCT.fullmatch(match.text):
+        return _IS_RUN.search(match.before) is not None
+    if _COMMON_NAME.fullmatch(match.text):
+        return _is_pointed_at(reference) and not _may_be_the_users(reference)
+    return _is_pointed_at(reference) or not _may_be_the_users(reference)
+
+
+def _is_pointed_at(reference: Reference) -> bool:
+    """Whether the text says to read this file, and names no place where it is."""
+    match = reference.match
+    return bool(_POINTS_AT.search(match.before)) and not _SAYS_WHERE.match(match.after)
+
+
+def _may_be_the_users(reference: Reference) -> bool:
+    return bool(_NOT_THE_SKILLS.search(f"{reference.match.before} {reference.match.after}"))
+
+
+def _certain_paths(references: Sequence[Reference]) -> list[Reference]:
+    """Those of one path's mentions that can be nothing but the skill's own file."""
+    certain = []
+    pages = []
+    for reference in references:
+        match = reference.match
+        if _IN_URL_OR_COMMENT.search(match.before):
+            continue
+        if reference.is_link or match.text[0] in "${<":
+            certain.append(reference)
+        elif _may_be_the_users(reference) or _SAYS_WHERE.match(match.after):
+            continue
+        elif "/" in match.text:
+            certain.append(reference)
+        elif match.text.lower().endswith(".md") and not _COMMON_NAME.fullmatch(match.text):
+            pages.append(reference)
+    return certain + pages if any(map(_is_pointed_at, pages)) else certain
