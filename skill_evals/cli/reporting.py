@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from argparse import Namespace
 from collections.abc import Collection, Sequence
@@ -124,8 +123,9 @@ def stored_report(path: str | None, output: str | None) -> str | None:
     from skill_evals.documents import limits
     from skill_evals.documents.files import read_named_file
     from skill_evals.documents.source import DocumentError, decode
+    from skill_evals.util.files import file_id
 
-    if output and os.path.realpath(output) == os.path.realpath(path):
+    if output and file_id(output) == file_id(path):
         raise UsageError("the report to verify is also the one to write", "Do one or the other.")
     try:
         return decode(read_named_file(path, limits.DATA_BYTES)).text
