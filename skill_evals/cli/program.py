@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from importlib import import_module
 
+from skill_evals.cli.destinations import checked_destinations
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, suggest
 from skill_evals.util.version import __version__
@@ -49,7 +50,9 @@ def run(argv: Sequence[str]) -> int:
     command.add_arguments(parser)
     # Intermixed parsing lets flags stand between paths, but before Python 3.13 it loses `--`.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
-    status: int = command.run(parse(arguments))
+    args = parse(arguments)
+    with checked_destinations(args):
+        status: int = command.run(args)
     return status
 
 

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from argparse import Namespace
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -10,6 +11,7 @@ from typing import Any
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.cli import options, progress
+from skill_evals.cli.destinations import checked_destinations
 from skill_evals.cli.output import emit, wants_colour, write_stderr
 from skill_evals.cli.reporting import stored_report, with_verification
 from skill_evals.cli.scripts.shared import parser_for, selection_of
@@ -42,7 +44,11 @@ def run(argv: Sequence[str]) -> int:
     parser.add_argument("--markdown", metavar="PATH", help="also write the compliance report here")
     options.add_verify(parser)
     args = parser.parse_args(argv)
+    with checked_destinations(args):
+        return _validate(args)
 
+
+def _validate(args: Namespace) -> int:
     stored = stored_report(args.verify_report, args.markdown)
     selection = selection_of(args, profile="strict" if args.strict else "contract")
     settings = selection.settings
