@@ -17,6 +17,7 @@ from skill_evals.documents.source import DocumentError
 from skill_evals.suites.loading import is_named_as_single_case, suite_files
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
+from skill_evals.util.files import is_draft
 from skill_evals.util.paths import is_within
 from skill_evals.util.text import code
 
@@ -119,6 +120,8 @@ class _SkillFileReader:
             return
         last = os.path.basename(path)
         if last in _EXCLUDED or last.endswith("-test-workspace") or is_named_as_single_case(last):
+            return
+        if is_draft(last):
             return
         try:
             if not tree.is_folder(path):

@@ -13,6 +13,7 @@ from skill_evals.catalog.plugins import Plugin, Plugins
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.util.checkout import checkout_root
+from skill_evals.util.files import is_draft
 from skill_evals.util.paths import is_within, upwards
 from skill_evals.vcs.base import find_base
 from skill_evals.vcs.commit_tree import CommitTree
@@ -41,6 +42,7 @@ class Comparison:
         self.base = find_base(self._repository, base)
         self._paths = self._repository.changed_since(self.base.fork, untracked)
         self._paths -= set(map(os.path.realpath, reports))  # what this tool writes is no change
+        self._paths -= {path for path in self._paths if is_draft(os.path.basename(path))}
 
     def close(self) -> None:
         """End the git processes."""
