@@ -35,7 +35,7 @@ def _plant_main(project):
     project.skill("retired", "Send a fax. Use when the user has a fax number.", body="Dial.\n")
     project.write(
         f"skills/{HOSTILE_NAME}/SKILL.md",
-        f"---\nname: odd\ndescription: 填写表单 and translate menus # {'cut off ' * 14}\n"
+        f"---\nname: odd\ndescription: 填写表单 and translate menus #1 {'cut off ' * 14}\n"
         "licence: MIT\n---\nSee [it](<references/a b%.md>).\n",
     )
     project.write("plugins/kit/.claude-plugin/plugin.json", {"name": "kit", "version": "0.3.0"})
