@@ -90,11 +90,12 @@ def selection_of(args: Namespace) -> Selection:
 def deliver(result: Report | Document, args: Namespace) -> None:
     """Write a result. When it goes to a file, a person still gets to see the outcome."""
     format = format_of(args, FORMATS)
-    emit(write(result, format, style_of(args)), args.output, for_people=format == "text")
+    text = write(result, format, style_of(args), warn=print_error)
+    emit(text, args.output, for_people=format == "text")
     if args.summary:
-        from skill_evals.util.files import append_output
+        from skill_evals.reports.job_summary import append_summary
 
-        append_output(args.summary, write(result, "markdown").encode("utf-8", "backslashreplace"))
+        append_summary(args.summary, result, warn=print_error)
     if args.output not in (None, "-"):
         from skill_evals.reports.check.summary import verdict
 

@@ -13,10 +13,27 @@ if TYPE_CHECKING:  # lint should not pay for defining scores
     from skill_evals.model.score import Status
 
 RunVerdict = Literal["PASS", "FAIL", "ERROR"]
-# The rule that annotates an outcome of each status, and what it means.
+
+
+class OutcomeRule(NamedTuple):
+    """The rule that annotates the outcomes of one status: what it means, and what to do."""
+
+    id: str
+    summary: str
+    help: str
+
+
 OUTCOME_RULES = {
-    "fail": ("test-failed", "A case or a gate failed."),
-    "error": ("could-not-run", "A case has no verdict."),
+    "fail": OutcomeRule(
+        "test-failed",
+        "A case or a gate failed.",
+        "The message names what fell short. Correct the skill, or the case if that is wrong.",
+    ),
+    "error": OutcomeRule(
+        "could-not-run",
+        "A case has no verdict.",
+        "The message names the cause, which says nothing of the skill. Remove it and run again.",
+    ),
 }
 
 
@@ -97,8 +114,9 @@ class Section(NamedTuple):
 class Document(NamedTuple):
     """A result to write. `headline` follows the verdict, and `data` is the whole of the JSON form.
 
-    `verdict_word` stands for the verdict, if given. Unless there are `findings`, with their
-    `rules`, each outcome that did not pass is annotated.
+    `verdict_word` stands for the verdict, if given. Unless there are `findings`, the gravest first
+    and with their `rules`, each outcome that did not pass is annotated. The annotations' paths
+    start from `root`, or else from the repository of the working directory.
     """
 
     title: str
@@ -110,6 +128,7 @@ class Document(NamedTuple):
     verdict_word: str = ""
     findings: Sequence[Finding] | None = None
     rules: Sequence[Rule] = ()
+    root: str = ""
 
     @property
     def exit_status(self) -> int:
@@ -144,7 +163,7 @@ def _is_filled(block: Block) -> bool:
 def _annotation(outcome: Outcome) -> Finding:
     name = f"{outcome.group}: {outcome.name}"
     return Finding(
-        rule=OUTCOME_RULES[outcome.status][0],
+        rule=OUTCOME_RULES[outcome.status].id,
         severity="error",
         skill=None,
         path=outcome.path,

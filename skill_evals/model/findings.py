@@ -34,6 +34,7 @@ class Finding:
     `excerpt` is the line itself, where showing it helps. `from_base` marks a finding that comes
     from comparing with a git base. `subject` tells a rule's findings in one file apart, whatever
     their lines and wording. `size` measures what is too long, so that a baseline sees it grow.
+    `span_length` counts the characters at fault from `line` and `column`, where that is known.
     """
 
     rule: str
@@ -48,6 +49,7 @@ class Finding:
     from_base: bool = field(default=False, compare=False, repr=False)
     subject: str = field(default="", compare=False, repr=False)
     size: int | None = field(default=None, compare=False, repr=False)
+    span_length: int = field(default=0, compare=False, repr=False)
 
     @property
     def location(self) -> str:
@@ -101,6 +103,7 @@ class Rule:
             fix=fix,
             from_base=self.from_base or self.part == "versions",
             subject=subject,
+            span_length=at.end - at.start,
         )
 
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, NamedTuple
 
 from skill_evals.model.report import Report
@@ -38,26 +40,50 @@ FORMATS = tuple(_FORMATS)
 
 
 def render(report: Report, format: str = "text") -> str:
-    """The report in one of the formats of `--format`. The same report gives the same text."""
+    """The report in one of the formats of `--format`. The same report gives the same text.
+
+    `sarif` and `github` also look at the files that the findings are in, as they are now.
+    """
     if format not in _FORMATS:
         raise UsageError(f"there is no format {code(format)}", f"Use {listed(FORMATS, 'or', 99)}.")
     return write(report, format)
 
 
-def write(result: Report | Document, format: str, style: Style | None = None) -> str:
-    """The result of any command in a format. `style` is for text."""
-    module = f"check.{_FORMATS[format].layout}" if isinstance(result, Report) else format
-    writer = import_module(f"{__name__}.{module}")
+def write(
+    result: Report | Document,
+    format: str,
+    style: Style | None = None,
+    warn: Callable[[str], None] | None = None,
+) -> str:
+    """The result of any command in a format. `style` is for text, and `warn` hears of a cut."""
     if format == "text":  # a Report's text shows source lines, so it has a writer of its own
+        writer = _layout(format) if isinstance(result, Report) else _writer(format)
         return str(writer.write(result, style) if style else writer.write(result))
-    if not isinstance(result, Report):
-        return str(writer.write(result))
-    text = write(writer.to_document(result), format)
-    if format != "markdown":
+    document = document_for(result, format)
+    if format == "sarif":
+        return str(_writer(format).write(document, warn))
+    text = str(_writer(format).write(document))
+    if format != "markdown" or not isinstance(result, Report):
         return text
     from skill_evals.reports.check.stamp import stamped, without_base
 
-    return stamped(text, write(writer.to_document(without_base(result)), format))
+    return stamped(text, write(document_for(without_base(result), format), format))
+
+
+def document_for(result: Report | Document, format: str) -> Document:
+    """The result as the writer of a format other than text takes it."""
+    document: Document = (
+        _layout(format).to_document(result) if isinstance(result, Report) else result
+    )
+    return document
+
+
+def _writer(format: str) -> ModuleType:
+    return import_module(f"{__name__}.{format}")
+
+
+def _layout(format: str) -> ModuleType:
+    return import_module(f"{__name__}.check.{_FORMATS[format].layout}")
 
 
 def format_by_suffix(path: str) -> str | None:

@@ -125,7 +125,7 @@ def test_an_earlier_report_is_replaced_even_where_it_is_read(repository, words, 
         assert f"Wrote {path}" in repository.run(*words, "-o", path).err
 
 
-@pytest.mark.parametrize("text", ["", "Another step's summary.\n"])
+@pytest.mark.parametrize("text", ["", "Another step's summary.\n\n"])
 def test_a_file_that_is_no_input_is_written(repository, text):
     repository.write("out.txt", text)
     repository.run("lint", "--summary", "out.txt")

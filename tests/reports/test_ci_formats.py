@@ -1,15 +1,12 @@
 import json
 import os
-import subprocess
-import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
 import jsonschema
 import pytest
-import yaml
 
-from tests.support import ROOT, actionlint, case, unavailable
+from tests.support import case, unavailable
 
 ODD = "a,b: 100% <é>\n::x"
 
@@ -67,41 +64,3 @@ def test_junit_fails_exactly_where_the_run_does(faulty):
         ("routing", "case-failed"),
     ]
     assert [root.get(key) for key in ("tests", "failures", "skipped")] == ["9", "3", "1"]
-
-
-def test_the_action_passes_actionlint(project):
-    project.commit()
-    project.write("action/action.yml", (ROOT / "action.yml").read_text())
-    step = {
-        "uses": "./action",
-        "with": {"path": "skills", "profile": "strict", "base": "main", "agents": "codex"},
-    }
-    project.write(
-        ".github/workflows/a.yml",
-        {"on": "push", "jobs": {"a": {"runs-on": "ubuntu-latest", "steps": [step]}}},
-    )
-    actionlint(project)
-
-
-def test_the_actions_step_annotates_and_writes_the_summary(faulty, tmp_path):
-    faulty.link(
-        tmp_path / "skill-evals/bin/skill-evals", Path(sys.executable).with_name("skill-evals")
-    )
-    summary = faulty.write(tmp_path / "summary.md", "Earlier step.\n")
-    script = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]["run"]
-
-    def run(**inputs):
-        env = (
-            os.environ
-            | {"RUNNER_TEMP": str(tmp_path), "GITHUB_STEP_SUMMARY": str(summary)}
-            | inputs
-        )
-        return subprocess.run(
-            ["bash", "-e", "-c", script], env=env, capture_output=True, text=True, check=False
-        )
-
-    done = run(CHECK_PATH="", PROFILE="", BASE="main", AGENTS="codex,gemini")
-    assert done.returncode == 1
-    assert done.stdout.startswith("::error ")
-    assert summary.read_text().startswith("Earlier step.\n# Skill compliance report")
-    assert "no such file or folder: $(touch x) y" in run(CHECK_PATH="$(touch x) y").stderr

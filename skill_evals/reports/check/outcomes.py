@@ -16,8 +16,9 @@ def to_document(report: Report) -> Document:
     """The outcomes, and the findings with paths from the repository, as CI services expect."""
     findings = [replace(f, path=summary.from_root(report, f.path)) for f in report.findings]
     outcomes = list(_outcomes(report))
-    document = summary.document(report)
-    return document._replace(outcomes=outcomes, findings=findings, rules=report.rules)
+    return summary.document(report)._replace(
+        outcomes=outcomes, findings=findings, rules=report.rules, root=report.root
+    )
 
 
 def _outcomes(report: Report) -> Iterator[Outcome]:
