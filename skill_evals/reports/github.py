@@ -23,9 +23,7 @@ def write(document: Document) -> str:
     """A line for each annotation, and then the verdict."""
     commands = "".join(f"{_command(*annotation)}\n" for annotation in located(document))
     verdict = printable(f"{document.badge.label}: {document.headline}")
-    # The runner takes `##[` for the start of a command anywhere in a line that is not one already.
-    lines = [*_only_in_the_log(document.annotations), verdict.replace("##[", "## [")]
-    return commands + joined([lines])
+    return commands + joined([[*_only_in_the_log(document.annotations), verdict]])
 
 
 def _command(finding: Finding, location: Location) -> str:

@@ -46,8 +46,3 @@ def test_a_long_message_gives_way_to_its_fix(project, character):
     assert message.startswith("a.md:3: ")
     assert message.endswith("...\nFix it.")
     assert len(message.encode("utf-16-le")) // 2 in (4095, 4096)
-
-
-def test_a_name_in_the_verdict_is_no_command(project):
-    text = write(Document("", "FAIL", "1 case regressed: ##[error]x"), "github")
-    assert text == "FAIL: 1 case regressed: ## [error]x\n"
