@@ -114,3 +114,12 @@ def test_other_formats_keep_the_path_as_found(project):
     project.link("skills/a", "../store/a")
     for format in ("json", "markdown", "junit"):
         assert "skills/a/SKILL.md" in project.run("lint", "skills/a", "--format", format).out
+
+
+def test_ground_truth_in_a_subfolder_is_named_from_the_repository(project):
+    project.write("app/.test/skills/a/manifest.yaml", "{}")
+    entry = {"id": "x", "inputs": {"prompt": "Do."}, "outputs": {"response": "```python\n(\n```"}}
+    project.write("app/.test/skills/a/ground_truth.yaml", {"test_cases": [entry]})
+    project.commit()
+    done = project.run("truth", "a", "--root", "app", "--mode", "local", "--format", "github")
+    assert done.out.startswith("::error file=app/.test/skills/a/ground_truth.yaml,line=3,")

@@ -34,6 +34,7 @@ def runs_document(batches: Sequence[Batch], options: RunOptions, root: str) -> D
         sections=[_section(batch, options) for batch in batches],
         outcomes=[_outcome(batch, result, root) for batch in batches for result in batch.results],
         data=report_data(batches, verdict),
+        root=root,
     )
 
 

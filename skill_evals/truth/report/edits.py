@@ -106,7 +106,8 @@ def add_document(skill: str, answer: NewAnswer) -> Document:
     where = path or display(result.path)
     outcome = Outcome(skill, candidate.id, result.status, where, message=message)
     verdict: RunVerdict = "FAIL" if result.status == "fail" else "PASS"
-    return Document(skill, verdict, headline, [Section("", lead, notes)], [outcome], data=data)
+    sections = [Section("", lead, notes)]
+    return Document(skill, verdict, headline, sections, [outcome], data=data, root=".")
 
 
 def diagnosis_of(candidate: Candidate) -> list[str]:

@@ -49,6 +49,7 @@ def run_document(evaluation: Evaluation) -> Document:
         sections=[Section("", _lead(evaluation), blocks)],
         outcomes=[_gated(outcome, evaluation) for _, outcome in _outcomes(evaluation)],
         data=evaluation_data(evaluation),
+        root=evaluation.root,
     )
 
 
