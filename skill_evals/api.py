@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Literal
 
 from skill_evals.catalog.selection import Selection
 from skill_evals.check.run import CheckOptions, run
+from skill_evals.check.unread import warn_of_unread
 from skill_evals.config import Settings, load_settings
+from skill_evals.config.unused import warn_of_unused
 from skill_evals.model.findings import Profile
 from skill_evals.model.report import Report
 from skill_evals.util.errors import UsageError
@@ -104,6 +106,7 @@ def explain_prompt(
     from skill_evals.routing.explain import explain
 
     selection = select(paths, (), config, agents=[agent] if agent else [])
+    warn_of_unread(selection, selection.catalog.skills)
     settings = selection.settings
     routing_catalog = RoutingCatalog(selection.catalog, settings, next(iter(settings.agents), None))
     expected_skills = selection.catalog.select([expect]) if expect else ()
@@ -134,7 +137,7 @@ def bump_version(
     With `changed`, the arguments are paths to search, and all that need a bump get one.
     """
     from skill_evals.releases.bump import bump_all
-    from skill_evals.releases.targets import named_targets
+    from skill_evals.releases.targets import changed_targets, named_targets
 
     given = _texts(skills)
     existing = [path for path in given if os.path.exists(path)]
@@ -142,13 +145,16 @@ def bump_version(
 
     def find_targets() -> Sequence[Skill | Plugin]:
         if not changed:
+            warn_of_unused(settings)
             return named_targets(given, settings)
         from skill_evals.releases.versions import check_versions
         from skill_evals.vcs.comparison import Comparison
 
         selection = Selection(given, settings)
         with closing(Comparison(selection, settings.base)) as comparison:
-            return check_versions(comparison, selection.found, settings.profile).unbumped
+            check = check_versions(comparison, selection.found, settings.profile)
+            warn_of_unread(selection, comparison.changed)
+        return changed_targets(check)
 
     return bump_all(find_targets, to, message, date, dry_run, settings.profile != "basic")
 

@@ -9,8 +9,10 @@ from itertools import chain, count
 from skill_evals.behavior.skill_types import DetectedType, detect
 from skill_evals.catalog.lookup import find_skills, selection_at
 from skill_evals.catalog.selection import Selection
-from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.check.unread import warn_of_unread
 from skill_evals.config import load_settings
+from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.source import DocumentError
 from skill_evals.harness.adapters import RESERVED_NAMES
 from skill_evals.suites import loading
@@ -18,10 +20,13 @@ from skill_evals.suites.agent_case import AgentCase, SkillType
 from skill_evals.suites.binding import BoundCase, bind
 from skill_evals.suites.case_format import CaseContext, Suite
 from skill_evals.suites.checks import Loads
+from skill_evals.suites.misplaced import files_in_test_folders, misplaced_suites
 from skill_evals.suites.selection import case_filter
 from skill_evals.suites.trigger_case import case_problem
 from skill_evals.util.checkout import checkout_root
-from skill_evals.util.paths import is_within
+from skill_evals.util.paths import display, is_within
+from skill_evals.util.text import letters, visible
+from skill_evals.util.warnings import warn
 
 
 @dataclass(eq=False)
@@ -33,6 +38,7 @@ class Target:
     cases: list[AgentCase] = field(default_factory=list)
     bound: dict[str | int, BoundCase] = field(default_factory=dict)
     forced_type: SkillType | None = None
+    declared_type: SkillType | None = None
     _taken: set[str] = field(default_factory=set)
 
     @property
@@ -45,8 +51,8 @@ class Target:
         """`--type`, else what the suite declares, else what the skill's text suggests."""
         if self.forced_type:
             return DetectedType(self.forced_type, "`--type` says so")
-        if declared := next((c.declared_type for c in self.cases if c.declared_type), None):
-            return DetectedType(declared, "its suite says so")
+        if self.declared_type:
+            return DetectedType(self.declared_type, "its suite says so")
         return detect(self.skill, self.selection.catalog)
 
     @property
@@ -61,11 +67,15 @@ class Target:
     def add(self, case: AgentCase, bound: BoundCase | None = None) -> None:
         """Add a case. Two files may both count from 1, so an id in use gains its file's name."""
         folder, file = case.path.split(os.sep)[-2:]
-        stem = f"{folder if file == 'evals.json' else file.partition('.')[0]}-{case.id}"
+        stem = f"{folder if file.lower() == 'evals.json' else file.partition('.')[0]}-{case.id}"
         names = chain((case.id, stem), (f"{stem}-{number}" for number in count(2)))
         name = next(name for name in names if str(name) not in self._taken)
         self._taken.add(str(name))
         self.cases.append(replace(case, id=name))
+        self.declared_type = self.declared_type or case.declared_type
+        if case.declared_type not in (None, self.declared_type):
+            cause = f"an earlier file says `{self.declared_type}`"
+            warn(f"{display(case.path)}: `skill_type` is not used, since {cause}.")
         if bound:
             self.bound[name] = bound
 
@@ -96,10 +106,22 @@ class TargetLoader:
                 selection, skills = find_skills(word, self._config)
                 named += [self._target(skill, selection) for skill in skills]
         # Files that are named beside one skill are about it, and take the place of its own.
-        if not (files and len(named) == 1):
+        has_own = not (files and len(named) == 1)
+        if has_own:
             self._load_own(named)
         for file in map(os.path.abspath, files):
             self._load_file(file, named)
+        if has_own:
+            self._warn_of_single_cases(named)
+        self._check_skills()
+
+    def _check_skills(self) -> None:
+        """Name what cannot be read of the skills. One that no agent loads is not worth a run."""
+        for selection in dict.fromkeys(target.selection for target in self.targets):
+            own = [target for target in self.targets if target.selection is selection]
+            unloadable = {t.skill: why for t in own if t.cases and (why := _load_problem(t.skill))}
+            self.problems += [(skill.path, why) for skill, why in unloadable.items()]
+            warn_of_unread(selection, (t.skill for t in own if t.skill not in unloadable))
 
     def _target(self, skill: Skill, selection: Selection) -> Target:
         return self._targets.setdefault(os.path.realpath(skill.folder), Target(skill, selection))
@@ -113,9 +135,28 @@ class TargetLoader:
                     continue
                 if suite := loading.read_found_suite(selection.finder.tree, path):
                     self._add_suite(suite, selection, chosen)
+                elif holder in chosen and os.path.basename(path) == "evals.json":
+                    warn(f"{display(path)} is not run, since it has no form that is read here.")
+            for suite in misplaced_suites(selection):
+                holder = selection.catalog.holder(suite.path)
+                if holder in chosen or (holder is None and not selection.is_partial):
+                    _warn_of(suite)
         for target in targets:
             for path in loading.single_case_files(target.skill.folder, include_top_level=False):
                 self._load_single_case(path, only=target.skill)
+
+    def _warn_of_single_cases(self, named: Sequence[Target]) -> None:
+        """Name the files of one case that lie among the skills and were not loaded."""
+        told = self._seen | {path for path, _ in self.problems}
+        for selection in dict.fromkeys(target.selection for target in named):
+            files = (*selection.found.data_files, *files_in_test_folders(selection))
+            for path in filter(_is_meant_as_case, sorted(set(files) - told)):
+                case, _ = loading.read_single_case(path, self._context)
+                is_ours = case and os.path.realpath(case.skill_folder) in self._targets
+                is_broken = case is None and loading.is_named_as_single_case(path)
+                if is_ours or (is_broken and not selection.is_partial):
+                    cause = "only a `*.skilltest.yaml` in the folder of the skill that it tests is"
+                    warn(f"{display(path)} is not run: {cause}. Give its path to run it.")
 
     def _load_file(self, path: str, named: Sequence[Target]) -> None:
         if loading.is_single_case(path):
@@ -166,6 +207,27 @@ class TargetLoader:
         if is_own or ours or not selection.is_partial:
             distinct = {(problem.at, problem.message): problem for problem in problems}
             self.problems += [(suite.path, distinct[key]) for key in sorted(distinct)]
+            _warn_of(suite, besides=problems)
+
+
+def _warn_of(suite: Suite, besides: Sequence[DocumentError] = ()) -> None:
+    said = {problem.at for problem in besides}
+    for problem in suite.unread:
+        if problem.at not in said:
+            warn(f"{problem.located(suite.path)}. {problem.fix}")
+
+
+def _load_problem(skill: Skill) -> DocumentError | None:
+    """Why no agent would find the skill's file."""
+    if skill.file_name != SKILL_FILE:
+        message = f"the file is called {visible(skill.file_name)}, so no agent would load it"
+        return DocumentError("unreadable", message, f"Rename it to `{SKILL_FILE}`.")
+    problem = skill.file_problem
+    return problem if problem and problem.cause == "unreadable" else None
+
+
+def _is_meant_as_case(path: str) -> bool:
+    return "skilltest" in letters(os.path.basename(path)) and os.path.isfile(path)
 
 
 def _case_folder(word: str, config: str | None) -> list[str]:
@@ -174,7 +236,13 @@ def _case_folder(word: str, config: str | None) -> list[str]:
         return []
     if selection_at([word], config).skills:
         return []
-    return [path for path in loading.single_case_files(word) if loading.is_single_case(path)]
+    cases = []
+    for path in loading.single_case_files(word):
+        if loading.is_single_case(path):
+            cases.append(path)
+        elif error := DataFile(path).error:
+            warn(f"{error.located(path)}. If it is a case, it is not run.")
+    return cases
 
 
 def _owner(case: BoundCase, chosen: Collection[Skill]) -> Skill | None:

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from skill_evals.catalog.plugins import Plugin, Plugins
 from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import DiskTree
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, upwards
 from skill_evals.util.text import code, suggest
@@ -19,7 +20,10 @@ class DiscoveryIssues:
 
     def __init__(self) -> None:
         self.unreadable: dict[str, str] = {}  # folders that could not be listed, with the reason
-        self.dead_links: list[str] = []  # in a `skills` folder
+        self.dead_links: list[str] = []  # a `skills` folder, or in one
+        self.configs: list[str] = []  # files with the config's name
+        self.test_folders: dict[str, frozenset[str]] = {}  # not entered; with what git ignores
+        self.manifest_folders: list[str] = []  # `.claude-plugin` and its like, that are no folders
         self.linked_files: list[Skill] = []  # SKILL.md is a link, even to a skill that was found
 
 
@@ -40,7 +44,7 @@ class Catalog:
     @cached_property
     def plugins(self) -> Plugins:
         """The plugins of the skills' tree."""
-        return Plugins(self.skills[0].tree)
+        return Plugins(self.skills[0].tree if self.skills else DiskTree())
 
     def named(self, name: str) -> Sequence[Skill]:
         """The skills that answer to `name`: by folder, else by `name` field or `plugin:name`."""

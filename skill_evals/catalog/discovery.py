@@ -3,23 +3,35 @@
 import os
 from collections import deque
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import NamedTuple
 
 from skill_evals.catalog.catalog import Catalog, DiscoveryIssues
 from skill_evals.catalog.exclusions import (
+    FIXTURE_FOLDERS,
     NEVER_ENTERED,
     TEST_FOLDERS,
     PathPatterns,
     is_excluded_dir,
 )
+from skill_evals.catalog.manifests import MANIFEST_FOLDERS
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.config import Settings
+from skill_evals.config.settings import CONFIG_NAME
 from skill_evals.util.paths import is_within, upwards
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import letters, misspelt
 
 _CASE_FOLDERS = (*sorted(TEST_FOLDERS), ".test/skills/_routing")
 # In these, `skill.md` is a page or a slash command about skills.
 _PROSE_FOLDERS = frozenset({"agents", "commands", "doc", "docs", "prompts", "references", "rules"})
+# SKILL.md as editors, downloads and typing spoil it. `.bak`, `.tmpl` and the like are meant.
+_SKILL_LIKE = lazy(
+    r"(?i)\W*(s[a-z]{3,5})(?: copy| ?\(\d\))?(?:[\W_]+(?:md|markdown|mdown|mdx|txt|rtf))+\W*"
+)
+_DATA_FILE = lazy(r"(?i)\.(?:json[c5l]?|ya?ml)(?:\.txt)?\s*\Z")
+_FILE_SUFFIX = lazy(r"\.[A-Za-z]\w*\Z")
 
 
 class Finder:
@@ -43,9 +55,8 @@ class Finder:
         return Catalog(walk.skills.values(), walk.data_files, walk.issues)
 
     def skill_in(self, folder: str, entries: Mapping[str, Kind]) -> Skill | None:
-        """The skill that this folder is, if its file has the right name in any letter case."""
-        variants = (name for name in entries if name.lower() == "skill.md")
-        name = SKILL_FILE if SKILL_FILE in entries else min(variants, default=None)
+        """The skill that this folder is, even if its file has only nearly the right name."""
+        name = SKILL_FILE if SKILL_FILE in entries else _misnamed_file(entries)
         if name is None:
             return None
         if folder not in self._skills:
@@ -57,8 +68,8 @@ class Finder:
         """The data files right in a folder, and in the usual places for tests below it."""
         found = []
         for place in (folder, *(os.path.join(folder, *name.split("/")) for name in _CASE_FOLDERS)):
-            if self.tree.is_folder(place):
-                found += _data_files(place, self.tree.entries(place))
+            with suppress(OSError):
+                found += data_files(place, self.tree.entries(place))
         return [path for path in found if not self.excludes.match(path)]
 
     def reuse_parsed(self, unchanged: Iterable[Skill]) -> None:
@@ -81,25 +92,43 @@ class Finder:
                 folder, is_folder=True
             ):
                 return True
-            if is_excluded_dir(folder, self.tree.entries(folder)):
+            if is_excluded_dir(self.tree, folder, self.tree.entries(folder)):
                 return True
             folder = os.path.dirname(folder)
         return False
 
 
-def _data_files(folder: str, entries: Mapping[str, Kind]) -> list[str]:
-    return [
-        os.path.join(folder, name)
-        for name, kind in entries.items()
-        if kind != "folder" and name.lower().endswith((".json", ".yaml", ".yml"))
-    ]
+def data_files(folder: str, names: Iterable[str]) -> list[str]:
+    """The paths of those names that stand for JSON or YAML. What has one may be no file."""
+    return [os.path.join(folder, name) for name in names if _DATA_FILE.search(name)]
+
+
+def _misnamed_file(entries: Mapping[str, Kind]) -> str | None:
+    """The entry whose name is nearest to SKILL.md, if any is near."""
+    matches = filter(None, map(_SKILL_LIKE.fullmatch, entries))
+    names = [match[0] for match in matches if misspelt(match[1], ["skill"])]
+    if entries.get("SKILL") == "file":
+        names.append("SKILL")
+    return min(names, key=lambda name: (name.lower() != "skill.md", name), default=None)
+
+
+def _stands_for_skills(link: str, in_skills_dir: bool) -> bool:
+    return link == "skills" or (in_skills_dir and not _FILE_SUFFIX.search(link))
 
 
 def _is_meant_as_skill(skill: Skill) -> bool:
-    skills_dir = os.path.basename(os.path.dirname(skill.folder))
-    if skill.folder_name in _PROSE_FOLDERS and skills_dir != "skills":
+    """Whether a file of nearly the right name is a skill, and not a page about skills."""
+    in_skills_dir = os.path.basename(os.path.dirname(skill.folder)) == "skills"
+    if skill.folder_name in _PROSE_FOLDERS and not in_skills_dir:
         return False
-    return bool(skill.declared_name or skill.description) or skills_dir == "skills"
+    if skill.file_name.lower() == "skill.md":
+        return bool(skill.declared_name or skill.description) or in_skills_dir
+    # SKILLS.md may list the skills of a category.
+    if in_skills_dir and letters(skill.file_name).startswith("skillmd"):
+        return True
+    has_fields = bool(skill.declared_name and skill.description)
+    is_placed = in_skills_dir or skill.is_repository or skill.declared_name == skill.folder_name
+    return has_fields and is_placed
 
 
 class _Folder(NamedTuple):
@@ -163,11 +192,15 @@ class _Walk:
             if self._tree.is_worktree(place.path):
                 return
             place = place._replace(ignored=self._tree.ignored(place.path))
-        if place.level and is_excluded_dir(place.path, entries):
-            if os.path.basename(place.path) in TEST_FOLDERS:
+        if place.level and is_excluded_dir(self._tree, place.path, entries):
+            name = os.path.basename(place.path)
+            if name in TEST_FOLDERS:
                 self._collect_data_files(place, entries)
+            if name in TEST_FOLDERS or name in FIXTURE_FOLDERS:
+                self.issues.test_folders[place.path] = place.ignored
             return
         self._collect_data_files(place, entries)
+        self._note_known_names(place, entries)
         skill = self._finder.skill_in(place.path, entries)
         if skill and (place.level == 0 or not self._is_excluded(place, skill.path)):
             if skill.is_link:
@@ -178,8 +211,18 @@ class _Walk:
             self._queue_folders(place, entries)
 
     def _collect_data_files(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
-        paths = _data_files(place.path, entries)
+        paths = data_files(place.path, entries)
         self.data_files += [path for path in paths if not self._is_excluded(place, path)]
+
+    def _note_known_names(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
+        for name in entries.keys() & {CONFIG_NAME, *MANIFEST_FOLDERS}:
+            path = os.path.join(place.path, name)
+            if self._is_excluded(place, path):
+                continue
+            if name == CONFIG_NAME:
+                self.issues.configs.append(path)
+            elif not self._tree.is_folder(path):
+                self.issues.manifest_folders.append(path)
 
     def _queue_folders(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
         is_skills_dir = os.path.basename(place.path) == "skills"
@@ -196,7 +239,7 @@ class _Walk:
                 real = self._tree.resolve(path)
                 if not is_within(self._tree.resolve(place.root), real):  # a link back up
                     self._links.append(below._replace(real=real))
-            elif is_skills_dir and "." not in name and not self._tree.exists(path):
+            elif _stands_for_skills(name, is_skills_dir) and not self._tree.exists(path):
                 self.issues.dead_links.append(path)
         self._folders.extend(reversed(folders))
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 
 from skill_evals.catalog.skill import SKILL_FILE
-from skill_evals.catalog.tree import Kind
+from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.util.paths import is_within
 from skill_evals.util.regex import lazy
 
@@ -12,15 +12,15 @@ NEVER_ENTERED = frozenset(
     {".git", ".hg", ".svn", ".tox", ".nox", ".venv", "__pycache__", "node_modules", "site-packages"}
 )
 TEST_FOLDERS = frozenset({"test", "tests", "__tests__", "evals"})
-_FIXTURE_FOLDERS = frozenset({"fixtures", "__fixtures__", "test-fixtures", "testdata"})
+FIXTURE_FOLDERS = frozenset({"fixtures", "__fixtures__", "test-fixtures", "testdata"})
 _DEPENDENCY_FOLDERS = frozenset({"vendor", "bower_components"})
-_NOT_CATALOG = TEST_FOLDERS | _FIXTURE_FOLDERS | _DEPENDENCY_FOLDERS
+_NOT_CATALOG = TEST_FOLDERS | FIXTURE_FOLDERS | _DEPENDENCY_FOLDERS
 # Right under these, a folder called `tests` or `vendor` is a category or a plugin.
 _SKILL_DIRS = frozenset({"skills", "plugins"})
-_WORKSPACE_CONTENT = lazy(r"iteration-\d+|run-\d.*|eval-\d+|skill-snapshot|history")
+_RUN_FOLDER = lazy(r"iteration-\d+|run-\d.*|eval-\d+")
 
 
-def is_excluded_dir(folder: str, entries: Mapping[str, Kind]) -> bool:
+def is_excluded_dir(tree: Tree, folder: str, entries: Mapping[str, Kind]) -> bool:
     """Whether a folder holds dependencies, test fixtures or the output of evals."""
     if SKILL_FILE in entries:  # a skill may well be called `test`
         return False
@@ -28,8 +28,18 @@ def is_excluded_dir(folder: str, entries: Mapping[str, Kind]) -> bool:
     if name in _NOT_CATALOG:
         return os.path.basename(parent) not in _SKILL_DIRS
     if name.endswith("-workspace"):
-        return any(_WORKSPACE_CONTENT.fullmatch(entry) for entry in entries)
+        return any(_is_eval_output(tree, folder, entry) for entry in entries)
     return "pyvenv.cfg" in entries or "conda-meta" in entries
+
+
+def _is_eval_output(tree: Tree, folder: str, name: str) -> bool:
+    """Whether an entry makes its folder a workspace. A category may have a skill of such a name."""
+    path = os.path.join(folder, name)
+    if name == "history":
+        return tree.exists(os.path.join(path, "snapshots.json"))
+    if _RUN_FOLDER.fullmatch(name):
+        return tree.is_folder(path) and not tree.exists(os.path.join(path, SKILL_FILE))
+    return name == "skill-snapshot"
 
 
 class PathPatterns:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
+from skill_evals.documents.hidden_causes import with_cause
+from skill_evals.documents.json_reader import repeated_key
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.documents.yaml.nodes import Fields, Node, Scalar
 from skill_evals.documents.yaml.reader import read_yaml
@@ -85,7 +87,17 @@ def codex_settings(skill: Skill) -> Node | None:
     except OSError:
         return None
     source = decode(skill.tree.read(path, limits.CONFIG_BYTES))
-    return read_yaml(source, 0, len(source.text)).root
+    root, repeats = read_yaml(source, 0, len(source.text))
+    if repeats:
+        first, second = repeats[0]
+        raise repeated_key(first.value, first.span, second.span)
+    policy = root.get("policy") if isinstance(root, Fields) else None
+    for name, node in (("the file", root), ("`policy`", policy)):
+        if node and not node.is_blank and not isinstance(node, Fields):
+            message = f"{name} is {node.describe()}, not a mapping"
+            error = DocumentError("syntax", message, "Write it as `key: value` lines.", node.span)
+            raise with_cause(error, source, 0, len(source.text))
+    return root
 
 
 def codex_policy(skill: Skill) -> Node | None:

@@ -3,24 +3,29 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from itertools import takewhile
 from typing import Any, NamedTuple
 
+from skill_evals.catalog.manifests import (
+    GEMINI_MANIFEST,
+    MANIFEST,
+    MANIFEST_FOLDERS,
+    MARKETPLACE,
+    is_manifest,
+    manifest_problems,
+    misnamed_manifest,
+)
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.json_reader import Key
+from skill_evals.documents.source import DocumentError
 from skill_evals.model.agents import AGENT_FOLDERS
-from skill_evals.util.paths import is_within
+from skill_evals.util.paths import is_within, upwards
 
-MANIFEST = "plugin.json"
-MANIFEST_FOLDERS = (".claude-plugin", ".codex-plugin", ".cursor-plugin")
-MARKETPLACE = (".claude-plugin", "marketplace.json")
-GEMINI_MANIFEST = "gemini-extension.json"
 _MARKS = frozenset({*MANIFEST_FOLDERS, MANIFEST, GEMINI_MANIFEST, ".git"})
-# A manifest right in the plugin's folder is one of Agent Plugins if its `$schema` starts so.
-_AGENT_PLUGINS = "https://agent-plugins.org/schemas/"
 
 
 class ManifestRecord(NamedTuple):
@@ -79,7 +84,7 @@ class Plugin:
     @property
     def is_agent_plugin(self) -> bool:
         """Whether it follows the Agent Plugins specification."""
-        return os.path.join(self.folder, MANIFEST) in self.manifests
+        return any(r.path == os.path.join(self.folder, MANIFEST) for r in self._own_records)
 
     def lists(self, folder: str) -> bool:
         """Whether its `skills` names this skill's folder, or the one above."""
@@ -101,36 +106,84 @@ class Plugins:
         self._by_entry: dict[tuple[str, tuple[Key, ...]], Plugin] = {}
         self._entries: dict[str, list[tuple[str, ManifestRecord]]] = {}
         self._listings: dict[str, Mapping[str, Kind]] = {}
+        self._files: dict[str, DataFile] = {}
+        self._problems: dict[str, list[DocumentError]] = {}
 
     def above(self, skill: Skill) -> Plugin | None:
         """The plugin that holds the skill, within its repository."""
+        start = self.start_for(skill)
+        return self.at_or_above(start) or self._from_marketplace(skill.folder, start)
+
+    def start_for(self, skill: Skill) -> str:
+        """The first folder that may be the skill's plugin. As a rule it is no plugin itself."""
         if _MARKS.isdisjoint(skill.entries) and os.path.basename(skill.folder) not in AGENT_FOLDERS:
-            skills_dir = os.path.dirname(skill.folder)  # as usual, the skill is no plugin itself
-            return self.at_or_above(skills_dir) or self._from_marketplace(skill.folder, skills_dir)
+            return os.path.dirname(skill.folder)
         self._listings.setdefault(skill.folder, skill.entries)
-        return self.at_or_above(skill.folder) or self._from_marketplace(skill.folder, skill.folder)
+        return skill.folder
 
     def at_or_above(self, folder: str) -> Plugin | None:
         """The nearest plugin with a manifest."""
-        if folder not in self._by_folder:
-            manifests = tuple(self._manifests(folder))
-            parent = self._parent(folder)
-            above = self.at_or_above(parent) if parent and not manifests else None
-            self._by_folder[folder] = Plugin(self, folder, manifests) if manifests else above
-        return self._by_folder[folder]
+        passed = []
+        plugin = None
+        for place in self._upwards(folder):
+            if place in self._by_folder:
+                plugin = self._by_folder[place]
+                break
+            passed.append(place)
+            if manifests := tuple(self._manifests(place)):
+                plugin = Plugin(self, place, manifests)
+                break
+        self._by_folder.update(dict.fromkeys(passed, plugin))
+        return plugin
 
     def entries_above(self, folder: str) -> list[tuple[str, ManifestRecord]]:
         """The entries of the marketplaces at and above a folder, each with its source folder."""
         if folder not in self._entries:
-            here = list(self._marketplace(folder))
-            parent = self._parent(folder)
-            above = self.entries_above(parent) if parent else []
-            self._entries[folder] = here + above if here else above
+            above: list[tuple[str, ManifestRecord]] = []
+            for place in reversed(list(self._upwards(folder))):
+                if place not in self._entries:
+                    here = list(self._marketplace(place))
+                    self._entries[place] = here + above if here else above
+                above = self._entries[place]
         return self._entries[folder]
 
+    def files_above(self, folders: Iterable[str]) -> list[str]:
+        """The manifests and marketplaces that speak for these folders, usable or not.
+
+        So does one that is misnamed, and a file or dead link in place of their folder.
+        """
+        files: set[str] = set()
+        seen: set[str] = set()
+        for folder in folders:
+            if plugin := self.at_or_above(folder):
+                files.update(plugin.manifests)
+            for place in takewhile(lambda place: place not in seen, self._upwards(folder)):
+                seen.add(place)
+                if marketplace := self._marketplace_in(place):
+                    files.add(marketplace)
+                for name in self._listing(place).keys() & MANIFEST_FOLDERS:
+                    files.update(self._stand_ins(os.path.join(place, name)))
+        return sorted(files)
+
+    def file(self, path: str) -> DataFile:
+        """A manifest or a marketplace."""
+        if path not in self._files:
+            self._files[path] = DataFile(path, read=self.tree.read)
+        return self._files[path]
+
+    def problems(self, path: str) -> list[DocumentError]:
+        """Why one of `files_above` cannot be used, in whole or in part."""
+        if os.path.basename(path) in MANIFEST_FOLDERS:
+            message = "this is no folder, so agents find no manifest in it"
+            return [DocumentError("unreadable", message, "Put the folder in its place.")]
+        if path not in self._problems:
+            misnamed = misnamed_manifest(self.tree, path)
+            self._problems[path] = [misnamed] if misnamed else manifest_problems(self.file(path))
+        return self._problems[path]
+
     def record(self, path: str) -> ManifestRecord | None:
-        """A JSON file's object, unless it cannot be read."""
-        file = DataFile(path, read=self.tree.read)
+        """A JSON file's object, unless it has none. `problems` then says why."""
+        file = self.file(path)
         return ManifestRecord(path, file, (), file.data) if isinstance(file.data, dict) else None
 
     def _listing(self, folder: str) -> Mapping[str, Kind]:
@@ -141,26 +194,39 @@ class Plugins:
                 self._listings[folder] = {}
         return self._listings[folder]
 
-    def _parent(self, folder: str) -> str | None:
+    def _upwards(self, start: str) -> Iterator[str]:
         """What is in an agent's own folder, such as `.claude`, is no part of a plugin around it."""
-        parent, name = os.path.split(folder)
-        is_top = ".git" in self._listing(folder) or parent == folder or name in AGENT_FOLDERS
-        return None if is_top else parent
+        for folder in upwards(start):
+            yield folder
+            if os.path.basename(folder) in AGENT_FOLDERS or ".git" in self._listing(folder):
+                return
 
     def _manifests(self, folder: str) -> Iterator[str]:
         entries = self._listing(folder)
         for name in MANIFEST_FOLDERS:
-            if name in entries and MANIFEST in self._listing(os.path.join(folder, name)):
+            if self._has(folder, name, MANIFEST):
                 yield os.path.join(folder, name, MANIFEST)
-        record = self.record(os.path.join(folder, MANIFEST)) if MANIFEST in entries else None
-        if record and str(record.data.get("$schema")).startswith(_AGENT_PLUGINS):
-            yield record.path
+        if MANIFEST in entries and is_manifest(self.tree, os.path.join(folder, MANIFEST)):
+            yield os.path.join(folder, MANIFEST)
         if GEMINI_MANIFEST in entries:
             yield os.path.join(folder, GEMINI_MANIFEST)
 
+    def _stand_ins(self, folder: str) -> list[str]:
+        if not self.tree.is_folder(folder):
+            return [folder]
+        paths = (os.path.join(folder, name) for name in self._listing(folder))
+        return [path for path in paths if misnamed_manifest(self.tree, path)]
+
+    def _has(self, folder: str, subfolder: str, name: str) -> bool:
+        entries = self._listing(folder)
+        return subfolder in entries and name in self._listing(os.path.join(folder, subfolder))
+
+    def _marketplace_in(self, folder: str) -> str | None:
+        return os.path.join(folder, *MARKETPLACE) if self._has(folder, *MARKETPLACE) else None
+
     def _marketplace(self, folder: str) -> Iterator[tuple[str, ManifestRecord]]:
-        has_folder = MARKETPLACE[0] in self._listing(folder)
-        market = self.record(os.path.join(folder, *MARKETPLACE)) if has_folder else None
+        path = self._marketplace_in(folder)
+        market = self.record(path) if path else None
         if market is None or not isinstance(market.data.get("plugins"), list):
             return
         metadata = market.data.get("metadata")

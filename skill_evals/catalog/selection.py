@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from skill_evals.catalog.catalog import Catalog
-from skill_evals.catalog.discovery import Finder
+from skill_evals.catalog.discovery import Finder, data_files
+from skill_evals.catalog.exclusions import TEST_FOLDERS
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import DiskTree
 from skill_evals.config import Settings
@@ -38,6 +39,7 @@ class Selection:
         self.finder = Finder(DiskTree(), settings)
         self.paths = [_absolute(path) for path in paths] or list(settings.paths or [os.getcwd()])
         self.folders = [path for path in self.paths if os.path.isdir(path)]
+        self.idle_paths: list[str] = []  # neither in a skill nor above one
         set_progress("finding skills")
         self.found = self._find(touched)
         self.skills = self.found.select(names) if names else self.found.skills
@@ -90,6 +92,11 @@ class Selection:
         if self.is_whole_project:
             return self.catalog
         return self.finder.find(self.settings.paths or [self.root])
+
+    @cached_property
+    def reported_on(self) -> Catalog:
+        """What was found, or only the skills that were chosen from it by name."""
+        return Catalog(self.skills) if self.is_by_name else self.found
 
     @property
     def is_partial(self) -> bool:
@@ -146,16 +153,51 @@ class Selection:
             if around and not around.is_repository:
                 self.paths = self.folders = [around.folder]
                 return self.finder.find(self.folders)
-        owners = [self._owner(folder) for folder in dict.fromkeys(map(os.path.dirname, files))]
+        starts = dict.fromkeys(map(os.path.dirname, files))
+        owners = {start: self._owner(start) for start in starts}
+        named_data = [data for path in files for data in self._named_data_file(path, touched)]
         if touched:
-            owners = [s for s in owners if s and not self._is_left_out(s, self.settings.root)]
-        skills = _by_real_path(filter(None, owners))
-        if not skills:
+            chosen = [
+                s for s in owners.values() if s and not self._is_left_out(s, self.settings.root)
+            ]
+        else:
+            chosen = [*filter(None, owners.values()), *self._owners_of_empty_folders(walked)]
+            unowned = (path for path in files if not owners[os.path.dirname(path)])
+            self.idle_paths += unowned
+        skills = _by_real_path(chosen)
+        if not skills and not named_data:
             return walked
         beside = self.finder.find(s.folder for s in skills.values() if not s.is_repository)
         walked.issues.linked_files += (skill for skill in skills.values() if skill.is_link)
+        walked.issues.test_folders |= beside.issues.test_folders
         skills |= _by_real_path(walked.skills)
-        return Catalog(skills.values(), {*walked.data_files, *beside.data_files}, walked.issues)
+        data = {*walked.data_files, *beside.data_files, *named_data}
+        return Catalog(skills.values(), data, walked.issues)
+
+    def _named_data_file(self, path: str, touched: bool) -> list[str]:
+        """The path, if it may be a manifest or a case file that belongs to the catalog."""
+        folder, name = os.path.split(path)
+        found = data_files(folder, [name])
+        if found and touched:
+            if not os.path.lexists(path) or self.finder.excludes.match(path):
+                return []
+            home = os.path.dirname(folder) if os.path.basename(folder) in TEST_FOLDERS else folder
+            return [] if self.finder.leaves_out(home, self.settings.root) else found
+        return found
+
+    def _owners_of_empty_folders(self, walked: Catalog) -> Iterator[Skill]:
+        """The skills that folders inside them stand for. Any other folder with none is idle."""
+        if len(self.paths) == 1:
+            return
+        holding = {folder for skill in walked.skills for folder in upwards(skill.folder)}
+        for folder in self.folders:
+            # Its skills may be links to those of another path.
+            if folder not in holding and not self.finder.find([folder]).skills:
+                around = self._owner(folder)
+                if around and not around.is_repository:
+                    yield around
+                else:
+                    self.idle_paths.append(folder)
 
     def _owner(self, start: str) -> Skill | None:
         for folder in upwards(start):

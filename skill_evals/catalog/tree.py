@@ -1,7 +1,7 @@
 """A tree of files: the disk here, or a commit in `vcs`. Both go by the same absolute paths."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, Protocol
 
 from skill_evals.documents.files import read_file
@@ -83,3 +83,19 @@ class DiskTree:
 
     def is_worktree(self, folder: str) -> bool:
         return os.path.exists(os.path.join(git_folder(folder), "commondir"))
+
+
+def walk(
+    tree: Tree, top: str, enters: Callable[[str], bool]
+) -> Iterator[tuple[str, Mapping[str, Kind]]]:
+    """Each folder that can be listed, with its entries, in path order and through no link."""
+    waiting = [top]
+    while waiting:
+        folder = waiting.pop()
+        try:
+            entries = tree.entries(folder)
+        except OSError:
+            continue
+        yield folder, entries
+        below = (os.path.join(folder, name) for name, kind in entries.items() if kind == "folder")
+        waiting += sorted(filter(enters, below), reverse=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from skill_evals.check.unread import RULES_OF_INPUT
 from skill_evals.lint.baseline import BASELINE_STALE
 from skill_evals.lint.rules import RULES as LINT_RULES
 from skill_evals.lint.rules.fields import triggers_invalid
@@ -15,6 +16,7 @@ from skill_evals.suites.rules import CASE_FILE_RULES
 ALL_RULES: tuple[Rule, ...] = (
     *LINT_RULES,
     SUPPRESSION_INVALID,
+    *RULES_OF_INPUT,
     *CASE_FILE_RULES,
     *VERSION_RULES,
     *ROUTING_RULES,

@@ -18,6 +18,7 @@ from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.check.baseline_history import CommittedSkills
 from skill_evals.check.registry import BY_ID
+from skill_evals.check.unread import unread_findings
 from skill_evals.lint.baseline import Baseline
 from skill_evals.lint.context import Context
 from skill_evals.lint.policy import Policy
@@ -137,6 +138,7 @@ class _Check:
             pairs = self._overlap() if "overlap" in parts else None
             skills = self._lint(linter, comparison) if "lint" in parts else None
             versions = self._versions(comparison) if "versions" in parts else None
+            self._add(unread_findings(self.selection, parts, comparison, self.findings))
         if self.baseline:
             self._add(self.baseline.stale(self.looked_for))
         return Report(
@@ -251,7 +253,7 @@ class _Check:
         from skill_evals.routing.run import RoutingCheck, found_cases, named_cases
 
         routing = RoutingCheck(self.selection, comparison, self.options.earlier)
-        cases = named_cases(self.selection, self.settings.cases)
+        cases, routing.findings = named_cases(self.selection, self.settings.cases)
         if not self.settings.cases and self.options.find_cases:
             cases, routing.findings = found_cases(self.selection)
         for routing_catalog in self._routing_catalogs:

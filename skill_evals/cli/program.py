@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from skill_evals.cli.destinations import checked_destinations
+from skill_evals.cli.warnings import idle_flags, printed_warnings
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, suggest
 from skill_evals.util.version import __version__
+from skill_evals.util.warnings import warn
 
 COMMANDS = {
     "check": "lint, versions, routing and overlap in one report",
@@ -51,7 +53,9 @@ def run(argv: Sequence[str]) -> int:
     # Intermixed parsing lets flags stand between paths, but before Python 3.13 it loses `--`.
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
     args = parse(arguments)
-    with checked_destinations(args):
+    with printed_warnings("skill-evals: warning"), checked_destinations(args):
+        for text in idle_flags(name, args):
+            warn(text)
         status: int = command.run(args)
     return status
 

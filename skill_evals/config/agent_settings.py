@@ -9,6 +9,7 @@ from typing import Any
 from skill_evals.config.layers import Layer, MergedLayers, comma_list, given, named_layer
 from skill_evals.config.loading import load_settings
 from skill_evals.config.settings import AGENT_SETTINGS_NAME, Settings
+from skill_evals.config.unused import warn_of_agent_settings, warn_of_test_variables, warn_of_unused
 from skill_evals.documents import limits
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.files import read_named_file
@@ -34,10 +35,14 @@ def load_agent_settings(
     """Merge defaults, the `[test]` table, `skilltest.yaml`, variables, and then `later`."""
     project = project or load_settings([cwd])
     table = {key.replace("-", "_"): value for key, value in project.test.items()}
+    named = file or os.environ.get("SKILLTEST_CONFIG")
+    warn_of_unused(project)
+    if not named:
+        warn_of_agent_settings(os.path.abspath(cwd), project.root)
     layers = [
         given("a default", defaults or {}),
         Layer(table, lambda path: project.locate(str(path[0]))),
-        _file_layer(file or os.environ.get("SKILLTEST_CONFIG"), cwd),
+        _file_layer(named, cwd),
         *_variables(),
         *later,
     ]
@@ -83,7 +88,9 @@ def _file_layer(named: str | None, cwd: str) -> Layer:
     file = DataFile(
         path, YamlData, limit=limits.CONFIG_BYTES, read=read_named_file, optional=not named
     )
-    data = file.required().data or {}
+    data = file.required().data
+    if data is None:
+        data = {}
     if not isinstance(data, dict):
         message = f"{display(path)}:1:1: this is no table of settings"
         raise UsageError(message, "Write `name: value`.")
@@ -94,6 +101,9 @@ def _variables() -> Iterator[Layer]:
     paths: list[tuple[str, ...]] = []
     for key, schema in schema_of(_SCHEMA)["properties"].items():
         paths += [(key,), *((key, inner) for inner in schema.get("properties", ()))]
+    warn_of_test_variables(
+        _PREFIXES, ["_".join(path).upper() for path in paths if path[0][0] != "$"]
+    )
     for prefix in _PREFIXES:
         for path in paths:
             name = prefix + "_".join(path).upper()

@@ -6,19 +6,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from skill_evals.config.layers import Layer, MergedLayers, comma_list, given, named_layer
-from skill_evals.config.settings import FORMAT_VERSION, LISTS, READERS, InvalidValueError, Settings
+from skill_evals.config.settings import (
+    CONFIG_NAME,
+    FORMAT_VERSION,
+    LISTS,
+    READERS,
+    InvalidValueError,
+    Settings,
+)
+from skill_evals.config.unused import unused_files, warn_of_variables
 from skill_evals.documents import limits
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.files import read_file, read_named_file
 from skill_evals.documents.json_reader import Key
-from skill_evals.documents.source import Source
+from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.toml_reader import TomlDocument
+from skill_evals.model.agents import DEFAULT_AGENTS
+from skill_evals.model.findings import Span
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, upwards
 from skill_evals.util.text import code, listed, suggest
 
-CONFIG_NAME = "skill-evals.toml"
+__all__ = ["CONFIG_NAME", "load_settings"]
 
 
 class _ConfigFile(NamedTuple):
@@ -29,11 +39,10 @@ class _ConfigFile(NamedTuple):
     def location(self, key: Key) -> str:
         return self.file.location((*self.prefix, key))
 
-    def locate(self, word: str) -> str:
+    def find(self, word: str) -> Span:
         source = self.file.source
         match = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(word)})(?![\w-])", source.text)
-        at = source.span(match.start(1) if match else 0)
-        return f"{display(self.file.path)}:{at.line}:{at.column}"
+        return source.span(match.start(1) if match else 0)
 
 
 def load_settings(
@@ -51,9 +60,27 @@ def load_settings(
     layers = [_file_layer(found, root)] if found else []
     layers += _variables_and_flags(flags)
     values = MergedLayers([_checked(layer) for layer in layers]).data
+    warn_of_variables()
+    in_use = found and (found.file.path, found.prefix)
+    unused = [] if named else list(unused_files(_folders_searched(start, found), in_use))
     if found:
-        values["locate"] = found.locate
-    return Settings(root=root, has_file=found is not None, **values)
+        values |= {"file": found.file.path, "find": found.find, "is_named": bool(named)}
+        unused += _idle_budgets(found, values.get("agents", ()))
+    return Settings(root=root, unused=tuple(unused), **values)
+
+
+def _idle_budgets(
+    config: _ConfigFile, agents: Sequence[str]
+) -> Iterator[tuple[str, DocumentError]]:
+    """Budgets for agents that neither the config nor this run judges for."""
+    own = config.table.get("agents") or DEFAULT_AGENTS
+    considered = {*agents, *([own] if isinstance(own, str) else own)}
+    for agent in config.table.get("budgets", ()):
+        if agent not in considered:
+            message = f"the budget for {code(agent)} is not used, since no skill is judged for it"
+            at = config.file.span((*config.prefix, "budgets", agent))
+            fix = "Add it to `agents`, or remove the budget."
+            yield config.file.path, DocumentError("syntax", message, fix, at, f"budgets.{agent}")
 
 
 def _variables_and_flags(flags: Mapping[str, object]) -> Iterator[Layer]:
@@ -74,14 +101,21 @@ def _common_folder(paths: Sequence[str]) -> str:
         return os.getcwd()
 
 
-def _find(start: str) -> _ConfigFile | None:
+def _folders_searched(start: str, found: _ConfigFile | None = None) -> Iterator[str]:
+    """From `start` to the top of its repository, or to the config that was found."""
     for folder in upwards(start):
+        yield folder
+        is_home = found and folder == os.path.dirname(found.file.path)
+        if is_home or os.path.exists(os.path.join(folder, ".git")):
+            return
+
+
+def _find(start: str) -> _ConfigFile | None:
+    for folder in _folders_searched(start):
         for name in (CONFIG_NAME, "pyproject.toml"):
             path = os.path.join(folder, name)
             if os.path.lexists(path) and (file := _read(path, named=False)):
                 return file
-        if os.path.exists(os.path.join(folder, ".git")):
-            break
     return None
 
 

@@ -4,11 +4,14 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
+from skill_evals.documents.source import DocumentError
 from skill_evals.model.agents import AGENTS
-from skill_evals.model.findings import PROFILES, SEVERITIES, Profile, Severity
+from skill_evals.model.findings import FILE_START, PROFILES, SEVERITIES, Profile, Severity, Span
+from skill_evals.util.paths import display
 from skill_evals.util.text import code, listed, suggest
 
 FORMAT_VERSION = 1
+CONFIG_NAME = "skill-evals.toml"
 AGENT_SETTINGS_NAME = "skilltest.yaml"
 
 Level = Severity | Literal["off"]
@@ -25,11 +28,13 @@ class Override(NamedTuple):
 class Settings(NamedTuple):
     """The settings of a run. Paths are absolute, and patterns start from `root`.
 
-    `locate` gives the place of a word in the config, for faults that only a later layer can see.
+    `find` gives the place of a word in the config `file`, for faults that only a later layer can
+    see. `unused` has each file with settings that do nothing, and the reason. `is_named` says
+    that the user chose the file.
     """
 
     root: str = ""
-    has_file: bool = False
+    file: str | None = None
     paths: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     profile: Profile = "basic"
@@ -48,7 +53,19 @@ class Settings(NamedTuple):
     baseline: str | None = None
     cache: bool = True
     test: Mapping[str, Any] = {}
-    locate: Callable[[str], str] = lambda word: "the config"
+    find: Callable[[str], Span] = lambda word: FILE_START
+    unused: tuple[tuple[str, DocumentError], ...] = ()
+    is_named: bool = False
+
+    @property
+    def has_file(self) -> bool:
+        """Whether there is a config."""
+        return self.file is not None
+
+    def locate(self, word: str) -> str:
+        """The place of a word in the config, as editors read it."""
+        at = self.find(word)
+        return f"{display(self.file)}:{at.line}:{at.column}" if self.file else "the config"
 
 
 class InvalidValueError(Exception):

@@ -4,6 +4,12 @@ import re
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from skill_evals.documents.hidden_causes import (
+    ODD_SPACE,
+    conflict_error,
+    odd_space_error,
+    with_cause,
+)
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml.nodes import Field, Fields, Scalar
 from skill_evals.documents.yaml.reader import Repeat, read_yaml
@@ -11,6 +17,7 @@ from skill_evals.util.regex import lazy
 
 # A delimiter is a whole line. Blanks may follow it.
 _DELIMITER = lazy(r"(?<![^\r\n])---[ \t]*(?:\r\n?|\n|\Z)")
+_SPOILT_DELIMITER = lazy(rf"(?:\A|(?<=\n)(?=---))(?:({ODD_SPACE})---|---[ \t]*({ODD_SPACE}))")
 _KEY = lazy(r"(?<![^\r\n])([\w-]{1,64})[ \t]*:")
 _MAX_SALVAGED = 50
 _ADD_IT = "Start the file with a `---` line, `name:` and `description:`, and another `---` line."
@@ -34,6 +41,9 @@ def read_frontmatter(source: Source) -> Frontmatter:
     """Read the block. A fault is returned in `error`, not raised."""
     opening = _DELIMITER.search(source.text)
     closing = _DELIMITER.search(source.text, opening.end()) if opening else None
+    is_framed = opening and closing and opening.start() == 0
+    if not is_framed and (cause := _false_delimiter(source)):
+        return Frontmatter(_salvage(source, 0, len(source.text)), error=cause)
     if opening is None or opening.start() > 0:
         return _not_at_top(source, opening, closing)
     if closing is None:
@@ -51,8 +61,19 @@ def read_frontmatter(source: Source) -> Frontmatter:
         return Frontmatter(root or Fields(source, start, end), end, body, repeats)
     message = f"the frontmatter is {root.describe()}, not a set of fields"
     fix = "Write each field as `key: value`, with a space after the colon."
-    error = DocumentError("syntax", message, fix, root.span)
+    error = with_cause(DocumentError("syntax", message, fix, root.span), source, start, end)
     return Frontmatter(_salvage(source, start, end), end, body, error=error)
+
+
+def _false_delimiter(source: Source) -> DocumentError | None:
+    """What spoils a `---` line, if that cannot be seen, or stands above it after a merge."""
+    if source.text.startswith("<<<<<<< "):
+        error = conflict_error(source, 0)
+    elif "---" in source.text[:4] and (match := _SPOILT_DELIMITER.search(source.text)):
+        error = odd_space_error(source, match.start(match.lastindex or 0))
+    else:
+        return None
+    return DocumentError("no-frontmatter", error.message, error.fix, error.at)
 
 
 def _not_at_top(

@@ -6,6 +6,7 @@ from itertools import count
 from typing import Any
 
 from skill_evals.documents import limits
+from skill_evals.documents.hidden_causes import with_cause
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.model.findings import Span
 from skill_evals.util.regex import lazy
@@ -29,7 +30,8 @@ class JsonDocument:
             self.data: Any = json.loads(source.text, object_pairs_hook=self._object)
         except json.JSONDecodeError as error:
             message, fix, at = _explain(error)
-            raise DocumentError("syntax", message, fix, source.span(at)) from None
+            fault = DocumentError("syntax", message, fix, source.span(at))
+            raise with_cause(fault, source, 0, len(source.text)) from None
         except RecursionError:
             raise _too_deep() from None
         except ValueError:

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
+from skill_evals.documents import limits
 from skill_evals.model.findings import FILE_START, Span
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
@@ -51,6 +52,12 @@ class DocumentError(Exception):
     def fatal(self, path: str) -> UsageError:
         """This error for a file that the run cannot do without."""
         return UsageError(self.located(path), self.fix)
+
+
+def too_deep_folder() -> DocumentError:
+    """The error for a folder that is to be copied, and lies deeper than any real one."""
+    message = f"the folders are nested more than {limits.NESTING} levels deep"
+    return DocumentError("limit", message, "Flatten them.")
 
 
 def usage_error(problems: Sequence[tuple[str, DocumentError]]) -> UsageError:

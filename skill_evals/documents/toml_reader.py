@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from skill_evals.documents.hidden_causes import with_cause
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.model.findings import FILE_START, Span
@@ -49,4 +50,5 @@ def _parse(source: Source) -> dict[str, Any]:
         reason = _PLACE.sub("", str(error))
         message = f"invalid TOML: {reason[0].lower()}{reason[1:]}"
         fix = "Correct the syntax here. Text needs straight quotes, and a path forward slashes."
-        raise DocumentError("syntax", message, fix, at) from None
+        fault = DocumentError("syntax", message, fix, at)
+        raise with_cause(fault, source, 0, len(source.text)) from None

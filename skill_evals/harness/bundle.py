@@ -13,7 +13,7 @@ from skill_evals.catalog.lookup import find_skills
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
-from skill_evals.documents.source import DocumentError
+from skill_evals.documents.source import DocumentError, too_deep_folder
 from skill_evals.suites.loading import is_named_as_single_case, suite_files
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
@@ -104,6 +104,11 @@ def _folder_name(name: str) -> str:
     return re.sub(r"[/\\\0]|^\.+$", "-", name)[:200]
 
 
+def _is_never_installed(name: str) -> bool:
+    is_of_tests = name.endswith("-test-workspace") or is_named_as_single_case(name)
+    return name in _EXCLUDED or is_of_tests or is_draft(name)
+
+
 class _SkillFileReader:
     def __init__(self, skill: Skill, project: str) -> None:
         self.executable: set[str] = set()
@@ -118,10 +123,7 @@ class _SkillFileReader:
         inside = path == self._skill.path or any(is_within(real, b) for b in self._bounds)
         if not inside or real in above or path in self._ignored or not tree.exists(path):
             return
-        last = os.path.basename(path)
-        if last in _EXCLUDED or last.endswith("-test-workspace") or is_named_as_single_case(last):
-            return
-        if is_draft(last):
+        if _is_never_installed(os.path.basename(path)):
             return
         try:
             if not tree.is_folder(path):
@@ -130,6 +132,8 @@ class _SkillFileReader:
                     if data.startswith(b"#!") or os.access(path, os.X_OK):
                         self.executable.add(name)
                     yield name, data
+            elif len(above) >= limits.NESTING:
+                raise too_deep_folder()
             elif "SKILL.md" not in (entries := tree.entries(path)):  # another skill
                 for entry in entries:
                     yield from self.files(top, os.path.join(name, entry), (*above, real))

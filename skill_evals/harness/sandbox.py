@@ -10,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from skill_evals.documents import limits
+from skill_evals.util.text import code, listed
+from skill_evals.util.warnings import warn
 
 _NEVER_OUTPUT = {"node_modules", "__pycache__", ".venv"}
 _MAX_OUTPUT_BYTES = 32 * limits.MIB
@@ -79,6 +81,7 @@ class Sandbox:
         if os.path.islink(self.work):
             return {}
         found: dict[str, bytes] = {}
+        left_out = []
         room = _MAX_OUTPUT_BYTES
         for folder, folders, names in os.walk(self.work):
             settings_dirs = {".git", *self._agent_dirs} if folder == self.work else set()
@@ -87,9 +90,20 @@ class Sandbox:
                 with suppress(OSError):
                     status = path.lstat()
                     fits = status.st_size <= room and len(found) < _MAX_OUTPUT_FILES
-                    if stat.S_ISREG(status.st_mode) and fits:
-                        name = os.path.relpath(path, self.work)
-                        if (data := path.read_bytes()) != self._inputs.get(name):
-                            found[name] = data
-                            room -= len(data)
+                    if not stat.S_ISREG(status.st_mode):
+                        continue
+                    name = os.path.relpath(path, self.work)
+                    given = self._inputs.get(name)
+                    is_like_input = given is not None and len(given) == status.st_size
+                    if is_like_input and path.read_bytes() == given:
+                        continue
+                    if fits:
+                        found[name] = path.read_bytes()
+                        room -= status.st_size
+                    else:
+                        left_out.append(code(name))
+        if left_out:
+            limit = f"{_MAX_OUTPUT_FILES} files and {_MAX_OUTPUT_BYTES // limits.MIB} MiB"
+            unseen = listed(left_out, most=3)
+            warn(f"a run's output is over {limit}, so no check or judge sees {unseen}.")
         return found

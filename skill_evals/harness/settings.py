@@ -11,6 +11,7 @@ from skill_evals.harness.config import AgentSpec
 from skill_evals.suites.mocks import Mock, mock_violations, read_mock
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, listed, suggest
+from skill_evals.util.warnings import warn
 
 RUNNABLE = tuple(name for name in ADAPTERS if name != "provider")
 
@@ -64,6 +65,8 @@ def run_settings(merged: MergedLayers) -> RunSettings:
             data.setdefault(ours, provider[theirs])
     command = tuple(data.get("command", ()))
     agents = tuple(dict.fromkeys(_agents(merged, command)))
+    if (models := data.get("models")) and {*models}.isdisjoint(agent.model for agent in agents):
+        warn(f"{merged.origin('models')} has no effect, since each agent is given with its model.")
     if "judge_agent" in data:
         _check_agent(data["judge_agent"], command, merged.origin("judge_agent"))
     judge = {key: value for key, value in data.get("judge", {}).items() if key in _JUDGE_KEYS}

@@ -2,7 +2,6 @@
 
 import re
 from functools import cached_property
-from itertools import islice
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.markdown import Example
@@ -11,7 +10,6 @@ from skill_evals.util.regex import lazy
 
 _LINE_CHARS = 300  # characters of the line on either side
 _BLOCK_CHARS = 3000
-_MAX_MATCHES = 2000
 _TICKS = lazy(r"`+")
 _LINE_END = lazy(r"[\r\n]")
 
@@ -52,8 +50,9 @@ class BodyMatch:
         if self.example is None:
             return ""
         source = self.skill.source
-        start = max(source.line_span(self.example.first).start, self.start - _BLOCK_CHARS)
-        end = min(source.line_span(self.example.last).end, self.end + _BLOCK_CHARS)
+        step = self.start - self.start % _BLOCK_CHARS  # neighbours get one text, to search once
+        start = max(source.line_span(self.example.first).start, step - _BLOCK_CHARS)
+        end = min(source.line_span(self.example.last).end, step + 2 * _BLOCK_CHARS)
         return source.text[start:end]
 
     @property
@@ -71,6 +70,6 @@ class BodyMatch:
 
 
 def body_matches(skill: Skill, pattern: re.Pattern[str], group: int = 0) -> list[BodyMatch]:
-    """The pattern's matches in the body, up to a limit."""
+    """The pattern's matches in the body."""
     matches = pattern.finditer(skill.source.text, skill.frontmatter.body)
-    return [BodyMatch(skill, m.start(group), m.end(group)) for m in islice(matches, _MAX_MATCHES)]
+    return [BodyMatch(skill, m.start(group), m.end(group)) for m in matches]

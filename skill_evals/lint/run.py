@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -15,6 +16,7 @@ from skill_evals.lint.engine import Hit, LintResult, active_rules, catalog_hits,
 from skill_evals.lint.policy import Policy
 from skill_evals.lint.rule import LintRule
 from skill_evals.lint.rules import RULES
+from skill_evals.lint.rules.manifests import manifest_paths, manifest_unreadable
 from skill_evals.lint.suppression import SUPPRESSION_INVALID
 from skill_evals.model.findings import Finding, Profile
 from skill_evals.model.report import SkillResult
@@ -85,7 +87,7 @@ class Linter:
         selected = set(selection.skills)
         shared: dict[Skill | None, list[Hit]] = defaultdict(list)
         for skill, hit in catalog_hits(self._context, self._rules):
-            if skill in selected or not selection.is_by_name:
+            if skill in selected or not selection.is_by_name or self._is_their_manifest(hit):
                 shared[skill if skill in selected else None] += self._under_policy([hit], skill)
         rows = []
         for skill, packed in zip(selection.skills, self._batch.results(), strict=True):
@@ -123,6 +125,12 @@ class Linter:
         """The errors of a skill in another tree."""
         outcome = LintResult(skill, self._selection.settings, self.hits(skill, context))
         return [finding for finding in outcome.findings if finding.severity == "error"]
+
+    def _is_their_manifest(self, hit: Hit) -> bool:
+        """Whether a hit is in a manifest or marketplace that speaks for a selected skill."""
+        if hit.rule is not manifest_unreadable:
+            return False
+        return os.path.abspath(hit.finding.path) in manifest_paths(self._selection.reported_on)
 
     def _under_policy(self, hits: Sequence[Hit], skill: Skill | None) -> Iterator[Hit]:
         for hit in hits:

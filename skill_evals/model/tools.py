@@ -2,6 +2,8 @@
 
 import re
 
+from skill_evals.util.text import misspelt
+
 _ALIASES = {
     "bash": "shell sh terminal command run_shell_command exec_command shell_command "
     "command_execution execute_command run_command powershell",
@@ -34,3 +36,8 @@ _BY_ALIAS = {
 def tool_name(spelling: str) -> str:
     """The common name. An unknown tool keeps its own, in lower case."""
     return _BY_ALIAS.get(_normalized(spelling), spelling.strip().lower())
+
+
+def misspelt_tool(spelling: str) -> str | None:
+    """The tool that an unknown name is a slip for. Agents have more tools than are known here."""
+    return None if tool_name(spelling) in NAMES else misspelt(spelling, NAMES)

@@ -10,6 +10,7 @@ from skill_evals.documents.source import DocumentError
 from skill_evals.model.findings import FILE_START, Finding, Profile, Rule
 from skill_evals.releases import rules
 from skill_evals.releases.changelog import CHANGELOG, Changelog, read_changelog
+from skill_evals.releases.unread_changelog import unread_changelog
 from skill_evals.util.paths import display
 from skill_evals.util.semver import Version
 from skill_evals.util.text import code, listed
@@ -61,6 +62,12 @@ class PluginRelease:
         """What keeps the change from reaching the plugin's users."""
         first, *others = versioned_records(self._plugin)
         now, was = (Version.parse(version_of(p) or "") for p in (self._plugin, self._before))
+        if now is None:
+            message = (
+                f"the plugin {self._name} changed, and its version {code(first.version or '')}"
+            )
+            fix = "Write three numbers, such as `1.0.0`."
+            yield self._finding(rules.VERSION_UNREADABLE, first, f"{message} is not SemVer", fix)
         if now and was and now.precedence <= was.precedence:
             yield self._not_bumped(first, now, was)
             return
@@ -101,6 +108,9 @@ class PluginRelease:
         except DocumentError as error:
             yield finding(error.at, error.message, error.fix)
             return
+        entries = self._plugin.tree.entries(self._plugin.folder)
+        names = () if ".git" in entries else entries  # at the top it may be about something else
+        yield from unread_changelog(changelog, self._plugin.folder, names, name, self._profile)
         if changelog and not changelog.entry_for(now):
             at = changelog.entries[0].at if changelog.entries else FILE_START
             fix = f"Add a heading `## {now}` and what changed."

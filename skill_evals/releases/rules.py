@@ -9,10 +9,22 @@ VERSION_UNREADABLE = Rule(
     """A changed skill has no version that can be compared.
 
     The contract asks every changed skill for a SemVer version. Under `basic`, a skill with no
-    version passes, and forms such as 1.2 and v1.2.3 are read too.
+    version passes, and forms such as 1.2 and v1.2.3 are read too. The same goes for its plugin.
     """,
     bad="version: latest",
     good="version: 1.0.0",
+)
+VERSION_UNCHECKED = Rule(
+    "version-unchecked",
+    "versions",
+    severities("error"),
+    """A skill changed, and a manifest or marketplace that may hold its version cannot be read.
+
+    Whether the plugin was bumped is then unknown. If the file was broken at the base, the check
+    passes when the version is now above any that can be made out there.
+    """,
+    bad="(an edited skill, and a plugin.json with the marks of a merge conflict)",
+    good="(an edited skill, and a plugin.json that goes from 1.2.0 to 1.2.1)",
 )
 VERSION_NOT_BUMPED = Rule(
     "version-not-bumped",
@@ -60,6 +72,17 @@ CHANGELOG_ENTRY_MISSING = Rule(
     bad="## Unreleased\n- Read rotated pages.",
     good="## 1.2.1 - 2026-05-04\n- Read rotated pages.",
 )
+CHANGELOG_UNREAD = Rule(
+    "changelog-unread",
+    "versions",
+    severities("warning"),
+    """A version was raised, and its changelog is misnamed or has an unresolved merge conflict.
+
+    Only CHANGELOG.md is checked for an entry, and in a conflict the entry may be on the wrong side.
+    """,
+    bad="(a skill at a new version, with a CHANGELOG.txt)",
+    good="(the same, with a CHANGELOG.md)",
+)
 VERSION_TAKEN = Rule(
     "version-taken",
     "versions",
@@ -87,10 +110,12 @@ RENAMED_NOT_BUMPED = Rule(
 
 RULES = (
     VERSION_UNREADABLE,
+    VERSION_UNCHECKED,
     VERSION_NOT_BUMPED,
     PLUGIN_NOT_BUMPED,
     VERSION_MISMATCH,
     CHANGELOG_ENTRY_MISSING,
+    CHANGELOG_UNREAD,
     VERSION_TAKEN,
     RENAMED_NOT_BUMPED,
 )

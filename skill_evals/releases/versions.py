@@ -16,6 +16,8 @@ from skill_evals.model.version_results import VersionResult, VersionsResult
 from skill_evals.releases import rules
 from skill_evals.releases.changelog import CHANGELOG, read_changelog
 from skill_evals.releases.plugins import PluginRelease, version_of
+from skill_evals.releases.unknown_versions import UnknownVersions
+from skill_evals.releases.unread_changelog import unread_changelog
 from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
 from skill_evals.util.semver import Version
@@ -50,6 +52,7 @@ def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -
     findings: list[Finding] = []
     unbumped: list[Skill | Plugin] = []
     by_plugin = defaultdict(list)
+    unknown = UnknownVersions(comparison, catalog, profile)
     for skill, changed in comparison.changed.items():
         files = [path for path in changed if _counts_as_change(path, profile)]
         if files and not skill.folder_name.startswith("_"):
@@ -59,8 +62,12 @@ def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -
             findings += found
             if _needs_bump(found):
                 unbumped.append(skill)
-            if profile == "basic" and (plugin := catalog.plugin(skill)) and version_of(plugin):
-                by_plugin[plugin].append(skill)
+    for skill in rows if profile == "basic" else ():
+        if not unknown.check(skill):
+            rows[skill] = replace(rows[skill], passed=False)
+        elif (plugin := catalog.plugin(skill)) and version_of(plugin):
+            by_plugin[plugin].append(skill)
+    findings += unknown.findings.values()
     for plugin, skills in by_plugin.items():
         before = comparison.plugin_before(plugin)
         unversioned = [skill for skill in skills if not skill.version]
@@ -72,13 +79,19 @@ def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -
         for skill in unversioned:
             row = replace(rows[skill], before=version_of(before), after=version_of(plugin))
             rows[skill] = replace(row, passed=_passes(found), plugin=plugin.name)
-    for skill in comparison.deleted:
-        if not skill.folder_name.startswith("_"):
-            rows[skill] = VersionResult(
-                skill.name, display(skill.path), "deleted", _written(skill), after=None, passed=True
-            )
+    rows |= _deleted(comparison)
     result = VersionsResult(comparison.base.name, tuple(rows.values()))
     return VersionCheck(result, findings, unbumped)
+
+
+def _deleted(comparison: Comparison) -> dict[Skill, VersionResult]:
+    return {
+        skill: VersionResult(
+            skill.name, display(skill.path), "deleted", _written(skill), after=None, passed=True
+        )
+        for skill in comparison.deleted
+        if not skill.folder_name.startswith("_")
+    }
 
 
 def _passes(findings: Sequence[Finding]) -> bool:
@@ -130,6 +143,11 @@ class _SkillRelease:
         now, was = self._version(self._skill), self._version(self._before)
         if now is None or (self._exact and self._skill.problem):
             yield from self._without_version()
+        elif was is None and self._before and (error := self._before.problem):
+            message = f"{now} may be no new version, since at the base {error.message}"
+            fix = "See that it is above the one that was last released."
+            finding = self._finding(rules.VERSION_UNREADABLE, message, fix)
+            yield replace(finding, severity="warning")  # the repair itself must be able to pass
         elif was is None:
             yield from self._as_new(now)
         elif now.precedence <= was.precedence:
@@ -201,6 +219,9 @@ class _SkillRelease:
         except DocumentError as error:
             yield rule.finding(self._profile, skill.name, path, error.at, error.message, error.fix)
             return
+        yield from unread_changelog(
+            changelog, skill.folder, skill.entries, skill.name, self._profile
+        )
         if changelog is None:
             if self._exact or (self._before and CHANGELOG in self._before.entries):
                 message = f"the version is now {now}, but the skill has no {CHANGELOG}"

@@ -27,7 +27,6 @@ _PREAMBLE = lazy(
     r"(?: to| for| about)?\s+)?",
     re.IGNORECASE,
 )
-_MAX_PROBES = 40
 _LONGEST_CLAUSE = 10  # words
 
 
@@ -49,7 +48,7 @@ def probes(entry: SkillEntry) -> list[Probe]:
     if _word_count(name := entry.title.replace("-", " ")) > 1:
         found.append(Probe(name))
     distinct = {probe.prompt.casefold(): probe for probe in reversed(found)}
-    return list(reversed(distinct.values()))[:_MAX_PROBES]
+    return list(reversed(distinct.values()))
 
 
 def _phrases(claim: str, is_opening: bool) -> Iterator[Probe]:

@@ -24,6 +24,7 @@ from skill_evals.routing.messages import Messages
 from skill_evals.routing.scorer.model import Query
 from skill_evals.suites.binding import BoundCase, bind
 from skill_evals.suites.loading import read_found_suite, read_named_suite, suite_files
+from skill_evals.suites.misplaced import misplaced_suites
 from skill_evals.suites.rules import findings_of
 from skill_evals.suites.trigger_case import TriggerCase
 
@@ -34,16 +35,20 @@ if TYPE_CHECKING:
 
 def named_cases(
     selection: Selection, paths: Sequence[str], only_ours: bool = False
-) -> list[BoundCase]:
-    """The cases of files that were asked for. Any problem in one makes the call unusable."""
+) -> tuple[list[BoundCase], list[Finding]]:
+    """The cases of files that were asked for, and their unread keys. A problem is a UsageError."""
     cases = []
+    findings: list[Finding] = []
     for path in dict.fromkeys(paths):
         suite = read_named_suite(path, only_ours)
         found, problems = bind(suite, selection.catalog, selection.skills)
         if problems:
             raise usage_error([(path, problem) for problem in problems])
         cases += found
-    return cases
+        findings += findings_of(
+            suite, (), selection.catalog.holder(path), selection.settings.profile
+        )
+    return cases, findings
 
 
 def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
@@ -63,6 +68,8 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
         holder = catalog.holder(path)
         if not selection.is_partial or holder in selected or holder is None:
             findings += findings_of(suite, problems, holder, selection.settings.profile)
+    for suite in misplaced_suites(selection):
+        findings += findings_of(suite, (), catalog.holder(suite.path), selection.settings.profile)
     return cases, findings
 
 

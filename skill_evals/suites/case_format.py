@@ -10,6 +10,7 @@ from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation, violations
 from skill_evals.documents.source import DocumentError
 from skill_evals.suites.trigger_case import Mention, TriggerCase, case_problem
+from skill_evals.util.text import misspelt
 
 if TYPE_CHECKING:  # lint and route read only the trigger cases, and should not load the rest
     from skill_evals.suites.agent_case import AgentCase
@@ -107,10 +108,12 @@ class CaseFormat(NamedTuple):
 
     A file whose path ends as `file_pattern` says is opened, and its content decides its format.
     `recognises` is asked first, of the data. If no format does, `claims` says whether the file was
-    still meant as one, and so is a fault and not some other program's.
+    still meant as one, and so is a fault and not some other program's. Failing that too, a file
+    is only warned of if it has one of the `own_names`, or cases that are `alike` but for a slip.
 
     `cases_at` leads to the list of cases, which `shape` pictures, and `faults` finds in an entry
-    what a schema cannot. With no `read_trigger`, a file is one case, for an agent only.
+    what a schema cannot. `unread` finds keys that do nothing. With no `read_trigger`, a file is
+    one case, for an agent only.
     """
 
     name: str
@@ -122,6 +125,9 @@ class CaseFormat(NamedTuple):
     cases_at: tuple[str, ...] = ()
     shape: str = ""
     faults: Callable[[Entry], Iterable[Violation]] = lambda entry: ()
+    unread: Callable[[Any], Iterable[Violation]] = lambda data: ()
+    own_names: str = "(?!)"
+    alike: Callable[[dict[str, Any]], bool] = lambda case: False
     is_borrowed: bool = True
     needs_catalog: bool = False
 
@@ -145,7 +151,27 @@ class CaseFormat(NamedTuple):
                 else:
                     cases.append(self.read_trigger(entry))
         problems = sorted((self._problem(file, v) for v in found), key=lambda error: error.at)
-        return Suite(file, self, tuple(cases), tuple(problems))
+        faulty = {violation.path[: len(self.cases_at) + 1] for violation in found}
+        keys = (v for v in self.unread(file.data) if v.path[: len(self.cases_at) + 1] not in faulty)
+        unread = tuple(self._problem(file, v) for v in keys) if cases else ()
+        return Suite(file, self, tuple(cases), tuple(problems), unread)
+
+    def passed_over(self, file: DataFile) -> Suite:
+        """A file that is nearly of this format. No case of it is run, and it says why."""
+        problem = file.error or next(iter(self.read(file).problems), None)
+        if problem is None:
+            return Suite(file, self)
+        message = f"no case of this file is run: {problem.message}"
+        return Suite(
+            file, self, unread=(DocumentError("syntax", message, problem.fix, problem.at),)
+        )
+
+    def has_own_key(self, data: object) -> bool:
+        """Whether the top of a file has the key for the cases, with something else than objects."""
+        if not (self.cases_at and isinstance(data, dict) and self.cases_at[0] in data):
+            return False
+        cases = data[self.cases_at[0]]
+        return not isinstance(cases, dict) and not objects_in(cases, None)
 
     def _list_in(self, file: DataFile) -> Any:
         return file.data[self.cases_at[0]] if self.cases_at else file.data
@@ -164,12 +190,13 @@ class CaseFormat(NamedTuple):
 
 
 class Suite(NamedTuple):
-    """A file's sound trigger cases, and a problem for each one that is not."""
+    """A file's sound trigger cases, a problem for each one that is not, and what is `unread`."""
 
     file: DataFile
     format: CaseFormat
     cases: tuple[TriggerCase, ...] = ()
     problems: tuple[DocumentError, ...] = ()
+    unread: tuple[DocumentError, ...] = ()
 
     @property
     def path(self) -> str:
@@ -192,3 +219,9 @@ def objects_in(data: Any, key: str | None) -> list[dict[str, Any]]:
 def is_unreadable(file: DataFile, name_ending: str) -> bool:
     """Whether a file has such a name, and cannot be read."""
     return file.error is not None and file.path.lower().endswith(name_ending)
+
+
+def value_like(case: Any, key: str) -> Any:
+    """What an object has under this key or a misspelling of it, or else None."""
+    names = (name for name in case if misspelt(name, [key])) if isinstance(case, dict) else ()
+    return next((case[name] for name in names), None)

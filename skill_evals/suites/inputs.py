@@ -8,7 +8,7 @@ from typing import Any
 
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
-from skill_evals.documents.source import DocumentError
+from skill_evals.documents.source import DocumentError, too_deep_folder
 from skill_evals.suites.agent_case import InputFile
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, is_within
@@ -71,6 +71,8 @@ def _files(
     try:
         if not os.path.isdir(real):
             yield InputFile(path, read_file(real, _MAX_BYTES))
+        elif len(above) >= limits.NESTING:
+            raise too_deep_folder()
         elif real not in above:
             for name in sorted(os.listdir(real)):
                 child = os.path.join(real, name)

@@ -1,21 +1,29 @@
 """Finding case files, and reading those that the user names and those that the walk came across."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from skill_evals.catalog.tree import Tree
+from skill_evals.catalog.tree import DiskTree, Tree, walk
 from skill_evals.config.settings import AGENT_SETTINGS_NAME
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.files import read_named_file
+from skill_evals.documents.source import DocumentError
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.suites.case_format import CaseContext, CaseFormat, Entry, ParsedCase, Suite
 from skill_evals.suites.formats import FORMATS
 from skill_evals.util.regex import lazy
+from skill_evals.util.text import letters, misspelt
 
 _SUITE_FORMATS = [format for format in FORMATS if format.read_trigger]
 _SINGLE_CASE_FORMATS = [format for format in FORMATS if not format.read_trigger]
 _OURS = next(format for format in FORMATS if not format.is_borrowed)
 _YAML = (".yaml", ".yml")
+_HAS_CASE_KEYS = lazy(
+    r'(?s)\A(?=.*"should_trigger"|(?=.*"prompt").*"(?:evals|trigger|avoid)"\s*:\s*\[)'
+)
+_SUITE_LIKE = lazy(r"trig+er|cases?$|queries$|^evals?$|^evalset$|^evlas$")
 
 
 def _path_pattern(formats: Sequence[CaseFormat]) -> str:
@@ -34,8 +42,14 @@ def suite_files(paths: Iterable[str]) -> list[str]:
 def read_named_suite(path: str, only_ours: bool = False) -> Suite:
     """A file that must be a suite, in any format or only in ours."""
     file = DataFile(path, read=read_named_file)
-    format = None if only_ours else _recognised(file, _SUITE_FORMATS)
-    return (format or _OURS).read(file)
+    if only_ours:
+        return _OURS.read(file)
+    format = _recognised(file, _SUITE_FORMATS) or _claimed(file, _SUITE_FORMATS)
+    suite = (format or _resembled(file) or _OURS).read(file)
+    if suite.cases or suite.problems:
+        return suite
+    empty = DocumentError("syntax", "the file holds no cases", "Add some, or leave it out.")
+    return suite._replace(problems=(empty,))
 
 
 def read_found_suite(tree: Tree, path: str) -> Suite | None:
@@ -44,6 +58,25 @@ def read_found_suite(tree: Tree, path: str) -> Suite | None:
     # Where a broken file could be ours or another tool's, it gets the milder finding.
     claiming = sorted(_SUITE_FORMATS, key=lambda format: not format.is_borrowed)
     format = _recognised(file, _SUITE_FORMATS) or _claimed(file, claiming)
+    if format:
+        return format.read(file)
+    format = _resembled(file)
+    return format.passed_over(file) if format else None
+
+
+def misplaced_suite(tree: Tree, path: str) -> Suite | None:
+    """The cases of a file that is not searched for them, if its name and content suggest some."""
+    name = letters(os.path.basename(path).partition(".")[0])
+    folder = os.path.basename(os.path.dirname(path))
+    is_routing = folder == "_routing" and misspelt(name, ["ground_truth"])
+    if not (is_routing or _SUITE_LIKE.search(name)):
+        return None
+    is_yaml = re.search(r"(?i)\.ya?ml", os.path.basename(path))
+    file = DataFile(path, YamlData if is_yaml else None, read=tree.read)
+    if file.error:  # as JSON with comments is
+        is_meant = is_routing or "triggercases" in name or _HAS_CASE_KEYS.search(file.text)
+        return Suite(file, _OURS) if is_meant else None
+    format = _recognised(file, _SUITE_FORMATS)
     return format.read(file) if format else None
 
 
@@ -63,14 +96,18 @@ def is_single_case(path: str) -> bool:
 def single_case_files(folder: str, include_top_level: bool = True) -> list[str]:
     """The files below a folder that are named as a case, and if asked any YAML right in it."""
     found = []
-    for place, folders, names in os.walk(folder):
-        folders[:] = sorted(f for f in folders if f[0] != "." and f != "node_modules")
-        for name in sorted(names):
-            is_yaml = name.endswith(_YAML) and name != AGENT_SETTINGS_NAME
+    for place, entries in walk(DiskTree(), folder, _may_hold_cases):
+        for name in sorted(entries):
+            is_yaml = name.lower().endswith(_YAML) and name != AGENT_SETTINGS_NAME
             is_loose = include_top_level and place == folder and is_yaml
             if name[0] != "." and (is_loose or is_named_as_single_case(name)):
                 found.append(os.path.join(place, name))
     return found
+
+
+def _may_hold_cases(folder: str) -> bool:
+    name = os.path.basename(folder)
+    return name[0] != "." and name != "node_modules"
 
 
 def read_single_case(path: str, context: CaseContext) -> ParsedCase:
@@ -80,6 +117,38 @@ def read_single_case(path: str, context: CaseContext) -> ParsedCase:
         return None, [file.error]
     format = _recognised(file, _SINGLE_CASE_FORMATS) or _SINGLE_CASE_FORMATS[0]
     return format.read_for_agent(Entry(file, format, (), file.data), context)
+
+
+def _resembled(file: DataFile) -> CaseFormat | None:
+    """The format that a file was most likely meant to have, unless it is another program's."""
+    path = file.path.replace(os.sep, "/")
+    named = [f for f in _SUITE_FORMATS if re.search(_path_pattern([f]), path)]
+    owner = next((f for f in named if re.search(f"(?i)/{f.own_names}\\Z", path)), None)
+    if file.error:
+        has_no_text = not file.text.strip("\0 \t\r\n")
+        is_with_evals = os.path.basename(os.path.dirname(path)) == "evals"
+        is_meant = has_no_text or is_with_evals or '"cases"' in file.text
+        return owner or (named[0] if named and is_meant else None)
+    cases = _possible_cases(file.data)
+    if owner and not any(cases) and not (file.data and isinstance(file.data, list)):
+        return owner
+    # Nearly every tool's cases have a prompt, which says little under a name that is not ours.
+    formats = [*named, *(f for f in _SUITE_FORMATS if owner and f not in named)]
+    alike = next((f for f in formats if any(map(f.alike, cases))), None)
+    return alike or (owner if owner and owner.has_own_key(file.data) else None)
+
+
+def _possible_cases(data: object) -> list[dict[str, Any]]:
+    """The objects of a file, down to the depth at which any shape would have its cases."""
+    found = []
+    level = [data]
+    for _ in range(4):
+        found += [value for value in level if isinstance(value, dict)]
+        nested = (value for value in level if isinstance(value, (dict, list)))
+        level = [
+            v for value in nested for v in (value.values() if isinstance(value, dict) else value)
+        ]
+    return found
 
 
 def _recognised(file: DataFile, formats: Sequence[CaseFormat]) -> CaseFormat | None:

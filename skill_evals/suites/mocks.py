@@ -9,10 +9,11 @@ from typing import Any, Literal, NamedTuple
 
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
-from skill_evals.model.tools import tool_name
+from skill_evals.model.tools import misspelt_tool, tool_name
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
 from skill_evals.util.user_regex import PatternError, compiled, match_offsets
+from skill_evals.util.warnings import warn
 
 Action = Literal["allow", "stub", "deny", "rewrite"]
 Predicate = Callable[[str], bool]
@@ -102,6 +103,8 @@ def conditions(data: Mapping[str, Any] | None) -> dict[str, Predicate]:
 def read_mock(data: Mapping[str, Any], position: int | str) -> Mock:
     """The mock of a declaration that has passed the schema and `mock_violations`."""
     match = data["match"]
+    if meant := misspelt_tool(match.get("tool", "")):
+        warn(f"a mock of the tool {code(match['tool'])} takes no call. Did you mean `{meant}`?")
     text_keys = [key for key in ("contains", "pattern") if key in match]
     action: Action = next((action for action in ACTIONS if action in data), "allow")
     stub = data.get("stub")

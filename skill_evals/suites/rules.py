@@ -35,16 +35,28 @@ EVAL_FILE_INVALID = Rule(
     good='[{"query": "Fill this W-9", "should_trigger": true}]',
 )
 
-CASE_FILE_RULES = (CASE_INVALID, EVAL_FILE_INVALID)
+CASES_UNREAD = Rule(
+    "cases-unread",
+    "lint",
+    severities("warning"),
+    """A file of cases is not run, or a key of a case is not read.
+
+    The file has nearly the shape of a known format, or has the shape under a name or in a folder
+    that is not searched. The key is misspelt or misplaced. Either way, a check that someone wrote
+    can never fail. Other tools' files and keys are left alone.
+    """,
+    bad='{"id": "w9", "prompt": "Fill this W-9", "expected": {...}, "avoid": ["pdf-text"]}',
+    good='{"id": "w9", "prompt": "Fill this W-9", "expected": {..., "avoid": ["pdf-text"]}}',
+)
+CASE_FILE_RULES = (CASE_INVALID, EVAL_FILE_INVALID, CASES_UNREAD)
 
 
 def findings_of(
     suite: Suite, problems: Iterable[DocumentError], holder: Skill | None, profile: Profile
 ) -> Iterator[Finding]:
-    """A file's problems as findings about the skill that holds it."""
+    """These problems of a file, and what is unread in it, as findings about its skill."""
     rule = EVAL_FILE_INVALID if suite.format.is_borrowed else CASE_INVALID
     name = holder.name if holder else None
-    for problem in problems:
-        yield rule.finding(
-            profile, name, suite.path, problem.at, problem.message, problem.fix, problem.subject
-        )
+    for kind, found in ((rule, problems), (CASES_UNREAD, suite.unread)):
+        for p in found:
+            yield kind.finding(profile, name, suite.path, p.at, p.message, p.fix, p.subject)

@@ -2,11 +2,12 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from threading import Event
 
 from skill_evals.model.score import Score
+from skill_evals.model.tools import misspelt_tool
 from skill_evals.truth.context import FALLBACK_WARNING, CLIContext, jobs_of
 from skill_evals.truth.databricks.execution import execution_score
 from skill_evals.truth.results import CaseResult
@@ -20,7 +21,7 @@ from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.manifest import Manifest, with_manifest
 from skill_evals.util.errors import SkillEvalsError, UsageError
 from skill_evals.util.paths import is_within
-from skill_evals.util.text import code, count, fenced
+from skill_evals.util.text import code, count, fenced, listed
 from skill_evals.util.threads import run_in_threads
 
 _LANGUAGES = {".py": "python", ".sql": "sql", ".yaml": "yaml", ".yml": "yaml", ".json": "json"}
@@ -62,6 +63,7 @@ class CaseEvaluator:
 
     def run(self, cases: Sequence[TruthCase]) -> list[CaseResult]:
         """A result for each case, whatever becomes of the others."""
+        self._warnings += _unchecked(cases, self._manifest)
         is_remote = self.session.mode == "databricks" or self.agent or self._judge
         jobs = jobs_of(self._context) if is_remote else 1
         try:
@@ -88,6 +90,8 @@ class CaseEvaluator:
                 raise UsageError("ground truth takes its answers from one agent", remedy)
             skill = layout.skill(self._manifest.source_path)
             self._skill = find_bundle(skill.folder if skill else layout.name)
+            if skill and skill.problem:
+                self._warnings.append(f"{skill.problem.located(skill.path)}. {skill.problem.fix}")
             self.agent = "/".join(filter(None, (agent.name, agent.model)))
 
     def _case(self, case: TruthCase) -> CaseResult:
@@ -111,8 +115,19 @@ class CaseEvaluator:
     def _fresh_answer(self, prompt: str) -> Answer:
         run = self._engine.answer(prompt, self._skill)
         reply = run.transcript.answer if run.transcript else ""
-        text = "\n\n".join([reply, *_code_files(run.outputs, reply)])
+        text = "\n\n".join([reply, *self._code_files(run.outputs, reply)])
         return Answer(prompt, text, transcript=run.transcript, files=list(run.outputs))
+
+    def _code_files(self, outputs: Mapping[str, bytes], reply: str) -> Iterator[str]:
+        """The agent's code files as Markdown: it often puts code in a file and only mentions it."""
+        for path, data in sorted(outputs.items()):
+            language = _LANGUAGES.get(os.path.splitext(path)[1].lower())
+            text = data.decode("utf-8", "replace")
+            if language and len(text) > _MAX_FILE_CHARS:
+                cause = f"it has more than {_MAX_FILE_CHARS:,} characters"
+                self._warnings.append(f"The agent's file {code(path)} was not checked: {cause}.")
+            elif language and text.strip() not in reply:
+                yield f"The file {code(path, 200)}:\n\n{fenced(text, language)}"
 
     def _scored(self, case: TruthCase, answer: Answer) -> CaseResult:
         blocks = read_blocks(answer.text)
@@ -175,10 +190,19 @@ def _all_syntax(scores: Mapping[str, Score]) -> Score:
     return Score.from_failures([]) if "pass" in statuses else Score.skipped()
 
 
-def _code_files(outputs: Mapping[str, bytes], reply: str) -> Iterator[str]:
-    """The agent's code files as Markdown: it often puts code in a file and only mentions it."""
-    for path, data in sorted(outputs.items()):
-        language = _LANGUAGES.get(os.path.splitext(path)[1])
-        text = data.decode("utf-8", "replace")
-        if language and len(text) <= _MAX_FILE_CHARS and text.strip() not in reply:
-            yield f"The file {code(path, 200)}:\n\n{fenced(text, language)}"
+def _unchecked(cases: Sequence[TruthCase], manifest: Manifest) -> Iterator[str]:
+    """A warning for each kind of expectation that cases have and that could never fail."""
+    kinds: dict[str, tuple[str, Callable[[Expectations], object]]] = {
+        "facts": ("expected_facts_present", lambda e: e.facts or e.absent),
+        "patterns": ("pattern_adherence", lambda e: e.patterns),
+        "guidelines": ("guidelines_from_expectations", lambda e: e.guidelines),
+    }
+    for kind, (scorer, of) in kinds.items():
+        ids = [code(case.id) for case in cases if of(case.expectations)]
+        if ids and not manifest.uses(registry.SCORERS[scorer].metric):
+            yield f"The {kind} of {listed(ids, most=4)} were not checked, since `{scorer}` is off."
+    traces = (manifest.trace, *(case.expectations.trace for case in cases))
+    keys = ("required_tools", "banned_tools", "tool_limits")
+    for tool in sorted({tool for trace in traces for key in keys for tool in trace.get(key) or ()}):
+        if meant := misspelt_tool(tool):
+            yield f"`trace_expectations` names no tool by {code(tool)}. Did you mean `{meant}`?"

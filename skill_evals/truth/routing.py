@@ -8,6 +8,7 @@ from skill_evals.truth.results import CaseResult
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.scoring.routing import RoutedPrompt
 from skill_evals.truth.store.layout import ROUTING, TruthLayout
+from skill_evals.truth.store.manifest_checks import misnamed_files
 from skill_evals.util.paths import display
 
 
@@ -16,24 +17,31 @@ class RoutingRun(NamedTuple):
 
     cases: tuple[CaseResult, ...] = ()
     reason: str = ""
+    warnings: tuple[str, ...] = ()
 
 
 def route(layout: TruthLayout) -> RoutingRun:
     """Every case for `_routing`. For a skill, those that expect it or that it steals."""
     path = TruthLayout(layout.root, ROUTING).file("ground_truth")
     is_all = layout.name == ROUTING
-    if not is_all and not os.path.exists(path):
-        return RoutingRun(reason=f"there is no {display(path, layout.root)}")
+    if not is_all and not os.path.lexists(path):
+        misnamed = tuple(misnamed_files(TruthLayout(layout.root, ROUTING)))
+        return RoutingRun(reason=f"there is no {display(path, layout.root)}", warnings=misnamed)
     selection = layout.selection
     if selection is None or not (is_all or selection.catalog.named(layout.name)):
         reason = "routing needs the skills themselves, which are not in this project"
         return RoutingRun(reason=reason)
+    from skill_evals.check.unread import unreadable_files
     from skill_evals.routing.assertions import resolve_case, score_case
     from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.suites.binding import bind
-    from skill_evals.suites.loading import read_named_suite
+    from skill_evals.suites.loading import read_found_suite
 
-    suite = read_named_suite(path)
+    suite = read_found_suite(selection.finder.tree, path)
+    assert suite is not None  # the format claims any file in this place
+    warnings = [f"{problem.located(path)}. {problem.fix}" for problem in suite.unread]
+    for finding in unreadable_files(selection, selection.catalog.skills):
+        warnings.append(f"{finding.location}: {finding.message}. {finding.fix}")
     bound, problems = bind(suite, selection.catalog)
     catalog = RoutingCatalog(selection.catalog, selection.settings)
     own = {catalog.position[skill] for skill in selection.catalog.named(layout.name)}
@@ -60,4 +68,4 @@ def route(layout: TruthLayout) -> RoutingRun:
             scores = {registry.CASE: Score.skipped(*reasons)}
             cases.append(CaseResult(case.id, case.prompt, path, case.at.line, scores))
     cases.sort(key=lambda case: case.line)
-    return RoutingRun(tuple(cases), "no routing case expects this skill")
+    return RoutingRun(tuple(cases), "no routing case expects this skill", tuple(warnings))

@@ -53,6 +53,7 @@ def evaluate(
         if not manifest.uses(scorer.metric):
             reasons[scorer.metric] = "its scorer is off in the manifest"
     warnings = [*evaluator.warnings, *(w for case in cases for w in case.warnings)]
+    warnings += routed.warnings
     return Evaluation(
         skill=layout.name,
         mode=session.mode,
@@ -61,7 +62,7 @@ def evaluate(
         routing=routed.cases,
         metrics=_metrics([*results, *routed.cases]),
         gates=_gates([*results, *routed.cases], manifest.gates, reasons),
-        warnings=tuple(warnings),
+        warnings=tuple(dict.fromkeys(warnings)),
         fell_back=session.fell_back,
         root=layout.root,
         manifest=manifest.path,
@@ -72,7 +73,6 @@ def _evaluate_routing(layout: TruthLayout, manifest: Manifest) -> Evaluation:
     routed = route(layout)
     if layout.selection is None:
         raise UsageError(routed.reason, "Give the project's top with `--root`.")
-    minimums = {name: value for name, value in manifest.gates.items() if name.startswith("routing")}
     return Evaluation(
         skill=ROUTING,
         mode="local",
@@ -80,8 +80,8 @@ def _evaluate_routing(layout: TruthLayout, manifest: Manifest) -> Evaluation:
         cases=routed.cases,
         routing=(),
         metrics=_metrics(routed.cases),
-        gates=_gates(routed.cases, minimums, reasons={}),
-        warnings=manifest.warnings,
+        gates=_gates(routed.cases, manifest.gates, reasons={}),
+        warnings=manifest.warnings + routed.warnings,
         root=layout.root,
         manifest=manifest.path,
     )

@@ -1,6 +1,7 @@
 """Small pieces of the sentences that users read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 
 from skill_evals.util.regex import lazy
 
@@ -60,3 +61,38 @@ def suggest(word: str, known: Iterable[str], otherwise: str, cutoff: float = 0.6
     """A remedy that offers the nearest known word, or `otherwise` when none is near."""
     match = nearest(word, known, cutoff)
     return f"Did you mean {code(match)}?" if match else otherwise
+
+
+def letters(name: str) -> str:
+    """A key or a file's name without its case, joiners and blanks."""
+    return "".join(filter(str.isalnum, name.lower()))
+
+
+def misspelt(word: str, known: Collection[str]) -> str | None:
+    """The known word that `word` can only be a slip for. `nearest` also takes other words."""
+    typed = letters(word)
+    same = (name for name in known if letters(name) == typed)
+    slips = (name for name in known if _is_slip(typed, letters(name)))
+    return next(same, None) or next(slips, None)
+
+
+@lru_cache(maxsize=4096)
+def _is_slip(typed: str, meant: str) -> bool:
+    """Whether a letter differs, or two in a long word. A short word is too like other words."""
+    if typed.removesuffix("s") == meant.removesuffix("s"):
+        return True
+    if typed[:1] != meant[:1] or abs(len(typed) - len(meant)) > 2:
+        return False
+    if len(meant) < 5:
+        return sorted(typed) == sorted(meant)
+    from difflib import SequenceMatcher
+
+    shared = sum(block.size for block in SequenceMatcher(None, typed, meant).get_matching_blocks())
+    return max(len(typed), len(meant)) - shared <= (1 if len(meant) < 8 else 2)
+
+
+def visible(name: str) -> str:
+    """A name as `code` sets it off, but with any stray or invisible blank in sight."""
+    if name == name.strip() and name.isprintable():
+        return code(name)
+    return '"' + "".join(c if c.isprintable() else f"<U+{ord(c):04X}>" for c in name[:80]) + '"'

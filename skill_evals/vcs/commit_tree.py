@@ -4,10 +4,11 @@ import errno
 import os
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 
 from skill_evals.catalog.tree import Kind
 from skill_evals.documents.files import broken_link, no_such_file, not_a_file
-from skill_evals.util.paths import is_within
+from skill_evals.util.paths import is_within, upwards
 from skill_evals.vcs.repository import Repository
 
 _KINDS: Mapping[bytes, Kind] = {b"40000": "folder", b"160000": "folder", b"120000": "link"}
@@ -78,9 +79,10 @@ class CommitTree:
     def _kind(self, path: str) -> Kind | None:
         """What is at a path that passes through no link."""
         if path not in self._objects and is_within(path, self._root):
-            parent = os.path.dirname(path)
-            if self._kind(parent) == "folder":
-                self._list(parent)
+            unknown = takewhile(lambda folder: folder not in self._objects, upwards(path))
+            for parent in reversed([os.path.dirname(folder) for folder in unknown]):
+                if parent in self._objects and self._objects[parent][0] == "folder":
+                    self._list(parent)
         return self._objects[path][0] if path in self._objects else None
 
     def _list(self, folder: str) -> dict[str, Kind]:

@@ -117,15 +117,16 @@ class Comparison:
     def plugin_before(self, plugin: Plugin) -> Plugin | None:
         """The plugin at the base: in the same folder, or the marketplace's entry of its name."""
         folder = os.path.realpath(plugin.folder)
-        old = self._plugins.at_or_above(folder)
+        old = self.plugins_before.at_or_above(folder)
         if old and old.folder == folder and plugin.manifests:
             return old
-        entries = (entry for _, entry in self._plugins.entries_above(folder))
+        entries = (entry for _, entry in self.plugins_before.entries_above(folder))
         entry = next((entry for entry in entries if entry.data.get("name") == plugin.name), None)
-        return entry and Plugin(self._plugins, folder, (), entry)
+        return entry and Plugin(self.plugins_before, folder, (), entry)
 
     @cached_property
-    def _plugins(self) -> Plugins:
+    def plugins_before(self) -> Plugins:
+        """The plugins as they were at the base."""
         return Plugins(self.finder.tree)
 
     def at_tip(self, skill: Skill) -> Skill | None:
@@ -142,6 +143,7 @@ class Comparison:
     def _gone(self) -> list[Skill]:
         files = sorted(path for path in self._paths if os.path.basename(path) == SKILL_FILE)
         folders = [os.path.dirname(path) for path in files if not os.path.lexists(path)]
+        folders = [folder for folder in folders if not self._selection.finder.skill_at(folder)]
         skills = filter(None, (_skill_in(self.finder, folder) for folder in folders))
         return [s for s in skills if not self.finder.leaves_out(s.folder, self._root_of(s.folder))]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from skill_evals.catalog.skill import Skill
+from skill_evals.util.warnings import warn
 
 # Comparing texts line by line is quadratic, so it is kept for the few that exact keys leave.
 _MAX_PAIRS = 10_000
@@ -44,4 +45,7 @@ def match_renames(new: Sequence[Skill], gone: Sequence[Skill]) -> dict[Skill, Sk
             if shares and max(shares.values()) >= _SHARED_LINES:
                 pairs[skill] = max(shares, key=shares.__getitem__)
                 del left[pairs[skill]]
+    else:
+        both = f"{len(new):,} new and {len(gone):,} deleted skills"
+        warn(f"{both} are too many to compare line by line, so some renames may be missed.")
     return pairs

@@ -80,6 +80,8 @@ PYTEST_INI = """skilltest_platforms skilltest_models skilltest_config skilltest_
 
 # Users' configs, baselines and comments name these.
 RULES = """
+odd-space merge-conflict manifest-unreadable setting-unused path-unused cases-unread
+version-unchecked changelog-unread
 file-unreadable file-encoding over-limit frontmatter-missing frontmatter-syntax file-name
 byte-order-mark delimiter-blanks duplicate-key folder-unreadable dead-folder-link linked-file
 folder-depth name-missing name-not-text name-format name-reserved name-folder-mismatch
@@ -146,7 +148,9 @@ def test_the_flags_of_a_subcommand_of_truth(bare_lab, subcommand):
             words.append("1")
     plain = bare_lab.run("truth", "no/such-skill", *subcommand.split())
     assert "no/such-skill" in plain.err
-    assert bare_lab.run("truth", "no/such-skill", *subcommand.split(), *words) == plain
+    flagged = bare_lab.run("truth", "no/such-skill", *subcommand.split(), *words)
+    assert flagged.status == plain.status
+    assert flagged.err.endswith(plain.err)  # after any warning of a flag that another outdoes
 
 
 def test_the_options_of_pytest(project):

@@ -333,5 +333,5 @@ def test_a_base_with_an_oversized_skill_and_a_submodule(project):
     project.git("commit", "-m", "Submodule")
     project.skill("a")
     project.skill("b", "Changed.")
-    assert blamed(project) == [("b", "version-not-bumped")]
+    assert blamed(project) == [("b", "version-not-bumped"), ("a", "version-unreadable")]
     assert project.run("route").status == 0

@@ -65,6 +65,18 @@ def test_code_in_a_file_is_part_of_the_answer_and_the_trace_is_checked(lab):
     assert sql("SELECT (").strip() in tree.yaml(CANDIDATES)["candidates"][0]["response"]
 
 
+def test_a_file_too_long_to_check_and_a_limit_that_is_not_read_are_named(lab):
+    tree = Tree(lab.root)
+    tree.skill("demo")
+    tree.truth(case("a", "Stored."), trace_expectations={"call_order": [{"pattern": "a"}]})
+    lab.agent = steps(write("job.sql", "SELECT 1;\n" * 20_001), "It is in job.sql.")
+    result = tree.local("--agent", "claude-code").json
+    assert "`job.sql` was not checked" in result["warnings"][0]
+    assert result["cases"][0]["scores"]["trace_expectations"]["details"] == [
+        "`call_order` is not checked"
+    ]
+
+
 def test_an_agent_that_breaks_down_fails_no_case(lab):
     tree = Tree(lab.root)
     tree.skill("demo")

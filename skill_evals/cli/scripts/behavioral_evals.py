@@ -3,9 +3,11 @@
 import os
 from collections.abc import Sequence
 
+from skill_evals.check.unread import warn_of_unread
 from skill_evals.cli import agent_options, options
 from skill_evals.cli.output import emit, print_error
 from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.cli.warnings import printed_warnings
 from skill_evals.reports.json import FORMAT_VERSION, dumps
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import count, printable
@@ -14,6 +16,7 @@ _SWITCHES = ("SKILL_EVALS_BEHAVIORAL", "DOJO_BEHAVIORAL_EVALS")
 _COMMANDS = ("SKILL_EVALS_BEHAVIORAL_AGENT", "DOJO_BEHAVIORAL_AGENT")
 
 
+@printed_warnings("warning")
 def run(argv: Sequence[str]) -> int:
     """Parse the arguments, and run the script if it was asked to spend money."""
     parser = parser_for("behavioral_evals", "Ask a real agent which skill each trigger loads.")
@@ -36,6 +39,7 @@ def run(argv: Sequence[str]) -> int:
     from skill_evals.harness.settings import RunSettings
 
     selection = selection_of(args)
+    warn_of_unread(selection, selection.catalog.skills)
     if not (triggers := declared_triggers(selection)):
         raise UsageError("no skill declares `triggers:`", "List some phrases under that key.")
     line = args.command or next(filter(None, map(os.environ.get, _COMMANDS)), "")

@@ -4,9 +4,11 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from skill_evals.cli.commands import bump
+from skill_evals.cli.warnings import printed_warnings
 from skill_evals.util.semver import STEPS
 
 
+@printed_warnings("warning")
 def run(argv: Sequence[str]) -> int:
     """Bump the skill, and give the exit status."""
     purpose = "Raise a skill's version and start its changelog entry."

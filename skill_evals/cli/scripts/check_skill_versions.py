@@ -8,9 +8,11 @@ from skill_evals.check.run import run as run_check
 from skill_evals.cli import options
 from skill_evals.cli.output import emit, wants_colour
 from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.cli.warnings import printed_warnings
 from skill_evals.reports import terminal, write
 
 
+@printed_warnings("warning")
 def run(argv: Sequence[str]) -> int:
     """Check the changed skills, and give the exit status."""
     purpose = "Check that changed skills have a greater version and a changelog entry."

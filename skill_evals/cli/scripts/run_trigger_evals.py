@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from skill_evals.catalog.selection import Selection
+from skill_evals.check.unread import warn_of_unread
 from skill_evals.cli import options, progress
 from skill_evals.cli.output import emit, print_error
 from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.cli.warnings import printed_warnings
 from skill_evals.model.routing_results import Mode, TriggerCaseResult, TriggerResult
 from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 from skill_evals.routing.assertions import resolve_case, score_case
@@ -17,12 +19,14 @@ from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.run import declared_triggers, named_cases
 from skill_evals.util.cache import cache_in
 from skill_evals.util.text import code
+from skill_evals.util.warnings import warn
 
 _NOTHING_TESTED = "warning: no case is about the skills of `--skills`, so nothing was tested"
 # The cells of a confusion matrix, by what was expected and what was predicted.
 _CELLS = {(True, True): "tp", (False, True): "fp", (False, False): "tn", (True, False): "fn"}
 
 
+@printed_warnings("warning")
 def run(argv: Sequence[str]) -> int:
     """Score the prompts, and give the exit status."""
     parser = parser_for("run_trigger_evals", "Score which skill each prompt reaches.")
@@ -36,7 +40,10 @@ def run(argv: Sequence[str]) -> int:
     if not args.cases and not args.from_triggers:
         parser.error("give --cases FILE, --from-triggers, or both")
 
+    if args.threshold and not args.cases:
+        warn("`--threshold` has no effect without `--cases`.")
     selection = selection_of(args)
+    warn_of_unread(selection, selection.skills)
     with cache_in(selection.cache_folder), progress.shown():
         sections, notes = _score(selection, args)
     print_error(*notes)
@@ -50,11 +57,12 @@ def run(argv: Sequence[str]) -> int:
 def _score(selection: Selection, args: Namespace) -> tuple[list[dict[str, Any]], list[str]]:
     catalog = RoutingCatalog(selection.catalog, selection.settings)
     only = frozenset(catalog.position[skill] for skill in selection.skills) if args.skills else None
-    notes = [f"warning: {s.problem.located(s.path)}" for s in selection.skills if s.problem]
+    notes = []
     sections = []
     if args.cases:
         mode: Mode = "threshold" if args.threshold else "ranking"
-        written = named_cases(selection, [os.path.abspath(args.cases)], only_ours=True)
+        written, unread = named_cases(selection, [os.path.abspath(args.cases)], only_ours=True)
+        notes += [f"warning: {f.location}: {f.message}. {f.fix}" for f in unread]
         cases = [resolve_case(case, catalog, only=only) for case in written]
         ranked = zip(cases, catalog.router.rank([case.query for case in cases]), strict=True)
         results = [score_case(case, ranking, catalog, mode) for case, ranking in ranked]

@@ -10,11 +10,13 @@ from dataclasses import replace
 from typing import Any
 
 from skill_evals.catalog.skill import Skill
+from skill_evals.check.unread import warn_of_unread
 from skill_evals.cli import options, progress
 from skill_evals.cli.destinations import checked_destinations
 from skill_evals.cli.output import emit, wants_colour, write_stderr
 from skill_evals.cli.reporting import stored_report, with_verification
 from skill_evals.cli.scripts.shared import parser_for, selection_of
+from skill_evals.cli.warnings import printed_warnings
 from skill_evals.lint.checklist import contract_verdicts, skill_result, worst_status
 from skill_evals.lint.context import Context
 from skill_evals.lint.engine import Hit, LintResult, catalog_hits, skill_hits
@@ -31,10 +33,17 @@ from skill_evals.util.paths import display
 from skill_evals.util.text import printable
 
 # Besides the contract's rules: faults that it would pass in silence. They change no verdict.
-_EXTRA_RULES = ("byte-order-mark", "description-cut", "name-folder-mismatch", "folder-unreadable")
+_EXTRA_RULES = (
+    "byte-order-mark",
+    "description-cut",
+    "folder-unreadable",
+    "name-folder-mismatch",
+    "odd-space",
+)
 _RULES = [rule for rule in RULES if rule.contract or rule.id in _EXTRA_RULES]
 
 
+@printed_warnings("warning")
 def run(argv: Sequence[str]) -> int:
     """Check the skills, and give the exit status."""
     parser = parser_for("validate_skill_contract", "Check each SKILL.md against the contract.")
@@ -51,6 +60,7 @@ def run(argv: Sequence[str]) -> int:
 def _validate(args: Namespace) -> int:
     stored = stored_report(args.verify_report, args.markdown)
     selection = selection_of(args, profile="strict" if args.strict else "contract")
+    warn_of_unread(selection, skills=())
     settings = selection.settings
     context = Context(settings, selection.found, selection.root)
     with cache_in(selection.cache_folder), progress.shown():

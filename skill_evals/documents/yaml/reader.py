@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from skill_evals.documents import limits
+from skill_evals.documents.hidden_causes import with_cause
 from skill_evals.documents.source import Cause, DocumentError, Source
 from skill_evals.documents.yaml.errors import QUOTE_IT, explain
 from skill_evals.documents.yaml.nodes import Field, Fields, Items, Node, Scalar, ScalarKind
@@ -67,7 +68,8 @@ def read_yaml(
         # The scanner reads ahead of its events, and from PyYAML 6.0.4 has a limit of its own.
         if re.search("depth|nest|flow level", f"{error.problem} {error.context}"):
             raise builder.too_deep(start + getattr(error.problem_mark, "index", 0)) from None
-        raise explain(error, source, start, builder.last_key) from None
+        fault = explain(error, source, start, builder.last_key)
+        raise with_cause(fault, source, start, end) from None
     except yaml.YAMLError as error:
         raise builder.error("syntax", f"invalid YAML: {error}", QUOTE_IT, start) from None
     return YamlTree(builder.root, tuple(builder.repeats))

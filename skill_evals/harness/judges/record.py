@@ -8,6 +8,7 @@ from functools import cached_property
 
 from skill_evals.harness.transcript import Message, Transcript
 from skill_evals.suites.mocks import as_text
+from skill_evals.util.warnings import warn
 
 _MAX_CHARACTERS = 240_000
 _MIN_TEXT_LENGTH = 400
@@ -31,6 +32,9 @@ class JudgeRecord:
             limit > _MIN_TEXT_LENGTH and sum(min(size, limit) for size in sizes) > _MAX_CHARACTERS
         ):
             limit = limit * 3 // 4  # only the longest texts are cut
+        if limit < max(sizes, default=0):
+            cut = "the judge does not see the middle of its longest texts"
+            warn(f"a run's record is over {_MAX_CHARACTERS:,} characters, so {cut}.")
         self._entries = [{k: _cut(text, limit) for k, text in entry.items()} for entry in entries]
 
     def fenced(self) -> str:

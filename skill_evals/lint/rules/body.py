@@ -1,6 +1,7 @@
 """Text in the body that an agent replaces, runs or cuts before its model sees it."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.lint.context import Context
@@ -9,7 +10,7 @@ from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.model.agents import FLAWS
 from skill_evals.model.findings import severities
 from skill_evals.util.regex import lazy
-from skill_evals.util.text import code
+from skill_evals.util.text import code, listed
 
 # Higher numbers are replaced too, but only by a call with that many words.
 _ARGUMENT = lazy(r"\$(?<!\\\$)[0-9](?!\w)")
@@ -41,8 +42,12 @@ _PLUGIN_BYTES = 8000
 
 def _first_of(found: Sequence[BodyMatch], message: str, fix: str, flaw: str) -> Problem:
     """One problem for all the matches in a skill, which have one cause."""
-    if others := len(found) - 1:
-        message += f", here and in {others} more {'places' if others > 1 else 'place'}"
+    first, *others = dict.fromkeys(str(match.span.line) for match in found)
+    if others:
+        lines = listed(others, most=len(others))
+        message += f", here and on {'lines' if others[1:] else 'line'} {lines}"
+    elif len(found) > 1:
+        message += f", {len(found):,} times on line {first}"
     return Problem(message, fix, found[0].span, FLAWS[flaw])
 
 
@@ -83,7 +88,12 @@ def _is_literal(match: BodyMatch, takes_arguments: bool) -> bool:
     block = match.example
     if block is None:
         return _PRICE_BEFORE.search(match.before) is not None
-    return block.language not in (None, *_SHELLS) or _SCRIPT.search(match.block_text) is not None
+    return block.language not in (None, *_SHELLS) or _is_script(match.block_text)
+
+
+@lru_cache(maxsize=1)
+def _is_script(text: str) -> bool:
+    return _SCRIPT.search(text) is not None
 
 
 @rule(

@@ -13,11 +13,12 @@ from skill_evals.catalog.listing import (
 )
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import DocumentError
-from skill_evals.documents.yaml.nodes import Scalar
+from skill_evals.documents.yaml.nodes import Fields, Scalar
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.model.agents import FLAWS
 from skill_evals.model.findings import severities
+from skill_evals.util.text import letters, misspelt, visible
 
 _FLAG = "disable-model-invocation"
 _POLICY = "`policy.allow_implicit_invocation: false`"
@@ -80,18 +81,49 @@ def invocation_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
     good=example(),
 )
 def openai_yaml_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
-    """`agents/openai.yaml` cannot be parsed, or its policy is not true or false.
+    """`agents/openai.yaml` is misnamed or cannot be parsed, or its policy is not true or false.
 
-    Codex then ignores the whole file, so a skill that was meant for manual use starts unasked.
+    Codex then ignores the whole file, so a skill that was meant for manual use starts unasked. A
+    policy under a misspelt or misplaced key does nothing either.
     """
     path = os.path.join(skill.folder, OPENAI_YAML)
     effects = FLAWS["bad-openai-yaml"]
     try:
-        policy = policy_in(codex_settings(skill))
+        root = codex_settings(skill)
     except DocumentError as error:
         yield Problem(error.message, error.fix, error.at, effects, path=path)
         return
-    if policy and not (isinstance(policy, Scalar) and policy.kind in ("boolean", "null")):
+    policy = policy_in(root)
+    if root is None and (name := _misnamed_settings(skill, context)):
+        message = f"the file is called {visible(name)}, and not `openai.yaml`"
+        misnamed = os.path.join(os.path.dirname(path), name)
+        yield Problem(message, "Rename it.", effects=effects, path=misnamed)
+    elif policy is None and isinstance(root, Fields) and (key := _stray_policy_key(root)):
+        if "codex" in context.considered:
+            fix = "Write `policy:`, and indented below it `allow_implicit_invocation:`."
+            yield Problem(f"Codex reads no key {visible(key.value)} here", fix, key.span, path=path)
+    elif policy and not (isinstance(policy, Scalar) and policy.kind in ("boolean", "null")):
         message = f"`allow_implicit_invocation` is {policy.describe()}"
         fix = "Write `true` or `false`, without quotes."
         yield Problem(message, fix, policy.span, effects, path=path)
+
+
+def _misnamed_settings(skill: Skill, context: Context) -> str | None:
+    if not skill.has_folder("agents"):
+        return None
+    names = context.listing(skill, os.path.join(skill.folder, "agents"))
+    spellings = ("openaiyaml", "openaiyml", "openaiyamltxt")
+    near = (name for name in names if letters(name) in spellings)
+    return None if "openai.yaml" in names else min(near, default=None)
+
+
+def _stray_policy_key(root: Fields) -> Scalar | None:
+    """The key that keeps a policy from being read, in a file that gives none."""
+    setting = ["allow_implicit_invocation"]
+    for key, value in root:
+        if misspelt(key.value, setting):
+            return key
+        for inner, _ in value if isinstance(value, Fields) else ():
+            if misspelt(inner.value, setting):
+                return inner if key.value == "policy" else key
+    return None

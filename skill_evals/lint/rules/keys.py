@@ -21,6 +21,9 @@ _CONTRACT_KEYS = ("version", "skill-type", "triggers")
 # `tools` is the key of a subagent. The others are close to a known key, but words of their own.
 _ALIASES = {"tools": "allowed-tools"}
 _NOT_TYPOS = frozenset({"agents", "content", "contest", "effect", "models", "versions", "trigger"})
+_SHORT_FILLERS = frozenset(
+    re.findall(r"\w+", "am an as at be by do if in is it me my no of on or so to up us we")
+)
 
 
 def _letters(key: str) -> str:
@@ -154,14 +157,29 @@ def _wrong_value(skill: Skill, key: Scalar, node: Node) -> Problem | None:
 def triggers_unread(skill: Skill, context: Context) -> Iterator[Problem]:
     """A phrase under `triggers:` has no word in common with the name and description.
 
-    No agent shows that key to its model, so such a phrase triggers nothing.
+    No agent shows that key to its model, so such a phrase triggers nothing. Where the key holds
+    text and not a list, routing does not try it either.
     """
-    listing = f"{skill.name} {skill.description} {skill.fields.string('when_to_use')}".casefold()
+    given = skill.fields.get("triggers")
+    if given and given.text and context.settings.profile == "basic":  # else `triggers-invalid`
+        message = "`triggers` is text and not a list, so routing tries no phrase of it"
+        yield Problem(message, "List each phrase on a line that starts with `- `.", given.span)
+    if not skill.triggers:
+        return
+    when_to_use = skill.fields.string("when_to_use") or ""
+    listing = f"{skill.name} {skill.description} {when_to_use}".casefold()
     for node in skill.triggers:
         phrase = node.text or ""
         words = re.findall(r"\w{2,}", phrase.casefold())
-        prefixes = [word[: 4 if word.isascii() else 2] for word in words]
-        if words and not any(p in listing for p in prefixes if len(p) > 2 or not p.isascii()):
+        words = [word for word in words if word not in _SHORT_FILLERS] or words
+        if words and not any(_is_echoed(word, listing) for word in words):
             message = f"no agent reads `triggers`, and the description lacks {code(phrase)}"
             fix = "Work the phrase into the description."
             yield Problem(message, fix, node.span, subject=phrase)
+
+
+def _is_echoed(word: str, listing: str) -> bool:
+    """Whether the listing has the word's start. Two letters, as in CI, must be a whole word."""
+    if len(word) == 2 and word.isascii():
+        return re.search(rf"\b{word}s?\b", listing, re.ASCII) is not None
+    return word[: 4 if word.isascii() else 2] in listing

@@ -42,7 +42,7 @@ def folder_unreadable(context: Context) -> CatalogProblems:
     good=example(),
 )
 def dead_folder_link(context: Context) -> CatalogProblems:
-    """A symbolic link in a `skills` folder leads nowhere.
+    """A symbolic link in a `skills` folder, or in place of one, leads nowhere.
 
     The skill that it stood for is gone from every agent, without a word.
     """

@@ -25,7 +25,7 @@ def write(report: Report, style: Style = PLAIN) -> str:
     """Findings first, then what each part saw, then the counts and the next step."""
     is_alone = len(summary.part_lines(report)) == 1
     # On its own, the table of pairs says all that their warnings would.
-    findings = () if is_alone and report.pairs is not None else report.findings
+    findings = [f for f in report.findings if not (is_alone and f.rule == "skills-overlap")]
     blocks = list(finding_blocks(findings, style))
     if regressions := [skill.skill for skill in report.regressions]:
         heading = style.paint("Passed at the base and fail now:", "error")

@@ -124,8 +124,10 @@ def _overlap(report: Report) -> Iterator[Block]:
     for pair in report.pairs[:_MAX_PAIRS]:
         words = Text(", ".join(pair.shared_terms))
         rows.append((f"{pair.score:.2f}", *map(Code, pair.skills), words, summary.pair_note(pair)))
+    is_cut = len(report.pairs) > _MAX_PAIRS
+    title = f"The {_MAX_PAIRS} closest of {len(report.pairs):,} pairs" if is_cut else "As a table"
     header = ("Score", "Skill", "Skill", "Shared words", "Note")
-    yield Folded("As a table", Table("", header, rows, "pairs"))
+    yield Folded(title, Table("", header, rows, "pairs"))
 
 
 def _checklist(report: Report) -> Table:

@@ -1,5 +1,10 @@
 """skill-creator's `evals.json`, and its many variants: `{"evals": [{"prompt", ...}]}`."""
 
+from collections.abc import Iterator
+from typing import Any
+
+from skill_evals.documents.schema import Violation
+from skill_evals.documents.unread_keys import KeyCheck
 from skill_evals.suites.case_format import (
     CaseContext,
     CaseFormat,
@@ -7,8 +12,26 @@ from skill_evals.suites.case_format import (
     ParsedCase,
     is_unreadable,
     objects_in,
+    value_like,
 )
 from skill_evals.suites.trigger_case import TriggerCase
+
+# Other tools have keys of their own in these files, so only a misspelling is reported.
+_KEYS = KeyCheck("evals", with_misplaced=False)
+_KEYS_FOR_AGENT = KeyCheck("eval-case", with_misplaced=False)
+
+
+def _unread(data: Any) -> Iterator[Violation]:
+    found = list(_KEYS.unread(data))
+    cases = data.get("evals") if isinstance(data, dict) else None
+    for index, case in enumerate(cases if isinstance(cases, list) else ()):
+        found += _KEYS_FOR_AGENT.unread(case, ("evals", index))
+    yield from dict.fromkeys(found)
+
+
+def _is_alike(case: dict[str, Any]) -> bool:
+    has_input = value_like(value_like(case, "trigger"), "input") is not None
+    return has_input or "trigger" in case or value_like(case, "prompt") is not None
 
 
 def _read_trigger(entry: Entry) -> TriggerCase:
@@ -33,4 +56,7 @@ FORMAT = CaseFormat(
     read_for_agent=_read_for_agent,
     cases_at=("evals",),
     shape='{"evals": [...]}',
+    unread=_unread,
+    own_names=r"evals\.json",
+    alike=_is_alike,
 )

@@ -1,8 +1,10 @@
 """The routing cases of `truth`: `.test/skills/_routing/ground_truth.yaml`."""
 
+import os
 from typing import Any
 
-from skill_evals.suites.case_format import CaseFormat, Entry, is_unreadable, objects_in
+from skill_evals.documents.unread_keys import KeyCheck
+from skill_evals.suites.case_format import CaseFormat, Entry, objects_in
 from skill_evals.suites.trigger_case import TriggerCase
 
 
@@ -21,9 +23,10 @@ FORMAT = CaseFormat(
     name="routing-truth",
     file_pattern=r"_routing/ground_truth\.yaml",
     recognises=_recognises,
-    claims=lambda file: is_unreadable(file, "ground_truth.yaml"),
+    claims=lambda file: file.path.endswith(os.path.join("_routing", "ground_truth.yaml")),
     read_trigger=_read_trigger,
     cases_at=("test_cases",),
     shape="test_cases: [...]",
+    unread=KeyCheck("routing-truth", closed=["expectations"], foreign=["is_multi_skill"]).unread,
     needs_catalog=True,
 )

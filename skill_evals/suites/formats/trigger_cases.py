@@ -6,7 +6,8 @@ from typing import Any
 
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.schema import Violation
-from skill_evals.suites.case_format import CaseFormat, Entry, objects_in
+from skill_evals.documents.unread_keys import KeyCheck
+from skill_evals.suites.case_format import CaseFormat, Entry, objects_in, value_like
 from skill_evals.suites.trigger_case import TriggerCase
 from skill_evals.util.text import code, nearest
 
@@ -56,6 +57,15 @@ def _claims(file: DataFile) -> bool:
     return is_named_so and isinstance(file.data, dict) and "cases" in file.data
 
 
+def _is_alike(case: dict[str, Any]) -> bool:
+    """Whether some table of it, or the case itself, names skills to trigger or to avoid."""
+    has_prompt = isinstance(value_like(case, "prompt"), str)
+    tables = [case, *case.values()] if has_prompt else []
+    is_listed = (isinstance(t, dict) and isinstance(t.get(k), list) for t in tables for k in _LISTS)
+    expected = value_like(case, "expected")
+    return any(is_listed) or any(isinstance(value_like(expected, k), (list, str)) for k in _LISTS)
+
+
 FORMAT = CaseFormat(
     name="trigger-cases",
     file_pattern=r"[^/]*trigger[^/]*\.json",
@@ -65,6 +75,9 @@ FORMAT = CaseFormat(
     cases_at=("cases",),
     shape='{"cases": [...]}',
     faults=_faults,
+    unread=KeyCheck("trigger-cases", closed=["expected"]).unread,
+    own_names=r"trigger[-_]cases\.json",
+    alike=_is_alike,
     is_borrowed=False,
     needs_catalog=True,
 )

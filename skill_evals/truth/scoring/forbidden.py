@@ -10,6 +10,8 @@ from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
 from skill_evals.util.user_regex import PatternError, match_offsets
 
+NOT_SEARCHED = ("text", "diff")
+
 _COMMENT_OR_STRING = lazy(
     r"""(?sx)(?P<comment>(?:(?<!\S)|(?<=[)\],]))\#[^\n]*|(?<!\S)//[ ][^\n]*)
     |(?P<long>\"\"\"|''')(?P<body>(?:\\.|.)*?)(?P=long)
@@ -52,7 +54,7 @@ def plain_entry(text: str) -> Forbidden:
 
 def score_forbidden(expected: Expectations, answer: Answer) -> Score:
     """A fault for each entry that a block uses."""
-    searched = [(b, _without_prose(b)) for b in answer.blocks if b.language not in ("text", "diff")]
+    searched = [(b, _without_prose(b)) for b in answer.blocks if b.language not in NOT_SEARCHED]
     if not searched or not expected.forbidden:
         return Score.skipped()
     faults = []

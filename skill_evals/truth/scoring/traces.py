@@ -11,6 +11,11 @@ from skill_evals.model.score import Score
 from skill_evals.truth.scoring.inputs import Answer, Expectations
 from skill_evals.util.text import code, count
 
+TRACE_TABLES = ("trace_expectations", "token_budget")
+# Keys that ai-dev-kit's files have. A replay is not held to any trace, so only a fresh run says so.
+_UNCHECKED = ("banned_patterns", "call_order", "forbidden_patterns")
+FOREIGN_TRACE_KEYS = (*_UNCHECKED, "optional_tools")
+
 
 def score_trace(expected: Expectations, answer: Answer) -> Score | None:
     """The share of the limits that the run kept to."""
@@ -22,6 +27,9 @@ def score_trace(expected: Expectations, answer: Answer) -> Score | None:
     for pattern in limits.get("expected_files") or ():
         found = any(fnmatchcase(f"/{path}", f"*/{pattern}") for path in answer.files)
         scores.append(Score.verdict(pattern, found, f"no file like {code(pattern)} was written"))
+    for key in _UNCHECKED:
+        if limits.get(key):
+            scores.append(Score.skipped(f"`{key}` is not checked"))
     faults = [score.evidence for score in scores if score.status == "fail"]
     notes = [score.evidence for score in scores if score.status == "skip"]
     total = len(scores) - len(notes)

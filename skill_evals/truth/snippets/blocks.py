@@ -9,6 +9,7 @@ from skill_evals.documents.markdown import read_outline
 from skill_evals.documents.source import Source
 from skill_evals.truth.snippets.python_syntax import check_python
 from skill_evals.util.regex import lazy
+from skill_evals.util.warnings import warn
 
 _LANGUAGES = {
     **dict.fromkeys(("py", "python3", "pyspark", "ipython", "ipython3", "pycon"), "python"),
@@ -77,10 +78,15 @@ def read_blocks(answer: str) -> list[Block]:
         body = [_inside(line, opener.start()) for line in lines[first:last]]
         if body and body[-1].strip().startswith(opener.group()) and not body[-1].strip("`~ \t"):
             body.pop()
-        tag = match.group(1) if (match := _TAG.match(info)) else ""
         code = textwrap.dedent("\n".join(body))
-        blocks += read_code(code, _LANGUAGES.get(tag, tag), first + 1)
+        blocks += read_code(code, language_of(info), first + 1)
     return blocks
+
+
+def language_of(info: str) -> str:
+    """The one name of the language that a fence or a manifest spells so."""
+    tag = match.group(1) if (match := _TAG.match(info.strip().lower())) else ""
+    return _LANGUAGES.get(tag, tag)
 
 
 def read_code(code: str, language: str, line: int = 1) -> list[Block]:
@@ -133,6 +139,8 @@ def _cell(language: str, lines: list[str], line: int, outer: str) -> Block:
             command = f"{command[:-1]} {lines[at].strip()}"
             lines[at] = ""
         commands.append(command)
+    if len(commands) == _MAX_MAGICS:
+        warn(f"a cell has {_MAX_MAGICS} notebook commands, so any more are read as Python.")
     is_empty = language == "python" and all(t.strip()[:1] in ("", "#") for t in lines)
     code = "" if is_empty else "\n".join(lines)
     return Block(language, code, line, tuple(commands), is_cell=language != outer)

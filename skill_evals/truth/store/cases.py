@@ -1,7 +1,8 @@
 """The cases of a `ground_truth.yaml`. One that is malformed is kept, with its problems."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,25 +11,26 @@ from skill_evals.documents.files import read_file
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
 from skill_evals.documents.source import DocumentError, decode
+from skill_evals.documents.unread_keys import KeyCheck
 from skill_evals.truth.scoring.inputs import Expectations, Pattern
-from skill_evals.truth.store.fixture_config import TestFixtureConfig, fixture_faults, read_fixtures
-from skill_evals.truth.store.layout import TruthLayout
+from skill_evals.truth.scoring.traces import FOREIGN_TRACE_KEYS, TRACE_TABLES
+from skill_evals.truth.store.fixture_config import (
+    FIXTURE_TABLES,
+    TestFixtureConfig,
+    fixture_faults,
+    read_fixtures,
+)
+from skill_evals.truth.store.layout import TruthLayout, near_names
 from skill_evals.truth.store.truth_file import TruthFile
-from skill_evals.util.text import code, nearest
+from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
+from skill_evals.util.text import code
 
-# A key that nearly spells one of these is a typo, which would leave its check undone.
-_KEYS = {
-    (): ("outputs", "expectations", "fixtures"),
-    ("outputs",): ("response", "expected_response_file"),
-    ("expectations",): (
-        "expected_facts",
-        "unexpected_facts",
-        "expected_patterns",
-        "guidelines",
-        "trace_expectations",
-    ),
-    ("fixtures",): ("catalog", "schema", "volume", "files", "tables", "cleanup_after"),
-}
+_KEYS = KeyCheck(
+    "truth-cases",
+    closed=("expectations", "expected_patterns", *TRACE_TABLES, *FIXTURE_TABLES),
+    foreign=("execution_success", *FOREIGN_TRACE_KEYS),
+)
 
 
 @dataclass(frozen=True)
@@ -60,10 +62,15 @@ class TruthCase:
 
 def load_cases(layout: TruthLayout) -> list[TruthCase]:
     """All of a skill's cases. Raises UsageError if the file as a whole is unusable."""
-    file = TruthFile(layout.existing().file("ground_truth"), "cases", must_exist=True)
+    path = layout.existing().file("ground_truth")
+    if not os.path.lexists(path) and (near := near_names(path)):
+        raise UsageError(f"{display(near[0])} is not read", "Rename it to `ground_truth.yaml`.")
+    file = TruthFile(path, "cases", must_exist=True)
+    entries = file.entries("test_cases")
+    unread = _unread(file)
     cases: list[TruthCase] = []
     lines: dict[str, int] = {}
-    for index, (data, faults) in enumerate(file.entries("test_cases")):
+    for index, (data, faults) in enumerate(entries):
         at = ("test_cases", index)
         given = data.get("id") if isinstance(data, dict) else None
         name = f"#{index + 1}" if given is None else file.as_typed(given, *at, "id")
@@ -87,7 +94,7 @@ def load_cases(layout: TruthLayout) -> list[TruthCase]:
                 expectations=_expectations(file, at, data),
                 fixtures=fixtures,
                 data=data,
-                warnings=tuple(map(file.describe, _misspelled_keys(at, data))),
+                warnings=(*unread.get(None, ()), *unread.get(index, ())),
             )
         cases.append(case)
     return cases
@@ -137,8 +144,16 @@ def _response(
     return None
 
 
-def _misspelled_keys(at: tuple[Key, ...], data: Mapping[str, Any]) -> Iterator[Violation]:
-    for path, known in _KEYS.items():
-        for key in (data.get(path[0]) or {}) if path else data:
-            if key not in known and (meant := nearest(key, known, cutoff=0.85)):
-                yield Violation((*at, *path, key), "is not read", f"Did you mean {code(meant)}?")
+def _unread(file: TruthFile) -> dict[Key | None, list[str]]:
+    """A warning for each key that does nothing, by the case's index, or under None at the top."""
+    found = list(_KEYS.unread(file.data))
+    for index, entry in enumerate((file.data or {}).get("test_cases") or ()):
+        outputs = entry.get("outputs") if isinstance(entry, dict) else None
+        is_twice = isinstance(outputs, dict) and str(outputs.get("response") or "").strip()
+        if outputs and is_twice and outputs.get("expected_response_file"):
+            at = ("test_cases", index, "outputs", "expected_response_file")
+            found.append(Violation(at, "is not read beside `response`", "Keep one of the two."))
+    warnings = defaultdict(list)
+    for key in found:
+        warnings[key.path[1] if len(key.path) > 1 else None].append(file.describe(key))
+    return warnings

@@ -7,11 +7,15 @@ from typing import Any, ClassVar
 
 from skill_evals.documents.json_reader import json_path
 from skill_evals.documents.schema import Violation
+from skill_evals.documents.unread_keys import KeyCheck
 from skill_evals.truth.snippets.sql_text import name_fault
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.truth_file import TruthFile
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
+from skill_evals.util.warnings import warn
+
+FIXTURE_TABLES = ("fixtures", "files", "tables")
 
 
 @dataclass(frozen=True)
@@ -105,4 +109,6 @@ def load_fixtures(path: str, layout: TruthLayout) -> TestFixtureConfig | None:
     if file.data and "fixtures" in file.data:
         faults.append(Violation(("fixtures",), "is one level too deep", "Put its keys at the top."))
     file.raise_for(faults)
+    for key in KeyCheck("truth-fixtures", closed=("", *FIXTURE_TABLES)).unread(file.data):
+        warn(file.describe(key))
     return config

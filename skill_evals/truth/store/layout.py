@@ -14,10 +14,12 @@ from skill_evals.config import load_settings
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display, is_within, upwards
-from skill_evals.util.text import code, suggest
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code, misspelt, suggest
 
 FilePath = str | os.PathLike[str]
 ROUTING = "_routing"
+_YAML_LIKE = lazy(r"(?i)([^.]+)(?:\.(?:ya?ml|json|txt))+\s*")
 _TESTS = os.path.join(".test", "skills")
 
 
@@ -92,6 +94,19 @@ def locate(skill: FilePath, root: FilePath | None = None) -> TruthLayout:
         remedy = "Give a skill's name, its folder or its folder under `.test/skills`."
         raise UsageError(f"no skill is at {code(word)}", remedy)
     return TruthLayout(top or _root_above(os.getcwd()), word)
+
+
+def near_names(path: str) -> list[str]:
+    """The files beside one of the layout's that have nearly its name, as `manifest.yml` has."""
+    folder, name = os.path.split(path)
+    try:
+        others = sorted(set(os.listdir(folder)) - {name})
+    except OSError:
+        return []
+    matches = filter(None, map(_YAML_LIKE.fullmatch, others))
+    stem = name.removesuffix(".yaml")
+    slips = (m[0] for m in matches if misspelt(m[1], [stem]) and not m[1][-1].isdigit())
+    return [os.path.join(folder, other) for other in slips]
 
 
 def _root_above(start: str) -> str:

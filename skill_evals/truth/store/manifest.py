@@ -1,6 +1,5 @@
 """A skill's `manifest.yaml`: which scorers run, and the gates. All three of its forms are read."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,7 +9,9 @@ from skill_evals.documents.schema import Violation
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.scoring.forbidden import DEFAULT_FORBIDDEN, plain_entry
 from skill_evals.truth.scoring.inputs import Expectations, Forbidden
-from skill_evals.truth.store.layout import TruthLayout
+from skill_evals.truth.snippets.blocks import language_of
+from skill_evals.truth.store.layout import ROUTING, TruthLayout
+from skill_evals.truth.store.manifest_checks import idle_keys, misnamed_files
 from skill_evals.truth.store.truth_file import TruthFile
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, suggest
@@ -83,11 +84,56 @@ def guidelines_path(data: Mapping[str, Any]) -> Path:
 def load_manifest(layout: TruthLayout) -> Manifest:
     """The settings for a skill. Whatever in the file has no effect gets a warning."""
     file = open_manifest(layout)
-    if not os.path.exists(file.path):
-        warning = f"There is no {display(file.path)}, so the default scorers and gates apply."
-        return Manifest(file.path, warnings=(warning,))
+    warnings = list(misnamed_files(layout))
+    if not file.exists:
+        warnings.append(
+            f"There is no {display(file.path)}, so the default scorers and gates apply."
+        )
+    ignored = list(idle_keys(file.data or {}, layout))
+    manifest = _read(file, ignored)
+    if layout.name == ROUTING:
+        manifest = _for_routing(manifest, file, ignored)
+    else:
+        ignored += _without_scorer(manifest, file.data or {})
+    return replace(manifest, warnings=(*warnings, *map(file.describe, ignored)))
+
+
+def _for_routing(manifest: Manifest, file: TruthFile, ignored: list[Violation]) -> Manifest:
+    """The manifest as it applies to the routing cases, whose three scorers always run."""
     data = file.data or {}
-    ignored: list[Violation] = []
+    own = {scorer.metric: scorer.name for scorer in registry.ROUTING_SCORERS}
+    for path in scorer_lists(data)[0][:1]:
+        if {registry.metric_of(name) for name in manifest.enabled} != own.keys():
+            message = "has no effect: routing cases get the three routing scorers, and no other"
+            ignored.append(Violation(path, message, "List those three, or remove it."))
+    for key in data.get("quality_gates") or ():
+        name = key.removesuffix("/mean")
+        metric = name if name in registry.METRICS else registry.metric_of(name)
+        if metric and metric not in own:
+            message = "is no metric of routing, so it gates nothing"
+            ignored.append(Violation(("quality_gates", key), message, "Remove it."))
+    return replace(
+        manifest,
+        enabled=tuple(own.values()),
+        llm_scorers=(),
+        gates={name: minimum for name, minimum in manifest.gates.items() if name in own},
+        forbidden=(),
+    )
+
+
+def _without_scorer(manifest: Manifest, data: Mapping[str, Any]) -> Iterator[Violation]:
+    """The settings of scorers that are off."""
+    if data.get("forbidden_apis") and not manifest.uses("no_hallucinated_apis"):
+        fix = "Turn on `no_hallucinated_apis`."
+        yield Violation(("forbidden_apis",), "is not checked, since its scorer is off", fix)
+    is_judged = manifest.uses("guidelines") or manifest.uses("default_guidelines")
+    if manifest.default_guidelines and not is_judged:
+        fix = "Turn on `Guidelines` or `guidelines_from_expectations`."
+        yield Violation(guidelines_path(data), "is not checked, since its scorers are off", fix)
+
+
+def _read(file: TruthFile, ignored: list[Violation]) -> Manifest:
+    data = file.data or {}
     scorers = data.get("scorers") or {}
     guidelines = file.texts(*guidelines_path(data))
     if isinstance(scorers, list):
@@ -111,7 +157,6 @@ def load_manifest(layout: TruthLayout) -> Manifest:
         trace=nested or data.get("trace_expectations") or {},
         source_path=(data.get("skill") or {}).get("source_path"),
         sync_table=data.get("sync_table"),
-        warnings=tuple(map(file.describe, ignored)),
     )
 
 
@@ -140,6 +185,10 @@ def _from_entries(
             chosen = [other for other in chosen if registry.metric_of(other) != metric]
             if is_on:
                 chosen.append(name)
+            if is_on and entry.get("guidelines"):
+                message = f"is not read for the scorer {code(name)}"
+                fix = "Put them under `default_guidelines`."
+                ignored.append(Violation(("scorers", index, "guidelines"), message, fix))
         elif is_on and entry.get("guidelines") and entry.get("type") != "trace":  # for the judge
             criteria += file.texts("scorers", index, "guidelines")
             chosen.append("Guidelines")
@@ -172,7 +221,7 @@ def _forbidden(file: TruthFile) -> Iterator[Forbidden]:
         if isinstance(item, str):
             yield plain_entry(item)
         else:
-            language = item.get("language", "").lower()
+            language = language_of(item.get("language", ""))
             place = file.place("forbidden_apis", index)
             pattern = item["pattern"]
             yield Forbidden(pattern, pattern, item.get("reason", ""), language, place)
