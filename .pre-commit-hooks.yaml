@@ -1,3 +1,5 @@
+# pre-commit passes no deleted file, and a commit that only deletes can break any of these, so they
+# always run. They are verbose since pre-commit shows nothing of a hook that only warns.
 - id: skill-evals-lint
   name: skill-evals lint
   description: Check the skills that a commit touches against the rules of the profile.
@@ -5,11 +7,11 @@
   language: python
   types: []
   require_serial: true
+  always_run: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 
-# These two compare the whole catalog with its base. A commit that only deletes files can break
-# either, and pre-commit passes no deleted file, so they always run.
 - id: skill-evals-versions
   name: skill-evals versions
   description: Check that changed skills have a greater version and a changelog entry.
@@ -17,6 +19,7 @@
   language: python
   pass_filenames: false
   always_run: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"
 
@@ -27,5 +30,6 @@
   language: python
   pass_filenames: false
   always_run: true
+  verbose: true
   stages: [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: "3.2.0"

@@ -8,6 +8,7 @@ from contextlib import closing
 from typing import TYPE_CHECKING, Literal
 
 from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.tree import Tree
 from skill_evals.check.run import CheckOptions, run
 from skill_evals.check.unread import warn_of_unread
 from skill_evals.config import Settings, load_settings
@@ -151,7 +152,7 @@ def bump_version(
         from skill_evals.vcs.comparison import Comparison
 
         selection = Selection(given, settings)
-        with closing(Comparison(selection, settings.base)) as comparison:
+        with closing(Comparison(selection, settings.base, after_push=False)) as comparison:
             check = check_versions(comparison, selection.found, settings.profile)
             warn_of_unread(selection, comparison.changed)
         return changed_targets(check)
@@ -164,13 +165,15 @@ def select(
     skills: Sequence[str],
     config: Path | None,
     touched: bool = False,
+    tree: Tree | None = None,
     /,
     **flags: object,
 ) -> Selection:
     """The skills at `paths`, with the settings that apply there."""
     given = _texts(paths)
     settings = _settings(given, config, **flags)
-    return Selection(given, settings, [skills] if isinstance(skills, str) else skills, touched)
+    names = [skills] if isinstance(skills, str) else skills
+    return Selection(given, settings, names, touched, tree)
 
 
 def _settings(paths: Sequence[str], config: Path | None, **flags: object) -> Settings:

@@ -10,12 +10,12 @@ from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.discovery import Finder, data_files
 from skill_evals.catalog.exclusions import TEST_FOLDERS
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.catalog.tree import DiskTree
+from skill_evals.catalog.tree import DiskTree, Tree
 from skill_evals.config import Settings
 from skill_evals.util.cache import default_folder
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
-from skill_evals.util.paths import display, is_within, upwards
+from skill_evals.util.paths import as_on_disk, display, is_within, upwards
 from skill_evals.util.progress import set_progress
 from skill_evals.util.text import listed
 
@@ -33,11 +33,14 @@ class Selection:
         settings: Settings,
         names: Sequence[str] = (),
         touched: bool = False,
+        tree: Tree | None = None,
     ) -> None:
-        self._arguments = paths, settings, names, touched
+        self._arguments = paths, settings, names, touched, tree
         self.settings = settings
-        self.finder = Finder(DiskTree(), settings)
-        self.paths = [_absolute(path) for path in paths] or list(settings.paths or [os.getcwd()])
+        self.finder = Finder(tree or DiskTree(), settings)
+        self.paths = list(map(_meant_path, as_on_disk(paths))) or list(
+            settings.paths or [os.getcwd()]
+        )
         self.folders = [path for path in self.paths if os.path.isdir(path)]
         self.idle_paths: list[str] = []  # neither in a skill nor above one
         set_progress("finding skills")
@@ -179,7 +182,8 @@ class Selection:
         folder, name = os.path.split(path)
         found = data_files(folder, [name])
         if found and touched:
-            if not os.path.lexists(path) or self.finder.excludes.match(path):
+            is_there = self.finder.tree.exists(path) or os.path.islink(path)
+            if not is_there or self.finder.excludes.match(path):
                 return []
             home = os.path.dirname(folder) if os.path.basename(folder) in TEST_FOLDERS else folder
             return [] if self.finder.leaves_out(home, self.settings.root) else found
@@ -227,9 +231,8 @@ class Selection:
         return UsageError(f"no skill found in {where}", remedy)
 
 
-def _absolute(path: str) -> str:
-    """An absolute path. A SKILL.md that is a folder stands for its skill, as the file would."""
-    path = os.path.abspath(path)
+def _meant_path(path: str) -> str:
+    """A SKILL.md that is a folder stands for its skill, as the file would."""
     is_odd = os.path.basename(path) == SKILL_FILE and os.path.isdir(path)
     return os.path.dirname(path) if is_odd else path
 

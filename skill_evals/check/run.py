@@ -46,12 +46,14 @@ class CheckOptions(NamedTuple):
     """The options of one check, besides its settings.
 
     In a `hook`, having nothing to check is no fault: a commit need not touch a skill or a case.
+    With `after_push`, CI on the default branch checks what the push changed.
     Without `use_policy`, neither levels, comments nor the baseline apply.
     """
 
     parts: Collection[Part] = ALL_PARTS
     use_base: bool = True
     untracked: bool = True
+    after_push: bool = True
     find_cases: bool = True
     accept: bool = False
     hook: bool = False
@@ -192,7 +194,9 @@ class _Check:
         options = self.options
         base = self.settings.base
         try:
-            return Comparison(self.selection, base, options.untracked, options.reports)
+            return Comparison(
+                self.selection, base, options.untracked, options.reports, options.after_push
+            )
         except UsageError as error:
             is_first_commit = options.hook and isinstance(error, NoCommitsError)
             can_go_on = base is None

@@ -128,7 +128,7 @@ def add_report(parser: ArgumentParser) -> None:
     parser.add_argument("--no-baseline", action="store_true", help=text)
     parser.add_argument("--all", action="store_true", help="do not shorten long lists in text")
     text = (
-        "for commit hooks: PATHs are the files of a commit, untracked files are no change, "
+        "for commit hooks: PATHs are the files of a commit, what is staged is judged, "
         "and having nothing to check is no error"
     )
     parser.add_argument("--hook", action="store_true", help=text)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import Namespace
 from collections.abc import Collection, Sequence
+from contextlib import closing
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from skill_evals.util.errors import UsageError
 
 if TYPE_CHECKING:
     from skill_evals.catalog.selection import Selection
+    from skill_evals.catalog.tree import Tree
     from skill_evals.check.run import CheckOptions
     from skill_evals.model.document import Document
     from skill_evals.reports.terminal import Style
@@ -37,14 +39,42 @@ def report_on(args: Namespace, parts: Collection[Part], **options: Any) -> int:
     options.setdefault("use_base", not given.get("no_base"))
     untracked = not (args.hook or given.get("no_untracked"))
     stored = stored_report(args.verify_report, args.output)
+    # A stored report is of the branch as it stands, and not of its last push.
+    options["after_push"] = stored is None
     check = CheckOptions(parts, untracked=untracked, hook=args.hook, **options)
     if given.get("watch"):
         return _watch(args, check)
     with progress.shown():
-        report = run(selection_of(args), check)
+        report = _run_hook(args, check) if args.hook else run(selection_of(args), check)
     report = with_verification(report, args.verify_report, stored)
     deliver(report, args)
     return 0 if report.passed else 1
+
+
+def _run_hook(args: Namespace, options: CheckOptions) -> Report:
+    """Judge what is being committed or pushed. An option that edits files works on the disk."""
+    from skill_evals.catalog.selection import Selection
+    from skill_evals.check.hook import touched_paths, warn_of_unstaged
+    from skill_evals.check.run import run
+    from skill_evals.vcs.hook import hook_snapshot
+
+    edits_files = options.fix or options.accept or options.write_baseline
+    snapshot = None if edits_files else hook_snapshot(args.paths)
+    if snapshot is None:
+        return run(selection_of(args), options)
+    with closing(snapshot.repository):
+        selection = selection_of(args, snapshot)
+        names_files = bool(args.paths) and not selection.folders
+        names_nothing = not (args.paths or args.skills) and set(options.parts) == {"lint"}
+        if "lint" in options.parts and (names_files or names_nothing):
+            paths = touched_paths(selection, snapshot, args.paths)
+            if paths != args.paths:
+                selection = Selection(
+                    paths, selection.settings, args.skills, touched=True, tree=snapshot
+                )
+        report = run(selection, options)
+        warn_of_unstaged(selection, snapshot, report.findings)
+    return report
 
 
 def _watch(args: Namespace, options: CheckOptions) -> int:
@@ -78,13 +108,13 @@ def _show_repairs(args: Namespace) -> int:
     return 1 if found else 0
 
 
-def selection_of(args: Namespace) -> Selection:
+def selection_of(args: Namespace, tree: Tree | None = None) -> Selection:
     """The skills and settings that the arguments name."""
     from skill_evals.api import select
 
     flags = {name: getattr(args, name, None) for name in _SETTINGS}
     flags["cache"] = False if args.no_cache else None
-    return select(args.paths, args.skills, args.config, args.hook, **flags)
+    return select(args.paths, args.skills, args.config, args.hook, tree, **flags)
 
 
 def deliver(result: Report | Document, args: Namespace) -> None:
@@ -114,7 +144,9 @@ def style_of(args: Namespace) -> Style:
     from skill_evals.reports.terminal import Style
 
     to_file = args.output not in (None, "-")
-    return Style(not to_file and wants_colour(sys.stdout), to_file or getattr(args, "all", False))
+    whole = to_file or getattr(args, "all", False)
+    brief = getattr(args, "hook", False) and not whole
+    return Style(not to_file and wants_colour(sys.stdout), whole, brief)
 
 
 def stored_report(path: str | None, output: str | None) -> str | None:

@@ -25,7 +25,7 @@ from skill_evals.model.agents import DEFAULT_AGENTS
 from skill_evals.model.findings import Span
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
-from skill_evals.util.paths import display, upwards
+from skill_evals.util.paths import as_on_disk, display, upwards
 from skill_evals.util.text import code, listed, suggest
 
 __all__ = ["CONFIG_NAME", "load_settings"]
@@ -96,7 +96,7 @@ def _variables_and_flags(flags: Mapping[str, object]) -> Iterator[Layer]:
 
 def _common_folder(paths: Sequence[str]) -> str:
     try:
-        return os.path.commonpath([os.path.abspath(path) for path in paths])
+        return os.path.commonpath(as_on_disk(paths))
     except ValueError:  # no paths, or paths on several drives
         return os.getcwd()
 

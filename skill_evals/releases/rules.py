@@ -18,10 +18,11 @@ VERSION_UNCHECKED = Rule(
     "version-unchecked",
     "versions",
     severities("error"),
-    """A skill changed, and a manifest or marketplace that may hold its version cannot be read.
+    """A change's version is in a manifest, marketplace or submodule that cannot be read.
 
-    Whether the plugin was bumped is then unknown. If the file was broken at the base, the check
-    passes when the version is now above any that can be made out there.
+    Whether it was bumped is then unknown. If a file was broken at the base, the check passes when
+    the version is now above any that can be made out there. A submodule that is not checked out
+    is a warning, where its place or name suggests skills.
     """,
     bad="(an edited skill, and a plugin.json with the marks of a merge conflict)",
     good="(an edited skill, and a plugin.json that goes from 1.2.0 to 1.2.1)",

@@ -17,7 +17,7 @@ from skill_evals.releases import rules
 from skill_evals.releases.plugins import version_of
 from skill_evals.releases.unknown_versions import hidden_versions, misspelt_version
 from skill_evals.util.errors import UsageError
-from skill_evals.util.paths import display
+from skill_evals.util.paths import as_on_disk, display
 from skill_evals.util.text import code, listed
 from skill_evals.util.warnings import warn
 
@@ -35,7 +35,7 @@ def named_targets(words: Sequence[str], settings: Settings) -> list[Skill | Plug
     catalog = None
     found: dict[object, Skill | Plugin] = {}
     for word in words:
-        path = os.path.abspath(word)
+        [path] = as_on_disk([word])
         skill = finder.skill_at(os.path.dirname(path) if os.path.isfile(path) else path)
         plugin = plugins.at_or_above(path) if skill is None and os.path.isdir(path) else None
         if plugin and plugin.folder == path:

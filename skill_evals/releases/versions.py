@@ -16,26 +16,14 @@ from skill_evals.model.version_results import VersionResult, VersionsResult
 from skill_evals.releases import rules
 from skill_evals.releases.changelog import CHANGELOG, read_changelog
 from skill_evals.releases.plugins import PluginRelease, version_of
+from skill_evals.releases.shipped import counts_as_change
+from skill_evals.releases.submodules import unread_submodules
 from skill_evals.releases.unknown_versions import UnknownVersions
 from skill_evals.releases.unread_changelog import unread_changelog
 from skill_evals.util.paths import display
-from skill_evals.util.regex import lazy
 from skill_evals.util.semver import Version
 from skill_evals.util.text import code, listed
 from skill_evals.vcs.comparison import Comparison
-
-_IGNORED_FILES = frozenset(
-    {
-        CHANGELOG,
-        "agents/openai.yaml",
-        "references/postmortems.md",
-        "references/executor-profiles.md",
-    }
-)
-_CACHE_FOLDERS = frozenset({"__pycache__", ".pytest_cache"})
-_EVAL_FILE = lazy(
-    r"(?is)(?:evals?|evaluations|tests?)/.*|(?:.*/)?(?:evals\.json|[^/]*trigger[^/]*\.json|[^/]*_queries\.json|[^/]*\.skilltest\.ya?ml)"
-)
 
 
 class VersionCheck(NamedTuple):
@@ -53,9 +41,11 @@ def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -
     unbumped: list[Skill | Plugin] = []
     by_plugin = defaultdict(list)
     unknown = UnknownVersions(comparison, catalog, profile)
+    unread = {folder for folder, missing_commit in comparison.unread_submodules if missing_commit}
     for skill, changed in comparison.changed.items():
-        files = [path for path in changed if _counts_as_change(path, profile)]
-        if files and not skill.folder_name.startswith("_"):
+        before = comparison.before(skill)
+        files = [path for path in changed if counts_as_change(path, skill, before, profile)]
+        if files and not skill.folder_name.startswith("_") and skill.folder not in unread:
             release = _SkillRelease(skill, comparison, profile)
             found = list(release.findings(files))
             rows[skill] = release.row(_passes(found))
@@ -69,16 +59,17 @@ def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -
             by_plugin[plugin].append(skill)
     findings += unknown.findings.values()
     for plugin, skills in by_plugin.items():
-        before = comparison.plugin_before(plugin)
+        old = comparison.plugin_before(plugin)
         unversioned = [skill for skill in skills if not skill.version]
-        check = PluginRelease(plugin, before, unversioned or skills, bool(unversioned), profile)
+        check = PluginRelease(plugin, old, unversioned or skills, bool(unversioned), profile)
         found = list(check.findings())
         findings += found
         if _needs_bump(found):
             unbumped.append(plugin)
         for skill in unversioned:
-            row = replace(rows[skill], before=version_of(before), after=version_of(plugin))
+            row = replace(rows[skill], before=version_of(old), after=version_of(plugin))
             rows[skill] = replace(row, passed=_passes(found), plugin=plugin.name)
+    findings += unread_submodules(comparison, catalog, profile)
     rows |= _deleted(comparison)
     result = VersionsResult(comparison.base.name, tuple(rows.values()))
     return VersionCheck(result, findings, unbumped)
@@ -101,12 +92,6 @@ def _passes(findings: Sequence[Finding]) -> bool:
 def _needs_bump(findings: Sequence[Finding]) -> bool:
     not_bumped = (rules.VERSION_NOT_BUMPED.id, rules.PLUGIN_NOT_BUMPED.id)
     return any(finding.rule in not_bumped for finding in findings)
-
-
-def _counts_as_change(path: str, profile: Profile) -> bool:
-    is_cache = path.endswith((".pyc", ".pyo")) or not _CACHE_FOLDERS.isdisjoint(path.split("/"))
-    is_eval = profile == "basic" and _EVAL_FILE.fullmatch(path)
-    return not (is_cache or is_eval or path in _IGNORED_FILES)
 
 
 def _written(skill: Skill | None) -> str | None:

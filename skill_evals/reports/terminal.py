@@ -18,10 +18,14 @@ MAX_ROWS = 20
 
 
 class Style(NamedTuple):
-    """How text is shown. Unless `whole`, a long list of things that are not errors is cut."""
+    """How text is shown. Unless `whole`, a long list of things that are not errors is cut.
+
+    If `brief`, what passes is counted and not listed.
+    """
 
     colour: bool = False
     whole: bool = False
+    brief: bool = False
 
     def paint(self, text: str, tone: str) -> str:
         """Text in a tone. This is also where users' text is made harmless."""

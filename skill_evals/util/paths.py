@@ -1,7 +1,8 @@
 """Paths are absolute strings inside the package, and relative where people read them."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache, reduce
 
 
 def display(path: str, start: str = os.curdir) -> str:
@@ -46,3 +47,26 @@ def composed(name: str) -> str:
     import unicodedata
 
     return unicodedata.normalize("NFC", as_text(name))
+
+
+def as_on_disk(paths: Iterable[str]) -> list[str]:
+    """Absolute paths in the letter case of the files, where the disk takes any."""
+
+    @cache
+    def names_in(folder: str) -> dict[str, str]:
+        try:
+            names = os.listdir(folder)
+        except OSError:
+            return {}
+        return {name.casefold(): name for name in names} | {name: name for name in names}
+
+    @cache
+    def spelt(folder: str, name: str) -> str:
+        if all(os.path.lexists(os.path.join(folder, form)) for form in (name.swapcase(), name)):
+            name = names_in(folder).get(name) or names_in(folder).get(name.casefold(), name)
+        return os.path.join(folder, name)
+
+    parts = (os.path.splitdrive(os.path.abspath(path)) for path in paths)
+    return [
+        reduce(spelt, filter(None, rest.split(os.sep)), drive + os.sep) for drive, rest in parts
+    ]

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from itertools import takewhile
+from typing import NamedTuple
 
 from skill_evals.catalog.tree import Kind
 from skill_evals.documents.files import broken_link, no_such_file, not_a_file
@@ -16,6 +17,18 @@ _SUBMODULE = b"160000"
 _MAX_LINKS = 40
 
 
+class _Entry(NamedTuple):
+    """An object of a repository. That of a checkout or a submodule is a commit."""
+
+    kind: Kind
+    id: str
+    repository: Repository
+    is_checkout: bool = False
+
+    def read(self, limit: int | None = None) -> bytes:
+        return self.repository.read(self.id, limit)
+
+
 class CommitTree:
     """The files of a commit, under the paths that they have in the checkout.
 
@@ -23,10 +36,9 @@ class CommitTree:
     """
 
     def __init__(self, repository: Repository, commit: str) -> None:
-        self._repository = repository
         self._root = repository.root
         self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(commit) // 2), re.DOTALL)
-        self._objects: dict[str, tuple[Kind, str]] = {self._root: ("folder", f"{commit}^{{tree}}")}
+        self._objects = {self._root: _Entry("folder", commit, repository, is_checkout=True)}
         self._folders: dict[str, dict[str, Kind]] = {}
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
@@ -51,7 +63,7 @@ class CommitTree:
         while parts and hops < _MAX_LINKS:
             here = os.path.normpath(os.path.join(here, parts.pop()))
             if self._kind(here) == "link":
-                target = os.fsdecode(self._repository.read(self._objects[here][1]))
+                target = os.fsdecode(self._objects[here].read())
                 parts += target.split("/")[::-1]
                 here = os.sep if target.startswith("/") else os.path.dirname(here)
                 hops += 1
@@ -63,7 +75,7 @@ class CommitTree:
         real = self.resolve(path)
         kind = self._kind(real)
         if kind == "file":
-            return self._repository.read(self._objects[real][1], limit)
+            return self._objects[real].read(limit)
         if kind == "folder":
             raise not_a_file("a folder")
         if self._kind(path) == "link":
@@ -81,19 +93,25 @@ class CommitTree:
         if path not in self._objects and is_within(path, self._root):
             unknown = takewhile(lambda folder: folder not in self._objects, upwards(path))
             for parent in reversed([os.path.dirname(folder) for folder in unknown]):
-                if parent in self._objects and self._objects[parent][0] == "folder":
+                if parent in self._objects and self._objects[parent].kind == "folder":
                     self._list(parent)
-        return self._objects[path][0] if path in self._objects else None
+        return self._objects[path].kind if path in self._objects else None
 
     def _list(self, folder: str) -> dict[str, Kind]:
         if folder not in self._folders:
-            tree = self._objects[folder][1]
-            entries: dict[str, Kind] = {".git": "folder"} if folder == self._root else {}
-            data = self._repository.read(tree) if tree else b""
-            for mode, raw, digest in self._entry.findall(data):
+            entries: dict[str, Kind] = {}
+            self._folders[folder] = entries
+            _, tree, repository, is_checkout = self._objects[folder]
+            if is_checkout and folder != self._root:
+                submodule = repository.submodule(folder)
+                if submodule is None or submodule.commit(tree) is None:
+                    return entries
+                repository = submodule
+            if is_checkout:
+                entries[".git"] = "folder"
+            for mode, raw, digest in self._entry.findall(repository.read(f"{tree}^{{tree}}")):
                 name = os.fsdecode(raw)
                 entries[name] = _KINDS.get(mode, "file")
-                object_id = "" if mode == _SUBMODULE else digest.hex()
-                self._objects[os.path.join(folder, name)] = entries[name], object_id
-            self._folders[folder] = entries
+                entry = _Entry(entries[name], digest.hex(), repository, mode == _SUBMODULE)
+                self._objects[os.path.join(folder, name)] = entry
         return self._folders[folder]

@@ -16,9 +16,12 @@ from skill_evals.util.checkout import checkout_root
 from skill_evals.util.files import is_draft
 from skill_evals.util.paths import is_within, upwards
 from skill_evals.vcs.base import find_base
+from skill_evals.vcs.changes import ON_DISK, STAGED, TRACKED, Changes
 from skill_evals.vcs.commit_tree import CommitTree
+from skill_evals.vcs.links import through_links
 from skill_evals.vcs.renames import match_renames
 from skill_evals.vcs.repository import NoBaseError, Repository
+from skill_evals.vcs.snapshot import Snapshot
 
 _LISTING_FILES = (SKILL_FILE.lower(), "openai.yaml", "plugin.json", "marketplace.json")
 
@@ -32,6 +35,7 @@ class Comparison:
         base: str | None,
         untracked: bool = True,
         reports: Collection[str] = (),
+        after_push: bool = True,
     ) -> None:
         paths = [os.path.realpath(path) for path in selection.paths]
         if len({checkout_root(path) for path in paths}) > 1:
@@ -39,14 +43,31 @@ class Comparison:
             raise NoBaseError(message, "Check one repository at a time.")
         self._selection = selection
         self._repository = Repository(paths[0])
-        self.base = find_base(self._repository, base)
-        self._paths = self._repository.changed_since(self.base.fork, untracked)
-        self._paths -= set(map(os.path.realpath, reports))  # what this tool writes is no change
-        self._paths -= {path for path in self._paths if is_draft(os.path.basename(path))}
+        self._tree = selection.finder.tree
+        work = ON_DISK if untracked else TRACKED
+        if isinstance(self._tree, Snapshot) and self._tree.repository.root == self._repository.root:
+            work = self._tree.work
+        commit = "HEAD" if work in (ON_DISK, TRACKED, STAGED) else work
+        self.base = find_base(self._repository, base, commit, after_push)
+        changes = Changes(self._repository, self.base.fork, work)
+        self.unread_submodules = changes.unread_submodules
+        written = set(map(os.path.realpath, reports))  # what this tool writes is no change
+        self._paths = {p for p in changes.paths - written if not is_draft(os.path.basename(p))}
 
     def close(self) -> None:
         """End the git processes."""
         self._repository.close()
+
+    @property
+    def root(self) -> str:
+        """The top of the checkout."""
+        return self._repository.root
+
+    def is_searched(self, folder: str) -> bool:
+        """Whether a skill in this real folder would be selected."""
+        if not (self._selection.covers(folder) and self._tree.is_folder(folder)):
+            return False
+        return not self._selection.finder.leaves_out(folder, self._root_of(folder))
 
     @cached_property
     def finder(self) -> Finder:
@@ -58,6 +79,7 @@ class Comparison:
         """Each selected skill that differs, with its changed files as paths within it.
 
         A file belongs to the nearest skill above it, so a nested skill does not change its parent.
+        It also belongs to each skill that reaches it through a link.
         """
         if not self._paths:
             return {}
@@ -65,16 +87,18 @@ class Comparison:
         real_parents = {parent: os.path.realpath(parent) for parent in parents}
         skills = {_nfc(_realpath(s.folder, real_parents)): s for s in self._selection.skills}
         files = defaultdict(list)
-        for path in sorted(self._paths):
+        for path in self.reached_paths:
             for folder in upwards(path):
                 if skill := skills.get(_nfc(folder)):
                     files[skill].append(path[len(folder) + 1 :].replace(os.sep, "/"))
                 if skill or folder == self._repository.root or self._is_skill(folder):
                     break
-        for skill in skills.values():
-            if skill.is_link and os.path.realpath(skill.path) in self._paths:
-                files[skill].append(skill.file_name)
         return {skill: files[skill] for skill in self._selection.skills if skill in files}
+
+    @cached_property
+    def reached_paths(self) -> list[str]:
+        """The absolute path of each changed file, and those by which links lead to it."""
+        return sorted(self._paths | through_links(self._repository, self._paths))
 
     @cached_property
     def renamed(self) -> Mapping[Skill, Skill]:
@@ -142,7 +166,7 @@ class Comparison:
     @cached_property
     def _gone(self) -> list[Skill]:
         files = sorted(path for path in self._paths if os.path.basename(path) == SKILL_FILE)
-        folders = [os.path.dirname(path) for path in files if not os.path.lexists(path)]
+        folders = [os.path.dirname(path) for path in files if not self._tree.exists(path)]
         folders = [folder for folder in folders if not self._selection.finder.skill_at(folder)]
         skills = filter(None, (_skill_in(self.finder, folder) for folder in folders))
         return [s for s in skills if not self.finder.leaves_out(s.folder, self._root_of(s.folder))]
@@ -154,7 +178,7 @@ class Comparison:
     def _is_skill(self, folder: str) -> bool:
         """Whether a skill of the catalog is in this folder, or was. A test fixture is not one."""
         path = os.path.join(folder, SKILL_FILE)
-        if os.path.lexists(path):
+        if self._tree.exists(path) or os.path.islink(path):
             finder = self._selection.finder
         elif path in self._paths and self.finder.tree.is_folder(folder):
             finder = self.finder

@@ -33,11 +33,24 @@ class Repository:
             remedy = "Versions are compared with a commit: run `git init` and commit the skills."
             raise NoBaseError("the skills are not in a git repository", remedy)
         self.root = root
-        self._git = _open(root)
+        self._by_process = {os.getpid(): _open(root)}
+        self._submodules: dict[str, Repository] = {}
 
     def close(self) -> None:
         """End the processes that read objects."""
         self._git.clear_cache()
+        for submodule in self._submodules.values():
+            submodule.close()
+
+    def path(self, name: str) -> str:
+        """The absolute path of a name that git printed."""
+        return os.path.normpath(os.path.join(self.root, name))
+
+    def submodule(self, folder: str) -> Repository | None:
+        """The submodule in a folder, if it is checked out."""
+        if folder not in self._submodules and os.path.exists(os.path.join(folder, ".git")):
+            self._submodules[folder] = Repository(folder)
+        return self._submodules.get(folder)
 
     def query(self, *arguments: str) -> str | None:
         """The answer of a command that says no by exiting with 1."""
@@ -60,17 +73,6 @@ class Repository:
         status, output, _ = self._run(("rev-parse", "--verify", "-q", f"{revision}^{{commit}}"))
         return None if status else output.strip()
 
-    def changed_since(self, commit: str, untracked: bool) -> set[str]:
-        """The absolute paths that differ from `commit`, staged or not.
-
-        Rename detection is off, so a file that moved counts for both of its folders.
-        """
-        diff = ("diff", "-z", "--name-only", "--no-renames", "--no-ext-diff")
-        names = self.records(*diff, commit, "--") + self.records(*diff, "--cached", commit, "--")
-        if untracked:
-            names += self.records("ls-files", "-z", "--others", "--exclude-standard")
-        return {os.path.normpath(os.path.join(self.root, name)) for name in names}
-
     def read(self, name: str, limit: int | None = None) -> bytes:
         """A stored file or folder. Long-lived processes serve them all. Raises DocumentError."""
         try:
@@ -85,9 +87,16 @@ class Repository:
         here = checkout_root(os.path.realpath(os.curdir)) == self.root
         return f"git {words}" if here else f"git -C {shlex.quote(display(self.root))} {words}"
 
+    @property
+    def _git(self) -> Git:
+        """A forked process gets its own, since two cannot read objects through one pipe."""
+        if os.getpid() not in self._by_process:
+            self._by_process[os.getpid()] = _open(self.root)
+        return self._by_process[os.getpid()]
+
     def _run(self, arguments: tuple[str, ...]) -> tuple[int, str, str]:
         status, output, stderr = self._git.execute(
-            ["git", *GIT_OPTIONS, "-c", "diff.autoRefreshIndex=true", *arguments],
+            ["git", *GIT_OPTIONS, *arguments],
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,

@@ -198,6 +198,32 @@ def test_a_hook_reads_only_the_skills_that_it_is_given(project, monkeypatch):
     monkeypatch.setattr(
         tree, "read_file", lambda path, limit: reads.append(path) or read_file(path, limit)
     )
-    monkeypatch.setattr("subprocess.run", lambda *_, **__: pytest.fail("git was run"))
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: pytest.fail("the catalog was searched"))
     assert project.run("lint", "--hook", "skills/deploy/SKILL.md").status == 0
     assert reads == [os.path.abspath("skills/deploy/SKILL.md")]
+
+
+@pytest.mark.parametrize("typed", ["skills/Deploy", "SKILLS/DEPLOY/skill.md", "Skills"])
+def test_a_path_in_another_letter_case_on_a_disk_that_takes_it(project, monkeypatch, typed):
+    project.skill("deploy")
+    project.write("skill-evals.toml", 'profile = "contract"')
+    expected = project.data("lint", "skills/deploy").json
+
+    def in_any_case(function):
+        def call(path, *arguments, **options):
+            for stored in project.root.rglob("*") if isinstance(path, str) else ():
+                if str(stored).lower() == os.path.abspath(path).lower():
+                    return function(stored, *arguments, **options)
+            return function(path, *arguments, **options)
+
+        return call
+
+    monkeypatch.setattr(os, "lstat", in_any_case(os.lstat))
+    assert project.data("lint", typed).json == expected
+
+
+def test_two_folders_that_differ_only_in_letter_case_stay_apart(project):
+    project.skill("pdf")
+    project.write("skills/PDF/SKILL.md", "")
+    assert project.run("lint", "skills/pdf").status == 0
+    assert project.run("lint", "skills/PDF").status == 1

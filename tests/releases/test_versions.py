@@ -304,9 +304,8 @@ def test_the_number_of_git_processes_does_not_grow(project, tmp_path, monkeypatc
         monkeypatch.setenv("GIT_TRACE", str(tmp_path / f"trace{size}"))
         assert len(project.data("versions").findings) == size
         monkeypatch.delenv("GIT_TRACE")
-        counts.append((tmp_path / f"trace{size}").read_text().count("built-in: git cat-file"))
-        counts[-1] += (tmp_path / f"trace{size}").read_text().count("built-in: git diff")
-    assert counts[0] == counts[1] == 4
+        counts.append((tmp_path / f"trace{size}").read_text().count("built-in: git "))
+    assert 0 < counts[0] == counts[1] < 20
 
 
 def test_a_dropped_version_and_an_edit_under_cover_of_a_move_are_pointed_out(repo):

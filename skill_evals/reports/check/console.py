@@ -32,8 +32,10 @@ def write(report: Report, style: Style = PLAIN) -> str:
         blocks.append([f"{heading} {printable(', '.join(regressions))}"])
     if report.versions and report.versions.changed:
         blocks.append(_versions(report.versions, style))
+    if report.routing and not style.brief:
+        blocks.append(_cases(report.routing, style, is_alone))
     if report.routing:
-        blocks += [_cases(report.routing, style, is_alone), _moves(report.routing, style)]
+        blocks.append(_moves(report.routing, style))
     if report.pairs and is_alone:
         blocks.append(_pairs(report.pairs, style))
     blocks.append(_closing(report, style))
@@ -96,12 +98,14 @@ def _excerpt(finding: Finding, style: Style) -> list[str]:
 
 def _versions(versions: VersionsResult, style: Style) -> list[str]:
     rows = sorted(versions.changed, key=lambda row: row.passed)
+    rows = [row for row in rows if not (style.brief and row.passed)]
     lines = []
     for row, name in zip(rows, padded([row.skill for row in rows]), strict=True):
         status = "pass" if row.passed else "fail"
         change = printable(summary.version_change(row).replace("`", ""))
         lines.append(f"  {style.paint(status, _TONES[status])}  {name}  {change}")
-    return [style.paint(f"Changed since {versions.base}", "bold"), *style.cut(lines)]
+    title = style.paint(f"Changed since {versions.base}", "bold")
+    return [title, *style.cut(lines)] if lines else []
 
 
 def _cases(routing: RoutingResult, style: Style, is_alone: bool) -> list[str]:

@@ -13,7 +13,7 @@ from skill_evals.catalog.tree import DiskTree
 from skill_evals.config import load_settings
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
-from skill_evals.util.paths import display, is_within, upwards
+from skill_evals.util.paths import as_on_disk, display, is_within, upwards
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, misspelt, suggest
 
@@ -82,7 +82,7 @@ def locate(skill: FilePath, root: FilePath | None = None) -> TruthLayout:
     if root is not None and not os.path.isdir(root):
         raise UsageError(f"no such folder: {os.fspath(root)}", "Give the one that holds `.test`.")
     top = os.path.abspath(root) if root is not None else None
-    path = os.path.abspath(word)
+    [path] = as_on_disk([word])
     folder = os.path.dirname(path) if os.path.isfile(path) else path
     is_path = "/" in word or os.sep in word or word in (".", "..", "SKILL.md")
     if word and os.path.isdir(folder) and os.path.dirname(folder).endswith(os.sep + _TESTS):
