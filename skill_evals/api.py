@@ -153,7 +153,7 @@ def bump_version(
 
         selection = Selection(given, settings)
         with closing(Comparison(selection, settings.base, after_push=False)) as comparison:
-            check = check_versions(comparison, selection.found, settings.profile)
+            check = check_versions(comparison)
             warn_of_unread(selection, comparison.changed)
         return changed_targets(check)
 

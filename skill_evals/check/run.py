@@ -237,8 +237,7 @@ class _Check:
         from skill_evals.releases.versions import check_versions
 
         set_progress("checking versions")
-        profile = self.settings.profile
-        result, findings, _ = check_versions(comparison, self.selection.found, profile)
+        result, findings, _ = check_versions(comparison)
         # Lint may already have said why a version cannot be read.
         reported = {(f.path, f.line) for f in self.findings if f.severity == "error"}
         unreadable = VERSION_UNREADABLE.id

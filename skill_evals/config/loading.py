@@ -66,6 +66,7 @@ def load_settings(
     if found:
         values |= {"file": found.file.path, "find": found.find, "is_named": bool(named)}
         unused += _idle_budgets(found, values.get("agents", ()))
+        unused += _idle_policy(found)
     return Settings(root=root, unused=tuple(unused), **values)
 
 
@@ -81,6 +82,15 @@ def _idle_budgets(
             at = config.file.span((*config.prefix, "budgets", agent))
             fix = "Add it to `agents`, or remove the budget."
             yield config.file.path, DocumentError("syntax", message, fix, at, f"budgets.{agent}")
+
+
+def _idle_policy(config: _ConfigFile) -> Iterator[tuple[str, DocumentError]]:
+    profile = config.table.get("profile", "basic")
+    if profile != "basic" and config.table.get("version-policy") == "per-release":
+        message = f"`version-policy` is not used, since {code(profile)} asks a bump of each change"
+        at = config.file.span((*config.prefix, "version-policy"))
+        fix = "Remove it, or use the `basic` profile."
+        yield config.file.path, DocumentError("syntax", message, fix, at, "version-policy")
 
 
 def _variables_and_flags(flags: Mapping[str, object]) -> Iterator[Layer]:

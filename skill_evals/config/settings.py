@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from skill_evals.documents.source import DocumentError
 from skill_evals.model.agents import AGENTS
 from skill_evals.model.findings import FILE_START, PROFILES, SEVERITIES, Profile, Severity, Span
+from skill_evals.model.version_results import VersionPolicy
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, listed, suggest
 
@@ -56,6 +57,7 @@ class Settings(NamedTuple):
     find: Callable[[str], Span] = lambda word: FILE_START
     unused: tuple[tuple[str, DocumentError], ...] = ()
     is_named: bool = False
+    version_policy: VersionPolicy | Literal["auto"] = "auto"
 
     @property
     def has_file(self) -> bool:
@@ -195,6 +197,7 @@ READERS: Mapping[str, Reader] = {
     "exclude": _patterns,
     "profile": lambda value, folder: _one_of(value, PROFILES),
     "base": _text,
+    "version-policy": lambda value, folder: _one_of(value, ("auto", *get_args(VersionPolicy))),
     "cases": _paths,
     "threshold": _boolean,
     "extra-keys": _texts,

@@ -5,12 +5,14 @@ from typing import Literal
 
 Change = Literal["changed", "new", "renamed", "deleted"]
 
+VersionPolicy = Literal["per-change", "per-release"]
+
 
 @dataclass(frozen=True)
 class VersionResult:
     """A skill that differs from the git base, with its version there and now.
 
-    With `plugin`, the versions are that plugin's.
+    With `plugin`, the versions are that plugin's. An `unreleased` change waits for a release.
     """
 
     skill: str
@@ -21,11 +23,25 @@ class VersionResult:
     passed: bool
     renamed_from: str | None = None
     plugin: str | None = None
+    unreleased: bool = False
+
+
+@dataclass(frozen=True)
+class AppliedPolicy:
+    """When a version must rise, and why that policy applies."""
+
+    policy: VersionPolicy
+    reason: str
 
 
 @dataclass(frozen=True)
 class VersionsResult:
-    """The version check's result: the base as it was named, and the skills that changed since."""
+    """The version check's result: the base as it was named, and the skills that changed since.
+
+    `plugins` has a row, under the plugin's name, for each whose other files changed.
+    """
 
     base: str
     changed: tuple[VersionResult, ...]
+    plugins: tuple[VersionResult, ...] = ()
+    policies: tuple[AppliedPolicy, ...] = ()

@@ -34,7 +34,9 @@ VERSION_NOT_BUMPED = Rule(
     """A skill changed, and its version is no greater than at the base.
 
     Installers go by the version, so users never get a change that ships under the old one. Under
-    `basic`, a skill with no version of its own ships under that of its plugin.
+    `basic`, a skill with no version of its own ships under that of its plugin, as the plugin's
+    commands, agents, hooks and scripts do. Where the policy is a bump for each release, only a
+    version that goes down is a fault.
     """,
     bad="(an edited skill, at 1.2.0 both before and after)",
     good="(an edited skill, at 1.2.0 before and 1.2.1 after)",
@@ -43,7 +45,7 @@ PLUGIN_NOT_BUMPED = Rule(
     "plugin-not-bumped",
     "versions",
     severities("warning"),
-    """A skill with a version of its own changed, and the plugin that ships it kept its version.
+    """A plugin kept its version, though a skill with its own changed, or one was deleted.
 
     Those who installed the plugin are offered an update only when the plugin's version moves.
     """,
@@ -109,6 +111,19 @@ RENAMED_NOT_BUMPED = Rule(
     good="(pdf-forms 2.0.0 becomes form-filler 3.0.0)",
 )
 
+RELEASE_OVERDUE = Rule(
+    "release-overdue",
+    "versions",
+    severities("warning"),
+    """A plugin is bumped for each release, and a change to its skills has waited 60 days for one.
+
+    Those who installed it get nothing until its version moves. The days are counted between
+    commits.
+    """,
+    bad="(a fix that landed in March, and in June the version of February)",
+    good="(a release in April)",
+)
+
 RULES = (
     VERSION_UNREADABLE,
     VERSION_UNCHECKED,
@@ -119,4 +134,5 @@ RULES = (
     CHANGELOG_UNREAD,
     VERSION_TAKEN,
     RENAMED_NOT_BUMPED,
+    RELEASE_OVERDUE,
 )

@@ -27,6 +27,11 @@ def is_cache(path: str) -> bool:
     return path.endswith((".pyc", ".pyo")) or not _CACHE_FOLDERS.isdisjoint(path.split("/"))
 
 
+def may_ship(path: str) -> bool:
+    """Whether a file counts as a change, as far as its path in the skill tells."""
+    return not (is_cache(path) or path in _IGNORED_FILES or _IN_EVAL_FOLDER.fullmatch(path))
+
+
 def counts_as_change(path: str, skill: Skill, before: Skill | None, profile: Profile) -> bool:
     """Whether a changed file, given by its path in the skill, needs a new version."""
     if is_cache(path) or path in _IGNORED_FILES:

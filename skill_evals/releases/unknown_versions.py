@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from skill_evals.catalog.catalog import Catalog
@@ -88,6 +88,14 @@ class UnknownVersions:
             self._check_lost(skill)
         return now is None or self._is_known_at_base(skill, now)
 
+    def check_files(self, plugin: Plugin, files: Sequence[str]) -> bool:
+        """Whether the version of a plugin can be read, of which only these other files changed."""
+        hidden = list(hidden_versions(self._catalog.plugins, plugin.folder))
+        for path, error in hidden if files else ():
+            message = f"{code(files[0])} changed, and its plugin's version cannot be read"
+            self._add(None, path, error.at, f"{message}: {error.message}", error.fix)
+        return not hidden
+
     def _is_known_at_base(self, skill: Skill, now: str) -> bool:
         plugin = self._catalog.plugin(skill)
         assert plugin is not None
@@ -126,12 +134,12 @@ class UnknownVersions:
 
     def _add(
         self,
-        skill: Skill,
+        skill: Skill | None,
         path: str,
         at: Span,
         message: str,
         fix: str,
         rule: Rule = rules.VERSION_UNCHECKED,
     ) -> None:
-        finding = rule.finding(self._profile, skill.name, path, at, message, fix)
+        finding = rule.finding(self._profile, skill.name if skill else None, path, at, message, fix)
         self.findings.setdefault(path, finding)

@@ -14,7 +14,11 @@ _CHANGELOG_NAME = lazy(r"(?i)\s*change[-_ ]?logs?(?:\.(?:md|markdown|txt))*\s*")
 
 
 def unread_changelog(
-    changelog: Changelog | None, folder: str, names: Iterable[str], skill: str, profile: Profile
+    changelog: Changelog | None,
+    folder: str,
+    names: Iterable[str],
+    skill: str | None,
+    profile: Profile,
 ) -> Iterator[Finding]:
     """A conflict in a folder's changelog or, if it has none, a file of nearly that name."""
     if changelog is None:

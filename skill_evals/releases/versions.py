@@ -1,28 +1,24 @@
-"""The version check: a changed skill has a greater version, and a changelog entry for it."""
+"""The version check: what changed since the base ships under a greater version."""
 
-import os
-import shlex
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
-from skill_evals.documents.source import DocumentError
-from skill_evals.model.findings import FILE_START, Finding, Profile, Rule
+from skill_evals.model.findings import Finding
 from skill_evals.model.version_results import VersionResult, VersionsResult
 from skill_evals.releases import rules
-from skill_evals.releases.changelog import CHANGELOG, read_changelog
-from skill_evals.releases.plugins import PluginRelease, version_of
+from skill_evals.releases.plugin_changes import PluginChange, plugin_changes
+from skill_evals.releases.plugin_release import PluginRelease
+from skill_evals.releases.plugins import version_of, versioned_records
+from skill_evals.releases.policy import Policies
 from skill_evals.releases.shipped import counts_as_change
+from skill_evals.releases.skill_release import SkillRelease
 from skill_evals.releases.submodules import unread_submodules
 from skill_evals.releases.unknown_versions import UnknownVersions
-from skill_evals.releases.unread_changelog import unread_changelog
 from skill_evals.util.paths import display
-from skill_evals.util.semver import Version
-from skill_evals.util.text import code, listed
 from skill_evals.vcs.comparison import Comparison
 
 
@@ -34,196 +30,111 @@ class VersionCheck(NamedTuple):
     unbumped: list[Skill | Plugin]
 
 
-def check_versions(comparison: Comparison, catalog: Catalog, profile: Profile) -> VersionCheck:
-    """Check each skill that changed since the base, and under `basic` its plugin."""
-    rows: dict[Skill, VersionResult] = {}
-    findings: list[Finding] = []
-    unbumped: list[Skill | Plugin] = []
-    by_plugin = defaultdict(list)
-    unknown = UnknownVersions(comparison, catalog, profile)
-    unread = {folder for folder, missing_commit in comparison.unread_submodules if missing_commit}
-    for skill, changed in comparison.changed.items():
-        before = comparison.before(skill)
-        files = [path for path in changed if counts_as_change(path, skill, before, profile)]
-        if files and not skill.folder_name.startswith("_") and skill.folder not in unread:
-            release = _SkillRelease(skill, comparison, profile)
-            found = list(release.findings(files))
-            rows[skill] = release.row(_passes(found))
-            findings += found
-            if _needs_bump(found):
-                unbumped.append(skill)
-    for skill in rows if profile == "basic" else ():
-        if not unknown.check(skill):
-            rows[skill] = replace(rows[skill], passed=False)
-        elif (plugin := catalog.plugin(skill)) and version_of(plugin):
-            by_plugin[plugin].append(skill)
-    findings += unknown.findings.values()
-    for plugin, skills in by_plugin.items():
-        old = comparison.plugin_before(plugin)
-        unversioned = [skill for skill in skills if not skill.version]
-        check = PluginRelease(plugin, old, unversioned or skills, bool(unversioned), profile)
-        found = list(check.findings())
-        findings += found
-        if _needs_bump(found):
-            unbumped.append(plugin)
-        for skill in unversioned:
-            row = replace(rows[skill], before=version_of(old), after=version_of(plugin))
-            rows[skill] = replace(row, passed=_passes(found), plugin=plugin.name)
-    findings += unread_submodules(comparison, catalog, profile)
-    rows |= _deleted(comparison)
-    result = VersionsResult(comparison.base.name, tuple(rows.values()))
-    return VersionCheck(result, findings, unbumped)
+def check_versions(comparison: Comparison) -> VersionCheck:
+    """Check each selected skill that changed since the base, and under `basic` each plugin."""
+    return _VersionChecker(comparison).check()
 
 
-def _deleted(comparison: Comparison) -> dict[Skill, VersionResult]:
-    return {
-        skill: VersionResult(
-            skill.name, display(skill.path), "deleted", _written(skill), after=None, passed=True
+class _VersionChecker:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._catalog = comparison.selection.found
+        self._profile = comparison.selection.settings.profile
+        self._policies = Policies(comparison)
+        self._rows: dict[Skill, VersionResult] = {}
+        self._plugin_rows: list[VersionResult] = []
+        self._findings: list[Finding] = []
+        self._unbumped: list[Skill | Plugin] = []
+
+    def check(self) -> VersionCheck:
+        comparison = self._comparison
+        unread = {folder for folder, missing in comparison.unread_submodules if missing}
+        for skill, changed in comparison.changed.items():
+            if not skill.folder_name.startswith("_") and skill.folder not in unread:
+                self._check_skill(skill, changed)
+        if self._profile == "basic":
+            self._check_plugins()
+        self._findings += unread_submodules(comparison, self._catalog, self._profile)
+        deleted = (
+            VersionResult(s.name, display(s.path), "deleted", s.written_version, None, passed=True)
+            for s in comparison.deleted
+            if not s.folder_name.startswith("_")
         )
-        for skill in comparison.deleted
-        if not skill.folder_name.startswith("_")
-    }
+        result = VersionsResult(
+            base=comparison.base.name,
+            changed=(*self._rows.values(), *deleted),
+            plugins=tuple(self._plugin_rows),
+            policies=tuple(self._policies.applied),
+        )
+        return VersionCheck(result, self._findings, self._unbumped)
+
+    def _check_skill(self, skill: Skill, changed: Sequence[str]) -> None:
+        before = self._comparison.before(skill)
+        files = [path for path in changed if counts_as_change(path, skill, before, self._profile)]
+        if files:
+            release = SkillRelease(skill, self._comparison, self._policies)
+            found = list(release.findings(files))
+            self._rows[skill] = release.row(_passes(found))
+            self._add(skill, found, release.is_unreleased)
+
+    def _check_plugins(self) -> None:
+        unknown = UnknownVersions(self._comparison, self._catalog, self._profile)
+        known = []
+        for skill, row in self._rows.items():
+            if unknown.check(skill):
+                known.append(skill)
+            else:
+                self._rows[skill] = replace(row, passed=False)
+        changes = plugin_changes(self._comparison, self._catalog, known)
+        readable = [p for p, c in changes.items() if c.skills or unknown.check_files(p, c.files)]
+        self._findings += unknown.findings.values()
+        waiting = [p for p in filter(version_of, readable) if self._check_plugin(p, changes[p])]
+        if not self._comparison.holders:  # the base itself is checked
+            waiting = _versioned_plugins(self._comparison.selection.reported_on)
+        self._findings += self._policies.overdue(waiting)
+
+    def _check_plugin(self, plugin: Plugin, change: PluginChange) -> bool:
+        """Check it, and say whether its change waits for a release."""
+        before = self._comparison.plugin_before(plugin)
+        release = PluginRelease(plugin, before, change, self._policies)
+        found = list(release.findings())
+        self._add(plugin, found, release.is_unreleased)
+        row = VersionResult(
+            skill=plugin.name,
+            path=display(versioned_records(plugin)[0].path),
+            change="changed" if before else "new",
+            before=version_of(before),
+            after=version_of(plugin),
+            passed=_passes(found),
+            plugin=plugin.name,
+            unreleased=release.is_unreleased,
+        )
+        unversioned = [skill for skill in change.skills if not skill.version]
+        for skill in unversioned:
+            own = self._rows[skill]
+            if own.passed or own.plugin is None:  # of several plugins, one that fails is shown
+                self._rows[skill] = replace(
+                    row,
+                    skill=own.skill,
+                    path=own.path,
+                    change=own.change,
+                    renamed_from=own.renamed_from,
+                )
+        if not unversioned and (change.files or not (change.skills or change.deleted)):
+            self._plugin_rows.append(row)
+        return release.is_unreleased
+
+    def _add(self, unit: Skill | Plugin, found: Sequence[Finding], is_unreleased: bool) -> None:
+        self._findings += found
+        not_bumped = (rules.VERSION_NOT_BUMPED.id, rules.PLUGIN_NOT_BUMPED.id)
+        if is_unreleased or any(finding.rule in not_bumped for finding in found):
+            self._unbumped.append(unit)
+
+
+def _versioned_plugins(catalog: Catalog) -> list[Plugin]:
+    plugins = dict.fromkeys(map(catalog.plugin, catalog.skills))
+    return [plugin for plugin in plugins if plugin and version_of(plugin)]
 
 
 def _passes(findings: Sequence[Finding]) -> bool:
     return all(finding.severity != "error" for finding in findings)
-
-
-def _needs_bump(findings: Sequence[Finding]) -> bool:
-    not_bumped = (rules.VERSION_NOT_BUMPED.id, rules.PLUGIN_NOT_BUMPED.id)
-    return any(finding.rule in not_bumped for finding in findings)
-
-
-def _written(skill: Skill | None) -> str | None:
-    return skill.written_version if skill else None
-
-
-def _same_text(first: Skill, second: Skill) -> bool:
-    return first.source.text.split() == second.source.text.split()
-
-
-class _SkillRelease:
-    """The version check of one changed skill."""
-
-    def __init__(self, skill: Skill, comparison: Comparison, profile: Profile) -> None:
-        self._skill = skill
-        self._comparison = comparison
-        self._profile = profile
-        self._exact = profile != "basic"
-        self._before = comparison.before(skill)
-        self._renamed = comparison.renamed.get(skill)
-
-    def row(self, passed: bool) -> VersionResult:
-        return VersionResult(
-            skill=self._skill.name,
-            path=display(self._skill.path),
-            change="changed" if self._before else "renamed" if self._renamed else "new",
-            before=_written(self._before or self._renamed),
-            after=_written(self._skill),
-            passed=passed,
-            renamed_from=display(self._renamed.folder) if self._renamed else None,
-        )
-
-    def findings(self, files: Sequence[str]) -> Iterator[Finding]:
-        now, was = self._version(self._skill), self._version(self._before)
-        if now is None or (self._exact and self._skill.problem):
-            yield from self._without_version()
-        elif was is None and self._before and (error := self._before.problem):
-            message = f"{now} may be no new version, since at the base {error.message}"
-            fix = "See that it is above the one that was last released."
-            finding = self._finding(rules.VERSION_UNREADABLE, message, fix)
-            yield replace(finding, severity="warning")  # the repair itself must be able to pass
-        elif was is None:
-            yield from self._as_new(now)
-        elif now.precedence <= was.precedence:
-            yield self._not_bumped(now, was, files)
-        else:
-            yield from self._changelog(now)
-            yield from self._against_tip(now)
-
-    def _version(self, skill: Skill | None) -> Version | None:
-        version = Version.parse(_written(skill) or "")
-        return version if version and (version.is_semver or not self._exact) else None
-
-    def _finding(self, rule: Rule, message: str, fix: str) -> Finding:
-        skill = self._skill
-        at = skill.version.span if skill.version else FILE_START
-        return rule.finding(self._profile, skill.name, skill.path, at, message, fix)
-
-    def _bump_command(self, how: str) -> str:
-        folder = display(self._skill.folder)
-        folder = shlex.quote(f"./{folder}" if folder.startswith("-") else folder)
-        return f'`skill-evals bump {folder} {how} -m "What changed."`'
-
-    def _without_version(self) -> Iterator[Finding]:
-        rule = rules.VERSION_UNREADABLE
-        skill = self._skill
-        if error := skill.problem:
-            message = f"the skill changed, and its version cannot be read: {error.message}"
-            yield rule.finding(self._profile, skill.name, skill.path, error.at, message, error.fix)
-        elif written := skill.written_version:
-            message = f"the skill changed, and its version {code(written)} is not SemVer"
-            yield self._finding(rule, message, "Write three numbers, such as `1.0.0`.")
-        elif self._exact or _written(self._before):
-            was = self._version(self._before)
-            proposal = was.bumped("patch").text if was else "1.0.0"
-            fix = f"Run {self._bump_command(f'--set {proposal}')}."
-            yield self._finding(rule, "the skill changed and has no version", fix)
-
-    def _as_new(self, now: Version) -> Iterator[Finding]:
-        old = self._renamed
-        was = self._version(old)
-        if old is None or was is None or now.precedence > was.precedence:
-            return
-        fix = f"If it is the same skill, give it a version above {was}."
-        if now.precedence < was.precedence:
-            name = code(old.name)
-            message = f"this looks like a rename of {name}, and goes from {was} down to {now}"
-            yield self._finding(rules.RENAMED_NOT_BUMPED, message, fix)
-        elif old.name == self._skill.name and not _same_text(old, self._skill):
-            message = f"this was moved and edited, and is still {was}"
-            yield self._finding(rules.RENAMED_NOT_BUMPED, message, fix)
-
-    def _not_bumped(self, now: Version, was: Version, files: Sequence[str]) -> Finding:
-        changed = listed([code(path or "the submodule") for path in files], most=3)
-        if now.precedence == was.precedence:
-            message = f"{changed} changed, but the version is still {was}"
-            how = "patch"
-        else:
-            message = f"the version went down from {was} to {now}"
-            how = f"--set {was.bumped('patch')}"
-        return self._finding(rules.VERSION_NOT_BUMPED, message, f"Run {self._bump_command(how)}.")
-
-    def _changelog(self, now: Version) -> Iterator[Finding]:
-        rule = rules.CHANGELOG_ENTRY_MISSING
-        skill = self._skill
-        path = os.path.join(skill.folder, CHANGELOG)
-        heading = f"a heading `## {now}` and what changed"
-        try:
-            changelog = read_changelog(skill.tree, skill.folder)
-        except DocumentError as error:
-            yield rule.finding(self._profile, skill.name, path, error.at, error.message, error.fix)
-            return
-        yield from unread_changelog(
-            changelog, skill.folder, skill.entries, skill.name, self._profile
-        )
-        if changelog is None:
-            if self._exact or (self._before and CHANGELOG in self._before.entries):
-                message = f"the version is now {now}, but the skill has no {CHANGELOG}"
-                yield self._finding(rule, message, f"Create it, with {heading}.")
-        elif not changelog.entry_for(now, self._exact):
-            near = changelog.entry_for(now) or next(iter(changelog.entries), None)
-            at = near.at if near else FILE_START
-            message = f"the changelog has no entry for {now}"
-            yield rule.finding(self._profile, skill.name, path, at, message, f"Add {heading}.")
-
-    def _against_tip(self, now: Version) -> Iterator[Finding]:
-        theirs = self._comparison.at_tip(self._skill)
-        taken = self._version(theirs)
-        # The very same file means that the base took this change in, as a squash merge does.
-        if not theirs or not taken or _same_text(theirs, self._skill):
-            return
-        if now.precedence <= taken.precedence:
-            base = code(self._comparison.base.name)
-            message = f"{base} has released {taken} meanwhile, and this is {now}"
-            yield self._finding(rules.VERSION_TAKEN, message, f"Merge {base} and bump again.")

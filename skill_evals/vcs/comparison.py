@@ -41,38 +41,38 @@ class Comparison:
         if len({checkout_root(path) for path in paths}) > 1:
             message = "the paths are not all in one git repository"
             raise NoBaseError(message, "Check one repository at a time.")
-        self._selection = selection
-        self._repository = Repository(paths[0])
+        self.selection = selection
+        self.repository = Repository(paths[0])
         self._tree = selection.finder.tree
         work = ON_DISK if untracked else TRACKED
-        if isinstance(self._tree, Snapshot) and self._tree.repository.root == self._repository.root:
+        if isinstance(self._tree, Snapshot) and self._tree.repository.root == self.repository.root:
             work = self._tree.work
         commit = "HEAD" if work in (ON_DISK, TRACKED, STAGED) else work
-        self.base = find_base(self._repository, base, commit, after_push)
-        changes = Changes(self._repository, self.base.fork, work)
+        self.base = find_base(self.repository, base, commit, after_push)
+        changes = Changes(self.repository, self.base.fork, work)
         self.unread_submodules = changes.unread_submodules
         written = set(map(os.path.realpath, reports))  # what this tool writes is no change
         self._paths = {p for p in changes.paths - written if not is_draft(os.path.basename(p))}
 
     def close(self) -> None:
         """End the git processes."""
-        self._repository.close()
+        self.repository.close()
 
     @property
     def root(self) -> str:
         """The top of the checkout."""
-        return self._repository.root
+        return self.repository.root
 
     def is_searched(self, folder: str) -> bool:
         """Whether a skill in this real folder would be selected."""
-        if not (self._selection.covers(folder) and self._tree.is_folder(folder)):
+        if not (self.selection.covers(folder) and self._tree.is_folder(folder)):
             return False
-        return not self._selection.finder.leaves_out(folder, self._root_of(folder))
+        return not self.selection.finder.leaves_out(folder, self._root_of(folder))
 
     @cached_property
     def finder(self) -> Finder:
         """Finds skills as they were at the base."""
-        return Finder(CommitTree(self._repository, self.base.fork), self._selection.settings)
+        return Finder(CommitTree(self.repository, self.base.fork), self.selection.settings)
 
     @cached_property
     def changed(self) -> Mapping[Skill, list[str]]:
@@ -81,24 +81,31 @@ class Comparison:
         A file belongs to the nearest skill above it, so a nested skill does not change its parent.
         It also belongs to each skill that reaches it through a link.
         """
-        if not self._paths:
-            return {}
-        parents = {os.path.dirname(skill.folder) for skill in self._selection.skills}
-        real_parents = {parent: os.path.realpath(parent) for parent in parents}
-        skills = {_nfc(_realpath(s.folder, real_parents)): s for s in self._selection.skills}
         files = defaultdict(list)
-        for path in self.reached_paths:
-            for folder in upwards(path):
-                if skill := skills.get(_nfc(folder)):
-                    files[skill].append(path[len(folder) + 1 :].replace(os.sep, "/"))
-                if skill or folder == self._repository.root or self._is_skill(folder):
-                    break
-        return {skill: files[skill] for skill in self._selection.skills if skill in files}
+        for path, folder in self.holders.items():
+            if folder and (skill := self._by_real_folder.get(_nfc(folder))):
+                files[skill].append(path[len(folder) + 1 :].replace(os.sep, "/"))
+        return {skill: files[skill] for skill in self.selection.skills if skill in files}
 
     @cached_property
-    def reached_paths(self) -> list[str]:
-        """The absolute path of each changed file, and those by which links lead to it."""
-        return sorted(self._paths | through_links(self._repository, self._paths))
+    def holders(self) -> Mapping[str, str | None]:
+        """Each changed file, also as links lead to it, with the folder of its skill."""
+        paths = sorted(self._paths | through_links(self.repository, self._paths))
+        return {path: self._holder(path) for path in paths}
+
+    def _holder(self, path: str) -> str | None:
+        for folder in upwards(path):
+            if _nfc(folder) in self._by_real_folder or self._is_skill(folder):
+                return folder
+            if folder == self.root:
+                break
+        return None
+
+    @cached_property
+    def _by_real_folder(self) -> Mapping[str, Skill]:
+        parents = {os.path.dirname(skill.folder) for skill in self.selection.skills}
+        real_parents = {parent: os.path.realpath(parent) for parent in parents}
+        return {_nfc(_realpath(s.folder, real_parents)): s for s in self.selection.skills}
 
     @cached_property
     def renamed(self) -> Mapping[Skill, Skill]:
@@ -109,11 +116,11 @@ class Comparison:
     def deleted(self) -> list[Skill]:
         """The skills that were at the selected paths and are gone, renames aside."""
         moved = set(self.renamed.values())
-        return [s for s in self._gone if s not in moved and self._selection.covers(s.folder)]
+        return [s for s in self._gone if s not in moved and self.selection.covers(s.folder)]
 
     def changes_listing(self) -> bool:
         """Whether any change could alter what agents list. Most are to bodies and other files."""
-        by_path = {skill.path: skill for skill in self._selection.catalog.skills}
+        by_path = {skill.path: skill for skill in self.selection.catalog.skills}
         if self._paths and any(skill.is_link for skill in by_path.values()):
             return True
         for path in self._paths:
@@ -127,7 +134,7 @@ class Comparison:
 
     def share_unchanged(self, base: Catalog) -> None:
         """Spare the base's skills a reading where the file on disk is the same."""
-        now = {skill.path: skill for skill in self._selection.catalog.skills}
+        now = {skill.path: skill for skill in self.selection.catalog.skills}
         for skill in base.skills:
             same = now.get(skill.path)
             is_unchanged = skill.path not in self._paths
@@ -161,25 +168,25 @@ class Comparison:
     def _tip_finder(self) -> Finder:
         if self.base.tip == self.base.fork:
             return self.finder
-        return Finder(CommitTree(self._repository, self.base.tip), self._selection.settings)
+        return Finder(CommitTree(self.repository, self.base.tip), self.selection.settings)
 
     @cached_property
     def _gone(self) -> list[Skill]:
         files = sorted(path for path in self._paths if os.path.basename(path) == SKILL_FILE)
         folders = [os.path.dirname(path) for path in files if not self._tree.exists(path)]
-        folders = [folder for folder in folders if not self._selection.finder.skill_at(folder)]
+        folders = [folder for folder in folders if not self.selection.finder.skill_at(folder)]
         skills = filter(None, (_skill_in(self.finder, folder) for folder in folders))
         return [s for s in skills if not self.finder.leaves_out(s.folder, self._root_of(s.folder))]
 
     def _root_of(self, folder: str) -> str:
-        roots = (os.path.realpath(path) for path in self._selection.folders)
-        return next((root for root in roots if is_within(folder, root)), self._repository.root)
+        roots = (os.path.realpath(path) for path in self.selection.folders)
+        return next((root for root in roots if is_within(folder, root)), self.repository.root)
 
     def _is_skill(self, folder: str) -> bool:
         """Whether a skill of the catalog is in this folder, or was. A test fixture is not one."""
         path = os.path.join(folder, SKILL_FILE)
         if self._tree.exists(path) or os.path.islink(path):
-            finder = self._selection.finder
+            finder = self.selection.finder
         elif path in self._paths and self.finder.tree.is_folder(folder):
             finder = self.finder
         else:

@@ -24,6 +24,10 @@ class NoCommitsError(NoBaseError):
     """The repository has no commit yet."""
 
 
+class MissingObjectsError(UsageError):
+    """A partial clone lacks something that was to be read."""
+
+
 class Repository:
     """The checkout that holds a path. `root` has its links resolved."""
 
@@ -113,7 +117,7 @@ class Repository:
     def _missing_objects(self) -> UsageError:
         fetch = self.command("fetch --refetch --no-filter")
         message = "this clone lacks the files of the base commit, and checks never fetch"
-        return UsageError(message, f"Run `{fetch}`, or clone without `--filter`.")
+        return MissingObjectsError(message, f"Run `{fetch}`, or clone without `--filter`.")
 
 
 def _open(root: str) -> Git:

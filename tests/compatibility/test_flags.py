@@ -94,7 +94,7 @@ triggers-invalid unknown-key description-no-trigger no-workflow-section no-scope
 no-boundaries-section no-output-section no-verification-section resources-not-mentioned file-long
 file-too-long suppression-invalid case-invalid eval-file-invalid version-unreadable
 version-not-bumped plugin-not-bumped version-mismatch changelog-entry-missing version-taken
-renamed-not-bumped case-failed case-broken known-hard-passes trigger-misses prompt-missed
+renamed-not-bumped release-overdue case-failed case-broken known-hard-passes trigger-misses prompt-missed
 prompts-taken prompts-contested skills-overlap baseline-stale report-outdated
 """
 

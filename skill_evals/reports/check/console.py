@@ -30,7 +30,7 @@ def write(report: Report, style: Style = PLAIN) -> str:
     if regressions := [skill.skill for skill in report.regressions]:
         heading = style.paint("Passed at the base and fail now:", "error")
         blocks.append([f"{heading} {printable(', '.join(regressions))}"])
-    if report.versions and report.versions.changed:
+    if report.versions:
         blocks.append(_versions(report.versions, style))
     if report.routing and not style.brief:
         blocks.append(_cases(report.routing, style, is_alone))
@@ -97,7 +97,7 @@ def _excerpt(finding: Finding, style: Style) -> list[str]:
 
 
 def _versions(versions: VersionsResult, style: Style) -> list[str]:
-    rows = sorted(versions.changed, key=lambda row: row.passed)
+    rows = sorted((*versions.changed, *versions.plugins), key=lambda row: row.passed)
     rows = [row for row in rows if not (style.brief and row.passed)]
     lines = []
     for row, name in zip(rows, padded([row.skill for row in rows]), strict=True):

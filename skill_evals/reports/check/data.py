@@ -38,9 +38,17 @@ def to_document(report: Report) -> Document:
         ]
         data["regressions"] = [{"skill": s.skill, "path": s.path} for s in report.regressions]
     if report.versions:
-        keys = "skill path change before after passed renamed_from plugin"
-        changed = [attributes(row, keys) for row in report.versions.changed]
-        data["versions"] = {"base": report.versions.base, "changed": changed}
+        keys = "skill path change before after passed renamed_from plugin unreleased"
+        versions = report.versions
+        changed = [attributes(row, keys) for row in versions.changed]
+        data["versions"] = {"base": versions.base, "changed": changed}
+        # Left out when empty, so that a stored report of the base itself still verifies.
+        if versions.plugins:
+            data["versions"]["plugins"] = [attributes(row, keys) for row in versions.plugins]
+        if versions.policies:
+            data["versions"]["policies"] = [
+                attributes(p, "policy reason") for p in versions.policies
+            ]
     if report.routing:
         data["routing"] = _routing(report.routing)
     if report.pairs is not None:

@@ -28,7 +28,7 @@ def matches(stored: str, live: str, report: Report) -> bool:
     if stored == live:
         return True
     then, now = _STAMP.search(stored), _STAMP.search(live)
-    changed = report.versions and report.versions.changed
+    changed = report.versions and (report.versions.changed or report.versions.plugins)
     edited = report.routing and report.routing.edited
     if changed or edited or then is None or now is None:
         return False

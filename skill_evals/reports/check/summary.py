@@ -16,8 +16,9 @@ from skill_evals.util.text import code, count
 if TYPE_CHECKING:
     from skill_evals.model.document import Document
     from skill_evals.model.routing_results import Move, Pair, RoutingResult, TriggerCaseResult
-    from skill_evals.model.version_results import VersionResult
+    from skill_evals.model.version_results import VersionResult, VersionsResult
 
+_POLICIES_SHOWN = 3
 MIN_GROUP = 4
 TOO_CLOSE = "too close to call"
 
@@ -66,12 +67,7 @@ def part_lines(report: Report) -> list[tuple[str, str]]:
         fixed = f"; {count(report.fixed, 'repair')} made" if report.fixed else ""
         lines["lint"] = f"{counts} under the `{report.profile}` profile{fixed}"
     if report.versions:
-        changed = report.versions.changed
-        since = f"since {code(report.versions.base)}"
-        failed = sum(not row.passed for row in changed)
-        outcome = f"{failed:,} not ready to ship" if failed else "in order"
-        some = f"{count(len(changed), 'skill')} changed {since}, {outcome}"
-        lines["versions"] = some if changed else f"no skill changed {since}"
+        lines["versions"] = "; ".join(_versions(report.versions))
     if report.routing:
         lines["routing"] = "; ".join(_routing(report.routing))
     if report.pairs is not None:
@@ -79,6 +75,20 @@ def part_lines(report: Report) -> list[tuple[str, str]]:
         close = f"{count(warned, 'pair')} of skills {'competes' if warned == 1 else 'compete'}"
         lines["overlap"] = close if warned else "no two skills are close enough to warn about"
     return [(part, lines[part]) for part in ALL_PARTS if part in lines]
+
+
+def _versions(versions: VersionsResult) -> Iterable[str]:
+    rows = (*versions.changed, *versions.plugins)
+    since = f"since {code(versions.base)}"
+    failed = sum(not row.passed for row in rows)
+    unreleased = sum(row.unreleased for row in rows)
+    outcome = f"{unreleased:,} unreleased" if unreleased else "in order"
+    outcome = f"{failed:,} not ready to ship" if failed else outcome
+    kinds = {"skill": versions.changed, "plugin": versions.plugins}
+    what = " and ".join(count(len(changed), kind) for kind, changed in kinds.items() if changed)
+    yield f"{what} changed {since}, {outcome}" if rows else f"no skill changed {since}"
+    for applied in versions.policies[:_POLICIES_SHOWN]:
+        yield f"a bump for each {applied.policy.removeprefix('per-')}, as {applied.reason}"
 
 
 def _routing(routing: RoutingResult) -> Iterable[str]:
@@ -149,7 +159,8 @@ def move_ends(move: Move) -> tuple[Inline, Inline]:
 
 def changed_versions(report: Report) -> list[VersionResult]:
     """The skills that changed since the base, with those that fail first."""
-    return sorted(report.versions.changed if report.versions else (), key=lambda row: row.passed)
+    rows = (*report.versions.changed, *report.versions.plugins) if report.versions else ()
+    return sorted(rows, key=lambda row: row.passed)
 
 
 def version_change(row: VersionResult) -> str:
@@ -163,6 +174,8 @@ def version_change(row: VersionResult) -> str:
     if row.plugin:
         plugin = "new, in plugin" if row.change == "new" else "plugin"
         change = f"{plugin} {code(row.plugin)}: {change}"
+    if row.unreleased:
+        change += ", unreleased"
     origin = os.path.basename(row.renamed_from or "")
     return f"looks like a rename of {code(origin)}, {change}" if row.renamed_from else change
 
