@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -43,7 +44,7 @@ class JsonDocument:
 
     def span(self, path: Sequence[Key] = ()) -> Span:
         """Where the value at `path` is, or else the nearest value that holds that path."""
-        start, end = self._skip(0), len(self.source.text.rstrip())
+        start, end = self._extent
         for key in path:
             if start not in self._members:
                 self._members[start] = {name: (a, b) for name, a, b in self._scan(start)}
@@ -51,6 +52,10 @@ class JsonDocument:
                 break
             start, end = self._members[start][key]
         return self.source.span(start, end)
+
+    @cached_property
+    def _extent(self) -> tuple[int, int]:
+        return self._skip(0), len(self.source.text.rstrip())
 
     def _object(self, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         members = dict(pairs)

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 _MARKUP = lazy(r"[*_`\[<&\\]")
 # Checks read how a heading starts. The cut keeps the inline parser quick on a huge one.
 _HEADING_CHARACTERS = 500
+# The parser looks through all lines that may continue a quotation with no `>`, and does so again
+# for each quotation among them.
+_UNMARKED_LINES = 20
 
 
 class Heading(NamedTuple):
@@ -103,11 +106,27 @@ def _plain(content: str, env: dict[str, Any]) -> str:
     return " ".join(content.split())
 
 
+def _is_quoted(state: StateBlock, line: int) -> bool:
+    return state.src.startswith(">", state.bMarks[line] + state.tShift[line])
+
+
+def _quotation_end(state: StateBlock, first: int, end: int) -> int:
+    """The line before which the quotation that starts on a line must end."""
+    unmarked = 0
+    for line in range(first, end):
+        if state.isEmpty(line):
+            break
+        unmarked += not _is_quoted(state, line)
+        if unmarked > _UNMARKED_LINES:
+            return line
+    return end
+
+
 @cache
 def _parser() -> MarkdownIt:
     """A parser of blocks. Inline text, which costs as much again, is parsed on demand."""
     from markdown_it import MarkdownIt
-    from markdown_it.rules_block import html_block
+    from markdown_it.rules_block import blockquote, html_block
 
     def comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
         # Skills wrap Markdown in tags such as <workflow>. An agent reads straight through them,
@@ -115,7 +134,14 @@ def _parser() -> MarkdownIt:
         at = state.bMarks[line] + state.tShift[line]
         return state.src.startswith("<!--", at) and html_block(state, line, end, silent)
 
+    def quotation(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        if silent or not _is_quoted(state, line):
+            return blockquote(state, line, end, True)
+        return blockquote(state, line, _quotation_end(state, line, end), False)
+
     parser = MarkdownIt("commonmark")
+    interrupts = ["paragraph", "reference", "blockquote", "list"]
+    parser.block.ruler.at("blockquote", quotation, {"alt": interrupts})
     parser.block.ruler.at("html_block", comment, {"alt": ["paragraph", "reference", "blockquote"]})
     parser.core.ruler.enableOnly(["normalize", "block"])
     return parser

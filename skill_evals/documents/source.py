@@ -89,6 +89,7 @@ class Source:
         self.encoding = encoding
         self.bom = bom
         self._span_calls = 0
+        self._lines: dict[int, str] = {}  # by offset, so that findings on one line share its text
 
     @cached_property
     def line_starts(self) -> list[int]:
@@ -121,19 +122,16 @@ class Source:
 
     def line_of(self, span: Span) -> str:
         """The text of the line on which a span starts."""
-        end = _LINE_END.search(self.text, span.start)
-        return self.text[span.start - span.column + 1 : end.start() if end else None]
+        return self._line_from(span.start - span.column + 1)
 
     def line_span(self, line: int) -> Span:
         """The span of a line, without its line end."""
         start = self.line_starts[line - 1]
-        end = _LINE_END.search(self.text, start)
-        return Span(start, end.start() if end else len(self.text), line, 1)
+        return Span(start, start + len(self._line_from(start)), line, 1)
 
     def line(self, line: int) -> str:
         """The text of a line, without its line end."""
-        span = self.line_span(line)
-        return self.text[span.start : span.end]
+        return self._line_from(self.line_starts[line - 1])
 
     def replaced(self, start: int, end: int, text: str) -> Source:
         """A copy with `text` between two offsets."""
@@ -142,6 +140,12 @@ class Source:
     def encode(self) -> bytes:
         """The file's bytes."""
         return self.bom + self.text.encode(self.encoding, "surrogateescape")
+
+    def _line_from(self, start: int) -> str:
+        if start not in self._lines:
+            end = _LINE_END.search(self.text, start)
+            self._lines[start] = self.text[start : end.start() if end else None]
+        return self._lines[start]
 
 
 def decode(data: bytes, errors: str = "strict") -> Source:

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from skill_evals.documents import limits
 from skill_evals.documents.hidden_causes import with_cause
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.source import DocumentError, Source
@@ -12,6 +13,9 @@ from skill_evals.model.findings import FILE_START, Span
 from skill_evals.util.regex import lazy
 
 _PLACE = lazy(r" \(at (?:line (\d+), column (\d+)|end of document)\)$")
+# The parser's time and memory grow with the square of the parts of a dotted key.
+_KEY_PART = r"""[ \t]*(?:[\w-]+|"[^"\n]*"|'[^'\n]*')[ \t]*\."""
+_DEEP_KEY = lazy(rf"(?:(?<![^\r\n])|[\[{{,])(?:{_KEY_PART}){{{limits.NESTING}}}")
 
 
 class TomlDocument:
@@ -38,6 +42,9 @@ def _parse(source: Source) -> dict[str, Any]:
     else:
         import tomli as tomllib
 
+    if source.text.count(".") >= limits.NESTING and (key := _DEEP_KEY.search(source.text)):
+        message = f"this key is nested more than {limits.NESTING} levels deep"
+        raise DocumentError("limit", message, "Flatten it.", source.span(key.start()))
     try:
         return tomllib.loads(re.sub(r"\r\n?", "\n", source.text))
     except RecursionError:

@@ -70,7 +70,7 @@ def _is_safe(before: Skill, after: Skill) -> bool:
 
 def unified_diff(repaired: Repair) -> Iterator[str]:
     """The repair as a patch that `git apply` takes."""
-    from difflib import unified_diff
+    from skill_evals.lint.hunks import hunks
 
     path = display(repaired.skill.path)
     old, new = (
@@ -78,5 +78,7 @@ def unified_diff(repaired: Repair) -> Iterator[str]:
         for source in (repaired.skill.source, repaired.source)
     )
     end = "\t" if " " in path else ""  # how git marks the end of a name with spaces
-    for line in unified_diff(old, new, f"a/{path}{end}", f"b/{path}{end}"):
+    yield f"--- a/{path}{end}\n"
+    yield f"+++ b/{path}{end}\n"
+    for line in hunks(old, new):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.listing import listing
 from skill_evals.catalog.placement import placement
+from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
@@ -103,12 +104,15 @@ class RoutingCatalog:
     def _as_copies(self, namesakes: list[Skill]) -> list[list[Skill]]:
         """Group skills of one name that read the same, or are an agent's copy of another."""
         groups: dict[tuple[str, ...], list[Skill]] = {}
+        first_keys: dict[Plugin | None, tuple[str, ...]] = {}  # of each plugin, and of them all
         for skill in sorted(namesakes, key=lambda skill: _agent_folder(skill) is not None):
             key = tuple(skill.description.split())
-            if key not in groups and _agent_folder(skill) and groups:
-                plugin = self.catalog.plugin(skill)
-                same = (k for k, g in groups.items() if plugin in (None, self.catalog.plugin(g[0])))
-                key = next(same, key)
+            plugin = self.catalog.plugin(skill)
+            if key not in groups and _agent_folder(skill):
+                key = first_keys.get(plugin, key)
+            if key not in groups:
+                first_keys.setdefault(plugin, key)
+                first_keys.setdefault(None, key)
             groups.setdefault(key, []).append(skill)
         priority = partial(_copy_priority, agent=self._agent_spec)
         return [sorted(copies, key=priority) for copies in groups.values()]

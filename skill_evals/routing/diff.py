@@ -10,7 +10,7 @@ from skill_evals.routing.assertions import WINNER_FLOOR, ResolvedCase, assertion
 from skill_evals.routing.edits import Edits
 from skill_evals.routing.probes import Probe, probes
 from skill_evals.routing.scorer.model import Query, Ranking
-from skill_evals.routing.scorer.vocabulary import content_words, stems_of
+from skill_evals.routing.scorer.vocabulary import content_words, stem_set
 from skill_evals.suites.binding import BoundCase
 
 # Two scores are a near-tie when the lower has this share of the higher, or is this close to it.
@@ -134,16 +134,15 @@ def _claimed(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
         owner = ranking.winner
         if owner is None or not ranking.confident or edits.became.get(owner, entry) == entry:
             continue
-        if _coverage(probe.prompt, stems_of(edits.before.entries[owner])) >= OWNED_SHARE:
+        if _coverage(probe.prompt, stem_set(edits.before.entries[owner])) >= OWNED_SHARE:
             found.append((probe, owner))
     return list({probe.prompt.casefold(): (probe, owner) for probe, owner in found}.values())
 
 
-def _coverage(prompt: str, stems: Iterable[str]) -> float:
+def _coverage(prompt: str, stems: frozenset[str]) -> float:
     """The share of a prompt's words that are among these stems."""
-    has = set(stems)
     found = content_words(prompt).values()
-    return sum(not has.isdisjoint(word) for word in found) / max(len(found), 1)
+    return sum(not stems.isdisjoint(word) for word in found) / max(len(found), 1)
 
 
 def _is_substantial(prompt: str, changed: Sequence[str]) -> bool:
@@ -197,7 +196,7 @@ def _clashes(edits: Edits, both: _Routed, owner: int) -> Iterator[Clash]:
             continue
         entry = edits.after.entries[rival]
         sentences = [entry._replace(title="", claims=(s,)) for s in (entry.title, *entry.claims)]
-        coverage = max(_coverage(prompt, stems_of(sentence)) for sentence in sentences)
+        coverage = max(_coverage(prompt, stem_set(sentence)) for sentence in sentences)
         if len(content_words(prompt)) <= SHORT_PROMPT and coverage < OWNED_SHARE:
             continue  # a short phrase is claimed only by a sentence that has most of it
         if now.score(rival) > now.score(owner) or rival == now.winner:

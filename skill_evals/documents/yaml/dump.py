@@ -7,7 +7,7 @@ import yaml
 
 from skill_evals.util.regex import lazy
 
-_UNSAFE_IN_A_BLOCK = lazy("[\r\x85\u2028\u2029\ufeff]|\\A\\s|\\n\\s*\\n\\Z")
+_UNSAFE_IN_A_BLOCK = lazy("[\r\x85\u2028\u2029\ufeff]|\\A\\s|\\n[^\\S\\n]*\\n\\Z")
 _LIKE_A_NUMBER = lazy(r"[-+.]?[0-9]")
 _SURROGATE = lazy("[\ud800-\udfff]")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Literal
 
 import yaml
@@ -31,10 +32,12 @@ class Position:
         """The key and value of a mapping, or an item of a list twice."""
         if self.kind == "list" and isinstance(key, int) and key < len(self.children):
             return self.children[key], self.children[key]
-        if self.kind == "mapping":
-            pairs = zip(self.children[::2], self.children[1::2], strict=True)
-            return next((pair for pair in pairs if pair[0].name == key), None)
-        return None
+        return self._entries.get(key) if self.kind == "mapping" else None
+
+    @cached_property
+    def _entries(self) -> dict[str | int, tuple[Position, Position]]:
+        pairs = list(zip(self.children[::2], self.children[1::2], strict=True))
+        return {key.name: (key, value) for key, value in reversed(pairs)}
 
 
 def positions(text: str) -> Position | None:

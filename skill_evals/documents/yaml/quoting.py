@@ -7,7 +7,7 @@ from skill_evals.model.agents import KNOWN_KEYS
 from skill_evals.util.regex import lazy
 
 # The rest of the key's line, and each indented line after it.
-_VALUE = lazy(r"[ \t]*:\s*?(?:[ \t]|[\r\n][ \t]+)(\S[^\r\n]*(?:(?:\r\n?|\n)\s*?[ \t]+\S[^\r\n]*)*)")
+_VALUE = lazy(r"[ \t]*:\s*[ \t](\S[^\r\n]*(?:[\r\n]\s*[ \t]\S[^\r\n]*)*)")
 _COMMENT = lazy(r"(?:(?<=[.!?。])\s+|[ \t]{2,})#(?: [^\r\n]*)?\Z|\s+# *skill-evals:[^\r\n]*\Z")
 _LINE = lazy(r"[^\r\n]+[\r\n]*")
 _COMMENT_LINE = lazy(r"[ \t]*(?:#(?!\w)|[\r\n])")
@@ -20,7 +20,7 @@ _THEN_A_TRIGGER = lazy(r"(?<=\w )#\w[^#\r\n]{0,1000}[.!?] +Use (?:when|for|this)
 _KEYS = "|".join((*KNOWN_KEYS, "version", "author", "tags", "tools", "triggers"))
 # What could be a key: on a line of its own, or after a line end that was lost.
 _STRAY_KEY = lazy(
-    r"[\r\n][ \t]+(?:[a-z][\w.-]*|\w+[-_][\w-]+|\"[^\"\r\n]*\"|'[^'\r\n]*') ?:(?:\s|\Z)"
+    r"[\r\n][ \t]+(?:[a-z][\w.-]*|\w[^\W_]*[-_][\w-]+|\"[^\"\r\n]*\"|'[^'\r\n]*') ?:(?:\s|\Z)"
     rf"|[\r\n][ \t]+(?i:{_KEYS}) ?:"
     r"|[ \t](?:version|license|metadata|compatibility|when_to_use|(?:dis)?allowed-tools"
     r"|argument-hint|user-invocable|disable-model-invocation):\s"

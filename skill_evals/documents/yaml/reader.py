@@ -172,11 +172,13 @@ class _Builder:
         self._add(done.node, size, done.anchor)
 
     def _merge(self, into: Fields, merged: Node) -> None:
+        layers = [into]
         for other in merged.items if isinstance(merged, Items) else [merged]:
             if not isinstance(other, Fields):
                 message = f"`<<` merges mappings, and this is {other.describe()}"
                 raise self.error("syntax", message, "Write the keys out.", other.start)
-            into.by_key = other.by_key | into.by_key
+            layers.append(other)
+        into.by_key = {field.key.value: field for layer in reversed(layers) for field in layer}
 
     def _add(self, node: Node, size: _Size, anchor: str | None) -> None:
         if anchor is not None:

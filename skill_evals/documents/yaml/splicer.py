@@ -30,6 +30,7 @@ class Splicer:
     """
 
     def __init__(self, source: Source, blocks: bool = True) -> None:
+        self._source = source
         self._text = source.text
         self._newline = source.newline or "\n"
         self._blocks = blocks
@@ -212,11 +213,10 @@ class Splicer:
         return "".join(f" {c}{self._newline}{' ' * self._column(at)}" for c in comments)
 
     def _line_start(self, at: int) -> int:
-        start = self._text.rfind("\n", 0, at) + 1
-        return max(start, self._text.rfind("\r", start, at) + 1)
+        return at - self._column(at)
 
     def _column(self, at: int) -> int:
-        return at - self._line_start(at)
+        return self._source.span(at).column - 1
 
     def _indent(self, line_start: int) -> int:
         match = _INDENT.match(self._text, line_start)

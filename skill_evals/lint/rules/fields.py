@@ -11,6 +11,8 @@ from skill_evals.model.agents import FLAWS
 from skill_evals.model.findings import severities
 from skill_evals.util.text import code, nearest, suggest
 
+_MAX_SEARCHES = 20
+
 REQUIRED_KEYS = ("name", "description", "version")
 OPTIONAL_KEYS = ("skill-type", "compatibility", "license", "allowed-tools", "metadata", "triggers")
 SKILL_TYPES = ("workflow", "reference")
@@ -148,11 +150,11 @@ def unknown_key(skill: Skill, context: Context) -> Iterator[Problem]:
     compatibility, license, allowed-tools, metadata and triggers; `extra-keys` in the config adds
     to them.
     """
-    known = (*REQUIRED_KEYS, *OPTIONAL_KEYS, *context.settings.extra_keys)
-    unused = set(known).difference(skill.fields.by_key)
-    for key, _ in skill.fields:
-        if key.value in known:
-            continue
+    known = {*REQUIRED_KEYS, *OPTIONAL_KEYS, *context.settings.extra_keys}
+    unused = known.difference(skill.fields.by_key)
+    for position, key in enumerate(key for key, _ in skill.fields if key.value not in known):
+        if position == _MAX_SEARCHES:  # each goes through all of `extra-keys`
+            unused &= {*REQUIRED_KEYS, *OPTIONAL_KEYS}
         meant = nearest(key.value, unused, cutoff=0.82)
         if meant in REQUIRED_KEYS and not (meant == "version" and skill.version):
             continue  # the rule for the missing field points here

@@ -13,7 +13,7 @@ from skill_evals.util.regex import lazy
 _SENTENCE_END = lazy(
     r"""(?:(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)|(?<=[.!?]["'”’)]))"""
     r"\s+(?![a-z]+[ ,]+(?:or|and)\b)"
-    r"|(?<=[。！？])|\n+(?=[A-Z])"
+    r"|(?<=[。！？])|(?<!\n)\n+(?=[A-Z])"
 )
 _REFUSAL = lazy(
     r"\b(?P<verb>(?:do|does|should|must)(?: not|n['’]t)|never|not to) "

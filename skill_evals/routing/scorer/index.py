@@ -7,6 +7,7 @@ and letter n-grams bridge what the stemmer cannot: compounds, typos and other la
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -114,6 +115,7 @@ class Index:
     def __init__(self, entries: Sequence[SkillEntry]) -> None:
         texts = [_sentences(entry) for entry in entries]
         self._spaces = [Space(view, texts) for view in WEIGHTS]
+        self._row = lru_cache(maxsize=256)(Space.row)  # many prompts go to one entry
 
     def cosines(self, prompts: Sequence[str]) -> Scores:
         """A row for each prompt, a column for each entry."""
@@ -130,20 +132,21 @@ class Index:
         found = words(prompt)
         shares = dict.fromkeys((word.casefold() for word in found), 0.0)
         for space, vector in zip(self._spaces, self._vectors(found), strict=True):
-            row = space.row(entry)
+            row = self._row(space, entry)
             origins: dict[str, Counter[str]] = defaultdict(Counter)
             for term, word in sources(space.view, found):
                 origins[term][word.casefold()] += 1
             for term, weight in vector.items():
                 if product := weight * row.get(space.columns.get(term, -1), 0.0):
+                    total = origins[term].total()
                     for word, times in origins[term].items():
-                        shares[word] += product * times / origins[term].total()
+                        shares[word] += product * times / total
         return shares
 
     def reliance(self, prompt: str, entry: int) -> float:
         """How much of an entry's match by stems comes from a single stem, from 0 to 1."""
         space = self._spaces[0]
-        row = space.row(entry)
+        row = self._row(space, entry)
         vector = space.vector(words(prompt))
         products = [w * row.get(space.columns.get(term, -1), 0.0) for term, w in vector.items()]
         return max(products) / sum(products) if any(products) else 1.0

@@ -1,6 +1,7 @@
 """Which of a prompt's words a skill has, in any form."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from skill_evals.routing.scorer.analyzer import analyze
 from skill_evals.routing.scorer.model import SkillEntry
@@ -15,6 +16,12 @@ def stems_of(entry: SkillEntry) -> list[str]:
     return [stem for part in text for word in words(part) for stem in analyze(word).stems]
 
 
+@lru_cache(maxsize=256)
+def stem_set(entry: SkillEntry) -> frozenset[str]:
+    """The same stems, kept for the many prompts that are held against one entry."""
+    return frozenset(stems_of(entry))
+
+
 def content_words(prompt: str) -> dict[str, tuple[str, ...]]:
     """The prompt's words, fillers aside, each once and with its stems."""
     analyzed = {word.casefold(): analyze(word) for word in words(prompt)}
@@ -23,7 +30,7 @@ def content_words(prompt: str) -> dict[str, tuple[str, ...]]:
 
 def lacking(prompt: str, entry: SkillEntry) -> tuple[str, ...]:
     """The prompt's words that the entry has in no form."""
-    has = set(stems_of(entry))
+    has = stem_set(entry)
     return display_words(w for w, stems in content_words(prompt).items() if has.isdisjoint(stems))
 
 

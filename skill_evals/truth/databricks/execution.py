@@ -33,8 +33,8 @@ _ERROR_LINE = lazy(r"\bline (\d+),? pos \d+")
 _IN_A_PIPELINE = "it runs only inside a pipeline"
 
 _PIPELINE_PYTHON = lazy(
-    r"(?m)^\s*(?:(?:import|from)\s+(?:dlt|pyspark\.pipelines)\b"
-    r"|from\s+pyspark\s+import\s+[^\n#]*\bpipelines\b|@(?:dp|dlt)\.|(?:dp|dlt)\.create_)"
+    r"(?m)^[^\S\n]*(?:(?:import|from)\s+(?:dlt|pyspark\.pipelines)\b"
+    r"|from\s+pyspark\s+import\s+(?!\s)[^\n#]*\bpipelines\b|@(?:dp|dlt)\.|(?:dp|dlt)\.create_)"
 )
 _PIPELINE_SQL = lazy(
     r"^(?:APPLY CHANGES|CREATE (?:OR \w+ )?(?:FLOW|PRIVATE|(?:\w+ ){0,2}LIVE (?:TABLE|VIEW)"

@@ -31,6 +31,7 @@ _REPLAY = (
 def run_document(evaluation: Evaluation) -> Document:
     """The cases, what failed in them, and the gates."""
     everything = [*evaluation.cases, *evaluation.routing]
+    passed = evaluation.passed
     cases = [(case.id, verdict_badge(case.status), _tally(case)) for case in evaluation.cases]
     gates = [(gate.name, verdict_badge(gate.status), *_figures(gate)) for gate in evaluation.gates]
     blocks: list[Table | Notes] = [
@@ -44,10 +45,10 @@ def run_document(evaluation: Evaluation) -> Document:
     ]
     return Document(
         title=f"Ground truth of {evaluation.skill}",
-        verdict=_verdict(evaluation.passed, bool(evaluation.errors) or not evaluation.checked),
+        verdict=_verdict(passed, bool(evaluation.errors) or not evaluation.checked),
         headline=_headline(evaluation),
         sections=[Section("", _lead(evaluation), blocks)],
-        outcomes=[_gated(outcome, evaluation) for _, outcome in _outcomes(evaluation)],
+        outcomes=[_gated(outcome, passed) for _, outcome in _outcomes(evaluation)],
         data=evaluation_data(evaluation),
         root=evaluation.root,
     )
@@ -227,9 +228,9 @@ def _outcomes(evaluation: Evaluation) -> Iterator[tuple[CaseRef, Outcome]]:
         yield CaseRef("gates", gate.name), outcome
 
 
-def _gated(outcome: Outcome, evaluation: Evaluation) -> Outcome:
+def _gated(outcome: Outcome, run_passed: bool) -> Outcome:
     """The outcome, as a skip if it is a failure that the gates allow, like the exit status."""
-    if outcome.status == "fail" and evaluation.passed:
+    if outcome.status == "fail" and run_passed:
         message = f"It failed, within what the gates allow.\n{outcome.message}"
         return outcome._replace(status="skip", message=message)
     return outcome

@@ -97,11 +97,12 @@ def _sections(skill: Skill, root: str) -> Iterator[_SkillSection]:
 
 def _nearest(sections: list[_SkillSection], weights: Counter[str]) -> list[dict[str, Any]]:
     """The sections that share most with the failure. Rare words and those near it weigh more."""
-    shared = [_words("\n".join(section.lines)) & set(weights) for section in sections]
+    known = set(weights)
+    shared = [_words("\n".join(section.lines)) & known for section in sections]
     frequency = Counter(word for words in shared for word in words)
 
     def relevance(words: set[str]) -> float:
-        found = sorted(words & set(frequency))
+        found = sorted(word for word in words if word in frequency)
         return sum(weights[word] * math.log(1 + len(sections) / frequency[word]) for word in found)
 
     ranked = sorted(zip(sections, shared, strict=True), key=lambda pair: -relevance(pair[1]))

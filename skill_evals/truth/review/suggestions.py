@@ -1,7 +1,8 @@
 """Patterns drawn from an approved answer, so that its case never holds an agent to nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from skill_evals.truth.snippets.blocks import read_blocks
 from skill_evals.truth.snippets.sql_text import split
@@ -15,7 +16,7 @@ _SQL = lazy(
     r"|ALTER TABLE|JOIN|AI_\w+(?= \())\b"
 )
 _CALL = lazy(r"\.([A-Za-z_]\w{2,})\(")
-_IMPORT = lazy(r"(?m)^\s*(?:from|import) +([A-Za-z_]\w+)")
+_IMPORT = lazy(r"(?m)^[^\S\n]*(?:from|import) +([A-Za-z_]\w+)")
 _COMMENT = lazy(r"(?m)(?:^|\s)#.*")
 _TOO_COMMON = frozenset({"show", "append", "format", "join", "get", "items", "count", "collect"})
 _LIMIT = 5
@@ -24,10 +25,14 @@ _LIMIT = 5
 def suggest_patterns(answer: str, skill_text: str) -> list[dict[str, object]]:
     """Patterns for constructs of the answer's code. Those in `skill_text` are preferred."""
     constructs = dict.fromkeys(_constructs(answer))
-    found = [pattern for pattern in constructs if re.search(pattern, answer, re.I)]
-    chosen = [pattern for pattern in found if re.search(pattern, skill_text, re.I)] or found
+    taught = _found_in(answer, _found_in(skill_text, constructs))
+    chosen = list(islice(taught, _LIMIT)) or islice(_found_in(answer, constructs), _LIMIT)
     note = "drawn from the approved answer"
-    return [{"pattern": regex, "min_count": 1, "description": note} for regex in chosen[:_LIMIT]]
+    return [{"pattern": regex, "min_count": 1, "description": note} for regex in chosen]
+
+
+def _found_in(text: str, patterns: Iterable[str]) -> Iterator[str]:
+    return (pattern for pattern in patterns if re.search(pattern, text, re.I))
 
 
 def _constructs(answer: str) -> Iterator[str]:

@@ -14,14 +14,16 @@ NOT_SEARCHED = ("text", "diff")
 
 _COMMENT_OR_STRING = lazy(
     r"""(?sx)(?P<comment>(?:(?<!\S)|(?<=[)\],]))\#[^\n]*|(?<!\S)//[ ][^\n]*)
-    |(?P<long>\"\"\"|''')(?P<body>(?:\\.|.)*?)(?P=long)
-    |(?P<short>["'])(?P<line>(?:\\.|[^\\\n])*?)(?P=short)"""
+    |(?P<long>\"\"\"|''')(?P<body>(?:\\.|[^\\])*?)(?P=long)
+    |(?P<short>["'])(?P<line>(?:\\.|[^\\\n])*?)(?P=short)
+    |\\[\\"']  # what is escaped opens no string"""
 )
 _SQL_IN_A_STRING = lazy(
-    r"(?is)\s*(?:--[^\n]*\s*)*(?:select\b.*\bfrom\b|insert\s+(?:into|overwrite)|merge\s+into"
+    r"(?is)\s*(?:--[^\n]*\n\s*)*(?:select\b.*\bfrom\b|insert\s+(?:into|overwrite)|merge\s+into"
     r"|(?:create|alter|drop)\s+(?:or|table|view|external|streaming|materialized|temp)|with\s+\w+\s+as)"
     r"|\s*(?-i:[A-Z]{3,}\s+[A-Z]{2,})\b"
 )
+_CREATE = r"\bCREATE\s+(?:\w+\s+){0,4}?(?:TABLE|VIEW)\b"
 _SENTENCE = lazy(r"\S\s+\S")
 _OUTSIDE_BRACES = lazy(r"(\{[^{}]*\})|[^{]+")
 _NOT_A_LINE_END = lazy(r"[^\n]")
@@ -38,7 +40,7 @@ DEFAULT_FORBIDDEN = (
     Forbidden(
         "PARTITION BY",
         # Of a table only: a window has it between parentheses, and PostgreSQL names a method.
-        r"(?i)\bCREATE\s+(?:\w+\s+){0,4}?(?:TABLE|VIEW)\b(?:[^;()]|(\((?:[^()]|(?1))*+\)))*?"
+        rf"(?i){_CREATE}(?:(?!{_CREATE})[^;()]|(\((?:[^()]|(?1))*+\)))*?"
         r"\K\bPARTITION\s+BY\b(?!\s+(?:RANGE|LIST|HASH)\b)",
         "a table takes `CLUSTER BY` or `PARTITIONED BY`",
     ),

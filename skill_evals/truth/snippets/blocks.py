@@ -29,10 +29,10 @@ _CELL_BREAK = lazy(r"(?:#|--) COMMAND -{5,}\s*$")
 _MAGIC_COMMENT = lazy(r"(?:#|--) MAGIC(?: |$)")
 _CELL_MAGIC = lazy(r"%%?(sql|python|md-sandbox|md|sh|bash|scala|r|fs)\b[ \t]*")
 _LINE_MAGIC = lazy(
-    r"(\s*)(?:(?:[\w, ]+=\s*)?(?:%%?[a-zA-Z]|![^=]).*|\?{1,2}[\w.]+|[\w.]+\?{1,2})\s*$"
+    r"(\s*)(?:(?:[\w,][\w, ]*=\s*)?(?:%%?[a-zA-Z]|![^=])|(?:\?{1,2}[\w.]+|[\w.]+\?{1,2})\s*$)"
 )
 _PIP = lazy(r"\s*[%!]pip3? +install +(.*)")
-_HARMLESS = lazy(r"\s*(?:%(?:restart_python|matplotlib|load_ext|autoreload)\b|.*\?\s*$|\?)")
+_HARMLESS = lazy(r"%(?:restart_python|matplotlib|load_ext|autoreload)\b|.*\?\s*$|\?")
 _QUIET_FLAGS = frozenset({"-q", "-qq", "-qqq", "--quiet", "-U", "--upgrade", "-qU", "-Uq"})
 _MAX_MAGICS = 200
 

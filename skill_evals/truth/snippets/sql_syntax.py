@@ -38,7 +38,7 @@ _BEYOND_SQLGLOT = lazy(
 # sqlglot lets these pass. A column may be called `from`.
 _GAP = lazy(r", [,)]|\( ,|\bSELECT ,|(?:,|^SELECT|(?:GROUP|ORDER) BY)$")
 _GAP_IN_A_QUERY = lazy(r"(?:,|\bSELECT) FROM (?!FROM\b|AS\b)[\w']")
-_TOKEN_DUMP = lazy(r"<Token token_type: [\w.]+, text: (.*?), line: .*?>|<class '[\w.]*?(\w+)'>")
+_TOKEN_DUMP = lazy(r"<Token token_type: [\w.]+, text: (.*?), line: .*?>|<class '(?:\w+\.)*(\w+)'>")
 _MAX_TOKENS = 50_000
 
 
@@ -133,6 +133,7 @@ def _missing_semicolon(statement: Statement, line: int) -> str:
     for before, token in pairwise(statement.tokens):
         gap = statement.text[before.end - origin : token.start - origin]
         stands_apart = gap.endswith("\n") and gap.count("\n") > 1
-        if stands_apart and token.text.upper() in _QUERIES and statement.line_of(token) <= line:
-            return ". Is a semicolon missing between two statements?"
+        if stands_apart and token.text.upper() in _QUERIES:
+            is_before = statement.line_of(token) <= line
+            return ". Is a semicolon missing between two statements?" if is_before else ""
     return ""

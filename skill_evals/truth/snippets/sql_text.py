@@ -10,14 +10,15 @@ from skill_evals.util.regex import lazy
 _TOKEN = lazy(
     r"""(?sx)
     (?P<comment>--[^\n]*|/\*)
-    |(?P<string>[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"
-        |(?P<tag>\$(?:[A-Za-z_]\w*)?\$).*?(?P=tag))
+    |(?P<string>[rR]'[^']*'|[rR]"[^"]*"|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")
+    |(?P<tag>\$(?:[A-Za-z_]\w*)?\$)
     |(?P<name>`(?:[^`]|``)*`)
-    |(?P<open>(?:[rR]?['"]|`|\$\$).*)
+    |(?P<open>(?:[rR]?['"]|`).*)
     |(?P<word>\w+)
     |(?P<sign>\|>|\.\.\.|\S)
     """
 )
+_DOLLAR_TAG = lazy(r"\$(\w*)(?=\$)")
 _COMMENT_MARK = lazy(r"/\*|\*/")
 _NOT_IN_A_NAME = lazy(r"[./ \x00-\x1f\x7f]")
 _LOOPS = frozenset({"IF", "WHILE", "LOOP", "REPEAT", "FOR"})
@@ -65,12 +66,17 @@ class Statement:
 
 def tokens(text: str) -> Iterator[Token]:
     """The tokens of a text, comments included."""
+    last_tags = {f"${tag[1]}$": tag.start() for tag in _DOLLAR_TAG.finditer(text)}
     at = 0
     while match := _TOKEN.search(text, at):
         kind = match.lastgroup or ""
         at = match.end()
         if match.group() == "/*":
             kind, at = _comment_end(text, match.start())
+        elif kind == "tag" and last_tags[match.group()] >= at:
+            kind, at = "string", text.index(match.group(), at) + len(match.group())
+        elif kind == "tag":
+            kind, at = ("open", len(text)) if match.group() == "$$" else ("sign", match.start() + 1)
         yield Token(kind, text[match.start() : at], match.start())
 
 
