@@ -1,7 +1,6 @@
 """Finding the config file, and laying variables and flags over it."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,6 +14,7 @@ from skill_evals.config.settings import (
     Settings,
 )
 from skill_evals.config.unused import unused_files, warn_of_variables
+from skill_evals.config.words import WordFinder
 from skill_evals.documents import limits
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.files import read_file, read_named_file
@@ -22,7 +22,6 @@ from skill_evals.documents.json_reader import Key
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.toml_reader import TomlDocument
 from skill_evals.model.agents import DEFAULT_AGENTS
-from skill_evals.model.findings import Span
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import as_on_disk, display, upwards
@@ -38,11 +37,6 @@ class _ConfigFile(NamedTuple):
 
     def location(self, key: Key) -> str:
         return self.file.location((*self.prefix, key))
-
-    def find(self, word: str) -> Span:
-        source = self.file.source
-        match = re.search(rf"(?m)^[^#\n]*?(?<![\w-])({re.escape(word)})(?![\w-])", source.text)
-        return source.span(match.start(1) if match else 0)
 
 
 def load_settings(
@@ -64,7 +58,8 @@ def load_settings(
     in_use = found and (found.file.path, found.prefix)
     unused = [] if named else list(unused_files(_folders_searched(start, found), in_use))
     if found:
-        values |= {"file": found.file.path, "find": found.find, "is_named": bool(named)}
+        find = WordFinder(found.file.source).find
+        values |= {"file": found.file.path, "find": find, "is_named": bool(named)}
         unused += _idle_budgets(found, values.get("agents", ()))
         unused += _idle_policy(found)
     return Settings(root=root, unused=tuple(unused), **values)

@@ -8,11 +8,12 @@ import pytest
 
 from skill_evals.documents.json_reader import JsonDocument
 from skill_evals.documents.source import Source
-from skill_evals.documents.yaml import edit
+from skill_evals.documents.yaml.positions import positions
 from skill_evals.truth.snippets import sql_text
 from tests.support import case, skill_text
 
 SKILL = "skills/pdf/SKILL.md"
+BROKEN_LINK = "[a](references/b.md)"
 TRUTH = ".test/skills/pdf/ground_truth.yaml"
 
 
@@ -52,7 +53,7 @@ def suppressions(size):
 def overrides(size):
     table = '[[overrides]]\npaths = ["skills/a@/"]\nrules = { link-broken = "warning" }\n'
     names = repeated("a@ ", size).split()
-    skills = {f"skills/{name}/SKILL.md": skill_text(name, body="[a](b.md)") for name in names}
+    skills = {f"skills/{name}/SKILL.md": skill_text(name, body=BROKEN_LINK) for name in names}
     return {"skill-evals.toml": repeated(table, size), **skills}
 
 
@@ -108,10 +109,10 @@ def test_a_command_costs_in_step_with_its_input(project, files, command, step):
     assert growth(prepare, step) < 1.05
 
 
-def test_so_does_an_edit_of_each_key_of_a_mapping():
+def test_so_does_finding_each_key_of_a_mapping_to_edit():
     def prepare(size):
-        source = Source("top:\n" + repeated("  key@: old\n", size))
-        return lambda: edit.update(source, ["top"], lambda old: dict.fromkeys(old, "new"))
+        mapping = positions(repeated("key@: old\n", size))
+        return lambda: [mapping.entry(key) for key in repeated("key@ ", size).split()]
 
     assert growth(prepare, 60) < 1.05
 
@@ -122,9 +123,11 @@ def test_findings_on_one_line_hold_no_copy_of_it_each(project):
     assert project.data("lint").rules.count("duplicate-key") == 500
 
     tracemalloc.start()
-    project.run("lint")
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    try:
+        project.run("lint")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
     assert peak < 100 * len(line)
 
