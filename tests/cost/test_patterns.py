@@ -14,7 +14,7 @@ from tests.support import ROOT
 BOUNDED = {
     "_BEFORE": "100 characters before a name",
     "quoting._COMMENT": "the last 2,000 characters of a value",
-    "_EVAL_FILE": "a file's name",
+    "_NAMED_LIKE_CASES": "a file's name",
     "_SUITE_PATH": "a file's name",
     "_INTRODUCES_EXAMPLES": "600 characters above a link",
     "_IN_URL_OR_COMMENT": "300 characters before a link",
@@ -41,8 +41,10 @@ def _calls(tree):
 
 def _patterns():
     """By module and name: each pattern that is known before a run, its flags and its method."""
-    for path in sorted((ROOT / "skill_evals").rglob("*.py")):
-        source = path.read_text(encoding="utf-8")
+    paths = sorted((ROOT / "skill_evals").rglob("*.py"))
+    sources = {path: path.read_text(encoding="utf-8") for path in paths}
+    package = "\n".join(sources.values())
+    for path, source in sources.items():
         module = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
         for call, function, name in _calls(ast.parse(source)):
             scope = vars(importlib.import_module(module))
@@ -52,9 +54,10 @@ def _patterns():
                 pattern, *values = (
                     eval(ast.unparse(a), dict(scope)) for a in [call.args[0], *flags]
                 )
-            except NameError:
+            except (NameError, AttributeError):  # it is made of local values
                 continue
-            uses = set(re.findall(rf"\b{name}\.(\w+)", source)) if name else {function}
+            users = package if name and not name.startswith("_") else source
+            uses = set(re.findall(rf"\b{name}\.(\w+)", users)) if name else {function}
             is_anchored = uses and uses <= {"match", "fullmatch"}
             if isinstance(pattern, str):
                 label = f"{module}.{name or pattern[:20]}"
