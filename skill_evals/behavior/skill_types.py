@@ -65,7 +65,7 @@ def detect(skill: Skill, catalog: Catalog) -> DetectedType:
 
 def named_skills(text: str, skill: Skill, catalog: Catalog) -> list[Skill]:
     """The other skills that a text names, as `plugin:skill` or between backticks."""
-    names = re.findall(r"\b[\w-]+:[\w-]+|(?<=`)[/$]?[\w-]+(?=`)", text)
+    names = re.findall(r"\b[\w-]{1,200}:[\w-]+|(?<=`)[/$]?[\w-]+(?=`)", text)
     home = catalog.plugin(skill)
     found = {}
     for name in names:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from skill_evals.catalog.skill import SKILL_FILE
 from skill_evals.catalog.tree import Kind, Tree
+from skill_evals.config.patterns import PatternIndex
 from skill_evals.util.paths import is_within
 from skill_evals.util.regex import lazy
 
@@ -47,15 +48,20 @@ class PathPatterns:
 
     def __init__(self, patterns: Sequence[str], root: str) -> None:
         self._root = root
-        self._spec = None
+        self._index = PatternIndex(patterns)
+        self._compiled = []
         if patterns:
             from pathspec import GitIgnoreSpec
 
-            self._spec = GitIgnoreSpec.from_lines(patterns)
+            self._compiled = [GitIgnoreSpec.from_lines([line]).patterns for line in patterns]
 
     def match(self, path: str, is_folder: bool = False) -> bool:
         """Whether a pattern takes `path`, or a folder above it."""
-        if self._spec is None or path == self._root:
+        candidates = self._index.candidates(path) if self._compiled else ()
+        if not candidates or path == self._root:
             return False
+        from pathspec import GitIgnoreSpec
+
+        spec = GitIgnoreSpec([pattern for at in candidates for pattern in self._compiled[at]])
         relative = os.path.relpath(path, self._root) if is_within(path, self._root) else path
-        return self._spec.match_file(f"{relative}/" if is_folder else relative)
+        return spec.match_file(f"{relative}/" if is_folder else relative)

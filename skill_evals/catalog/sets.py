@@ -1,6 +1,10 @@
 """The config's names for skills, as in `sets` and `allow-overlap`."""
 
-from fnmatch import fnmatchcase
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from fnmatch import translate
+from functools import cached_property
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.skill import Skill
@@ -16,19 +20,18 @@ class SetFinder:
     def __init__(self, catalog: Catalog, settings: Settings) -> None:
         self._catalog = catalog
         self._settings = settings
-        self._aliases: dict[Skill, set[str]] = {}
 
     def of(self, skill: Skill) -> frozenset[str]:
         """The sets that a skill is in."""
-        sets = self._settings.sets
-        return frozenset(name for name in sets if any(self.means(m, skill) for m in sets[name]))
+        return frozenset(self._sets_of.get(skill, ()))
 
-    def means(self, member: str, skill: Skill) -> bool:
-        """Whether a member stands for this skill."""
+    def meant_by(self, member: str) -> set[Skill]:
+        """The skills that a member stands for."""
         pattern = member.removeprefix("./").rstrip("/")
+        aliases = [pattern]
         if any(wildcard in pattern for wildcard in "*?["):
-            return any(fnmatchcase(alias, pattern) for alias in self._aliases_of(skill))
-        return pattern in self._aliases_of(skill)
+            aliases = list(filter(re.compile(translate(pattern)).match, self._by_alias))
+        return {skill for alias in aliases for skill in self._by_alias.get(alias, ())}
 
     def check(self) -> None:
         """Refuse a member that means no skill: its setting would do nothing."""
@@ -37,20 +40,34 @@ class SetFinder:
         named["allow-overlap"] = tuple(name for pair in settings.allow_overlap for name in pair)
         for key, members in named.items():
             for member in members:
-                if not any(self.means(member, skill) for skill in self._catalog.skills):
+                if not self.meant_by(member):
                     fault = f"`{key}` has {code(member)}, which matches no skill"
                     remedy = self._catalog.suggest(member)
                     raise UsageError(f"{settings.locate(member)}: {fault}", remedy)
 
+    @cached_property
+    def _sets_of(self) -> Mapping[Skill, set[str]]:
+        found = defaultdict(set)
+        for name, members in self._settings.sets.items():
+            for skill in set().union(*map(self.meant_by, members)):
+                found[skill].add(name)
+        return found
+
+    @cached_property
+    def _by_alias(self) -> Mapping[str, list[Skill]]:
+        found = defaultdict(list)
+        for skill in self._catalog.skills:
+            for alias in self._aliases_of(skill):
+                found[alias].append(skill)
+        return found
+
     def _aliases_of(self, skill: Skill) -> set[str]:
-        if skill not in self._aliases:
-            names = {skill.name, skill.declared_name or skill.name}
-            groups = self._catalog.groups(skill)
-            parts = display(skill.folder, self._settings.root).split("/")
-            self._aliases[skill] = {
-                *names,
-                *groups,
-                *(f"{group}:{name}" for group in groups for name in names),
-                *("/".join(parts[:end]) for end in range(1, len(parts) + 1)),
-            }
-        return self._aliases[skill]
+        names = {skill.name, skill.declared_name or skill.name}
+        groups = self._catalog.groups(skill)
+        parts = display(skill.folder, self._settings.root).split("/")
+        return {
+            *names,
+            *groups,
+            *(f"{group}:{name}" for group in groups for name in names),
+            *("/".join(parts[:end]) for end in range(1, len(parts) + 1)),
+        }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -16,8 +16,13 @@ from skill_evals.documents.markdown import Example, Outline, read_outline
 from skill_evals.documents.source import DocumentError, Source, decode, decode_utf8
 from skill_evals.documents.yaml.nodes import Fields, Items, Node, Scalar
 from skill_evals.util.paths import as_text
+from skill_evals.util.regex import lazy
 
 SKILL_FILE = "SKILL.md"
+
+_HEADING = lazy("\n#")
+# A long run of markers is left to the parser too.
+_INDENTED = lazy(r"[ >+*.)0-9-]{0,100}?(?:    |\t)|[ >+*.)0-9-]{100}")
 
 
 class Skill:
@@ -134,12 +139,13 @@ class Skill:
         if at and offset < fences[at - 1].end:
             start, end, language = fences[at - 1]
             return Example(source.span(start).line, source.span(end - 1).line, language)
-        before = source.text[max(source.text.rfind("\n", 0, offset), 0) : offset + 1]
-        markers = before[: len(before) - len(before.lstrip("\n \t>-+*.)0123456789"))]
-        may_be_indented = "    " in markers or "\t" in markers or "\r" in before
+        place = source.span(offset)
+        line_start = offset - place.column + 1
+        is_after_cr = source.text[line_start - 1 : line_start] == "\r"
+        may_be_indented = is_after_cr or _INDENTED.match(source.text, line_start, offset + 1)
         if offset < sure_until and not may_be_indented:
             return None
-        return self.outline.example_at(source.span(offset).line)
+        return self.outline.example_at(place.line)
 
     @cached_property
     def _fences(self) -> tuple[list[Fence], int]:
@@ -152,9 +158,15 @@ class Skill:
 
     def heading_above(self, offset: int) -> str:
         """The last line before an offset that looks like a heading: a hint, found with no parse."""
-        start = self.source.text.rfind("\n#", max(self.frontmatter.body - 1, 0), offset) + 1
+        at = bisect_left(self._heading_starts, offset)
+        start = self._heading_starts[at - 1] if at else 0
         end = min(offset, start + 200)
         return self.source.text[start:end].partition("\n")[0] if start else ""
+
+    @cached_property
+    def _heading_starts(self) -> list[int]:
+        marks = _HEADING.finditer(self.source.text, max(self.frontmatter.body - 1, 0))
+        return [mark.start() + 1 for mark in marks]
 
     def has_folder(self, name: str) -> bool:
         """Whether the skill bundles a folder of exactly this name."""

@@ -18,6 +18,7 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import walk
 from skill_evals.config import Settings
+from skill_evals.config.patterns import PatternIndex
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
 from skill_evals.documents.source import DocumentError, decode
@@ -169,6 +170,8 @@ def _idle_patterns(selection: Selection) -> list[tuple[str, str]]:
             waiting[key, pattern] = PathPatterns([positive], root)
     if not waiting:
         return []
+    keys = list(waiting)
+    index = PatternIndex([pattern for _, pattern in keys])
     tree = selection.finder.tree
     ignored = tree.ignored(root)
 
@@ -177,8 +180,11 @@ def _idle_patterns(selection: Selection) -> list[tuple[str, str]]:
 
     linked = [(skill.folder, skill.entries) for skill in selection.found.skills]
     for folder, entries in chain(linked, walk(tree, root, enters)):
-        paths = [(os.path.join(folder, name), kind != "file") for name, kind in entries.items()]
-        waiting = {k: spec for k, spec in waiting.items() if not any(spec.match(*p) for p in paths)}
+        for name, kind in entries.items():
+            path = os.path.join(folder, name)
+            for near in (keys[at] for at in index.candidates(path)):
+                if near in waiting and waiting[near].match(path, kind != "file"):
+                    del waiting[near]
         if not waiting:
             return []
     return [(key, pattern) for key, pattern in waiting if not _is_for_ignored(pattern, root)]

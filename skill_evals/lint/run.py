@@ -92,8 +92,8 @@ class Linter:
         rows = []
         for skill, packed in zip(selection.skills, self._batch.results(), strict=True):
             outcome = LintResult(skill, selection.settings, unpacked(packed) + shared[skill])
-            if hidden := [hit for hit in outcome.reported if is_hidden(hit.finding)]:
-                outcome = outcome._replace(hits=[hit for hit in outcome.hits if hit not in hidden])
+            if hidden := {hit[1:] for hit in outcome.reported if is_hidden(hit.finding)}:
+                outcome = outcome._replace(hits=[h for h in outcome.hits if h[1:] not in hidden])
             self.fixable += sum(bool(hit.edits) for hit in outcome.reported)
             rows.append(skill_result(outcome))
         return rows, [hit.finding for hit in shared[None] if not is_hidden(hit.finding)]

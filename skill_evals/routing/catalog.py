@@ -83,14 +83,18 @@ class RoutingCatalog:
 
     def is_allowed(self, first: int, second: int) -> bool:
         """Whether the config dismisses this pair."""
-        if not self._settings.allow_overlap:
-            return False
+        sides = self._allowed_sides
+        return any((pair, 1 - side) in sides.get(second, ()) for pair, side in sides.get(first, ()))
 
-        def means(member: str, entry: int) -> bool:
-            return any(self._set_finder.means(member, skill) for skill in self.copies[entry])
-
-        pairs = (order for pair in self._settings.allow_overlap for order in (pair, pair[::-1]))
-        return any(means(a, first) and means(b, second) for a, b in pairs)
+    @cached_property
+    def _allowed_sides(self) -> dict[int, set[tuple[int, int]]]:
+        """For an entry, the pairs of `allow-overlap` that name it, each with the side that does."""
+        sides = defaultdict(set)
+        for pair, members in enumerate(self._settings.allow_overlap):
+            for side, member in enumerate(members):
+                for skill in self._set_finder.meant_by(member):
+                    sides[self.position[skill]].add((pair, side))
+        return sides
 
     def _labelled(self) -> Iterable[tuple[str, list[Skill]]]:
         by_name = defaultdict(list)

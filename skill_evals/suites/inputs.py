@@ -44,7 +44,7 @@ def read_input(entry: Any, skill: str, beside: str, reserved: Collection[str]) -
 
 def named_fixtures(prompt: str, skill: str) -> list[str]:
     """The fixtures that a prompt names without listing them, by the path that it uses."""
-    words = dict.fromkeys(re.findall(r"[\w./-]+\.\w+", prompt))
+    words = dict.fromkeys(re.findall(r"(?<![\w./-])[\w./-]+\.\w+", prompt))
     paths = [word for word in words if not word.startswith(("/", ".")) and ".." not in word]
     folder = os.path.join(skill, FIXTURES)
     return [p for p in paths if os.path.isfile(f"{folder}/{p.removeprefix(f'{FIXTURES}/')}")]

@@ -24,8 +24,6 @@ BOUNDED = {
     r"([\w-]+)`? skill\b": "clauses of 100 characters",
     r"\w+(?:-\w+)+": "clauses of 100 characters",
     "_VERBOSE_COUNT": "it is tried only at a brace, and outside comments",
-    r"\b[\w-]+:[\w-]+|(?<=": "one word, in `test` only",
-    r"[\w./-]+\.\w+": "one word, in `test` only",
     r"\{file:([^}]+)\}": "JSON, in which a brace always follows",
 }
 

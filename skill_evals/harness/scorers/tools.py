@@ -44,7 +44,7 @@ def _also_does(tool: str, call: ToolCall) -> bool:
     """Whether a shell command or a patch does the work of another tool."""
     command = str(call.input.get("command", ""))
     if call.tool == "bash" and tool in _BY_PROGRAM:
-        return bool(re.search(rf"(?:^|&&|[;\n])\s*{_BY_PROGRAM[tool]}", command))
+        return bool(re.search(rf"(?:^|&&|[;\n])[^\S\n]*{_BY_PROGRAM[tool]}", command))
     return (call.tool, tool) == ("edit", "write") and "\n*** Add File:" in command
 
 

@@ -1,6 +1,7 @@
 """Whether the frontmatter is there, and says one thing to every YAML parser."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import Edit
@@ -103,10 +104,13 @@ def duplicate_key(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Some agents take the last value and others refuse the file. A merge often leaves this behind.
     """
+    if not skill.frontmatter.repeats:
+        return
+    written = cache(lambda line: skill.source.line(line).strip())  # a line may hold thousands
     for first, second in skill.frontmatter.repeats:
         lines = f"lines {first.span.line} and {second.span.line}"
         message = f"{code(first.value)} is set twice, on {lines}"
-        values = {skill.source.line(key.span.line).strip() for key in (first, second)}
-        kind = "repeated" if len(values) == 1 else "conflicting"
+        same = written(first.span.line) == written(second.span.line)
+        kind = "repeated" if same else "conflicting"
         effects = FLAWS[f"{kind}-codex-key" if first.value in CODEX_KEYS else f"{kind}-key"]
         yield Problem(message, "Keep one of the two.", second.span, effects, first.value)
