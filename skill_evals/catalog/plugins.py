@@ -72,8 +72,7 @@ class Plugin:
         """The manifests that can be read, and then the marketplace entries that point here."""
         if self._entry:
             return [self._entry]
-        entries = self._plugins.entries_above(self.folder)
-        return self._own_records + [entry for folder, entry in entries if folder == self.folder]
+        return self._own_records + self._plugins.entries_for(self.folder)
 
     @property
     def marks(self) -> set[str]:
@@ -88,13 +87,38 @@ class Plugin:
 
     def lists(self, folder: str) -> bool:
         """Whether its `skills` names this skill's folder, or the one above."""
-        places = (folder, os.path.dirname(folder))
-        return any(p in places for r in self._own_records for p in _skill_paths(r, self.folder))
+        return not self._listed.isdisjoint((folder, os.path.dirname(folder)))
+
+    @cached_property
+    def _listed(self) -> set[str]:
+        return {path for record in self._own_records for path in _skill_paths(record, self.folder)}
 
     @cached_property
     def _own_records(self) -> list[ManifestRecord]:
         records = [self._entry] if self._entry else map(self._plugins.record, self.manifests)
         return list(filter(None, records))
+
+
+class _EntryIndex:
+    """A marketplace's entries, each with its source folder, indexed by the folders they name."""
+
+    def __init__(self, entries: Iterable[tuple[str, ManifestRecord]]) -> None:
+        self.entries = list(entries)
+        self.by_source: dict[str, list[ManifestRecord]] = {}
+        self._first_at: dict[str, int] = {}
+        self._first_around: dict[str, int] = {}
+        for index, (source, entry) in enumerate(self.entries):
+            self.by_source.setdefault(source, []).append(entry)
+            self._first_at.setdefault(source, index)
+            for path in list(_skill_paths(entry, source)) or [os.path.join(source, "skills")]:
+                if is_within(path, source) or is_within(source, path):
+                    self._first_around.setdefault(max(path, source, key=len), index)
+
+    def shipping(self, folder: str) -> tuple[str, ManifestRecord] | None:
+        """The first entry that has this skill's folder as its source, or among its skills."""
+        found = [self._first_at.get(folder), *map(self._first_around.get, upwards(folder))]
+        first = min((index for index in found if index is not None), default=None)
+        return None if first is None else self.entries[first]
 
 
 class Plugins:
@@ -104,7 +128,7 @@ class Plugins:
         self.tree = tree
         self._by_folder: dict[str, Plugin | None] = {}
         self._by_entry: dict[tuple[str, tuple[Key, ...]], Plugin] = {}
-        self._entries: dict[str, list[tuple[str, ManifestRecord]]] = {}
+        self._indexes: dict[str, tuple[_EntryIndex, ...]] = {}
         self._listings: dict[str, Mapping[str, Kind]] = {}
         self._files: dict[str, DataFile] = {}
         self._problems: dict[str, list[DocumentError]] = {}
@@ -138,14 +162,12 @@ class Plugins:
 
     def entries_above(self, folder: str) -> list[tuple[str, ManifestRecord]]:
         """The entries of the marketplaces at and above a folder, each with its source folder."""
-        if folder not in self._entries:
-            above: list[tuple[str, ManifestRecord]] = []
-            for place in reversed(list(self._upwards(folder))):
-                if place not in self._entries:
-                    here = list(self._marketplace(place))
-                    self._entries[place] = here + above if here else above
-                above = self._entries[place]
-        return self._entries[folder]
+        return [entry for index in self._indexes_above(folder) for entry in index.entries]
+
+    def entries_for(self, folder: str) -> list[ManifestRecord]:
+        """Those of `entries_above` whose source is this folder."""
+        indexes = self._indexes_above(folder)
+        return [entry for index in indexes for entry in index.by_source.get(folder, ())]
 
     def files_above(self, folders: Iterable[str]) -> list[str]:
         """The manifests and marketplaces that speak for these folders, usable or not.
@@ -238,13 +260,22 @@ class Plugins:
                 path = os.path.normpath(os.path.join(folder, root, source))
                 yield path, ManifestRecord(market.path, market.document, ("plugins", index), entry)
 
+    def _indexes_above(self, folder: str) -> tuple[_EntryIndex, ...]:
+        if folder not in self._indexes:
+            above: tuple[_EntryIndex, ...] = ()
+            for place in reversed(list(self._upwards(folder))):
+                if place not in self._indexes:
+                    here = list(self._marketplace(place))
+                    self._indexes[place] = (_EntryIndex(here), *above) if here else above
+                above = self._indexes[place]
+        return self._indexes[folder]
+
     def _from_marketplace(self, folder: str, start: str) -> Plugin | None:
-        for source, entry in self.entries_above(start):
-            if is_within(folder, source):
-                listed = list(_skill_paths(entry, source)) or [os.path.join(source, "skills")]
-                if folder == source or any(is_within(folder, path) for path in listed):
-                    plugin = Plugin(self, source, (), entry)
-                    return self._by_entry.setdefault((entry.path, entry.keys), plugin)
+        for index in self._indexes_above(start):
+            if found := index.shipping(folder):
+                source, entry = found
+                plugin = Plugin(self, source, (), entry)
+                return self._by_entry.setdefault((entry.path, entry.keys), plugin)
         return None
 
 
