@@ -24,6 +24,8 @@ class DiscoveryIssues:
         self.configs: list[str] = []  # files with the config's name
         self.test_folders: dict[str, frozenset[str]] = {}  # not entered; with what git ignores
         self.manifest_folders: list[str] = []  # `.claude-plugin` and its like, that are no folders
+        self.loose_files: list[str] = []  # Markdown right in a `skills` folder
+        self.unportable: list[str] = []  # names that Windows cannot check out
         self.linked_files: list[Skill] = []  # SKILL.md is a link, even to a skill that was found
 
 

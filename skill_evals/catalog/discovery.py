@@ -14,6 +14,7 @@ from skill_evals.catalog.exclusions import (
     PathPatterns,
     is_excluded_dir,
 )
+from skill_evals.catalog.file_names import unportable_names
 from skill_evals.catalog.manifests import MANIFEST_FOLDERS
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import Kind, Tree
@@ -192,6 +193,7 @@ class _Walk:
             if self._tree.is_worktree(place.path):
                 return
             place = place._replace(ignored=self._tree.ignored(place.path))
+        self.issues.unportable += self._paths(place, unportable_names(entries))
         if place.level and is_excluded_dir(self._tree, place.path, entries):
             name = os.path.basename(place.path)
             if name in TEST_FOLDERS:
@@ -202,6 +204,9 @@ class _Walk:
         self._collect_data_files(place, entries)
         self._note_known_names(place, entries)
         skill = self._finder.skill_in(place.path, entries)
+        if not skill and os.path.basename(place.path) == "skills":
+            pages = (n for n in entries if entries[n] != "folder" and n.lower().endswith(".md"))
+            self.issues.loose_files += self._paths(place, pages)
         if skill and (place.level == 0 or not self._is_excluded(place, skill.path)):
             if skill.is_link:
                 self.issues.linked_files.append(skill)
@@ -213,6 +218,10 @@ class _Walk:
     def _collect_data_files(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
         paths = data_files(place.path, entries)
         self.data_files += [path for path in paths if not self._is_excluded(place, path)]
+
+    def _paths(self, place: _Folder, names: Iterable[str]) -> list[str]:
+        paths = (os.path.join(place.path, name) for name in names)
+        return [path for path in paths if not self._is_excluded(place, path)]
 
     def _note_known_names(self, place: _Folder, entries: Mapping[str, Kind]) -> None:
         for name in entries.keys() & {CONFIG_NAME, *MANIFEST_FOLDERS}:

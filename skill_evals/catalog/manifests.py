@@ -8,6 +8,7 @@ from skill_evals.catalog.tree import Tree
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.source import DocumentError
+from skill_evals.model.plugin_loaders import MANIFEST_PLACES, MARKETPLACE_PLACES
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import letters, misspelt, visible
 
@@ -20,11 +21,11 @@ AGENT_PLUGINS = "https://agent-plugins.org/schemas/"
 
 # The folders in which some agent looks for each file.
 _PLACES = {
-    MANIFEST: (*MANIFEST_FOLDERS, ".plugin", ".github/plugin"),
-    MARKETPLACE[1]: (".claude-plugin", ".cursor-plugin", ".agents/plugins", ".github/plugin"),
+    name: tuple(os.path.dirname(place) for place in places if "/" in place)
+    for name, places in ((MANIFEST, MANIFEST_PLACES), (MARKETPLACE[1], MARKETPLACE_PLACES))
 }
 _DATA_SUFFIX = lazy(r"(?i)(?:json[c5]?|ya?ml)(?:\.txt)?\s*")
-_KINDS: Mapping[type, str] = {
+KINDS: Mapping[type, str] = {
     dict: "an object",
     list: "a list",
     str: "a string",
@@ -44,13 +45,52 @@ def is_manifest(tree: Tree, path: str) -> bool:
     folder, name = os.path.split(path)
     if name == GEMINI_MANIFEST or name in _names_read_in(folder):
         return True
+    if name == MARKETPLACE[1] and tree.exists(os.path.join(folder, ".git")):
+        text = DataFile(path, read=tree.read).text
+        return '"plugins"' in text and '"source"' in text
     if name != MANIFEST:
         return False
     # Many programs have a plugin.json.
     file = DataFile(path, read=tree.read)
     if isinstance(file.data, dict):
-        return str(file.data.get("$schema")).startswith(AGENT_PLUGINS)
+        return is_portable(file.data) or _names_components(file.data)
     return AGENT_PLUGINS in file.text or tree.is_folder(os.path.join(folder, "skills"))
+
+
+def is_portable(data: Mapping[str, Any]) -> bool:
+    """Whether a root manifest follows the Agent Plugins specification."""
+    return str(data.get("$schema")).startswith(AGENT_PLUGINS)
+
+
+def _names_components(data: Mapping[str, Any]) -> bool:
+    """Whether it gives paths of skills or agents, as a root manifest for Copilot may."""
+    values = [data.get("skills"), data.get("agents")]
+    paths = [item for value in values for item in (value if isinstance(value, list) else [value])]
+    return "name" in data and any(isinstance(path, str) for path in paths)
+
+
+def home_of(path: str) -> str:
+    """The folder of the plugin or marketplace that a file describes."""
+    folder, name = os.path.split(path)
+    for place in _PLACES.get(name, ()):
+        if folder.replace(os.sep, "/").endswith(f"/{place}"):
+            return os.path.dirname(folder[: -len(place)])
+    return folder
+
+
+def written_source(entry: Mapping[str, Any]) -> str | None:
+    """The `source` of a marketplace's entry, unless that is an object for a remote plugin."""
+    source = entry.get("source")
+    if isinstance(source, dict) and source.get("source") == "local":
+        source = source.get("path")
+    return source if isinstance(source, str) else None
+
+
+def plugin_root(marketplace: Mapping[str, Any]) -> str:
+    """The folder that a marketplace puts before its sources, or nothing."""
+    metadata = marketplace.get("metadata")
+    root = metadata.get("pluginRoot") if isinstance(metadata, dict) else None
+    return root if isinstance(root, str) else ""
 
 
 def misnamed_manifest(tree: Tree, path: str) -> DocumentError | None:
@@ -96,7 +136,7 @@ def _names_read_in(folder: str) -> list[str]:
 
 def _marketplace_problems(file: DataFile) -> Iterator[DocumentError]:
     if "plugins" not in file.data:
-        yield _missing(file, (), file.data, "plugins")
+        yield missing_key(file, (), file.data, "plugins")
         return
     entries = file.data["plugins"]
     if not isinstance(entries, list):
@@ -109,7 +149,7 @@ def _marketplace_problems(file: DataFile) -> Iterator[DocumentError]:
         if not isinstance(entry, dict):
             yield _wrong_type(file, path, entry, dict)
         elif entry.get("source") is None:
-            yield _missing(file, path, entry, "source")
+            yield missing_key(file, path, entry, "source")
         else:
             yield from _wrong_types(file, path, entry, _ENTRY)
 
@@ -123,14 +163,15 @@ def _wrong_types(
 
 
 def _wrong_type(file: DataFile, path: tuple[Key, ...], value: object, kind: type) -> DocumentError:
-    problem = file.problem(path, f"is {_KINDS[type(value)]}", f"Make it {_KINDS[kind]}.")
+    problem = file.problem(path, f"is {KINDS[type(value)]}", f"Make it {KINDS[kind]}.")
     problem.subject = next((key for key in reversed(path) if isinstance(key, str)), "")
     return problem
 
 
-def _missing(
+def missing_key(
     file: DataFile, path: tuple[Key, ...], data: Mapping[str, Any], key: str
 ) -> DocumentError:
+    """The problem of the object at `path`, which lacks `key`."""
     typo = next((name for name in data if name != key and misspelt(name, [key])), None)
     fix = f"Rename {visible(typo)} to `{key}`." if typo else "Add it."
     problem = file.problem(path, f"has no `{key}`", fix)

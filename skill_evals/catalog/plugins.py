@@ -12,10 +12,13 @@ from skill_evals.catalog.manifests import (
     GEMINI_MANIFEST,
     MANIFEST,
     MANIFEST_FOLDERS,
-    MARKETPLACE,
+    home_of,
     is_manifest,
+    is_portable,
     manifest_problems,
     misnamed_manifest,
+    plugin_root,
+    written_source,
 )
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Kind, Tree
@@ -23,9 +26,17 @@ from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.json_reader import Key
 from skill_evals.documents.source import DocumentError
 from skill_evals.model.agents import AGENT_FOLDERS
+from skill_evals.model.plugin_loaders import MANIFEST_PLACES, MARKETPLACE_PLACES
 from skill_evals.util.paths import is_within, upwards
 
-_MARKS = frozenset({*MANIFEST_FOLDERS, MANIFEST, GEMINI_MANIFEST, ".git"})
+_MARKS = frozenset({*(place.partition("/")[0] for place in MANIFEST_PLACES), ".git"})
+# The first that gives a plugin's name or version counts.
+_MANIFESTS_BY_RANK = tuple(
+    dict.fromkeys(
+        [*(f"{name}/{MANIFEST}" for name in MANIFEST_FOLDERS), MANIFEST, GEMINI_MANIFEST]
+        + list(MANIFEST_PLACES)
+    )
+)
 
 
 class ManifestRecord(NamedTuple):
@@ -77,13 +88,14 @@ class Plugin:
     @property
     def marks(self) -> set[str]:
         """The names of the files and folders that say which agents it is packaged for."""
-        parts = {part for path in self.manifests for part in path[len(self.folder) :].split(os.sep)}
-        return parts or {MARKETPLACE[0]}
+        paths = [self._entry.path] if self._entry else self.manifests
+        return {part for path in paths for part in path[len(home_of(path)) :].split(os.sep)}
 
     @property
     def is_agent_plugin(self) -> bool:
         """Whether it follows the Agent Plugins specification."""
-        return any(r.path == os.path.join(self.folder, MANIFEST) for r in self._own_records)
+        root = os.path.join(self.folder, MANIFEST)
+        return any(r.path == root and is_portable(r.data) for r in self._own_records)
 
     def lists(self, folder: str) -> bool:
         """Whether its `skills` names this skill's folder, or the one above."""
@@ -181,9 +193,8 @@ class Plugins:
                 files.update(plugin.manifests)
             for place in takewhile(lambda place: place not in seen, self._upwards(folder)):
                 seen.add(place)
-                if marketplace := self._marketplace_in(place):
-                    files.add(marketplace)
-                for name in self._listing(place).keys() & MANIFEST_FOLDERS:
+                files.update(self.marketplaces_in(place))
+                for name in self.listing(place).keys() & MANIFEST_FOLDERS:
                     files.update(self._stand_ins(os.path.join(place, name)))
         return sorted(files)
 
@@ -208,11 +219,25 @@ class Plugins:
         file = self.file(path)
         return ManifestRecord(path, file, (), file.data) if isinstance(file.data, dict) else None
 
-    def _listing(self, folder: str) -> Mapping[str, Kind]:
+    def file_at(self, folder: str, place: str) -> str | None:
+        """The path of a place such as `.plugin/plugin.json`, if the folder has it so spelt."""
+        for name in place.split("/"):
+            if name not in self.listing(folder):
+                return None
+            folder = os.path.join(folder, name)
+        return folder
+
+    def marketplaces_in(self, folder: str) -> list[str]:
+        """The marketplaces, of any agent, whose sources start from this folder."""
+        paths = (self.file_at(folder, place) for place in MARKETPLACE_PLACES)
+        return [path for path in paths if path and is_manifest(self.tree, path)]
+
+    def listing(self, folder: str) -> Mapping[str, Kind]:
+        """What is in a folder. Nothing, if it is not one."""
         if folder not in self._listings:
             try:
                 self._listings[folder] = self.tree.entries(folder)
-            except OSError:
+            except (OSError, ValueError):
                 self._listings[folder] = {}
         return self._listings[folder]
 
@@ -220,52 +245,37 @@ class Plugins:
         """What is in an agent's own folder, such as `.claude`, is no part of a plugin around it."""
         for folder in upwards(start):
             yield folder
-            if os.path.basename(folder) in AGENT_FOLDERS or ".git" in self._listing(folder):
+            if os.path.basename(folder) in AGENT_FOLDERS or ".git" in self.listing(folder):
                 return
 
     def _manifests(self, folder: str) -> Iterator[str]:
-        entries = self._listing(folder)
-        for name in MANIFEST_FOLDERS:
-            if self._has(folder, name, MANIFEST):
-                yield os.path.join(folder, name, MANIFEST)
-        if MANIFEST in entries and is_manifest(self.tree, os.path.join(folder, MANIFEST)):
-            yield os.path.join(folder, MANIFEST)
-        if GEMINI_MANIFEST in entries:
-            yield os.path.join(folder, GEMINI_MANIFEST)
+        for place in _MANIFESTS_BY_RANK:
+            path = self.file_at(folder, place)
+            if path and (place != MANIFEST or self._is_root_manifest(folder, path)):
+                yield path
+
+    def _is_root_manifest(self, folder: str, path: str) -> bool:
+        return is_manifest(self.tree, path) or bool(self.entries_for(folder))
 
     def _stand_ins(self, folder: str) -> list[str]:
         if not self.tree.is_folder(folder):
             return [folder]
-        paths = (os.path.join(folder, name) for name in self._listing(folder))
+        paths = (os.path.join(folder, name) for name in self.listing(folder))
         return [path for path in paths if misnamed_manifest(self.tree, path)]
 
-    def _has(self, folder: str, subfolder: str, name: str) -> bool:
-        entries = self._listing(folder)
-        return subfolder in entries and name in self._listing(os.path.join(folder, subfolder))
-
-    def _marketplace_in(self, folder: str) -> str | None:
-        return os.path.join(folder, *MARKETPLACE) if self._has(folder, *MARKETPLACE) else None
-
-    def _marketplace(self, folder: str) -> Iterator[tuple[str, ManifestRecord]]:
-        path = self._marketplace_in(folder)
-        market = self.record(path) if path else None
-        if market is None or not isinstance(market.data.get("plugins"), list):
-            return
-        metadata = market.data.get("metadata")
-        prefix = metadata.get("pluginRoot") if isinstance(metadata, dict) else None
-        for index, entry in enumerate(market.data["plugins"]):
-            source = entry.get("source") if isinstance(entry, dict) else None
-            if isinstance(source, str):
-                root = prefix if isinstance(prefix, str) and not source.startswith(".") else ""
-                path = os.path.normpath(os.path.join(folder, root, source))
-                yield path, ManifestRecord(market.path, market.document, ("plugins", index), entry)
+    def _entries(self, folder: str) -> Iterator[tuple[str, ManifestRecord]]:
+        for market in filter(None, map(self.record, self.marketplaces_in(folder))):
+            for entry in entries_of(market):
+                if (source := written_source(entry.data)) is not None:
+                    root = "" if source.startswith(".") else plugin_root(market.data)
+                    yield os.path.normpath(os.path.join(folder, root, source)), entry
 
     def _indexes_above(self, folder: str) -> tuple[_EntryIndex, ...]:
         if folder not in self._indexes:
             above: tuple[_EntryIndex, ...] = ()
             for place in reversed(list(self._upwards(folder))):
                 if place not in self._indexes:
-                    here = list(self._marketplace(place))
+                    here = list(self._entries(place))
                     self._indexes[place] = (_EntryIndex(here), *above) if here else above
                 above = self._indexes[place]
         return self._indexes[folder]
@@ -277,6 +287,14 @@ class Plugins:
                 plugin = Plugin(self, source, (), entry)
                 return self._by_entry.setdefault((entry.path, entry.keys), plugin)
         return None
+
+
+def entries_of(marketplace: ManifestRecord) -> Iterator[ManifestRecord]:
+    """The items of a marketplace's `plugins` that are objects."""
+    entries = marketplace.data.get("plugins")
+    for index, entry in enumerate(entries if isinstance(entries, list) else ()):
+        if isinstance(entry, dict):
+            yield marketplace._replace(keys=("plugins", index), data=entry)
 
 
 def _skill_paths(record: ManifestRecord, folder: str) -> Iterator[str]:

@@ -172,6 +172,7 @@ class Selection:
             return walked
         beside = self.finder.find(s.folder for s in skills.values() if not s.is_repository)
         walked.issues.linked_files += (skill for skill in skills.values() if skill.is_link)
+        walked.issues.unportable += beside.issues.unportable
         walked.issues.test_folders |= beside.issues.test_folders
         skills |= _by_real_path(walked.skills)
         data = {*walked.data_files, *beside.data_files, *named_data}

@@ -25,7 +25,8 @@ from skill_evals.documents.source import DocumentError, decode
 from skill_evals.lint.context import Context
 from skill_evals.lint.engine import catalog_hits, skill_hits
 from skill_evals.lint.policy import Policy
-from skill_evals.lint.rules import RULES, files, invocation, layout, manifests
+from skill_evals.lint.rules import RULES, files, invocation, layout
+from skill_evals.lint.rules.plugins import manifests
 from skill_evals.model.findings import FILE_START, Finding, Part, Rule, severities
 from skill_evals.util.paths import display
 from skill_evals.util.text import code

@@ -1,10 +1,11 @@
 """What a rule may know besides the skill: the settings, the catalog, and who the skill is for."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from skill_evals.catalog.catalog import Catalog
+from skill_evals.catalog.packages import Packages
 from skill_evals.catalog.placement import Placement, placement
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Kind
@@ -14,15 +15,24 @@ from skill_evals.util.paths import composed
 
 
 class Context:
-    """The state that a run's rules share. `is_directory_scan` is false if files were named."""
+    """The state that a run's rules share. `is_directory_scan` is false if files were named.
+
+    `paths` are the files and folders whose plugins are checked too, besides those of the skills.
+    """
 
     def __init__(
-        self, settings: Settings, catalog: Catalog, root: str, is_directory_scan: bool = True
+        self,
+        settings: Settings,
+        catalog: Catalog,
+        root: str,
+        is_directory_scan: bool = True,
+        paths: Sequence[str] = (),
     ) -> None:
         self.settings = settings
         self.catalog = catalog
         self.root = root
         self.is_directory_scan = is_directory_scan
+        self.paths = paths
         self._placements: dict[Skill, Placement] = {}
         self._by_casefold: dict[str, dict[str, str]] = {}
         self._listings: dict[str, Mapping[str, Kind]] = {}
@@ -31,6 +41,11 @@ class Context:
     def considered(self) -> frozenset[str]:
         """The agents whose losses are reported."""
         return frozenset(self.settings.agents) or DEFAULT_AGENTS
+
+    @cached_property
+    def packages(self) -> Packages:
+        """The run's plugins, as each agent would install them."""
+        return Packages(self.catalog, self.paths, self.settings)
 
     def targets(self, skill: Skill) -> frozenset[str]:
         """The agents that the user named, else those that the skill is plainly made for."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.templates import is_unshipped_template
 from skill_evals.config import Settings
 from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
@@ -73,8 +74,11 @@ def _hit(rule: LintRule, skill: Skill | None, problem: Problem, context: Context
     profile = context.settings.profile
     message = problem.message
     severity = rule.severities.get(profile, "warning")
-    if problem.effects and skill:
-        impact = assess_impact(problem.effects, context.considered, context.targets(skill))
+    if problem.effects:
+        targets = problem.targets
+        if targets is None:
+            targets = context.targets(skill) if skill else frozenset(context.settings.agents)
+        impact = assess_impact(problem.effects, context.considered, targets)
         if rule.contract is None or profile == "basic":
             if impact is None:
                 return None
@@ -82,6 +86,10 @@ def _hit(rule: LintRule, skill: Skill | None, problem: Problem, context: Context
         message += f": {impact[1]}" if impact else ""
     elif rule.by_agent and rule.contract and profile == "basic":
         return None  # a breach of the contract that harms no agent
+    is_counted = profile == "basic" and severity != "info"
+    if is_counted and skill and is_unshipped_template(skill, context.placement(skill)):
+        severity = "info"
+        message += " (a template that nothing ships)"
     path = problem.path or (skill.path if skill else context.root)
     name = skill.name if skill else None
     at = problem.at

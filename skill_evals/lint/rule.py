@@ -15,7 +15,7 @@ class Problem(NamedTuple):
     """A defect that a rule found, and its fix. It is in the SKILL.md, unless `path` is given.
 
     `effects` says which agents it harms. `edits` repair it, where only one repair makes sense.
-    `size` measures what is too long.
+    `size` measures what is too long. `targets` are the agents that a plugin's file is made for.
     """
 
     message: str
@@ -26,6 +26,7 @@ class Problem(NamedTuple):
     edits: tuple[Edit, ...] = ()
     path: str | None = None
     size: int | None = None
+    targets: frozenset[str] | None = None
 
 
 Check = Callable[[Skill, Context], Iterable[Problem]]

@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from skill_evals.catalog.packages import manifest_paths
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import Edit
@@ -16,7 +18,6 @@ from skill_evals.lint.engine import Hit, LintResult, active_rules, catalog_hits,
 from skill_evals.lint.policy import Policy
 from skill_evals.lint.rule import LintRule
 from skill_evals.lint.rules import RULES
-from skill_evals.lint.rules.manifests import manifest_paths, manifest_unreadable
 from skill_evals.lint.suppression import SUPPRESSION_INVALID
 from skill_evals.model.findings import Finding, Profile
 from skill_evals.model.report import SkillResult
@@ -61,7 +62,11 @@ class Linter:
         self._policy = policy
         self._rules = active_rules(selection.settings)
         self._context = Context(
-            selection.settings, selection.found, selection.root, selection.is_directory_scan
+            selection.settings,
+            selection.found,
+            selection.root,
+            is_directory_scan=selection.is_directory_scan,
+            paths=selection.paths,
         )
 
     def start(self) -> None:
@@ -128,9 +133,11 @@ class Linter:
 
     def _is_their_manifest(self, hit: Hit) -> bool:
         """Whether a hit is in a manifest or marketplace that speaks for a selected skill."""
-        if hit.rule is not manifest_unreadable:
-            return False
-        return os.path.abspath(hit.finding.path) in manifest_paths(self._selection.reported_on)
+        return os.path.abspath(hit.finding.path) in self._their_manifests
+
+    @cached_property
+    def _their_manifests(self) -> set[str]:
+        return set(manifest_paths(self._selection.reported_on))
 
     def _under_policy(self, hits: Sequence[Hit], skill: Skill | None) -> Iterator[Hit]:
         for hit in hits:

@@ -10,12 +10,12 @@ from skill_evals.lint.rules import (
     keys,
     layout,
     links,
-    manifests,
     name,
     resources,
     sections,
     syntax,
 )
+from skill_evals.lint.rules.plugins import components, manifests, paths, shipping
 
 RULES = (
     files.file_unreadable,
@@ -29,6 +29,15 @@ RULES = (
     syntax.duplicate_key,
     files.odd_space,
     manifests.manifest_unreadable,
+    manifests.manifest_refused,
+    manifests.manifest_versions_differ,
+    paths.plugin_source_broken,
+    paths.plugin_path_broken,
+    shipping.plugin_unlisted,
+    shipping.skill_not_shipped,
+    components.component_frontmatter,
+    layout.loose_skill_file,
+    layout.windows_file_name,
     layout.folder_unreadable,
     layout.dead_folder_link,
     layout.linked_file,

@@ -4,13 +4,15 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
+from skill_evals.catalog.file_names import unportable_names, windows_fault
 from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.catalog.templates import is_set_aside
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, catalog_rule, example, rule
-from skill_evals.model.agents import AGENTS, FLAWS, Effect
+from skill_evals.model.agents import AGENT_FOLDERS, AGENTS, FLAWS, Effect
 from skill_evals.model.findings import FILE_START, severities
-from skill_evals.util.paths import display
-from skill_evals.util.text import code
+from skill_evals.util.paths import display, upwards
+from skill_evals.util.text import code, visible
 
 CatalogProblems = Iterator[tuple[Skill | None, Problem]]
 
@@ -49,6 +51,80 @@ def dead_folder_link(context: Context) -> CatalogProblems:
     for path in sorted(context.catalog.issues.dead_links):
         message = "this symbolic link leads nowhere, so agents find no skill here"
         yield None, Problem(message, "Point it at the skill's folder, or remove it.", path=path)
+
+
+@catalog_rule(
+    "loose-skill-file",
+    severities("warning"),
+    column="file",
+    bad="(a skill saved as .claude/skills/pdf-forms.md)",
+    good=example(),
+)
+def loose_skill_file(context: Context) -> CatalogProblems:
+    """A skill is saved as a Markdown file right in a `skills` folder, so no agent loads it.
+
+    A file counts if its frontmatter has a `description`, and its folder is an agent's, a plugin's,
+    or holds skills. A README, a template and a page about the skill beside it are left alone.
+    """
+    plugins = context.catalog.plugins
+    named = (path for path in context.paths if path.endswith(".md"))
+    for path in sorted({*context.catalog.issues.loose_files, *named}):
+        folder, name = os.path.split(path)
+        entries = plugins.listing(folder) if os.path.basename(folder) == "skills" else {}
+        stem = name[:-3]
+        is_page = stem in entries or stem.isupper() or stem.lower() in ("index", "readme")
+        if name not in entries or SKILL_FILE in entries or is_page:
+            continue
+        if is_set_aside(os.path.join(folder, stem), folder) or not _holds_skills(folder, context):
+            continue
+        page = Skill(plugins.tree, folder, entries, name)
+        if page.description and not page.fields.get("title"):
+            message = f"agents load no loose file here, only a folder with a {SKILL_FILE}"
+            fix = f"Move it to {code(f'{stem}/{SKILL_FILE}')}."
+            yield None, Problem(message, fix, path=path)
+
+
+def _holds_skills(folder: str, context: Context) -> bool:
+    """Whether a folder called `skills` is meant for agents, and is no part of a skill or a site."""
+    above = os.path.dirname(folder)
+    if os.path.basename(above) in AGENT_FOLDERS or above in context.packages.known_folders:
+        return True
+    listing = context.catalog.plugins.listing
+    return any(SKILL_FILE in listing(os.path.join(folder, name)) for name in listing(folder))
+
+
+@catalog_rule(
+    "windows-file-name",
+    severities("warning"),
+    column="file",
+    bad="(a plugin's commands/forms:fill.md)",
+    good=example(),
+)
+def windows_file_name(context: Context) -> CatalogProblems:
+    """A file of a skill, plugin or marketplace has a name that Windows cannot check out.
+
+    Installers clone the repository, and git for Windows stops at a name with one of `<>:"|?*`, a
+    backslash, a final full stop or space, or that of a device such as `aux`. Of two names that
+    differ only in case, Windows and macOS keep one.
+    """
+    packages = context.packages
+    listing = context.catalog.plugins.listing
+    found = set(context.catalog.issues.unportable)
+    parents = {os.path.dirname(path) for path in context.paths}
+    refused = {os.path.join(f, name) for f in parents for name in unportable_names(listing(f))}
+    found.update(path for path in context.paths if path in refused and packages.covers(path))
+    shipped = packages.known_folders | {market.folder for market in packages.marketplaces}
+    for path in sorted(found):
+        skill = context.catalog.holder(path)
+        if skill is None and shipped.isdisjoint(upwards(path)):
+            continue
+        name = os.path.basename(path)
+        if fault := windows_fault(name):
+            message = f"the name {fault}, so git cannot check the repository out on Windows"
+        else:
+            message = f"only its case tells {visible(name)} from another name here, so Windows and "
+            message += "macOS keep one of the two"
+        yield skill, Problem(message, "Rename it.", path=path)
 
 
 @catalog_rule(

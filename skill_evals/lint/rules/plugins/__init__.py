@@ -1,0 +1,1 @@
+"""Plugins: their manifests and marketplaces, and what they ship."""

@@ -1,0 +1,259 @@
+"""The paths in manifests, and the sources in marketplaces."""
+
+import os
+from collections.abc import Iterator
+
+from skill_evals.catalog.manifests import written_source
+from skill_evals.catalog.packages import Marketplace, Package, Packages, WrittenPath, is_url
+from skill_evals.catalog.plugins import ManifestRecord
+from skill_evals.catalog.skill import SKILL_FILE
+from skill_evals.lint.context import Context
+from skill_evals.lint.rule import catalog_rule, example
+from skill_evals.lint.rules.plugins.faults import CatalogProblems, Fault, at_key, merged
+from skill_evals.lint.rules.plugins.manifests import REFUSE_PLUGIN, entry_refusal
+from skill_evals.model.findings import severities
+from skill_evals.model.plugin_loaders import LOADERS
+from skill_evals.util.paths import display, is_within
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code, listed, misspelt, nearest
+
+_NOT_INSTALLED = "fail to install the plugin"
+_MAX_HINTS = 50
+_SOURCE_KINDS = {kind for loader in LOADERS for kind in loader.source_kinds} | {"git", "path"}
+_ADDRESSES = {
+    "repo": (lazy(r"[\w.-]+/[\w.-]+"), "Write it as `OWNER/REPOSITORY`."),
+    "url": (lazy(r".+://.+|\S+@\S+:.+|[\w-]+/[\w.-]+|\./.*"), "Give the repository's whole URL."),
+}
+_GLOB = lazy(r"[*?\[{]")
+
+
+@catalog_rule(
+    "plugin-source-broken",
+    severities("error"),
+    column="file",
+    by_agent=True,
+    bad='(a marketplace entry with `"source": "./forms"`, for a plugin in plugins/forms)',
+    good=example(),
+)
+def plugin_source_broken(context: Context) -> CatalogProblems:
+    """The `source` of a marketplace's entry is malformed, or leads to no folder.
+
+    The plugin is then on offer and cannot be installed. Claude Code and Codex need a path to start
+    with `./` and stay inside the marketplace. Of a remote source only the form is checked.
+    """
+    packages = context.packages
+    hints = _Hints(packages)
+    yield from merged(
+        fault
+        for market in packages.marketplaces
+        for entry in packages.answered_for(market)
+        for fault in _source_faults(market, entry, hints)
+    )
+
+
+@catalog_rule(
+    "plugin-path-broken",
+    severities("error"),
+    column="file",
+    by_agent=True,
+    bad='(a .claude-plugin/plugin.json with `"skills": "skills/"`)',
+    good=example(),
+)
+def plugin_path_broken(context: Context) -> CatalogProblems:
+    """A path in a manifest or an entry is malformed, leads nowhere, or to the wrong kind of thing.
+
+    This covers `skills`, `commands`, `agents`, `hooks`, `mcpServers` and each agent's other keys.
+    Claude Code refuses the plugin for a path without `./`, or a folder under `agents`. In Codex and
+    Copilot `skills` replaces `skills/`, so with a dead path no skill loads.
+    """
+    packages = context.packages
+    hints = _Hints(packages)
+    yield from merged(
+        fault
+        for package in packages.all
+        if package.is_target
+        for key in package.loader.paths
+        for fault in _key_faults(package, key, hints)
+    )
+
+
+def has_broken_skills_path(package: Package, packages: Packages) -> bool:
+    """Whether `plugin-path-broken` already explains why skills of the package are lost."""
+    hints = _Hints(packages, most=0)
+    return any(_key_faults(package, "skills", hints))
+
+
+class _Hints:
+    """Why a path leads nowhere, and what may be meant. Only the first few get a search."""
+
+    def __init__(self, packages: Packages, most: int = _MAX_HINTS) -> None:
+        self.packages = packages
+        self._left = most
+
+    def dead(self, path: str, top: str) -> tuple[str, str]:
+        """The rest of a sentence about a dead path below `top`, and its fix."""
+        listing = self.packages.plugins.listing
+        folder, name = os.path.split(path)
+        if name in listing(folder):
+            return "is a symbolic link that leads nowhere", "Point the link at its target again."
+        self._left -= 1
+        meant = self._meant(path, top) if self._left >= 0 else None
+        if meant:
+            return "does not exist", f"Did you mean {code('./' + display(meant, top))}?"
+        return "does not exist", "Correct the path, or remove it."
+
+    def _meant(self, path: str, top: str) -> str | None:
+        listing = self.packages.plugins.listing
+        folder, name = os.path.split(path)
+        below = (os.path.join(top, entry) for entry in sorted(listing(top)) if entry != ".git")
+        if moved := next((place for place in (top, *below) if name in listing(place)), None):
+            return os.path.join(moved, name)
+        near = nearest(name, listing(folder), cutoff=0.75)
+        return os.path.join(folder, near) if near else None
+
+
+def _source_faults(market: Marketplace, entry: ManifestRecord, hints: _Hints) -> Iterator[Fault]:
+    loader = market.loader
+    tree = hints.packages.tree
+    keys = (*entry.keys, "source")
+    if isinstance(entry.data.get("source"), dict):
+        if faults := list(_source_object_faults(market, entry)):
+            yield from faults
+            return
+        keys = (*keys, "path")
+    text = written_source(entry.data)
+    if text is None or (is_url(text) and loader.takes_urls):
+        return
+    folder = market.source(entry)
+    is_strict = loader.bare_paths != "taken"
+    if folder is None:
+        found = "is a URL, where a path is expected", 'Write `{"source": "url", "url": ...}`.'
+    elif "\\" in text:
+        found = "has a backslash", "Write it with `/`."
+    elif os.path.isabs(text) or not is_within(folder, market.folder):
+        fix = "Write it from the folder that the marketplace describes, starting with `./`."
+        found = "leaves the marketplace", fix
+    elif not tree.exists(folder):
+        found = hints.dead(folder, market.folder)
+    elif not tree.is_folder(folder):
+        found = "is a file", "Name the plugin's folder."
+    elif is_strict and text != "." and not text.startswith("./") and not market.prefix(text):
+        found = "does not start with `./`", f"Write {code('./' + text)}."
+    elif is_strict and not is_within(tree.resolve(folder), tree.resolve(market.folder)):
+        found = "is a link that leaves the marketplace", "Move the plugin into the marketplace."
+    else:
+        return
+    yield Fault(at_key(entry, keys, f"{code(text)} {found[0]}", found[1]), market, _NOT_INSTALLED)
+
+
+def _source_object_faults(market: Marketplace, entry: ManifestRecord) -> Iterator[Fault]:
+    """A kind that no agent is known to take may be a new one, and is left alone unless misspelt."""
+    kinds = market.loader.source_kinds
+    if not kinds:
+        return
+    source = entry.data["source"]
+    keys = (*entry.keys, "source")
+    kind = source.get("source")
+    is_fatal = market.loader.needs_unique_entries
+    how = entry_refusal(market.loader) if is_fatal else _NOT_INSTALLED
+    choice = f"Set its `source` to {listed([code(known) for known in kinds], 'or')}."
+    if not isinstance(kind, str):
+        yield Fault(at_key(entry, keys, "does not say what kind it is", choice), market, how)
+    elif kind not in kinds:
+        if misspelt(kind, _SOURCE_KINDS):
+            problem = at_key(entry, (*keys, "source"), f"cannot be {code(kind)}", choice)
+            yield Fault(problem, market, how)
+    else:
+        for key in kinds[kind]:
+            value = source.get(key)
+            if not value or not isinstance(value, str):
+                yield Fault(at_key(entry, keys, f"has no `{key}`", "Add it."), market, how)
+            elif key in _ADDRESSES and not _ADDRESSES[key][0].fullmatch(value):
+                message = f"cannot be {code(value)}"
+                yield Fault(at_key(entry, (*keys, key), message, _ADDRESSES[key][1]), market, how)
+
+
+def _key_faults(package: Package, key: str, hints: _Hints) -> Iterator[Fault]:
+    """The faults of a key's paths. A list in which many lack `./` is one mistake."""
+    bare = []
+    for path in package.written_paths(key):
+        if is_url(path.text) and package.loader.paths[key].names == "file":
+            continue
+        if fault := _path_fault(package, path, hints):
+            yield fault
+        elif _is_bare(package, path):
+            bare.append(path)
+    if bare:
+        others = f", nor do {len(bare) - 1:,} more here" if bare[1:] else ""
+        fix = f"Write {code('./' + bare[0].text)}."
+        yield _fault(package, bare[0], f"does not start with `./`{others}", fix)
+
+
+def _is_bare(package: Package, path: WrittenPath) -> bool:
+    """Whether the path lacks a `./` that matters. One that is ignored may be the default anyway."""
+    loader = package.loader
+    if loader.bare_paths == "taken" or path.text.startswith("./"):
+        return False
+    if loader.bare_paths == "refused":
+        return (path.key, path.text) != ("skills", ".")
+    return package.resolve(path.text) != package.resolve(loader.paths[path.key].default)
+
+
+def _path_fault(package: Package, path: WrittenPath, hints: _Hints) -> Fault | None:
+    loader = package.loader
+    wanted = loader.paths[path.key]
+    packages = hints.packages
+    tree = packages.tree
+    text = path.text
+    target = package.resolve(text)
+    if "\\" in text:
+        return _fault(package, path, "has a backslash", "Write it with `/`.")
+    if text.startswith("$") and loader.agent not in ("cursor", "gemini"):
+        return _fault(
+            package, path, "has a variable, which is not filled in", "Start it with `./`."
+        )
+    if os.path.isabs(text) or not is_within(target, package.folder):
+        fix = "Write it from the plugin's folder, starting with `./`. Only that is installed."
+        return _fault(package, path, "leaves the plugin", fix)
+    if _GLOB.search(text) and not tree.exists(target):
+        if not loader.takes_globs:
+            return _fault(package, path, "is a pattern", "Name the folder, or list each path.")
+        target = package.resolve(os.path.dirname(_GLOB.split(text)[0]))
+        if tree.exists(target):
+            return None
+    if not tree.exists(target):
+        return _fault(package, path, *hints.dead(target, package.folder))
+    is_folder = tree.is_folder(target)
+    if wanted.names == "folder" and not is_folder:
+        fix = f"Name the folder that holds the {SKILL_FILE}."
+        return _fault(package, path, "is a file, where a folder is meant", fix)
+    if wanted.names == "file" and is_folder:
+        fix = "List each file, or leave the key out if they are in the usual place."
+        return _fault(package, path, "is a folder, where a file is meant", fix)
+    if wanted.suffixes and not text.endswith(wanted.suffixes):
+        return _fault(package, path, f"does not end in `{wanted.suffixes[0]}`", "Rename the file.")
+    if package.ignores(path) and (target == package.folder or text.startswith("./")):
+        fix = f"Name a folder inside the plugin, with no `..`, such as `./{wanted.default}`."
+        return _fault(package, path, "is no path below the plugin's folder", fix)
+    if path.key == "skills" and is_folder and target != package.resolve("skills"):
+        has_files = packages.plugins.listing(target)  # else a submodule that was not fetched
+        if has_files and not any(packages.skills_in(target, loader)):
+            fix = f"Name a folder with a {SKILL_FILE}, or the one right above such folders."
+            return _fault(package, path, "holds no skill", fix)._replace(copes=True)
+    return None
+
+
+def _fault(package: Package, path: WrittenPath, message: str, fix: str) -> Fault:
+    loader = package.loader
+    suffixes = loader.paths[path.key].suffixes
+    is_malformed = _is_bare(package, path) or (suffixes and not path.text.endswith(suffixes))
+    if loader.bare_paths == "refused" and is_malformed:
+        how = REFUSE_PLUGIN
+    elif package.ignores(path):
+        how = "ignore the path"
+    else:
+        how = f"load {'no skill' if path.key == 'skills' else 'nothing'} from it"
+    problem = at_key(path.record, path.keys, f"{code(path.text)} {message}", fix)
+    is_picture = path.key.startswith(("interface.", "logo"))
+    problem = problem._replace(subject=f"{problem.subject} {path.text}")
+    return Fault(problem, package, how, copes=is_picture)
