@@ -6,6 +6,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
@@ -126,6 +127,12 @@ def is_url(text: str) -> bool:
     return "://" in text or text.startswith("git@")
 
 
+def _fixed_start(pattern: str) -> str:
+    """The folder that holds all which a pattern of skills, or the path of a SKILL.md, can match."""
+    start, star, _ = pattern.partition("*")
+    return os.path.dirname(start) if star else start.removesuffix(os.sep + SKILL_FILE)
+
+
 def _strings(value: object, key: str) -> Iterator[tuple[tuple[Key, ...], str]]:
     if isinstance(value, str):
         yield (), value
@@ -143,7 +150,10 @@ class Packages:
     A marketplace above is read whole, but only its entries for these plugins are `answered_for`.
     """
 
-    def __init__(self, catalog: Catalog, paths: Sequence[str], settings: Settings) -> None:
+    def __init__(
+        self, catalog: Catalog, paths: Sequence[str], settings: Settings, root: str
+    ) -> None:
+        self.root = root
         self.plugins: Plugins = catalog.plugins
         self.tree = self.plugins.tree
         self._catalog = catalog
@@ -183,10 +193,18 @@ class Packages:
     def folders(self) -> list[str]:
         """The plugins' folders."""
         around = {above for start in self._starts for above in upwards(start)}
-        around.update(above for skill in self._catalog.skills for above in upwards(skill.folder))
+        around |= self.with_skills
         sources = (s for s in self.sources if s in around or self.covers(s))
         described = (home_of(p) for p in self._files_in_use if not p.endswith(MARKETPLACE[1]))
         return sorted({*described, *sources})
+
+    @cached_property
+    def with_skills(self) -> set[str]:
+        """The folders that have one of the run's skills at or below them."""
+        found: set[str] = set()
+        for skill in self._catalog.skills:
+            found.update(takewhile(lambda folder: folder not in found, upwards(skill.folder)))
+        return found
 
     @cached_property
     def known_folders(self) -> frozenset[str]:
@@ -239,10 +257,7 @@ class Packages:
         if places == [default] and not self.tree.exists(default):
             has_own = SKILL_FILE in self.plugins.listing(package.folder)
             yield from [package.folder] if has_own and loader.finds_root_skills else []
-        for place in places:
-            if loader.takes_globs:  # taken for all below its fixed start
-                place = os.path.dirname(place.partition("*")[0]) if "*" in place else place
-                place = place.removesuffix(os.sep + SKILL_FILE)
+        for place in map(_fixed_start, places) if loader.takes_globs else places:
             if is_within(place, package.folder):
                 yield from self.skills_in(place, loader)
 

@@ -31,12 +31,8 @@ from skill_evals.util.paths import is_within, upwards
 
 _MARKS = frozenset({*(place.partition("/")[0] for place in MANIFEST_PLACES), ".git"})
 # The first that gives a plugin's name or version counts.
-_MANIFESTS_BY_RANK = tuple(
-    dict.fromkeys(
-        [*(f"{name}/{MANIFEST}" for name in MANIFEST_FOLDERS), MANIFEST, GEMINI_MANIFEST]
-        + list(MANIFEST_PLACES)
-    )
-)
+_FIRST_MANIFESTS = (*(f"{name}/{MANIFEST}" for name in MANIFEST_FOLDERS), MANIFEST, GEMINI_MANIFEST)
+_MANIFESTS_BY_RANK = tuple(dict.fromkeys((*_FIRST_MANIFESTS, *MANIFEST_PLACES)))
 
 
 class ManifestRecord(NamedTuple):

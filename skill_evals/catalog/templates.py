@@ -12,7 +12,8 @@ _TEMPLATE_FOLDER = lazy(
     rf"(?i)[_.]*(?:(?:new|basic|skills?|plugins?)[-_])*{_TEMPLATE_WORD}(?:[-_](?:skill|plugin))?_*"
 )
 _ASIDE_FOLDER = lazy(
-    r"(?i)[_.].*|(?:.*[-_])?(?:examples?|samples?|demos?|drafts?|archived?|deprecated|docs?|assets"
+    r"(?i)[_.].*|(?:example|sample|demo|test)[-_](?:plugin|skill)s?"
+    r"|(?:.*[-_])?(?:examples?|samples?|demos?|drafts?|archived?|deprecated|docs?|assets"
     r"|references|internal|experimental|wip|in-progress|disabled|retired|fixtures?)"
 )
 # A value that starts as a blank to fill in. In the middle of a description, `<file>` is a word.

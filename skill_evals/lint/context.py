@@ -45,7 +45,7 @@ class Context:
     @cached_property
     def packages(self) -> Packages:
         """The run's plugins, as each agent would install them."""
-        return Packages(self.catalog, self.paths, self.settings)
+        return Packages(self.catalog, self.paths, self.settings, self.root)
 
     def targets(self, skill: Skill) -> frozenset[str]:
         """The agents that the user named, else those that the skill is plainly made for."""

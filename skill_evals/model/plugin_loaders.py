@@ -5,7 +5,8 @@ Cursor's are from the schemas of cursor/plugins at 195d935.
 """
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
 
 CLAUDE_MANIFEST = ".claude-plugin/plugin.json"
 CLAUDE_MARKETPLACE = ".claude-plugin/marketplace.json"
@@ -40,6 +41,7 @@ class PathKey(NamedTuple):
 
 
 Shape = Mapping[str, ValueShape]
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
 class PluginLoader(NamedTuple):
@@ -56,10 +58,11 @@ class PluginLoader(NamedTuple):
     manifest: Shape
     paths: Mapping[str, PathKey]
     marketplaces: tuple[str, ...] = ()
-    marketplace: Shape = {}
-    entry: Shape = {}
+    marketplace: Shape = _NOTHING
+    entry: Shape = _NOTHING
     bad_entry_loses: Literal["plugin", "marketplace"] = "marketplace"
-    source_kinds: Mapping[str, tuple[str, ...]] = {}
+    bad_source_loses: Literal["plugin", "marketplace"] = "plugin"
+    source_kinds: Mapping[str, tuple[str, ...]] = _NOTHING
     known_keys: tuple[str, ...] = ()
     reserved_names: str = ""
     bare_paths: Literal["taken", "ignored", "refused"] = "taken"
@@ -71,6 +74,8 @@ class PluginLoader(NamedTuple):
     takes_null: bool = True
     takes_globs: bool = False
     takes_urls: bool = False
+    takes_variables: bool = False
+    shows_dead_paths: bool = False
     reads_entry_paths: bool = False
     resolves_dependencies: bool = False
     adds_skills: bool = False
@@ -167,6 +172,7 @@ LOADERS = (
         plugin_root="bare sources",
         takes_bom=True,
         takes_null=False,
+        shows_dead_paths=True,
         reads_entry_paths=True,
         resolves_dependencies=True,
         adds_skills=True,
@@ -244,6 +250,7 @@ LOADERS = (
             "agents": PathKey("either", "agents"),
             **dict.fromkeys(("hooks", "mcpServers", "lspServers"), _FILE),
         },
+        bad_source_loses="marketplace",
         needs_unique_entries=True,
         finds_groups=True,
         finds_root_skills=True,
@@ -274,6 +281,7 @@ LOADERS = (
         },
         takes_globs=True,
         takes_urls=True,
+        takes_variables=True,
         finds_groups=True,
         finds_root_skills=True,
     ),
@@ -286,6 +294,7 @@ LOADERS = (
             "version": ValueShape((str, int, float), required=True),
         },
         paths={"contextFileName": _FILE},
+        takes_variables=True,
         needs_manifest=True,
     ),
 )

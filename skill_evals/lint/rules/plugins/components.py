@@ -24,7 +24,9 @@ from skill_evals.util.regex import lazy
 _FIELD = lazy(r"(?m)^([A-Za-z_-]+):[ \t]+(\S.*)$")
 _SPECIAL = lazy(r"[{}\[\]*&#!|>%@`]|: ")
 _OPENS_BLOCK = lazy(r"[|>][-+0-9]*")
-_STARTS_WITH_FIELDS = lazy(r"\s*---[ \t]*\r?\n[\w-]+:")
+# After a comment or a title at most. Further down, such a block is an example.
+_STARTS_WITH_FIELDS = lazy(r"(?s)\s*(?:<!--(?:(?!-->).)*-->\s*|#[^\n]*\n\s*)?---[^\S\n]*\n[\w-]+:")
+_ADD_FRONTMATTER = "Start it with `name:` and `description:` between two `---` lines."
 _PAGES = ("readme", "claude", "agents", "changelog", "contributing", "license", "index")
 
 
@@ -95,8 +97,8 @@ def _faults(
         return
     for flaw, problem in _flaws(*read, kind, loader.repairs_frontmatter):
         if how := COMPONENT_FLAWS.get((kind, flaw), {}).get(loader.agent):
-            problem = problem._replace(path=path, subject=flaw)
-            yield Fault(problem, package, how, copes=loader.repairs_frontmatter)
+            placed = problem._replace(path=path, subject=flaw)
+            yield Fault(placed, package, how, copes=loader.repairs_frontmatter)
 
 
 def _flaws(
@@ -105,10 +107,10 @@ def _flaws(
     error = frontmatter.error
     fields = frontmatter.fields
     if error and error.cause == "no-frontmatter":
-        if _STARTS_WITH_FIELDS.match(source.text) or error.at.start:
+        if _STARTS_WITH_FIELDS.match(source.text):
             yield "unparsed", Problem(error.message, error.fix, error.at)
         else:
-            yield "no-description", Problem(error.message, error.fix, error.at)
+            yield "no-description", Problem("the file has no frontmatter", _ADD_FRONTMATTER)
         return
     if not error and frontmatter.repeats and not repairs:
         first, second = frontmatter.repeats[0]

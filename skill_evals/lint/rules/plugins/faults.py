@@ -12,6 +12,10 @@ from skill_evals.model.agents import Effect
 
 CatalogProblems = Iterator[tuple[Skill | None, Problem]]
 
+REFUSE_PLUGIN = "refuse the plugin"
+REFUSE_MARKETPLACE = "refuse the whole marketplace"
+REFUSALS = {"plugin": REFUSE_PLUGIN, "marketplace": REFUSE_MARKETPLACE}
+
 
 class Fault(NamedTuple):
     """A problem, and what one agent does about it.

@@ -10,14 +10,22 @@ from skill_evals.catalog.plugins import ManifestRecord
 from skill_evals.documents.json_reader import Key
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, catalog_rule, example
-from skill_evals.lint.rules.plugins.faults import CatalogProblems, Fault, at_key, merged
+from skill_evals.lint.rules.plugins.faults import (
+    REFUSALS,
+    REFUSE_MARKETPLACE,
+    REFUSE_PLUGIN,
+    CatalogProblems,
+    Fault,
+    at_key,
+    merged,
+)
 from skill_evals.model.findings import severities
 from skill_evals.model.plugin_loaders import COMPONENT_KEYS, PluginLoader, Shape, ValueShape
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, listed, visible
 
-REFUSE_PLUGIN = "refuse the plugin"
-REFUSE_MARKETPLACE = "refuse the whole marketplace"
+# What a release tool writes in a manifest whose version it fills in later.
+_UNSET_VERSIONS = ("0.0.0", "$", "{", "__")
 
 
 @catalog_rule(
@@ -62,11 +70,6 @@ def manifest_refused(context: Context) -> CatalogProblems:
     yield from merged(f for f in faults if (f.problem.path, f.problem.at) not in unreadable)
 
 
-def entry_refusal(loader: PluginLoader) -> str:
-    """What an agent does about an entry of the wrong shape."""
-    return REFUSE_PLUGIN if loader.bad_entry_loses == "plugin" else REFUSE_MARKETPLACE
-
-
 def _marketplace_faults(market: Marketplace, packages: Packages) -> Iterator[Fault]:
     loader = market.loader
     record = market.record
@@ -81,7 +84,7 @@ def _marketplace_faults(market: Marketplace, packages: Packages) -> Iterator[Fau
     first = {str(entry.data.get("name")): entry for entry in reversed(market.entries)}
     for entry in packages.answered_for(market):
         for problem in _shape_problems(entry, entry.keys, entry.data, loader.entry, loader):
-            yield Fault(problem, market, entry_refusal(loader), is_plainly_wrong=True)
+            yield Fault(problem, market, REFUSALS[loader.bad_entry_loses], is_plainly_wrong=True)
         name = entry.data.get("name")
         if isinstance(name, str) and first[name] is not entry:
             line = record.document.span(first[name].keys).line
@@ -111,12 +114,11 @@ def _entry_faults(package: Package, entry: ManifestRecord, packages: Packages) -
     """Where an entry and the folder that it names do not go together."""
     loader = package.loader
     manifest = package.manifest
-    # An empty folder is a submodule that was not fetched.
-    if loader.needs_manifest and not package.manifest_path:
-        if packages.plugins.listing(package.folder):
-            fix = f"Add `{loader.manifests[1]}` there."
-            problem = at_key(entry, (*entry.keys, "source"), "is a folder with no manifest", fix)
-            yield Fault(problem, package, REFUSE_PLUGIN)
+    has_files = packages.plugins.listing(package.folder)  # else a submodule that was not fetched
+    if loader.needs_manifest and not package.manifest_path and has_files:
+        fix = f"Add `{loader.manifests[1]}` there."
+        problem = at_key(entry, (*entry.keys, "source"), "is a folder with no manifest", fix)
+        yield Fault(problem, package, REFUSE_PLUGIN)
     if manifest is None:
         return
     file = code(display(manifest.path, package.folder))
@@ -127,14 +129,14 @@ def _entry_faults(package: Package, entry: ManifestRecord, packages: Packages) -
         message = f"is {code(str(name))}, and the plugin's {file} has {code(str(own_name))}"
         problem = at_key(entry, (*entry.keys, "name"), message, "Give both the same name.")
         # Entries that share a folder, each with some of its skills, cannot all have its name.
-        is_alone = len(packages.sources[package.folder]) <= len(packages.marketplaces)
-        yield Fault(problem, package, REFUSE_PLUGIN, is_alone and "skills" not in entry.data)
-    if loader.reads_entry_paths and entry.data.get("strict") is False:
-        if keys := [code(key) for key in COMPONENT_KEYS if entry.data.get(key)]:
-            message = f"is false, and the entry has {listed(keys)} though the plugin has a {file}"
-            fix = "Remove `strict`, or leave the components to the manifest."
-            problem = at_key(entry, (*entry.keys, "strict"), message, fix)
-            yield Fault(problem, package, "fail to load the plugin")
+        is_alone = "skills" not in entry.data
+        yield Fault(problem, package, REFUSE_PLUGIN, is_plainly_wrong=is_alone)
+    keys = [code(key) for key in COMPONENT_KEYS if entry.data.get(key)]
+    if loader.reads_entry_paths and keys and entry.data.get("strict") is False:
+        message = f"is false, and the entry has {listed(keys)} though the plugin has a {file}"
+        fix = "Remove `strict`, or leave the components to the manifest."
+        problem = at_key(entry, (*entry.keys, "strict"), message, fix)
+        yield Fault(problem, package, "fail to load the plugin")
 
 
 def _dependency_faults(package: Package, market: Marketplace) -> Iterator[Fault]:
@@ -220,7 +222,7 @@ def manifest_versions_differ(context: Context) -> CatalogProblems:
         records = (
             plugin.records if plugin and is_described else packages.plugins.entries_for(folder)
         )
-        versioned = [record for record in records if record.version]
+        versioned = [r for r in records if r.version and not r.version.startswith(_UNSET_VERSIONS)]
         first_by_name = {str(record.data.get("name")): record for record in reversed(versioned)}
         for other in versioned[1:]:
             name = str(other.data.get("name"))

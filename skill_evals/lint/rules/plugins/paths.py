@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from skill_evals.catalog.manifests import written_source
 from skill_evals.catalog.packages import Marketplace, Package, Packages, WrittenPath, is_url
@@ -9,8 +10,14 @@ from skill_evals.catalog.plugins import ManifestRecord
 from skill_evals.catalog.skill import SKILL_FILE
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import catalog_rule, example
-from skill_evals.lint.rules.plugins.faults import CatalogProblems, Fault, at_key, merged
-from skill_evals.lint.rules.plugins.manifests import REFUSE_PLUGIN, entry_refusal
+from skill_evals.lint.rules.plugins.faults import (
+    REFUSALS,
+    REFUSE_PLUGIN,
+    CatalogProblems,
+    Fault,
+    at_key,
+    merged,
+)
 from skill_evals.model.findings import severities
 from skill_evals.model.plugin_loaders import LOADERS
 from skill_evals.util.paths import display, is_within
@@ -19,6 +26,7 @@ from skill_evals.util.text import code, listed, misspelt, nearest
 
 _NOT_INSTALLED = "fail to install the plugin"
 _MAX_HINTS = 50
+_PICTURES = ("interface.", "logo")
 _SOURCE_KINDS = {kind for loader in LOADERS for kind in loader.source_kinds} | {"git", "path"}
 _ADDRESSES = {
     "repo": (lazy(r"[\w.-]+/[\w.-]+"), "Write it as `OWNER/REPOSITORY`."),
@@ -83,6 +91,17 @@ def has_broken_skills_path(package: Package, packages: Packages) -> bool:
     return any(_key_faults(package, "skills", hints))
 
 
+class _Flaw(NamedTuple):
+    """What is wrong with a path, as the rest of a sentence about it. A `mild` one is a warning."""
+
+    message: str
+    fix: str
+    mild: bool = False
+
+
+_BACKSLASH = _Flaw("has a backslash", "Write it with `/`.")
+
+
 class _Hints:
     """Why a path leads nowhere, and what may be meant. Only the first few get a search."""
 
@@ -90,17 +109,15 @@ class _Hints:
         self.packages = packages
         self._left = most
 
-    def dead(self, path: str, top: str) -> tuple[str, str]:
-        """The rest of a sentence about a dead path below `top`, and its fix."""
-        listing = self.packages.plugins.listing
+    def dead(self, path: str, top: str) -> _Flaw:
+        """The flaw of a dead path below `top`."""
         folder, name = os.path.split(path)
-        if name in listing(folder):
-            return "is a symbolic link that leads nowhere", "Point the link at its target again."
+        if name in self.packages.plugins.listing(folder):
+            return _Flaw("is a symbolic link that leads nowhere", "Point the link at its target.")
         self._left -= 1
-        meant = self._meant(path, top) if self._left >= 0 else None
-        if meant:
-            return "does not exist", f"Did you mean {code('./' + display(meant, top))}?"
-        return "does not exist", "Correct the path, or remove it."
+        if self._left >= 0 and (meant := self._meant(path, top)):
+            return _Flaw("does not exist", f"Did you mean {code('./' + display(meant, top))}?")
+        return _Flaw("does not exist", "Correct the path, or remove it.")
 
     def _meant(self, path: str, top: str) -> str | None:
         listing = self.packages.plugins.listing
@@ -113,8 +130,6 @@ class _Hints:
 
 
 def _source_faults(market: Marketplace, entry: ManifestRecord, hints: _Hints) -> Iterator[Fault]:
-    loader = market.loader
-    tree = hints.packages.tree
     keys = (*entry.keys, "source")
     if isinstance(entry.data.get("source"), dict):
         if faults := list(_source_object_faults(market, entry)):
@@ -122,28 +137,32 @@ def _source_faults(market: Marketplace, entry: ManifestRecord, hints: _Hints) ->
             return
         keys = (*keys, "path")
     text = written_source(entry.data)
-    if text is None or (is_url(text) and loader.takes_urls):
-        return
-    folder = market.source(entry)
-    is_strict = loader.bare_paths != "taken"
+    if text is not None and (flaw := _source_flaw(market, text, market.source(entry), hints)):
+        problem = at_key(entry, keys, f"{code(text)} {flaw.message}", flaw.fix)
+        yield Fault(problem, market, _NOT_INSTALLED)
+
+
+def _source_flaw(market: Marketplace, text: str, folder: str | None, hints: _Hints) -> _Flaw | None:
+    tree = hints.packages.tree
     if folder is None:
-        found = "is a URL, where a path is expected", 'Write `{"source": "url", "url": ...}`.'
-    elif "\\" in text:
-        found = "has a backslash", "Write it with `/`."
-    elif os.path.isabs(text) or not is_within(folder, market.folder):
+        fix = 'Write `{"source": "url", "url": ...}`.'
+        return None if market.loader.takes_urls else _Flaw("is a URL, and not a path", fix)
+    if "\\" in text:
+        return _BACKSLASH
+    if os.path.isabs(text) or not is_within(folder, market.folder):
         fix = "Write it from the folder that the marketplace describes, starting with `./`."
-        found = "leaves the marketplace", fix
-    elif not tree.exists(folder):
-        found = hints.dead(folder, market.folder)
-    elif not tree.is_folder(folder):
-        found = "is a file", "Name the plugin's folder."
-    elif is_strict and text != "." and not text.startswith("./") and not market.prefix(text):
-        found = "does not start with `./`", f"Write {code('./' + text)}."
-    elif is_strict and not is_within(tree.resolve(folder), tree.resolve(market.folder)):
-        found = "is a link that leaves the marketplace", "Move the plugin into the marketplace."
-    else:
-        return
-    yield Fault(at_key(entry, keys, f"{code(text)} {found[0]}", found[1]), market, _NOT_INSTALLED)
+        return _Flaw("leaves the marketplace", fix)
+    if not tree.exists(folder):
+        return hints.dead(folder, market.folder)
+    if not tree.is_folder(folder):
+        return _Flaw("is a file", "Name the plugin's folder.")
+    if market.loader.bare_paths == "taken":
+        return None
+    if text != "." and not text.startswith("./") and not market.prefix(text):
+        return _Flaw("does not start with `./`", f"Write {code('./' + text)}.")
+    if not is_within(tree.resolve(folder), tree.resolve(market.folder)):
+        return _Flaw("is a link that leaves the marketplace", "Move the plugin into it.")
+    return None
 
 
 def _source_object_faults(market: Marketplace, entry: ManifestRecord) -> Iterator[Fault]:
@@ -154,8 +173,7 @@ def _source_object_faults(market: Marketplace, entry: ManifestRecord) -> Iterato
     source = entry.data["source"]
     keys = (*entry.keys, "source")
     kind = source.get("source")
-    is_fatal = market.loader.needs_unique_entries
-    how = entry_refusal(market.loader) if is_fatal else _NOT_INSTALLED
+    how = REFUSALS[market.loader.bad_source_loses]
     choice = f"Set its `source` to {listed([code(known) for known in kinds], 'or')}."
     if not isinstance(kind, str):
         yield Fault(at_key(entry, keys, "does not say what kind it is", choice), market, how)
@@ -175,18 +193,20 @@ def _source_object_faults(market: Marketplace, entry: ManifestRecord) -> Iterato
 
 def _key_faults(package: Package, key: str, hints: _Hints) -> Iterator[Fault]:
     """The faults of a key's paths. A list in which many lack `./` is one mistake."""
+    loader = package.loader
     bare = []
     for path in package.written_paths(key):
-        if is_url(path.text) and package.loader.paths[key].names == "file":
+        is_remote = is_url(path.text) and key in ("mcpServers", "logo")
+        if is_remote or (loader.takes_variables and "$" in path.text):
             continue
-        if fault := _path_fault(package, path, hints):
-            yield fault
+        if flaw := _form_flaw(package, path) or _target_flaw(package, path, hints):
+            yield _fault(package, path, flaw)
         elif _is_bare(package, path):
             bare.append(path)
     if bare:
         others = f", nor do {len(bare) - 1:,} more here" if bare[1:] else ""
         fix = f"Write {code('./' + bare[0].text)}."
-        yield _fault(package, bare[0], f"does not start with `./`{others}", fix)
+        yield _fault(package, bare[0], _Flaw(f"does not start with `./`{others}", fix))
 
 
 def _is_bare(package: Package, path: WrittenPath) -> bool:
@@ -199,51 +219,67 @@ def _is_bare(package: Package, path: WrittenPath) -> bool:
     return package.resolve(path.text) != package.resolve(loader.paths[path.key].default)
 
 
-def _path_fault(package: Package, path: WrittenPath, hints: _Hints) -> Fault | None:
-    loader = package.loader
-    wanted = loader.paths[path.key]
-    packages = hints.packages
-    tree = packages.tree
+def _form_flaw(package: Package, path: WrittenPath) -> _Flaw | None:
     text = path.text
     target = package.resolve(text)
     if "\\" in text:
-        return _fault(package, path, "has a backslash", "Write it with `/`.")
-    if text.startswith("$") and loader.agent not in ("cursor", "gemini"):
-        return _fault(
-            package, path, "has a variable, which is not filled in", "Start it with `./`."
-        )
+        return _BACKSLASH
+    if text.startswith("$"):
+        return _Flaw("has a variable, which is not filled in", "Start it with `./`.")
     if os.path.isabs(text) or not is_within(target, package.folder):
         fix = "Write it from the plugin's folder, starting with `./`. Only that is installed."
-        return _fault(package, path, "leaves the plugin", fix)
-    if _GLOB.search(text) and not tree.exists(target):
-        if not loader.takes_globs:
-            return _fault(package, path, "is a pattern", "Name the folder, or list each path.")
-        target = package.resolve(os.path.dirname(_GLOB.split(text)[0]))
-        if tree.exists(target):
-            return None
-    if not tree.exists(target):
-        return _fault(package, path, *hints.dead(target, package.folder))
-    is_folder = tree.is_folder(target)
-    if wanted.names == "folder" and not is_folder:
-        fix = f"Name the folder that holds the {SKILL_FILE}."
-        return _fault(package, path, "is a file, where a folder is meant", fix)
-    if wanted.names == "file" and is_folder:
-        fix = "List each file, or leave the key out if they are in the usual place."
-        return _fault(package, path, "is a folder, where a file is meant", fix)
-    if wanted.suffixes and not text.endswith(wanted.suffixes):
-        return _fault(package, path, f"does not end in `{wanted.suffixes[0]}`", "Rename the file.")
+        return _Flaw("leaves the plugin", fix)
     if package.ignores(path) and (target == package.folder or text.startswith("./")):
-        fix = f"Name a folder inside the plugin, with no `..`, such as `./{wanted.default}`."
-        return _fault(package, path, "is no path below the plugin's folder", fix)
-    if path.key == "skills" and is_folder and target != package.resolve("skills"):
-        has_files = packages.plugins.listing(target)  # else a submodule that was not fetched
-        if has_files and not any(packages.skills_in(target, loader)):
-            fix = f"Name a folder with a {SKILL_FILE}, or the one right above such folders."
-            return _fault(package, path, "holds no skill", fix)._replace(copes=True)
+        fix = "Name a folder or file inside the plugin, with no `..`."
+        return _Flaw("does not lead straight down from the plugin's folder", fix)
     return None
 
 
-def _fault(package: Package, path: WrittenPath, message: str, fix: str) -> Fault:
+def _target_flaw(package: Package, path: WrittenPath, hints: _Hints) -> _Flaw | None:
+    packages = hints.packages
+    wanted = package.loader.paths[path.key]
+    target = package.resolve(path.text)
+    if not packages.tree.exists(target):
+        return _dead_flaw(package, path, hints)
+    if not packages.tree.is_folder(target):
+        if wanted.names == "folder":
+            fix = f"Name the folder that holds the {SKILL_FILE}."
+            return _Flaw("is a file, where a folder is meant", fix)
+        if wanted.suffixes and not path.text.endswith(wanted.suffixes):
+            return _Flaw(f"does not end in `{wanted.suffixes[0]}`", "Rename the file.")
+    elif wanted.names == "file":
+        fix = "List each file, or leave the key out if they are in the usual place."
+        return _Flaw("is a folder, where a file is meant", fix)
+    elif path.key == "skills" and target not in (package.folder, package.resolve("skills")):
+        has_files = packages.plugins.listing(target)  # else a submodule that was not fetched
+        if has_files and not any(packages.skills_in(target, package.loader)):
+            fix = f"Name a folder with a {SKILL_FILE}, or the one right above such folders."
+            return _Flaw("holds no skill", fix, mild=True)
+    return None
+
+
+def _dead_flaw(package: Package, path: WrittenPath, hints: _Hints) -> _Flaw | None:
+    loader = package.loader
+    packages = hints.packages
+    target = package.resolve(path.text)
+    if _GLOB.search(path.text):
+        if not loader.takes_globs:
+            return _Flaw("is a pattern", "Name the folder, or list each path.")
+        target = package.resolve(os.path.dirname(_GLOB.split(path.text)[0]))
+        if packages.tree.exists(target):
+            return None
+    # A generator writes `./skills/` for every plugin, and one with no skills loses nothing by it.
+    is_usual = path.key == "skills" and target == package.resolve("skills")
+    has_none = package.folder not in packages.with_skills
+    if is_usual and has_none and "skills" not in packages.plugins.listing(package.folder):
+        flaw = _Flaw("does not exist", "Remove it, since the plugin has no skills.", mild=True)
+        return flaw if loader.shows_dead_paths else None
+    # A plugin that is not offered from here may be the input of a build, which adds the file.
+    is_offered = package.folder in packages.sources or package.folder == packages.root
+    return hints.dead(target, package.folder)._replace(mild=not is_offered)
+
+
+def _fault(package: Package, path: WrittenPath, flaw: _Flaw) -> Fault:
     loader = package.loader
     suffixes = loader.paths[path.key].suffixes
     is_malformed = _is_bare(package, path) or (suffixes and not path.text.endswith(suffixes))
@@ -253,7 +289,7 @@ def _fault(package: Package, path: WrittenPath, message: str, fix: str) -> Fault
         how = "ignore the path"
     else:
         how = f"load {'no skill' if path.key == 'skills' else 'nothing'} from it"
-    problem = at_key(path.record, path.keys, f"{code(path.text)} {message}", fix)
-    is_picture = path.key.startswith(("interface.", "logo"))
+    problem = at_key(path.record, path.keys, f"{code(path.text)} {flaw.message}", flaw.fix)
     problem = problem._replace(subject=f"{problem.subject} {path.text}")
-    return Fault(problem, package, how, copes=is_picture)
+    is_mild = flaw.mild or path.key.startswith(_PICTURES)
+    return Fault(problem, package, how, copes=is_mild and how != REFUSE_PLUGIN)

@@ -4,8 +4,10 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import takewhile
 
 from skill_evals.catalog.listing import switch
+from skill_evals.catalog.manifests import MANIFEST_FOLDERS
 from skill_evals.catalog.packages import Marketplace, Package, Packages
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.templates import is_set_aside
@@ -16,8 +18,6 @@ from skill_evals.lint.rules.plugins.paths import has_broken_skills_path
 from skill_evals.model.findings import severities
 from skill_evals.util.paths import display, is_within, upwards
 from skill_evals.util.text import code
-
-_NOT_OFFERED = "not offer the plugin"
 
 
 @catalog_rule(
@@ -49,32 +49,34 @@ def plugin_unlisted(context: Context) -> CatalogProblems:
 def _unlisted(market: Marketplace, folders: list[str], packages: Packages) -> Iterator[Fault]:
     if packages.plugins.problems(market.record.path):
         return
+    tree = packages.tree
     sources = set(filter(None, map(market.source, market.entries)))
-    real = {packages.tree.resolve(source) for source in sources if packages.tree.is_folder(source)}
-    homes = set(map(os.path.dirname, sources - {market.folder}))
-    in_any = {os.path.basename(source) for source in sources} | market.names
+    real = {tree.resolve(source) for source in sources if tree.is_folder(source)}
+    below = sources - {market.folder}
+    homes = set(map(os.path.dirname, below))
+    # An entry of its name fetches it from elsewhere, or has a dead source, which is reported.
+    names = market.names | set(map(os.path.basename, below))
     for folder in folders:
-        if not is_within(folder, market.folder) or is_set_aside(folder, market.folder):
+        if folder == market.folder or not is_within(folder, market.folder):
             continue
-        # A plugin inside a listed one is a part of it, and one at the top may be the whole.
-        is_inside = any(f in sources for f in upwards(folder) if f != market.folder)
-        if is_inside or packages.tree.resolve(folder) in real or os.path.basename(folder) in in_any:
+        if not below.isdisjoint(upwards(folder)) or tree.resolve(folder) in real:
             continue
         own = [p for p in packages.at(folder) if p.loader is market.loader and p.is_target]
-        if any(package.entry for package in own) or folder == market.folder:
+        own_names = {str(p.manifest.data.get("name")) for p in own if p.manifest}
+        if names & {os.path.basename(folder), *own_names} or is_set_aside(folder, market.folder):
             continue
-        manifest = own[0].manifest if own else None
-        if manifest and str(manifest.data.get("name")) in market.names:
-            continue
-        is_among = os.path.dirname(folder) in homes and not packages.at(folder)
-        if (manifest and market.folder not in sources) or (own or is_among) and homes:
+        if os.path.dirname(folder) in homes:
+            is_meant = bool(own) or not packages.at(folder)
+        else:  # a skill may carry a manifest, to be a plugin for whoever copies it
+            is_meant = bool(own) and SKILL_FILE not in packages.plugins.listing(folder)
+        if is_meant:
             path = display(folder, market.folder)
             message = f"the plugin in {code(path)} is not listed in this marketplace"
             fix = f"Add an entry with the source {code('./' + path)}."
             at = market.record.document.span(("plugins",))
             at = at._replace(end=at.start + 1)
             problem = Problem(message, fix, at, subject=path, path=market.record.path)
-            yield Fault(problem, market, _NOT_OFFERED)
+            yield Fault(problem, market, "not offer it")
 
 
 @catalog_rule(
@@ -96,7 +98,9 @@ def skill_not_shipped(context: Context) -> CatalogProblems:
     """
     shipped = _Shipped(context.packages)
     faults = [f for skill in context.catalog.skills for f in _left_out(skill, shipped, context)]
-    faults += [f for package in context.packages.all for f in _lost_links(package, shipped)]
+    for folder in context.packages.folders:
+        for packages in shipped.by_agent(folder).values():
+            faults += _lost_links(packages[0], shipped)
     yield from merged(faults)
 
 
@@ -109,17 +113,21 @@ class _Shipped:
         self.names = cache(self._names)
         self.is_explained = cache(self._is_explained)
         self.in_place = cache(self._in_place)
+        self.homes = cache(self._homes)
 
     def _by_agent(self, folder: str) -> dict[str, list[Package]]:
         found = defaultdict(list)
         for package in self.packages.at(folder):
             if package.is_target:
                 found[package.loader.agent].append(package)
-        return found
+        return dict(found)
 
     def _in_place(self, folder: str, agent: str) -> set[str]:
         packages = self.by_agent(folder)[agent]
         return {skill for package in packages for skill in self.packages.skills_of(package)}
+
+    def _homes(self, folder: str, agent: str) -> set[str]:
+        return set(map(os.path.dirname, self.in_place(folder, agent)))
 
     def _names(self, agent: str) -> set[str]:
         """The folder names of all that the agent can get, under a link's name and its target's."""
@@ -141,12 +149,18 @@ class _Shipped:
 
 
 def _left_out(skill: Skill, shipped: _Shipped, context: Context) -> Iterator[Fault]:
-    plugin_folders = [f for f in upwards(skill.folder) if f in shipped.packages.known_folders]
-    if not plugin_folders:
+    known = shipped.packages.known_folders
+    folder = next((above for above in upwards(skill.folder) if above in known), None)
+    if folder is None:
         return
-    folder = plugin_folders[0]
-    for agent, packages in list(shipped.by_agent(folder).items()):
+    top = os.path.dirname(skill.folder)
+    for agent, packages in shipped.by_agent(folder).items():
         if skill.folder in shipped.in_place(folder, agent) or _is_meant(skill, folder, context):
+            continue
+        homes = shipped.homes(folder, agent)
+        # A `skills` folder further down, of which nothing ships, belongs to something else.
+        is_deep = os.path.basename(top) == "skills" and os.path.dirname(top) != folder
+        if is_deep and homes and top not in homes and not _is_beside_manifest(skill, folder):
             continue
         if skill.folder_name in shipped.names(agent) or shipped.is_explained(folder, agent):
             continue
@@ -154,22 +168,18 @@ def _left_out(skill: Skill, shipped: _Shipped, context: Context) -> Iterator[Fau
         yield Fault(Problem(message, fix), packages[0], "not load it", skill=skill)
 
 
+def _is_beside_manifest(skill: Skill, folder: str) -> bool:
+    return display(skill.folder, folder).partition("/")[0] in (*MANIFEST_FOLDERS, ".plugin")
+
+
 def _is_meant(skill: Skill, folder: str, context: Context) -> bool:
     """Whether a skill is plainly not for its plugin to ship, or another rule tells of it."""
-    top = os.path.dirname(skill.folder)
-    is_beside_manifest = any(
-        os.path.basename(above).endswith("-plugin") and os.path.dirname(above) == folder
-        for above in upwards(top)
-        if os.path.basename(above).startswith(".")
-    )
-    if is_set_aside(skill.folder, folder) and not is_beside_manifest:
+    if is_set_aside(skill.folder, folder) and not _is_beside_manifest(skill, folder):
         return True
     if skill.file_name != SKILL_FILE or switch(skill.fields.get("metadata", "internal")):
         return True
-    holder = context.catalog.holder(top)
-    if (holder and holder.folder != folder) or (
-        top != folder and SKILL_FILE in context.listing(skill, top)
-    ):
+    between = takewhile(lambda above: above != folder, upwards(skill.folder))
+    if any(SKILL_FILE in context.listing(skill, above) for above in list(between)[1:]):
         return True
     place = context.placement(skill)
     return place.is_loaded_in_place and len(place.levels) > 1  # that is `folder-depth`
@@ -193,31 +203,33 @@ def _why_left_out(skill: Skill, package: Package) -> tuple[str, str]:
 
 
 def _lost_links(package: Package, shipped: _Shipped) -> Iterator[Fault]:
-    """The links that stand for skills, and that the agent drops when it installs the plugin."""
-    follows = package.loader.follows_links
-    if not package.is_target or follows == "always":
-        return
+    """The links to skills that the agent drops when it installs, as one fault for each folder."""
     packages = shipped.packages
-    tree = packages.tree
-    real = tree.resolve(package.folder)
-    top = tree.resolve(package.marketplace.folder) if package.marketplace else None
-    skills = shipped.in_place(package.folder, package.loader.agent)
-    if shipped.by_agent(package.folder)[package.loader.agent][0] is not package:
+    if package.loader.follows_links == "always":
         return
-    for skill in sorted(skills):
-        link = _first_link(skill, package.folder, packages)
-        if link is None or not (packages.covers(link) or packages.covers(tree.resolve(skill))):
-            continue
-        target = tree.resolve(link)
-        if follows == "never":
-            is_twin = is_within(target, real) and package.resolve(display(target, real)) in skills
-            message = "" if is_twin else "this is a symbolic link"
-        else:
-            leaves = top is not None and not is_within(target, top)
-            message = "this symbolic link leaves the marketplace" if leaves else ""
-        if message:
-            problem = Problem(message, "Put a copy of the folder in its place.", path=link)
-            yield Fault(problem, package, "install the plugin without what it leads to")
+    skills = shipped.in_place(package.folder, package.loader.agent)
+    links = {skill: _first_link(skill, package.folder, packages) for skill in skills}
+    real = {packages.tree.resolve(skill) for skill, link in links.items() if link is None}
+    by_folder = defaultdict(set)
+    for skill, link in links.items():
+        target = packages.tree.resolve(skill) if link else skill
+        is_ours = link and any(map(packages.covers, (link, skill, target)))
+        if link and is_ours and target not in real and _is_dropped(package, target, packages):
+            by_folder[os.path.dirname(link)].add(link)
+    for dropped in by_folder.values():
+        others = f", and so are {len(dropped) - 1:,} more here" if len(dropped) > 1 else ""
+        where = "" if package.loader.follows_links == "never" else " out of the marketplace"
+        path = min(dropped)
+        message = f"this is a symbolic link{where}{others}"
+        problem = Problem(message, "Put a copy in the place of a link.", path=path)
+        yield Fault(problem, package, "install the plugin without what a link leads to")
+
+
+def _is_dropped(package: Package, target: str, packages: Packages) -> bool:
+    if package.loader.follows_links == "never":
+        return True
+    market = package.marketplace
+    return market is not None and not is_within(target, packages.tree.resolve(market.folder))
 
 
 def _first_link(path: str, top: str, packages: Packages) -> str | None:
