@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Install the pinned agent programs that the tests drive, into `.venv/tools/agents`.
 
-They come from npm, take about 1.2 GB, and are put on nobody's PATH.
+They come from npm, take about 1.4 GB, and are put on nobody's PATH.
 """
 
 import shutil
@@ -15,6 +15,7 @@ PINNED = (
     "@openai/codex@0.177.3",
     "@google/gemini-cli@0.72.0",
     "opencode-ai@1.19.5",
+    "@github/copilot@1.0.102",
 )
 
 if __name__ == "__main__":

@@ -10,13 +10,15 @@ from skill_evals.documents import limits
 from skill_evals.documents.hidden_causes import with_cause
 from skill_evals.documents.json_reader import repeated_key
 from skill_evals.documents.source import DocumentError, decode
-from skill_evals.documents.yaml.nodes import Fields, Node, Scalar
+from skill_evals.documents.yaml.nodes import Fields, Items, Node, Scalar
 from skill_evals.documents.yaml.reader import read_yaml
-from skill_evals.model.agents import CODEX_KEYS, Agent, loses
+from skill_evals.model.agents import BOOLEAN_KEYS, CODEX_KEYS, COPILOT_NAME, Agent, loses
 
 OPENAI_YAML = os.path.join("agents", "openai.yaml")
 MAX_NAME = 64
+MAX_DESCRIPTION = 1024
 
+_TYPED_KEYS = (*BOOLEAN_KEYS, "argument-hint", "allowed-tools")
 _ON = dict.fromkeys(("true", "yes", "on", "1"), True)
 _SWITCH = _ON | dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -33,19 +35,23 @@ def listing(skill: Skill, agent: Agent | None) -> Listing:
     """The skill as `agent` lists it, or with None its name and whole description."""
     if agent is None:
         return Listing(skill.declared_name or skill.name, skill.description, True)
-    name = skill.name if agent.goes_by_folder else skill.declared_name or skill.name
+    goes_by_folder = agent.goes_by_folder and not is_plugin_root(skill, agent)
+    name = skill.name if goes_by_folder else skill.declared_name or skill.name
     text = skill.description
     if not text and not loses(agent, "no-description"):
         text = skill.source.text[skill.frontmatter.body :].lstrip().partition("\n")[0].lstrip("# ")
     if agent.appends_when_to_use and (extra := skill.fields.string("when_to_use")):
         text = f"{text} - {extra}"
-    if agent.strips_tags and "<" in text:
-        text = re.sub(r"<[^<>]*>", "", text)
     loads = not skill.file_problem and not any(loses(agent, flaw) for flaw in flaws(skill))
     hidden = (agent.hidden_by == "frontmatter" and is_user_only(skill)) or (
         agent.hidden_by == "openai.yaml" and switch(codex_policy(skill)) is False
     )
     return Listing(name, _on_one_line(text)[: agent.description_limit], loads and not hidden)
+
+
+def is_plugin_root(skill: Skill, agent: Agent) -> bool:
+    """Whether the skill is a whole plugin of Claude Code, which then lists it by its `name`."""
+    return agent.id == "claude-code" and ".claude-plugin" in skill.entries
 
 
 def _on_one_line(text: str) -> str:
@@ -58,12 +64,29 @@ def flaws(skill: Skill) -> Iterator[str]:
         yield "bom"
     if not 0 < len(skill.declared_name or "") <= MAX_NAME:
         yield "long-name" if skill.declared_name else "no-name"
-    if not skill.description:
-        yield "no-description"
+    elif not re.fullmatch(COPILOT_NAME, skill.declared_name or ""):
+        yield "odd-character"
+    if not 0 < len(skill.description) <= MAX_DESCRIPTION:
+        yield "long-description" if skill.description else "no-description"
+    yield from filter(None, (value_flaw(key, skill.fields.get(key)) for key in _TYPED_KEYS))
     for first, _ in skill.frontmatter.repeats:
         yield "repeated-codex-key" if first.value in CODEX_KEYS else "repeated-key"
     if skill.problem and skill.problem.cause == "no-frontmatter":
         yield "no-frontmatter"
+
+
+def value_flaw(key: str, node: Node | None) -> str | None:
+    """The flaw of a value whose type makes an agent skip the skill."""
+    if node is None:
+        return None
+    if key in BOOLEAN_KEYS and not (isinstance(node, Scalar) and node.kind == "boolean"):
+        return "switch-not-boolean"
+    if key == "argument-hint" and node.text is None and not node.is_blank:
+        return "hint-not-text"
+    items = node.items if isinstance(node, Items) else [node]
+    if key == "allowed-tools" and any(item.text is None and not item.is_blank for item in items):
+        return "tools-not-text"
+    return None
 
 
 def switch(node: Node | None) -> bool | None:

@@ -29,7 +29,6 @@ class Agent(NamedTuple):
     hidden_by: Literal["frontmatter", "openai.yaml"] | None = None
     description_limit: int | None = None
     appends_when_to_use: bool = False
-    strips_tags: bool = False
     budget: int | None = None
     small_budget: int | None = None
     overhead: int = 0
@@ -90,15 +89,13 @@ _AGENTS = (
     Agent(
         "copilot",
         "Copilot",
-        "the source of VS Code at 004b38b6, and users' reports on Copilot CLI 1.0.65",
+        "runs of Copilot CLI 1.0.102",
         folders=(".github", ".claude", ".agents"),
-        marks=(".github",),
-        goes_by_folder=True,
+        marks=(".github", ".plugin"),
         hidden_by="frontmatter",
         description_limit=1024,
-        strips_tags=True,
         budget=15_000,
-        overhead=110,  # tags and a path: an estimate
+        overhead=97,  # the tags around each part
     ),
     Agent(
         "cursor",
@@ -124,7 +121,9 @@ DEFAULT_AGENTS = frozenset({"claude-code", "codex", "gemini", "opencode", "copil
 
 SPEC_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 CODEX_KEYS = ("name", "description", "metadata")  # all that Codex reads
-SWITCH_KEYS = ("disable-model-invocation", "user-invocable", "background")
+BOOLEAN_KEYS = ("disable-model-invocation", "user-invocable")  # Copilot takes no `yes` for these
+SWITCH_KEYS = (*BOOLEAN_KEYS, "background")
+COPILOT_NAME = r"[A-Za-z0-9][A-Za-z0-9_.: -]*"
 CHOICE_KEYS: Mapping[str, tuple[str, ...]] = {
     "effort": ("low", "medium", "high", "xhigh", "max"),
     "context": ("fork",),
@@ -182,45 +181,52 @@ FLAWS: Mapping[str, tuple[Effect, ...]] = {
         _garbled("claude-code", "list a line of the body"),
         _REFUSED,
     ),
-    "repeated-codex-key": (_lost("codex opencode"), _REFUSED),
+    "repeated-codex-key": (_lost("codex opencode copilot"), _REFUSED),
     "conflicting-codex-key": (
-        _lost("codex opencode"),
+        _lost("codex opencode copilot"),
         _garbled("claude-code gemini", "drop the first value"),
         _REFUSED,
     ),
-    "repeated-key": (_lost("opencode"), _REFUSED),
+    "repeated-key": (_lost("opencode copilot"), _REFUSED),
     "conflicting-key": (
-        _lost("opencode"),
+        _lost("opencode copilot"),
         _garbled("claude-code gemini", "drop the first value"),
         _REFUSED,
     ),
     "text-lost": (_garbled(_ALL, "never see it"),),
     "foreign-key": (_REFUSED,),
     "hint-not-text": (_lost("copilot"),),
+    "switch-not-boolean": (_lost("copilot"),),
+    "tools-not-text": (_lost("copilot"), _lost("spec", "refuse it")),
     "metadata-not-mapping": (_lost("codex"), _REFUSED),
     "not-to-the-letter": (_lost("spec", "refuse it"),),
     "long-compatibility": (_REFUSED,),
     "unknown-value": (_garbled("claude-code", "ignore it"),),
     "no-name": (_lost("gemini opencode cursor"), _REFUSED),
-    "name-not-text": (_lost("gemini opencode cursor"), _REFUSED),
-    "long-name": (_lost("codex"), _REFUSED),
-    "odd-name": (_garbled("copilot cursor", "not take that name"), _REFUSED),
+    "name-not-text": (_lost("gemini opencode copilot cursor"), _REFUSED),
+    "long-name": (_lost("codex copilot"), _REFUSED),
+    "odd-name": (_garbled("cursor", "not take that name"), _REFUSED),
+    "odd-character": (_lost("copilot"), _garbled("cursor", "not take that name"), _REFUSED),
     "other-name": (
-        _garbled("claude-code copilot", "go by the folder"),
+        _garbled("claude-code", "go by the folder"),
         _lost("spec", "refuse it"),
-        _advice("codex gemini opencode cursor claude-ai", "not know it by the folder's name"),
+        _advice(
+            "codex gemini opencode copilot cursor claude-ai", "not know it by the folder's name"
+        ),
     ),
     "reserved-word": (_lost("claude-ai", "refuse it"),),
-    "same-name": (_lost("gemini opencode", "keep only one"), _garbled("codex", "call neither")),
+    "same-name": (
+        _lost("gemini opencode copilot", "keep only one"),
+        _garbled("codex", "call neither"),
+    ),
     "same-name-nested": (_garbled("codex opencode", "mix them up"),),
     "no-description": (
-        _lost("codex gemini opencode copilot cursor", "not list the skill"),
-        _garbled("claude-code", "list a line of the body"),
+        _lost("codex gemini opencode cursor", "not list the skill"),
+        _garbled("claude-code copilot", "list a line of the body"),
         _REFUSED,
     ),
-    "long-description": (_garbled("codex copilot", "cut it at 1,024"), _REFUSED),
+    "long-description": (_lost("copilot"), _garbled("codex", "cut it at 1,024"), _REFUSED),
     "long-listing": (_garbled("claude-code", "cut it at 1,536"),),
-    "tag": (_garbled("copilot", "remove it"), _lost("claude-ai", "refuse it")),
     "angle-bracket": (_lost("claude-ai", "refuse it"),),
     # Invocation
     "never-invocable": (_lost("claude-code copilot", "let nobody start it"),),

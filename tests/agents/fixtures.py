@@ -11,6 +11,7 @@
 import json
 import os
 import re
+import subprocess
 
 import pytest
 
@@ -60,6 +61,12 @@ class Lab(Project):
 
     def run_script(self, name, *words):
         return super().script(name, *words)
+
+    def program(self, *words):
+        """Start an agent program itself, for what no adapter does."""
+        command = [str(word) for word in words]
+        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True}
+        return subprocess.run(command, check=False, timeout=300, **options)
 
     @property
     def agent_requests(self):

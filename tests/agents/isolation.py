@@ -20,6 +20,7 @@ _PROGRAMS = {
     "codex": "@openai/codex/bin/codex.js",
     "gemini": ".bin/gemini",
     "opencode": "opencode-*/bin/opencode",
+    "copilot": "@github/copilot-*/copilot",
     "rg": "@openai/codex-*/vendor/*/*path/rg",  # opencode would download one
 }
 _NEW_NETWORK = 0x40000000
@@ -105,5 +106,9 @@ def user_environment(top, url, programs):
         "CLAUDE_CODE_MAX_RETRIES": "0",
         "OPENCODE_DISABLE_MODELS_FETCH": "1",
         "OPENCODE_DISABLE_DEFAULT_PLUGINS": "1",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_PROVIDER_API_KEY": KEY,
+        "COPILOT_MODEL": "m",
+        "COPILOT_OFFLINE": "true",
         "npm_config_offline": "true",
     }

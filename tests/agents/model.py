@@ -1,4 +1,4 @@
-"""A scripted model on loopback, in the wire protocols of the four agent programs.
+"""A scripted model on loopback, in the wire protocols of the agent programs.
 
 A script is a function from a Request to a reply: text, a Call, a list of Calls made in parallel,
 a Status, or HANG. `steps(...)` makes one from a list. Non-streaming requests, as the vendors' SDKs

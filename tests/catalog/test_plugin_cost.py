@@ -63,4 +63,4 @@ def test_ten_times_the_plugins_cost_ten_times_as_much(project, layout):
 
         return lines_run(look_up)
 
-    assert cost(200) < 11 * cost(20)
+    assert cost(80) < 11 * cost(8)

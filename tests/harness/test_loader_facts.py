@@ -1,6 +1,9 @@
 """What lint and routing say that each agent lists, held against what its model is really sent."""
 
+import html
 import os
+
+import pytest
 
 from skill_evals.catalog.listing import listing
 from skill_evals.catalog.lookup import selection_at
@@ -8,7 +11,8 @@ from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.conversation import Conversation
 from skill_evals.model.agents import AGENTS, FLAWS, loses
-from tests.agents.fixtures import ALL, BOTH
+
+ALL = pytest.mark.parametrize("agent", ["claude-code", "codex", "gemini", "opencode", "copilot"])
 
 
 def text(
@@ -33,6 +37,9 @@ FLAWED = {
     "foreign-key": (text(more="colour: blue\n"), "SKILL.md"),
     "hint-not-text": (text(more="argument-hint: [a]\n"), "SKILL.md"),
     "metadata-not-mapping": (text(more="metadata: words\n"), "SKILL.md"),
+    "switch-not-boolean": (text(more="disable-model-invocation: no\n"), "SKILL.md"),
+    "tools-not-text": (text(more="allowed-tools:\n  Read: all\n"), "SKILL.md"),
+    "odd-character": (text(name="name: étoile\n"), "SKILL.md"),
     "no-name": (text(name=""), "SKILL.md"),
     "long-name": (text(name=f"name: {'n' * 65}\n"), "SKILL.md"),
     "odd-name": (text(name="name: Odd_Name\n"), "SKILL.md"),
@@ -46,6 +53,8 @@ SOUND = {
     "folded": text(description="description: >\n  Mark {0} start\n  end {0}.\n"),
     "other-folder": text(name="name: other-name\n"),
     "user-only": text(more="disable-model-invocation: true\n"),
+    "user-only-yes": text(more="disable-model-invocation: yes\n"),
+    "tagged": text(middle=" <b>bold</b>"),
     "when": text(more="when_to_use: On rainy days\n"),
     "very-long": text(middle=" filler" * 290),
 }
@@ -53,6 +62,12 @@ SOUND = {
 
 def shown(lab, agent, files):
     """All that the model is sent when these files are in the agent's skills folder."""
+    if agent == "copilot":  # it has no adapter
+        for name, (content, path) in files.items():
+            lab.write(f".github/skills/{name}/{path}", content.format(name))
+        assert lab.program("copilot", "--prompt", "Hello").returncode == 0
+        lab.remove(".github")
+        return html.unescape(lab.model.requests[-1].text)
     skills = [
         Bundle(name, name, "", {path: content.format(name).encode()})
         for name, (content, path) in files.items()
@@ -73,7 +88,7 @@ def test_each_flaw_has_the_effect_that_lint_reports(lab, agent):
     def real(flaw):
         if f"Mark {flaw} start" in sent:
             return "whole" if f"end {flaw}." in sent else "garbled"
-        return "garbled" if f"- {flaw}" in sent else "lost"
+        return "garbled" if f"- {flaw}" in sent or f"<name>{flaw}<" in sent else "lost"
 
     def claimed(flaw):
         harms = {effect.harm for effect in FLAWS[flaw] if agent in effect.agents}
@@ -83,7 +98,7 @@ def test_each_flaw_has_the_effect_that_lint_reports(lab, agent):
 
     assert {flaw: real(flaw) for flaw in FLAWED} == {flaw: claimed(flaw) for flaw in FLAWED}
     assert real("lower-case") == "lost"
-    assert real("colon") == "whole"
+    assert real("colon") == ("lost" if agent == "copilot" else "whole")
 
 
 @ALL
@@ -103,7 +118,7 @@ def test_routing_scores_the_text_that_is_listed(lab, agent):
     assert ("On rainy days" in sent) == AGENTS[agent].appends_when_to_use
 
 
-@BOTH
+@pytest.mark.parametrize("agent", ["claude-code", "codex", "copilot"])
 def test_the_listing_is_cut_at_the_budget(lab, agent):
     facts = AGENTS[agent]
     length = 300

@@ -31,11 +31,9 @@ def test_one_agents_loss_is_a_warning_unless_it_is_a_target(project):
         (example("license: a", "license: a"), "warning", {"opencode": "error", "gemini": None}),
         (example("license: a", "license: b"), "error", {}),
         (example("description: " + "x" * 1025), "warning", {"claude-ai": "error", "gemini": None}),
-        (
-            example("description: Fills <form> in."),
-            "warning",
-            {"claude-ai": "error", "codex": None},
-        ),
+        (example("description: Fills <form> in."), None, {"claude-ai": "error", "copilot": None}),
+        (example("allowed-tools: {Read: all}"), "warning", {"copilot": "error", "codex": None}),
+        (example("user-invocable:"), "warning", {"copilot": "error", "claude-code": None}),
         (example("description: Fills > 5 forms."), None, {"claude-ai": "error"}),
         (example("argument-hint: [file]"), "warning", {"copilot": "error"}),
         (example("metadata: draft"), "warning", {"codex": "error"}),
@@ -45,7 +43,11 @@ def test_one_agents_loss_is_a_warning_unless_it_is_a_target(project):
         (example("user-invocable: nope"), "warning", {}),
         (example("version: 1.10"), "warning", {}),
         (example("model: opus"), None, {"claude-ai": "error"}),
-        (example("disable-model-invocation: yes"), None, {"codex": "warning"}),
+        (
+            example("disable-model-invocation: yes"),
+            "warning",
+            {"codex": "warning", "copilot": "error"},
+        ),
         (
             example("disable-model-invocation: true", "user-invocable: false"),
             "warning",

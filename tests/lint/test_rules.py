@@ -9,6 +9,8 @@ from tests.support import BODY
 
 FILE = "skills/pdf-forms/SKILL.md"
 YAML = "skills/pdf-forms/agents/openai.yaml"
+MANIFEST = ".claude-plugin/plugin.json"
+MARKETPLACE = ".claude-plugin/marketplace.json"
 SCRIPT = "skills/pdf-forms/scripts/fill.py"
 
 # The files for the examples that a rule's page can only describe.
@@ -26,6 +28,30 @@ DESCRIBED = {
     "odd-space": {FILE: example("metadata:", "\xa0\xa0version: 1.0.0")},
     "merge-conflict": {FILE: example(body="<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main")},
     "manifest-unreadable": {FILE: example(), ".claude-plugin/plugin.json": '{"name": "a",}'},
+    "manifest-refused": {FILE: example(), MANIFEST: {"name": "PDF tools"}},
+    "manifest-versions-differ": {
+        FILE: example(),
+        MANIFEST: {"name": "a", "version": "1.2.0"},
+        MARKETPLACE: {"plugins": [{"name": "a", "source": "./", "version": "1.3.0"}]},
+    },
+    "plugin-source-broken": {FILE: example(), MARKETPLACE: {"plugins": [{"source": "./forms"}]}},
+    "plugin-path-broken": {FILE: example(), MANIFEST: {"name": "a", "skills": "skills/"}},
+    "plugin-unlisted": {
+        f"plugins/forms/{FILE}": example(),
+        MARKETPLACE: {"plugins": [{"source": "./plugins/other"}]},
+    },
+    "skill-not-shipped": {
+        FILE: example(),
+        "skills/other/SKILL.md": example("name: other"),
+        MARKETPLACE: {"plugins": [{"source": "./", "skills": ["./skills/other"]}]},
+    },
+    "component-frontmatter": {
+        FILE: example(),
+        MANIFEST: {"name": "a"},
+        "agents/reviewer.md": example("description: Reviews, as in", "this example"),
+    },
+    "loose-skill-file": {FILE: example(), ".claude/skills/pdf-forms.md": example()},
+    "windows-file-name": {FILE: example(), MANIFEST: {"name": "a"}, "commands/forms:fill.md": ""},
     "dead-folder-link": {FILE: example(), "skills/old": Path("renamed")},
     "linked-file": {"elsewhere.md": example(), FILE: Path("../../elsewhere.md")},
     "folder-depth": {".claude/skills/documents/pdf-forms/SKILL.md": example()},

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skill_evals.catalog.listing import MAX_DESCRIPTION
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.yaml.nodes import Fields, Scalar
 from skill_evals.documents.yaml.quoting import quoted, written_value
@@ -14,7 +15,6 @@ from skill_evals.model.findings import severities
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
 
-MAX_LENGTH = 1024
 TRIGGER_PHRASES = (
     "use when",
     "use this when",
@@ -132,11 +132,13 @@ def description_escape(skill: Skill, context: Context) -> Iterator[Problem]:
 def description_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `description` has more than 1,024 characters.
 
-    Codex and Copilot cut it there or drop the skill, and uploads refuse it.
+    Codex cuts it there, Copilot skips the skill, and uploads refuse it.
     """
     node = skill.fields.get("description")
-    if node and (length := len(skill.description)) > MAX_LENGTH:
-        message = f"the description has {length:,} characters, over the limit of {MAX_LENGTH:,}"
+    if node and (length := len(skill.description)) > MAX_DESCRIPTION:
+        message = (
+            f"the description has {length:,} characters, over the limit of {MAX_DESCRIPTION:,}"
+        )
         yield Problem(message, _SHORTEN, node.span, FLAWS["long-description"], size=length)
 
 
@@ -156,7 +158,10 @@ def listing_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
     node = skill.fields.get("when_to_use") or skill.fields.get("description")
     extra = skill.fields.string("when_to_use")
     length = len(skill.description) + (len(extra) + 3 if extra else 0)
-    is_reported = len(skill.description) > MAX_LENGTH and context.considered & {"codex", "copilot"}
+    is_reported = len(skill.description) > MAX_DESCRIPTION and context.considered & {
+        "codex",
+        "copilot",
+    }
     if node and length > LISTING_LENGTH and not is_reported:
         message = f"the listed text has {length:,} characters"
         yield Problem(message, _SHORTEN, node.span, FLAWS["long-listing"], size=length)
@@ -174,8 +179,7 @@ def listing_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
 def description_angle_brackets(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `description` holds `<` or `>`.
 
-    Copilot removes all from a `<` to the next `>`, and uploads to claude.ai refuse either
-    character. The contract allows neither.
+    Uploads to claude.ai refuse either character, and so does the contract. Local agents keep them.
     """
     node = skill.fields.get("description")
     match = re.search("<[^<>]*>", skill.description) or re.search("[<>]", skill.description)
@@ -185,7 +189,7 @@ def description_angle_brackets(skill: Skill, context: Context) -> Iterator[Probl
         is_tag = len(match.group()) > 1
         what = code(match.group(), 40) if is_tag else "an angle bracket"
         fix = "Say it without angle brackets."
-        effects = FLAWS["tag" if is_tag else "angle-bracket"]
+        effects = FLAWS["angle-bracket"]
         yield Problem(f"the description holds {what}", fix, skill.source.span(at, at + 1), effects)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skill_evals.catalog.listing import switch
+from skill_evals.catalog.listing import switch, value_flaw
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import Edit
 from skill_evals.documents.yaml.nodes import Fields, Node, Scalar
@@ -110,7 +110,10 @@ def value_type(skill: Skill, context: Context) -> Iterator[Problem]:
     """
     for key, node in skill.fields:
         is_checked = key.value in _TYPED_KEYS and not node.is_blank
-        if is_checked and (problem := _wrong_value(skill, key, node)):
+        problem = _wrong_value(skill, key, node) if is_checked else None
+        if flaw := value_flaw(key.value, node):
+            problem = _with_flaw(problem, flaw, key, node)
+        if problem:
             yield problem._replace(subject=key.value)
     if context.settings.profile != "basic":
         return  # the contract has a rule of its own for the version
@@ -120,6 +123,17 @@ def value_type(skill: Skill, context: Context) -> Iterator[Problem]:
         message = f"YAML reads the version {version.raw} as the number {version.raw.rstrip('0')}"
         edit = Edit(version.start, version.end, f'"{version.raw}"')
         yield Problem(message, "Put it in quotes.", version.span, subject="version", edits=(edit,))
+
+
+def _with_flaw(problem: Problem | None, flaw: str, key: Scalar, node: Node) -> Problem:
+    """The problem of a value that makes an agent skip the skill, though others may read it."""
+    if flaw == "tools-not-text":
+        message = "`allowed-tools` is neither text nor a list of texts"
+        return Problem(message, "List the tools, separated by spaces.", node.span, FLAWS[flaw])
+    if problem is None:
+        message = f"`{key.value}` is {node.describe()}, not true or false"
+        problem = Problem(message, "Write `true` or `false`, without quotes.", node.span)
+    return problem._replace(effects=tuple(dict.fromkeys(FLAWS[flaw] + problem.effects)))
 
 
 def _wrong_value(skill: Skill, key: Scalar, node: Node) -> Problem | None:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from skill_evals.catalog.listing import MAX_NAME
+from skill_evals.catalog.listing import MAX_NAME, is_plugin_root
 from skill_evals.catalog.skill import Skill
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.values import missing_field, not_text
-from skill_evals.model.agents import FLAWS
+from skill_evals.model.agents import AGENTS, COPILOT_NAME, FLAWS
 from skill_evals.model.findings import severities
 from skill_evals.util.paths import composed
 from skill_evals.util.regex import lazy
@@ -80,18 +80,19 @@ def name_not_text(skill: Skill, context: Context) -> Iterator[Problem]:
 def name_format(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `name` is not 1 to 64 lower-case letters, digits and single inner hyphens.
 
-    That is the open specification's rule. Local agents are mostly lenient, but Codex drops a
-    longer name and uploads refuse other characters.
+    That is the open specification's rule. Local agents are mostly lenient, but Codex and Copilot
+    drop a longer name, Copilot drops one that is not ASCII, and uploads refuse other characters.
     """
     node = skill.fields.get("name")
     if node and node.text and not _is_valid(node.text):
         if len(node.text) > MAX_NAME:
+            flaw = "long-name"
             message = f"the name has {len(node.text):,} characters, over the limit of {MAX_NAME}"
         else:
+            flaw = "odd-name" if re.fullmatch(COPILOT_NAME, node.text) else "odd-character"
             message = f"the name {code(node.text)} is not lower-case words joined by hyphens"
-        effects = FLAWS["long-name" if len(node.text) > MAX_NAME else "odd-name"]
         fix = f"Use a name such as `{_suggested_name(skill)}`."
-        yield Problem(message, fix, node.span, effects)
+        yield Problem(message, fix, node.span, FLAWS[flaw])
 
 
 @rule(
@@ -141,4 +142,7 @@ def name_folder_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
     is_reported = not _is_valid(name) and _is_valid(folder) and context.considered & _STRICT_AGENTS
     if name != folder and not is_reported:
         message = f"the name is {code(name)} but the folder is {code(folder)}"
-        yield Problem(message, "Change one to match the other.", node.span, FLAWS["other-name"])
+        effects = FLAWS["other-name"]
+        if is_plugin_root(skill, AGENTS["claude-code"]):
+            effects = tuple(effect for effect in effects if "claude-code" not in effect.agents)
+        yield Problem(message, "Change one to match the other.", node.span, effects)
