@@ -23,7 +23,6 @@ from skill_evals.util.regex import lazy
 # The values that Claude Code puts in quotes, to try again, when a block is not YAML.
 _FIELD = lazy(r"(?m)^([A-Za-z_-]+):[ \t]+(\S.*)$")
 _SPECIAL = lazy(r"[{}\[\]*&#!|>%@`]|: ")
-_OPENS_BLOCK = lazy(r"[|>][-+0-9]*")
 # After a comment or a title at most. Further down, such a block is an example.
 _STARTS_WITH_FIELDS = lazy(r"(?s)\s*(?:<!--(?:(?!-->).)*-->\s*|#[^\n]*\n\s*)?---[^\S\n]*\n[\w-]+:")
 _ADD_FRONTMATTER = "Start it with `name:` and `description:` between two `---` lines."
@@ -147,7 +146,7 @@ def _repaired(source: Source, frontmatter: Frontmatter) -> Source:
     def quoted(field: re.Match[str]) -> str:
         value = field[2].rstrip()
         is_quoted = value[0] == value[-1] and value[0] in "\"'"
-        if is_quoted or _OPENS_BLOCK.fullmatch(value) or not _SPECIAL.search(value):
+        if is_quoted or not _SPECIAL.search(value):
             return field[0]
         escaped = value.replace("\\", "\\\\").replace('"', '\\"')
         return f'{field[1]}: "{escaped}"'

@@ -16,7 +16,7 @@ from skill_evals.lint.rule import Problem, catalog_rule, example
 from skill_evals.lint.rules.plugins.faults import CatalogProblems, Fault, merged
 from skill_evals.lint.rules.plugins.paths import has_broken_skills_path
 from skill_evals.model.findings import severities
-from skill_evals.util.paths import display, is_within, upwards
+from skill_evals.util.paths import as_text, display, is_within, upwards
 from skill_evals.util.text import code
 
 
@@ -94,7 +94,7 @@ def skill_not_shipped(context: Context) -> CatalogProblems:
     Code it adds to it, unless it is in an entry whose source is `./`.
 
     Templates, examples, drafts, hidden folders and skills with `metadata.internal` are left alone,
-    and so is a skill of which a namesake ships.
+    and so is a skill that ships through a link or as a copy.
     """
     shipped = _Shipped(context.packages)
     faults = [f for skill in context.catalog.skills for f in _left_out(skill, shipped, context)]
@@ -110,7 +110,7 @@ class _Shipped:
     def __init__(self, packages: Packages) -> None:
         self.packages = packages
         self.by_agent = cache(self._by_agent)
-        self.names = cache(self._names)
+        self._everywhere = cache(self._find_everywhere)
         self.is_explained = cache(self._is_explained)
         self.in_place = cache(self._in_place)
         self.homes = cache(self._homes)
@@ -129,19 +129,27 @@ class _Shipped:
     def _homes(self, folder: str, agent: str) -> set[str]:
         return set(map(os.path.dirname, self.in_place(folder, agent)))
 
-    def _names(self, agent: str) -> set[str]:
-        """The folder names of all that the agent can get, under a link's name and its target's."""
+    def otherwise(self, skill: Skill, folder: str, agent: str) -> bool:
+        """Whether a link to the skill ships, or a namesake within its plugin's folder."""
+        real, namesakes = self._everywhere(agent)
+        return (folder, skill.folder_name) in namesakes or skill.tree.resolve(skill.folder) in real
+
+    def _find_everywhere(self, agent: str) -> tuple[set[str], set[tuple[str, str]]]:
+        """The real folders of all that ships, and each one's name with each folder above it."""
         folders = {*self.packages.folders, *self.packages.sources}
-        paths = [
-            path for f in folders if agent in self.by_agent(f) for path in self.in_place(f, agent)
-        ]
-        return set(map(os.path.basename, [*paths, *map(self.packages.tree.resolve, paths)]))
+        paths = [p for f in folders if agent in self.by_agent(f) for p in self.in_place(f, agent)]
+        namesakes = {(above, as_text(os.path.basename(p))) for p in paths for above in upwards(p)}
+        return set(map(self.packages.tree.resolve, paths)), namesakes
 
     def _is_explained(self, folder: str, agent: str) -> bool:
-        """Whether a manifest there cannot be read, or has a broken path, which has its own rule."""
+        """Whether a manifest there is missing or unreadable, or has a broken path."""
         problems = self.packages.plugins.problems
         return any(
-            (package.manifest_path and problems(package.manifest_path))
+            (
+                problems(package.manifest_path)
+                if package.manifest_path
+                else package.loader.needs_manifest
+            )
             or (package.entry and problems(package.entry.path))
             or has_broken_skills_path(package, self.packages)
             for package in self.by_agent(folder)[agent]
@@ -162,7 +170,7 @@ def _left_out(skill: Skill, shipped: _Shipped, context: Context) -> Iterator[Fau
         is_deep = os.path.basename(top) == "skills" and os.path.dirname(top) != folder
         if is_deep and homes and top not in homes and not _is_beside_manifest(skill, folder):
             continue
-        if skill.folder_name in shipped.names(agent) or shipped.is_explained(folder, agent):
+        if shipped.otherwise(skill, folder, agent) or shipped.is_explained(folder, agent):
             continue
         message, fix = _why_left_out(skill, packages[0])
         yield Fault(Problem(message, fix), packages[0], "not load it", skill=skill)
