@@ -94,7 +94,8 @@ class Package(NamedTuple):
         manifest = self.manifest
         if manifest and os.path.dirname(manifest.path) == self.folder:
             manifest = None if is_portable(manifest.data) else manifest
-        for record in filter(None, (manifest, self.loader.reads_entry_paths and self.entry)):
+        entry = self.entry if self.loader.reads_entry_paths else None
+        for record in filter(None, (manifest, entry)):
             value: object = record.data
             for part in key.split("."):
                 value = value.get(part) if isinstance(value, Mapping) else None

@@ -60,6 +60,7 @@ class PluginLoader(NamedTuple):
     marketplaces: tuple[str, ...] = ()
     marketplace: Shape = _NOTHING
     entry: Shape = _NOTHING
+    bad_manifest_loses: Literal["plugin", "skills"] = "plugin"
     bad_entry_loses: Literal["plugin", "marketplace"] = "marketplace"
     bad_source_loses: Literal["plugin", "marketplace"] = "plugin"
     source_kinds: Mapping[str, tuple[str, ...]] = _NOTHING
@@ -70,7 +71,8 @@ class PluginLoader(NamedTuple):
     needs_manifest: bool = False
     needs_entry_name: bool = False
     needs_unique_entries: bool = False
-    takes_bom: bool = False
+    takes_bom_in_manifest: bool = False
+    takes_bom_in_marketplace: bool = False
     takes_null: bool = True
     takes_globs: bool = False
     takes_urls: bool = False
@@ -170,7 +172,8 @@ LOADERS = (
         },
         bare_paths="refused",
         plugin_root="bare sources",
-        takes_bom=True,
+        takes_bom_in_manifest=True,
+        takes_bom_in_marketplace=True,
         takes_null=False,
         shows_dead_paths=True,
         reads_entry_paths=True,
@@ -240,7 +243,10 @@ LOADERS = (
             *(".plugin/plugin.json", ROOT_MANIFEST, ".github/plugin/plugin.json"),
             *("marketplace.json", ".plugin/marketplace.json", ".github/plugin/marketplace.json"),
         ),
-        manifest={},  # from a marketplace, it installs a plugin whatever the manifest holds
+        # From a marketplace, it installs a plugin whatever the manifest holds.
+        manifest={"skills": _PATHS},
+        bad_manifest_loses="skills",
+        takes_bom_in_manifest=True,
         marketplace={"name": _COPILOT_NAME, "owner": _PERSON._replace(required=True)},
         entry={"name": _COPILOT_NAME, **_ENTRY_DETAILS},
         source_kinds={"github": ("repo",), "url": ("url",)},
@@ -281,6 +287,8 @@ LOADERS = (
         },
         takes_globs=True,
         takes_urls=True,
+        takes_bom_in_manifest=True,  # not known, so not reported
+        takes_bom_in_marketplace=True,
         takes_variables=True,
         finds_groups=True,
         finds_root_skills=True,

@@ -74,7 +74,7 @@ def shown(lab, agent, files):
     ]
     with Conversation(AgentConfig(AgentSpec(agent), skills)) as conversation:
         conversation.say("Hello")
-    return lab.model.requests[-1].text
+    return html.unescape(lab.model.requests[-1].text)
 
 
 @ALL

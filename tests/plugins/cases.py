@@ -83,7 +83,7 @@ PLUGINS = {
     "dead": Case(PATH, PATH, PATH, **skills("./gone", USUAL)),
     "file": Case(PATH, PATH, PATH, **skills(["./extra/b/SKILL.md"])),
     "glob": Case(PATH, PATH, PATH, **skills("./extra/*")),
-    "objects": Case(REFUSED, LOST, LOST, **skills([{"path": "./extra/b"}])),
+    "objects": Case(REFUSED, None, REFUSED, **skills([{"path": "./skills/a"}], USUAL)),
     "top": Case(codex=PATH, **skills("./", {"b/SKILL.md": PAGE})),
     "root-only": Case(codex=LOST, files={"SKILL.md": PAGE}),
     "root-beside": Case(LOST, LOST, LOST, files={**USUAL, "SKILL.md": PAGE}),
@@ -116,7 +116,7 @@ PLUGINS = {
     "twice": agent_file(None, COMPONENT, *NAMED, "color: red", "color: red"),
     "runs-on": agent_file(COMPONENT, COMPONENT, *NAMED, 'user: "Hi"', "<commentary>"),
     "wrapped": agent_file(COMPONENT, COMPONENT, *NAMED, "  when: asked"),
-    "block": agent_file(None, COMPONENT, "name: MARK", "description: |", "  MARK said", "x: a: b"),
+    "block": agent_file(COMPONENT, COMPONENT, "description: |", "  MARK said", "x: a: b"),
     "late": agent_file(COMPONENT, COMPONENT, *NAMED, start="\n---\n"),
     "unclosed": agent_file(COMPONENT, COMPONENT, *NAMED, end=""),
     "silent": agent_file(COMPONENT, COMPONENT, "name: MARK", "about: MARK said"),
@@ -155,7 +155,7 @@ def marketplace(*entries, **changes):
 
 
 def write_plugins(project, top, cases):
-    """A marketplace of these cases. Gives, for each case, its marks and the files that hold them."""
+    """A marketplace of these cases. Gives each one's marks, and the files that hold them."""
     marks = {}
     entries = []
     for name, case in cases.items():

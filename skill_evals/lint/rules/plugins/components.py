@@ -48,7 +48,7 @@ def component_frontmatter(context: Context) -> CatalogProblems:
     packages = context.packages
     read = cache(lambda path: _read(path, packages))
     seen = set()
-    faults = []
+    faults: list[Fault] = []
     for package in packages.all:
         agent = package.loader.agent
         for kind in ("agents", "commands"):

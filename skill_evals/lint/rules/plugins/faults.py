@@ -14,7 +14,7 @@ CatalogProblems = Iterator[tuple[Skill | None, Problem]]
 
 REFUSE_PLUGIN = "refuse the plugin"
 REFUSE_MARKETPLACE = "refuse the whole marketplace"
-REFUSALS = {"plugin": REFUSE_PLUGIN, "marketplace": REFUSE_MARKETPLACE}
+REFUSALS = {"plugin": REFUSE_PLUGIN, "marketplace": REFUSE_MARKETPLACE, "skills": "load no skill"}
 
 
 class Fault(NamedTuple):

@@ -73,7 +73,8 @@ def manifest_refused(context: Context) -> CatalogProblems:
 def _marketplace_faults(market: Marketplace, packages: Packages) -> Iterator[Fault]:
     loader = market.loader
     record = market.record
-    for problem in _file_problems(record, loader.marketplace, loader):
+    takes_bom = loader.takes_bom_in_marketplace
+    for problem in _file_problems(record, loader.marketplace, loader, takes_bom):
         yield Fault(problem, market, REFUSE_MARKETPLACE, is_plainly_wrong=True)
     name = record.data.get("name")
     is_reserved = isinstance(name, str) and name and re.fullmatch(loader.reserved_names, name)
@@ -98,8 +99,10 @@ def _package_faults(package: Package, packages: Packages) -> Iterator[Fault]:
     loader = package.loader
     manifest = package.manifest
     if manifest:
-        for problem in _file_problems(manifest, loader.manifest, loader):
-            yield Fault(problem, package, REFUSE_PLUGIN, is_plainly_wrong=True)
+        how = REFUSALS[loader.bad_manifest_loses]
+        takes_bom = loader.takes_bom_in_manifest
+        for problem in _file_problems(manifest, loader.manifest, loader, takes_bom):
+            yield Fault(problem, package, how, is_plainly_wrong=True)
         known = {*loader.known_keys, *loader.manifest}
         for key in (key for key in manifest.data if loader.known_keys and key not in known):
             problem = at_key(manifest, (key,), "is an unknown key", "Remove it, or correct it.")
@@ -152,9 +155,11 @@ def _dependency_faults(package: Package, market: Marketplace) -> Iterator[Fault]
                 yield Fault(problem, package, "fail to load the plugin")
 
 
-def _file_problems(record: ManifestRecord, shape: Shape, loader: PluginLoader) -> Iterator[Problem]:
+def _file_problems(
+    record: ManifestRecord, shape: Shape, loader: PluginLoader, takes_bom: bool
+) -> Iterator[Problem]:
     source = record.document.source
-    if shape and (source.encoding != "utf-8" or (source.bom and not loader.takes_bom)):
+    if source.encoding != "utf-8" or (source.bom and not takes_bom):
         is_utf8 = source.encoding == "utf-8"
         state = "starts with a byte-order mark" if is_utf8 else f"is {source.encoding[:6].upper()}"
         fix = "Save it as UTF-8 without a byte-order mark."
