@@ -197,7 +197,7 @@ class Packages:
         around |= self.with_skills
         sources = (s for s in self.sources if s in around or self.covers(s))
         described = (home_of(p) for p in self._files_in_use if not p.endswith(MARKETPLACE[1]))
-        return sorted({*described, *sources})
+        return sorted({*described, *filter(self.tree.is_folder, sources)})
 
     @cached_property
     def with_skills(self) -> set[str]:

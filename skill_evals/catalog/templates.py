@@ -1,7 +1,5 @@
 """Skills and plugins that are there to be copied or read, and not to be installed."""
 
-import os
-
 from skill_evals.catalog.placement import Placement
 from skill_evals.catalog.skill import Skill
 from skill_evals.util.paths import display
@@ -25,7 +23,7 @@ _PLACEHOLDER = lazy(
 )
 
 
-def is_unshipped_template(skill: Skill, place: Placement) -> bool:
+def is_unshipped_template(skill: Skill, place: Placement, root: str) -> bool:
     """Whether a skill is a form to fill in, which no agent loads where it lies.
 
     Its folder must say so and its text too, since either alone can be true of a real skill.
@@ -35,7 +33,7 @@ def is_unshipped_template(skill: Skill, place: Placement) -> bool:
     plugin = place.plugin
     if plugin and (plugin.lists(skill.folder) or plugin.folder == skill.folder):
         return False
-    return any(map(_TEMPLATE_FOLDER.fullmatch, skill.folder.split(os.sep)[-3:]))
+    return any(map(_TEMPLATE_FOLDER.fullmatch, display(skill.folder, root).split("/")))
 
 
 def is_set_aside(folder: str, top: str) -> bool:

@@ -87,7 +87,11 @@ def _hit(rule: LintRule, skill: Skill | None, problem: Problem, context: Context
     elif rule.by_agent and rule.contract and profile == "basic":
         return None  # a breach of the contract that harms no agent
     is_counted = profile == "basic" and severity != "info"
-    if is_counted and skill and is_unshipped_template(skill, context.placement(skill)):
+    if (
+        is_counted
+        and skill
+        and is_unshipped_template(skill, context.placement(skill), context.root)
+    ):
         severity = "info"
         message += " (a template that nothing ships)"
     path = problem.path or (skill.path if skill else context.root)

@@ -1,7 +1,7 @@
 """What each agent does with a plugin: where it looks, what it refuses, and what it loads.
 
-The facts of Claude Code, Codex, Copilot and Gemini CLI are from runs of the versions in `agents`.
-Cursor's are from the schemas of cursor/plugins at 195d935.
+The facts of Claude Code, Codex and Copilot are from runs of the versions in `agents`. Gemini CLI's
+are from its source, and Cursor's from the schemas of cursor/plugins at 195d935.
 """
 
 from collections.abc import Mapping

@@ -80,6 +80,8 @@ PYTEST_INI = """skilltest_platforms skilltest_models skilltest_config skilltest_
 
 # Users' configs, baselines and comments name these.
 RULES = """
+manifest-refused manifest-versions-differ plugin-source-broken plugin-path-broken plugin-unlisted
+skill-not-shipped component-frontmatter loose-skill-file windows-file-name
 odd-space merge-conflict manifest-unreadable setting-unused path-unused cases-unread
 version-unchecked changelog-unread
 file-unreadable file-encoding over-limit frontmatter-missing frontmatter-syntax file-name

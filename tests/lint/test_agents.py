@@ -100,6 +100,7 @@ def test_near_misses_of_keys(project, key, meant):
 def test_depth(project, folder, flags, severity):
     project.write(f"{folder}/SKILL.md", skill_text("a"))
     project.write("plugin/.claude-plugin/plugin.json", {"name": "p", "skills": ["./skills/listed"]})
+    project.write("plugin/skills/listed/b/SKILL.md", skill_text("b"))
     assert levels(project, *flags) == ([("folder-depth", severity)] if severity else [])
 
 

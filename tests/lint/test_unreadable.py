@@ -34,8 +34,7 @@ def findings(project, *words):
 def test_a_manifest_that_cannot_be_used(project, path, content, line, says):
     project.skill("a")
     project.write(path, content)
-    [finding] = findings(project)
-    assert finding["rule"] == "manifest-unreadable"
+    [finding] = [f for f in findings(project) if f["rule"] == "manifest-unreadable"]
     assert path.startswith(finding["path"])
     assert finding["line"] == line
     assert says in finding["message"]
@@ -46,7 +45,8 @@ def test_other_programs_files_are_no_manifests(project):
     for path in ("grafana/plugin.json", "data/marketplace.json", ".cline-plugin/plugin.json"):
         project.write(path, "// not JSON")
     project.write("tests/fixtures/bad/.claude-plugin/plugin.json", "{")
-    project.write(MARKET, {"plugins": [{"name": "a", "source": {"source": "github"}}]})
+    remote = {"name": "a", "source": {"source": "github", "repo": "a/b"}}
+    project.write(MARKET, {"name": "m", "owner": {"name": "Us"}, "plugins": [remote]})
     for name in ("plugins.json", "plugin.schema.json", "plugin.json.tmpl"):
         project.write(f".claude-plugin/{name}", "[]")
     assert findings(project) == []

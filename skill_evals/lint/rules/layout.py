@@ -12,7 +12,7 @@ from skill_evals.lint.rule import Problem, catalog_rule, example, rule
 from skill_evals.model.agents import AGENT_FOLDERS, AGENTS, FLAWS, Effect
 from skill_evals.model.findings import FILE_START, severities
 from skill_evals.util.paths import display, upwards
-from skill_evals.util.text import code, visible
+from skill_evals.util.text import code
 
 CatalogProblems = Iterator[tuple[Skill | None, Problem]]
 
@@ -110,20 +110,22 @@ def windows_file_name(context: Context) -> CatalogProblems:
     packages = context.packages
     listing = context.catalog.plugins.listing
     found = set(context.catalog.issues.unportable)
-    parents = {os.path.dirname(path) for path in context.paths}
+    files = [path for path in context.paths if not packages.tree.is_folder(path)]
+    parents = set(map(os.path.dirname, files))
     refused = {os.path.join(f, name) for f in parents for name in unportable_names(listing(f))}
-    found.update(path for path in context.paths if path in refused and packages.covers(path))
+    found.update(path for path in files if path in refused and packages.covers(path))
     shipped = packages.known_folders | {market.folder for market in packages.marketplaces}
     for path in sorted(found):
         skill = context.catalog.holder(path)
         if skill is None and shipped.isdisjoint(upwards(path)):
             continue
+        if skill and path == skill.path and skill.file_name != SKILL_FILE:
+            continue  # that is `file-name`
         name = os.path.basename(path)
         if fault := windows_fault(name):
             message = f"the name {fault}, so git cannot check the repository out on Windows"
         else:
-            message = f"only its case tells {visible(name)} from another name here, so Windows and "
-            message += "macOS keep one of the two"
+            message = "another name here differs only in case, so Windows and macOS keep just one"
         yield skill, Problem(message, "Rename it.", path=path)
 
 
