@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from skill_evals.check.name_changes import RULES_OF_NAMES
 from skill_evals.check.unread import RULES_OF_INPUT
 from skill_evals.lint.baseline import BASELINE_STALE
 from skill_evals.lint.rules import RULES as LINT_RULES
@@ -19,6 +20,7 @@ ALL_RULES: tuple[Rule, ...] = (
     *RULES_OF_INPUT,
     *CASE_FILE_RULES,
     *VERSION_RULES,
+    *RULES_OF_NAMES,
     *ROUTING_RULES,
     BASELINE_STALE,
     REPORT_OUTDATED,

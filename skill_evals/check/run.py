@@ -17,6 +17,7 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.check.baseline_history import CommittedSkills
+from skill_evals.check.name_changes import name_findings
 from skill_evals.check.registry import BY_ID
 from skill_evals.check.unread import unread_findings
 from skill_evals.lint.baseline import Baseline
@@ -140,6 +141,10 @@ class _Check:
             pairs = self._overlap() if "overlap" in parts else None
             skills = self._lint(linter, comparison) if "lint" in parts else None
             versions = self._versions(comparison) if "versions" in parts else None
+            if comparison and "versions" in parts:
+                self._add(
+                    name_findings(self.selection, comparison, self.options.reports, self.findings)
+                )
             self._add(unread_findings(self.selection, parts, comparison, self.findings))
         if self.baseline:
             self._add(self.baseline.stale(self.looked_for))

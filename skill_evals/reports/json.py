@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 from typing import TYPE_CHECKING, Any
 
+from skill_evals.util.text import revealed
+
 if TYPE_CHECKING:
     from skill_evals.model.document import Document
 
@@ -17,8 +19,9 @@ def write(document: Document) -> str:
 
 
 def dumps(data: object, pretty: bool = True) -> str:
-    """JSON with its text unescaped, and a final line end."""
-    return json.dumps(data, indent=2 if pretty else None, ensure_ascii=False) + "\n"
+    """JSON with its visible text unescaped, and a final line end."""
+    text = json.dumps(data, indent=2 if pretty else None, ensure_ascii=False)
+    return revealed(text, lambda hidden: json.dumps(hidden).strip('"')) + "\n"
 
 
 def attributes(result: object, keys: str) -> dict[str, Any]:

@@ -1,19 +1,33 @@
 """Small pieces of the sentences that users read."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 
 from skill_evals.util.regex import lazy
 
+TAGS = "\U000e0000-\U000e007f"  # invisible copies of ASCII
+# Their one use: a black flag, the code of a region such as `gbsct`, and a closing tag.
+FLAG_TAGS = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f"
+# Emoji and scripts put two or three of these in a row. A long run can only be a code.
+ZERO_WIDTH = "\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef"
+LONG_RUN = 8
+
 _BACKTICKS = lazy("`+")
-_UNPRINTABLE = lazy(
-    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+_INVISIBLE = (
+    f"(?P<flag>{FLAG_TAGS})|[{TAGS}\u202a-\u202e\u2066-\u2069]|[{ZERO_WIDTH}]{{{LONG_RUN},}}"
 )
+_HIDDEN = lazy(_INVISIBLE)
+_UNPRINTABLE = lazy(f"{_INVISIBLE}|[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """Text with its control characters escaped, so that it stays one harmless line."""
-    return _UNPRINTABLE.sub(lambda match: match.group().encode("unicode_escape").decode(), text)
+    """Text with its control and hidden characters escaped, so that it is one harmless line."""
+    return _UNPRINTABLE.sub(lambda m: m["flag"] or m[0].encode("unicode_escape").decode(), text)
+
+
+def revealed(text: str, escape: Callable[[str], str]) -> str:
+    """Text with `escape` applied to what a reader would not see, or would see in another order."""
+    return text if text.isascii() else _HIDDEN.sub(lambda m: m["flag"] or escape(m[0]), text)
 
 
 def count(number: int, noun: str) -> str:

@@ -6,6 +6,7 @@ from skill_evals.lint.rules import (
     description,
     fields,
     files,
+    hidden_text,
     invocation,
     keys,
     layout,
@@ -16,6 +17,7 @@ from skill_evals.lint.rules import (
     sections,
     syntax,
 )
+from skill_evals.lint.rules.siblings import copies, settings, unknown
 
 RULES = (
     files.file_unreadable,
@@ -53,6 +55,7 @@ RULES = (
     invocation.invocation_mismatch,
     invocation.openai_yaml_invalid,
     files.merge_conflict,
+    hidden_text.hidden_text,
     body.accidental_argument,
     body.accidental_command,
     body.variable_unset,
@@ -62,6 +65,9 @@ RULES = (
     links.link_broken,
     links.path_missing,
     links.path_case,
+    unknown.skill_unknown,
+    settings.setting_skill_unknown,
+    copies.copy_drifted,
     budget.listing_budget,
     fields.version_missing,
     fields.version_format,

@@ -1,0 +1,48 @@
+"""The tracked files that speak of the repository as it is today."""
+
+import os
+from collections.abc import Collection, Iterator
+
+from skill_evals.catalog.exclusions import FIXTURE_FOLDERS, NEVER_ENTERED
+from skill_evals.catalog.selection import Selection
+from skill_evals.documents import limits
+from skill_evals.documents.files import read_file
+from skill_evals.documents.source import DocumentError, Source, decode
+from skill_evals.lint.baseline import baseline_path
+from skill_evals.reports.recognition import is_report
+from skill_evals.util.paths import display
+from skill_evals.util.regex import lazy
+from skill_evals.vcs.search import tracked_files_with
+
+# A record of the past is right to use the names of its day.
+_RECORD = lazy(
+    r"(?i)(?:^|/)(?:(?:change[-_]?log|changes|history|news|release[-_]?notes|releases|versions"
+    r"|migration|migrating|upgrading|deprecated)(?:[._-][\w-]+)?(?:\.(?:md|mdx|rst|txt|adoc))?$"
+    r"|[._]?(?:changelogs?|changelog\.d|changesets?|release[-_]notes|releases|archived?|adrs?"
+    r"|decisions|plans|deprecated)/)"
+    r"|20\d\d-\d\d-\d\d|\.(?:log|snap|patch|diff|svg|map)$"
+)
+
+
+def tracked_texts(
+    selection: Selection, words: Collection[str], reports: Collection[str]
+) -> Iterator[tuple[str, Source]]:
+    """Those that may hold one of the words. Records, fixtures and our own output are left out."""
+    if not words:
+        return
+    root = os.path.realpath(selection.root)
+    ours = set(map(os.path.realpath, (*reports, baseline_path(selection.settings))))
+    for path in tracked_files_with(root, words):
+        name = display(path, root)
+        if path in ours or os.path.islink(path) or selection.finder.excludes.match(path):
+            continue
+        skill = selection.found.holder(path)
+        within = display(path, skill.folder) if skill else name
+        if _RECORD.search(within) or (NEVER_ENTERED | FIXTURE_FOLDERS) & set(within.split("/")):
+            continue
+        try:
+            source = decode(read_file(path, limits.SKILL_BYTES), "replace")
+        except DocumentError:
+            continue
+        if not is_report(source.text) or '"cases"' in source.text[:100]:
+            yield path, source

@@ -1,0 +1,1 @@
+"""What skills and settings say of other skills, and copies of one skill."""

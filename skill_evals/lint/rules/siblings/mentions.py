@@ -1,0 +1,128 @@
+"""The places where a text may be naming a skill, each with the form that makes it look so."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from skill_evals.util.regex import lazy
+
+# qualified: `plugin:name`. call: `Skill(name)`. command: `/name` or `$name`. named: "the `name`
+# skill". redirect: "for X, see name". item: what opens an item or a row under a heading about
+# skills. series: one of `a`, `b` and `c`.
+Form = Literal["qualified", "call", "command", "named", "redirect", "item", "series"]
+
+NAME = r"[a-z][a-z0-9]{0,40}(?:-[a-z0-9]{1,40}){0,9}"
+_HYPHENATED = r"[a-z][a-z0-9]{0,40}(?:-[a-z0-9]{1,40}){1,9}"
+NAME_END = r"(?![\w/<{$=@-]|[.:][\w<{$*\[]|\(|\*(?!\*))"
+_PREFIX = rf"(?:(?P<plugin>{NAME}):)?"
+
+# Each search starts with fixed text, which lets it skip ahead. What must come before that text is
+# matched on the reversed line.
+_AFTER_COLON = lazy(rf":(?P<name>{NAME}){NAME_END}")
+_PLUGIN_BACKWARDS = lazy(r"([a-z0-9-]{1,64})(?:[/$@]?(?![\w./:<{\\@$-]))")
+_CALL = lazy(
+    r"Skill\((?<![\w.]Skill\()\s*(?:\{\s*)?(?:(?:skill|name|command)\s*[:=]\s*)?[\"']?/?"
+    rf"{_PREFIX}(?P<name>{NAME})(?=[\"') ,]|:\*)"
+)
+_SLASH = lazy(rf"/(?<![^\s`(\"'*“]/)(?<!\S[`*]/)(?P<name>{NAME}){NAME_END}(?![?#])")
+_BOLD_SLASH = lazy(rf"/(?<=[\s(]\*\*/)(?P<name>{NAME})(?=\*\*)")
+_DOLLAR = lazy(rf"\$(?<![^\s`(\"]\$)(?P<name>{_HYPHENATED}){NAME_END}")
+_SKILL_WORD = lazy(r" skills?\b(?![-/])")
+_NAME_BACKWARDS = lazy(r"([`*]{0,3})([a-z0-9][a-z0-9-]{0,63})\1(?![\w./:-])")
+_AFTER_SKILL_WORD = lazy(rf"kill(?<=\b[Ss]kill):? `(?P<name>{NAME})`")
+_VERBS = (
+    r"ee(?<=\b[Ss]ee)(?: also)?",
+    r"se(?<=\b[Uu]se)",
+    r"voke(?<=\b[Ii]nvoke)",
+    r" to(?:(?<=off to)|(?<=efer to)|(?<=oute to)|(?<=legate to))",
+)
+_REDIRECTS = [
+    lazy(rf"{verb}:?\s+(?:the\s+)?[`*]{{0,3}}(?P<name>{_HYPHENATED}){NAME_END}") for verb in _VERBS
+]
+_HEADING = lazy(r"\n(?:#{1,6} |\*\*)[^\r\n]{0,200}")
+_ABOUT_SKILLS = lazy(r"skills|related|see also|next step|hand-?off")
+_ITEM = lazy(
+    rf"\n[ \t]{{0,8}}(?:[-*+|]|\d{{1,2}}\.)[ \t]+(?:[`*\[@/]{{1,4}}(?P<marked>{NAME})(?=[`*\]])"
+    rf"|(?P<plain>{_HYPHENATED})(?=[ \t]*(?:[\r\n|(—–]|: |- |\Z)))(?![`*\]]{{1,4}}\()"
+)
+_SERIES = lazy(
+    rf"`{NAME}`(?:(?: \([^()\n]{{0,120}}\))?(?:,|,? and|,? or| /| →| ->) `{NAME}`){{1,60}}"
+)
+_IN_SERIES = lazy(rf"`(?P<name>{NAME})`")
+_IS_NAME = lazy(NAME)
+_LOOK_BACK = 72
+
+
+class Mention(NamedTuple):
+    """A name at an offset, which is after any `plugin:`. Those of one `group` stand together."""
+
+    form: Form
+    name: str
+    start: int
+    plugin: str = ""
+    group: int | None = None
+
+    @property
+    def end(self) -> int:
+        """The offset after the name."""
+        return self.start + len(self.name)
+
+    @property
+    def written(self) -> str:
+        """The name with its plugin."""
+        return f"{self.plugin}:{self.name}" if self.plugin else self.name
+
+
+def mentions_in(text: str) -> list[Mention]:
+    """The mentions of a text, the surest forms first. One name may be found in several forms."""
+    return [
+        *(
+            _mention("call", match)._replace(plugin=match[1] or "")
+            for match in _CALL.finditer(text)
+        ),
+        *_qualified(text),
+        *_named(text),
+        *(_mention("command", m) for p in (_SLASH, _BOLD_SLASH, _DOLLAR) for m in p.finditer(text)),
+        *_items(text),
+        *(_mention("redirect", match) for p in _REDIRECTS for match in p.finditer(text)),
+        *_series(text),
+    ]
+
+
+def _mention(form: Form, match: re.Match[str], group: int | None = None) -> Mention:
+    return Mention(form, match["name"], match.start("name"), group=group)
+
+
+def _backwards(pattern: re.Pattern[str], text: str, end: int) -> re.Match[str] | None:
+    return pattern.match(text[max(end - _LOOK_BACK, 0) : end][::-1])
+
+
+def _qualified(text: str) -> Iterator[Mention]:
+    for match in _AFTER_COLON.finditer(text):
+        if plugin := _backwards(_PLUGIN_BACKWARDS, text, match.start()):
+            yield _mention("qualified", match)._replace(plugin=plugin[1][::-1])
+
+
+def _named(text: str) -> Iterator[Mention]:
+    for word in _SKILL_WORD.finditer(text):
+        if match := _backwards(_NAME_BACKWARDS, text, word.start()):
+            name = match[2][::-1]
+            if _IS_NAME.fullmatch(name) and (match[1] or "-" in name):
+                yield Mention("named", name, word.start() - len(match[1]) - len(name))
+    yield from (_mention("named", match) for match in _AFTER_SKILL_WORD.finditer(text))
+
+
+def _items(text: str) -> Iterator[Mention]:
+    for heading in _HEADING.finditer(text):
+        if _ABOUT_SKILLS.search(heading[0].lower()):
+            following = _HEADING.search(text, heading.end())
+            end = following.start() if following else len(text)
+            for match in _ITEM.finditer(text, heading.end(), end):
+                kind = "marked" if match["marked"] else "plain"
+                yield Mention("item", match[kind], match.start(kind), group=heading.start())
+
+
+def _series(text: str) -> Iterator[Mention]:
+    for series in _SERIES.finditer(text):
+        for match in _IN_SERIES.finditer(text, *series.span()):
+            yield _mention("series", match, series.start())
