@@ -31,7 +31,7 @@ NEW_SKILL_UNLISTED = Rule(
     "new-skill-unlisted",
     "versions",
     severities("warning"),
-    """A skill is new since the base, and a README or an installer names all its siblings but not it.
+    """A README or an installer names all the siblings of a new skill, and leaves that one out.
 
     Readers do not learn of the skill, or the installer leaves it out. Siblings are the skills in
     the same folder. A list that was incomplete already is left alone.
@@ -62,14 +62,11 @@ def name_findings(
     said = defaultdict(list)
     for finding in reported:
         said[os.path.realpath(finding.path)].append(finding)
-    found = []
-    for path, source in tracked_texts(selection, {*old_names.words, *lists.words}, reports):
-        for rule, problems in (
-            (OLD_NAME_LEFT, old_names.left_in(path, source, said[path])),
-            (NEW_SKILL_UNLISTED, lists.missing_from(path, source)),
-        ):
-            found += [
-                rule.finding(profile, None, path, p.at, p.message, p.fix, p.subject)
-                for p in problems
-            ]
-    return found
+    texts = dict(tracked_texts(selection, old_names.words | lists.words, reports))
+    problems = [(OLD_NAME_LEFT, problem) for problem in old_names.left_in(texts, said)]
+    for path, source in texts.items():
+        problems += [(NEW_SKILL_UNLISTED, problem) for problem in lists.missing_from(path, source)]
+    return [
+        rule.finding(profile, None, p.path or "", p.at, p.message, p.fix, p.subject)
+        for rule, p in problems
+    ]

@@ -7,18 +7,16 @@ from collections.abc import Iterable, Iterator
 from skill_evals.catalog.listing import switch
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
-from skill_evals.check.old_names import WORD
+from skill_evals.check.tracked_text import WORD, is_installer
 from skill_evals.documents.source import Source
 from skill_evals.lint.rule import Problem
 from skill_evals.lint.rules.siblings.names import names_of
+from skill_evals.util.paths import is_within
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, count
 from skill_evals.vcs.comparison import Comparison
 
 _README = lazy(r"(?i)readme\b.*|(?:agents|claude|gemini|skills|catalog)\.md|llms\.txt")
-_INSTALLER = lazy(
-    r"(?i).*(?:install|setup|bootstrap).*\.(?:sh|bash|zsh|ps1|bat|cmd|py|[mc]?[jt]s)|install|makefile|justfile"
-)
 _MARKS = ("`", "*", "[", "/", '"', "| ", "- ", "# ", ":")
 _FEWEST = 2  # siblings that make a list
 _FEWEST_ELSEWHERE = 4  # in a file that is not above them
@@ -50,33 +48,34 @@ class SkillLists:
 
     def missing_from(self, path: str, source: Source) -> Iterator[Problem]:
         """One problem for each new skill that this file should name."""
-        file_name = os.path.basename(path)
-        is_installer = _INSTALLER.fullmatch(file_name)
-        if not self.words or not (is_installer or _README.fullmatch(file_name)):
+        installs = is_installer(path)
+        if not self.words or not (installs or _README.fullmatch(os.path.basename(path))):
             return
         text = source.text
         words = set(WORD.findall(text))
         listed: dict[str, int] = {}
         for word in WORD.finditer(text):  # in prose, a name of one word may be just that
-            if is_installer or "-" in word[0] or text.endswith(_MARKS, 0, word.start()):
+            if installs or "-" in word[0] or text.endswith(_MARKS, 0, word.start()):
                 listed.setdefault(word[0], word.start())
         folders = {f for word in self.words & listed.keys() for f in self._folders_by_word[word]}
         for folder in sorted(folders):
             siblings = self._siblings[folder]
-            is_above = os.path.realpath(folder + os.sep).startswith(os.path.dirname(path))
-            if len(siblings) < _FEWEST_ELSEWHERE and not (is_above or is_installer):
+            is_above = is_within(os.path.realpath(folder), os.path.dirname(path))
+            if len(siblings) < _FEWEST_ELSEWHERE and not (is_above or installs):
                 continue
             if any(names.isdisjoint(listed) for names in siblings):
                 continue
             last = max(min(listed[n] for n in names if n in listed) for names in siblings)
-            loss = "it is not installed" if is_installer else "readers do not learn of it"
+            loss = "the installer does not know of it" if installs else "readers do not learn of it"
             for skill in self._new[folder]:
                 if names_of(skill).isdisjoint(words):
                     message = (
                         f"this names all {count(len(siblings), 'sibling')} of the new skill "
                         f"{code(skill.name)} and leaves it out, so {loss}"
                     )
-                    yield Problem(message, "Add it.", source.span(last), subject=skill.name)
+                    yield Problem(
+                        message, "Add it.", source.span(last), subject=skill.name, path=path
+                    )
 
 
 def _is_kept_back(skill: Skill) -> bool:

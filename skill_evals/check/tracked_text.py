@@ -14,6 +14,12 @@ from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
 from skill_evals.vcs.search import tracked_files_with
 
+WORD = lazy(r"\w+(?:-\w+)*")
+
+_INSTALLER = lazy(
+    r"(?i).*(?:install|setup|bootstrap).*\.(?:sh|bash|zsh|ps1|bat|cmd|py|[mc]?[jt]s)|install|makefile|justfile"
+)
+_TEST_CODE = lazy(r"(?:^|/)(?:tests?|__tests__)/.*\.(?:py|[mc]?[jt]s)$|\.(?:test|spec)\.\w+$")
 # A record of the past is right to use the names of its day.
 _RECORD = lazy(
     r"(?i)(?:^|/)(?:(?:change[-_]?log|changes|history|news|release[-_]?notes|releases|versions"
@@ -24,10 +30,15 @@ _RECORD = lazy(
 )
 
 
+def is_installer(path: str) -> bool:
+    """Whether a file's name says that it installs things."""
+    return bool(_INSTALLER.fullmatch(os.path.basename(path)))
+
+
 def tracked_texts(
     selection: Selection, words: Collection[str], reports: Collection[str]
 ) -> Iterator[tuple[str, Source]]:
-    """Those that may hold one of the words. Records, fixtures and our own output are left out."""
+    """Those that may hold one of the words. Records, tests and our own output are left out."""
     if not words:
         return
     root = os.path.realpath(selection.root)
@@ -38,11 +49,12 @@ def tracked_texts(
             continue
         skill = selection.found.holder(path)
         within = display(path, skill.folder) if skill else name
-        if _RECORD.search(within) or (NEVER_ENTERED | FIXTURE_FOLDERS) & set(within.split("/")):
+        is_test = _TEST_CODE.search(within) or FIXTURE_FOLDERS.intersection(within.split("/"))
+        if is_test or _RECORD.search(within) or NEVER_ENTERED.intersection(within.split("/")):
             continue
         try:
             source = decode(read_file(path, limits.SKILL_BYTES), "replace")
         except DocumentError:
             continue
-        if not is_report(source.text) or '"cases"' in source.text[:100]:
+        if not is_report(source.text):
             yield path, source

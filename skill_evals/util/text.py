@@ -7,7 +7,10 @@ from skill_evals.util.regex import lazy
 
 TAGS = "\U000e0000-\U000e007f"  # invisible copies of ASCII
 # Their one use: a black flag, the code of a region such as `gbsct`, and a closing tag.
-FLAG_TAGS = "\U0001f3f4[\U000e0061-\U000e007a]{2}[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f"
+FLAG_TAGS = (
+    "\U0001f3f4[\U000e0061-\U000e007a]{2}"
+    "[\U000e0030-\U000e0039\U000e0061-\U000e007a]{1,4}\U000e007f"
+)
 # Emoji and scripts put two or three of these in a row. A long run can only be a code.
 ZERO_WIDTH = "\u200b-\u200d\u2060-\u2064\ufeff\ufe00-\ufe0f\U000e0100-\U000e01ef"
 LONG_RUN = 8

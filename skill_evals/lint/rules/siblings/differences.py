@@ -25,7 +25,7 @@ _SAME_TEXT = 0.5  # of the blocks of the shorter copy
 
 
 class Block(NamedTuple):
-    """A paragraph, a list item or a line of code. `key` is its text less layout and agents' names."""
+    """A paragraph, a list item or a line of code. `key` leaves out layout and agents' names."""
 
     key: str
     text: str

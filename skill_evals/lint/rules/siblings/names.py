@@ -88,12 +88,12 @@ class RepositoryNames:
         """Whether the name starts as those of several skills do."""
         return self._prefixes[name[: name.find("-") + 1]] >= _FAMILY_SIZE
 
-    def shares_a_word(self, name: str) -> bool:
-        """Whether a telling word of the name is in a skill's too. In a large catalog any word is."""
-        words = set(name.split("-")) - _COMMON_WORDS
+    def sharing_a_word(self, name: str) -> list[str]:
+        """The skills that have a telling word of the name. In a large catalog no word tells."""
         if "-" not in name or len(self.skills) > _SMALL_CATALOG:
-            return False
-        return any(words.intersection(skill.split("-")) for skill in self.skills)
+            return []
+        words = set(name.split("-")) - _COMMON_WORDS
+        return [skill for skill in self.skills if words.intersection(skill.split("-"))]
 
     @cached_property
     def skills(self) -> set[str]:

@@ -1,7 +1,7 @@
 """Skills that name a sibling which is not there.
 
 A name that no skill has may be a stale one, or somebody else's skill, a command of the agent, a
-package or a URL's path. The weaker the form of a mention, the more has to tie it to this repository.
+package or a URL's path. The weaker the form of a mention, the more must tie it to the repository.
 """
 
 import os
@@ -32,12 +32,13 @@ FORMER = (
     r"|no longer|merged in|absorb|\bold name|used to be|\balias"
 )
 _GONE = lazy(
-    rf"(?i){FORMER}|does(?: not|n't) exist|no such|there is no|pretend|\bplanned|not yet|coming soon"
+    rf"(?i){FORMER}|does(?: not|n't) exist|no such|there is no|pretend"
+    r"|\bplanned|not yet|coming soon"
 )
 _ELSEWHERE = lazy(
     rf"{_GONE.pattern}|\b(?:if|when|where|unless)\b[^.]{{0,60}}\b(?:available|installed|present|exists?"
-    r"|enabled|you have)\b|built-?in|\bbundled|third.party|\bexternal|\bupstream|\boptional"
-    r"|\bofficial\b|separately|\binstall|\bmarketplace|\bfuture\b|(?-i:\b[A-Z]\w+ repo\b)"
+    r"|enabled|you have)\b|built-?in|\bbundled|third.party|\bexternal|\bupstream"
+    r"|\boptional|\bofficial\b|separately|\binstall|\bmarketplace|\bfuture\b|(?-i:\b[A-Z]\w+ repo\b)"
     r"|\b(?:from|in|of|by) (?:the |an? )?\S+(?: \S+)? (?:plugin|repo|repository|pack|extension)\b"
     r"|\b(?:another|other|separate|different) (?:plugin|repo)|\b(?:personal|global|user.level) skill"
     r"|https?://|~/\."
@@ -124,7 +125,9 @@ def unknown_name(name: str, plugin: str, names: RepositoryNames, loss: str) -> t
         otherwise = "The skill is elsewhere in the repository: correct the prefix."
         meant = None
     elif meant not in known:
-        meant = nearest(name, known, 0.7) if len(known) <= _MAX_SUGGESTED_FROM else None
+        alike = set(names.sharing_a_word(name)) & known
+        near = nearest(name, known, 0.8) if len(known) <= _MAX_SUGGESTED_FROM else None
+        meant = near or (alike.pop() if len(alike) == 1 else None)
     prefix = f"{plugin}:" if plugin else ""
     return f"{message}, so {loss}", f"Did you mean {code(prefix + meant)}?" if meant else otherwise
 
@@ -161,7 +164,7 @@ class _SkillText:
             reported.add(mention.name)
             message, fix = unknown_name(mention.name, mention.plugin, self._names, UNKNOWN_IN_TEXT)
             at = self._skill.source.span(mention.end - len(written), mention.end)
-            yield Problem(message + f" <{mention.form}>", fix, at, subject=mention.name)
+            yield Problem(message, fix, at, subject=mention.name)
 
     def _is_missing(self, mention: Mention) -> bool:
         names = self._names
@@ -189,12 +192,10 @@ class _SkillText:
         else:
             is_path = _ABOUT_URLS.search(f"{place.before[-60:]} {place.after[:60]}")
             is_skill = (is_called or _AS_COMMAND.match(place.after)) and not is_path
-        name = mention.name
-        return bool(is_skill) and (
-            self._names.is_tied(name)
-            or self._has_company(mention)
-            or self._names.shares_a_word(name)
-        )
+        if not is_skill:
+            return False
+        alike = set(self._names.sharing_a_word(mention.name)) - self._own
+        return bool(alike) or self._names.is_tied(mention.name) or self._has_company(mention)
 
     def _is_plugins_name(self, mention: Mention, place: BodyMatch) -> bool:
         """Whether it is no script such as `test:unit`, nor a tool of a server with that name."""
@@ -239,7 +240,7 @@ class _SkillText:
 
     @cached_property
     def _company(self) -> Counter[tuple[int | str, bool]]:
-        """For each list, or else each form, how many of its names are siblings and how many unknown."""
+        """For each list, or else each form, how many names are siblings and how many unknown."""
         members = {
             (m.form if m.group is None else m.group, m.name)
             for m in self._mentions
