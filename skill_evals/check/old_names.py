@@ -13,8 +13,8 @@ from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError, Source, decode
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem
+from skill_evals.lint.rules.siblings.cues import FORMER
 from skill_evals.lint.rules.siblings.names import RepositoryNames, names_of
-from skill_evals.lint.rules.siblings.unknown import FORMER
 from skill_evals.model.findings import Finding
 from skill_evals.model.skill_names import BUILT_IN, WELL_KNOWN
 from skill_evals.util.paths import upwards

@@ -87,10 +87,11 @@ def _files_of_named_folders(skill: Skill) -> Iterator[str]:
         if name.partition("/")[0] not in folders or ".." in name:
             continue
         top = os.path.normpath(os.path.join(skill.folder, name))
-        for folder, entries in walk(skill.tree, top, _is_entered):
+        for folder, entries in walk(skill.tree, top, is_entered):
             prose = (file for file in sorted(entries) if file.endswith(_PROSE))
             yield from (os.path.join(folder, file) for file in prose if file != SKILL_FILE)
 
 
-def _is_entered(folder: str) -> bool:
+def is_entered(folder: str) -> bool:
+    """Whether a folder of a skill may hold its own files, and not those of a tool."""
     return os.path.basename(folder) not in NEVER_ENTERED

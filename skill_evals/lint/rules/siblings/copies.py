@@ -4,19 +4,20 @@ import os
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
-from skill_evals.catalog.exclusions import NEVER_ENTERED
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import walk
 from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError, Source, decode
 from skill_evals.lint.context import Context
+from skill_evals.lint.reading import is_entered
 from skill_evals.lint.rule import Problem, catalog_rule, example
 from skill_evals.lint.rules.siblings.differences import Change, drift
 from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.model.findings import severities
 from skill_evals.model.skill_names import AGENT_WORDS
-from skill_evals.util.paths import display, is_within
+from skill_evals.util.paths import display, upwards
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, count
 
@@ -46,6 +47,7 @@ def copy_drifted(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
     chosen = {skill.folder: skill for skill in context.catalog.skills}
     skills_dirs: dict[str, list[str]] = {}
     compared = set()
+    ignored = cache(lambda: context.catalog.plugins.tree.ignored(context.root))
     for skill in context.catalog.skills:
         project = _project(skill, context)
         if project is None or (project, skill.folder_name) in compared:
@@ -53,9 +55,14 @@ def copy_drifted(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
         compared.add((project, skill.folder_name))
         if project not in skills_dirs:
             skills_dirs[project] = _skills_dirs(project, skill, context)
+        if len(skills_dirs[project]) < 2:
+            continue
         copies = list(_copies(skill, skills_dirs[project], chosen, context))
-        if len(copies) > 1:
-            yield from _drifted(copies, chosen, context)
+        if len(copies) < 2:
+            continue
+        # What git ignores was installed or built on this machine, and is no copy that anyone keeps.
+        kept = (c for c in copies if c.folder in chosen or ignored().isdisjoint(upwards(c.path)))
+        yield from _drifted(list(kept), chosen, context)
 
 
 def _is_for_agent(name: str) -> bool:
@@ -75,13 +82,7 @@ def _project(skill: Skill, context: Context) -> str | None:
 def _skills_dirs(project: str, skill: Skill, context: Context) -> list[str]:
     homes = sorted(filter(_is_for_agent, context.listing(skill, project)))
     folders = [os.path.join(project, home, "skills") for home in ("", *homes)]
-    folders = [folder for folder in folders if context.listing(skill, folder)]
-    if len(folders) < 2:
-        return []
-    # What git ignores was installed or built on this machine, and is no copy that anyone keeps.
-    ignored = skill.tree.ignored(project)
-    own = os.path.dirname(skill.folder)
-    return [f for f in folders if f == own or not any(is_within(f, path) for path in ignored)]
+    return [folder for folder in folders if context.listing(skill, folder)]
 
 
 def _copies(
@@ -106,6 +107,8 @@ def _drifted(
     copies: list[Skill], chosen: dict[str, Skill], context: Context
 ) -> Iterator[tuple[Skill, Problem]]:
     """Each copy against the one that most agree with. A pair is told of once, in a chosen skill."""
+    if len(copies) < 2:
+        return
     votes = Counter(copy.source.text for copy in copies)
     original = max(copies, key=lambda copy: votes[copy.source.text])
     for copy in copies:
@@ -125,7 +128,7 @@ def _differences(skill: Skill, other: Skill, context: Context) -> Iterator[Probl
             yield _problem(changes, ours, theirs, other.path, context)
         if ours.text[body:].split() != theirs.text[their_body:].split():
             return  # the files of a variant may well be its own
-    for folder, entries in walk(skill.tree, skill.folder, _is_entered):
+    for folder, entries in walk(skill.tree, skill.folder, is_entered):
         for name in sorted(entries):
             if name.endswith(_TEXT_FILES) and name.lower() not in (*_OWN_TO_A_COPY, "skill.md"):
                 path = os.path.join(folder, name)
@@ -133,10 +136,6 @@ def _differences(skill: Skill, other: Skill, context: Context) -> Iterator[Probl
                     yield from _in_file(
                         skill, path, other.folder + path[len(skill.folder) :], context
                     )
-
-
-def _is_entered(folder: str) -> bool:
-    return os.path.basename(folder) not in NEVER_ENTERED
 
 
 def _in_file(skill: Skill, path: str, other_path: str, context: Context) -> Iterator[Problem]:

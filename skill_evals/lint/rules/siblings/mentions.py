@@ -68,6 +68,11 @@ class Mention(NamedTuple):
         return self.start + len(self.name)
 
     @property
+    def company(self) -> int | str:
+        """What it has in common with the mentions that it is judged beside."""
+        return self.form if self.group is None else self.group
+
+    @property
     def written(self) -> str:
         """The name with its plugin."""
         return f"{self.plugin}:{self.name}" if self.plugin else self.name

@@ -67,6 +67,10 @@ class RepositoryNames:
             self._of_plugin[plugin] = {name for f in folders for name in self._below.get(f, ())}
         return self._of_plugin[plugin]
 
+    def lacks(self, plugin: str, name: str) -> bool:
+        """Whether the plugin is one of the repository's, and has nothing of this name."""
+        return plugin in self.plugins and name not in self.in_plugin(plugin)
+
     def kin(self, name: str) -> str | None:
         """The skill whose name this is but for a slip, the order of its words, or one word more."""
         words = name.split("-")
@@ -142,6 +146,8 @@ class RepositoryNames:
                 continue
             entries = listed.get(folder) or self._entries(folder)
             if found and folder not in listed and is_excluded_dir(self._tree, folder, entries):
+                continue
+            if found and ".git" in entries and self._tree.is_worktree(folder):
                 continue
             found[folder] = entries
             for name, kind in entries.items():

@@ -16,8 +16,9 @@ from skill_evals.documents.source import DocumentError, Source, decode
 from skill_evals.documents.yaml.nodes import Items
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, catalog_rule, example
+from skill_evals.lint.rules.siblings.cues import PLACEHOLDER
 from skill_evals.lint.rules.siblings.names import RepositoryNames, repository_names
-from skill_evals.lint.rules.siblings.unknown import PLACEHOLDER, unknown_name
+from skill_evals.lint.rules.siblings.unknown import unknown_name
 from skill_evals.model.agents import AGENTS
 from skill_evals.model.findings import Span, severities
 from skill_evals.model.skill_names import SKILL_SETTINGS, UNKNOWN_IN_SUBAGENT, SkillSetting
@@ -100,7 +101,7 @@ def _unknown(
     is_of_siblings = is_closed or sum(map(names.is_skill, bare)) >= len(strangers)
     for plugin, name, at in entries:
         if plugin:
-            is_stale = plugin in names.plugins and name not in names.in_plugin(plugin)
+            is_stale = names.lacks(plugin, name)
         else:
             is_stale = name in strangers and (is_of_siblings or names.is_tied(name))
         if is_stale and not PLACEHOLDER.search(name):
