@@ -28,6 +28,7 @@ _URL = lazy(r"\w://\S*$")
 _FOLDERS = lazy(r"(?<![\w.@~/-])[\w.@~/-]*/$")
 _EXTENSION = lazy(r"\.\w")
 _TELLS_OF_CHANGE = lazy(rf"(?i){FORMER}|\b(?:removed|deleted|moved|migrated|consolidate[sd])\b")
+_DO_OR_DONT = lazy(r"[-* ]*[✅❌]")  # an example of how to write
 _HEADING_OF_CHANGE = lazy(
     r"(?i)\n#+ (?:upgrad|migrat(?:ing|ion guide)|breaking|renamed|removed|deprecated|retired"
     r"|change ?log|(?:version |release )?history|release notes|what's new|\[?v?\d+\.\d+\.\d)"
@@ -37,7 +38,7 @@ _AS_SKILL_BEFORE = lazy(
     r"|\bskill [`\"]|\b(?:run|invoke|use|type) `?[/$]|\bfor [^.]*, see [`*]*)$"
 )
 _AS_SKILL_AFTER = lazy(r"[`*\"']{1,3} skill\b")
-_SET_OFF = lazy(r"(?i)(?:[`*\"'\[(=@$/]|\| |^[-*+>#│├└─\s]*|^\s*\d+\. |\b(?:see|use|invoke) )$")
+_SET_OFF = lazy(r"(?i)(?:[`*\"'\[(=@$/]|\| |^#+ |\b(?:see|use|invoke) )$")
 _AS_ADJECTIVE = lazy(r" (?!skill|and |or |for |to |instead|when |if |first)[a-z]+\b(?![-/])")
 _OPENS_ITEM = lazy(r"\s*(?:[-*+|]|\d+\.) +[`*\[/]{1,4}$")
 _SOURCE_CODE = lazy(r"\.(?:py|[mc]?[jt]sx?|go|rs|java|kt|rb|cs|c|cpp|h|php|swift|css|sql)$")
@@ -145,7 +146,7 @@ class OldNames:
         text = word.string
         before = _LINE_END.split(text[max(word.start() - _REACH, 0) : word.start()])[-1]
         after = _LINE_END.split(text[word.end() : word.end() + _REACH])[0]
-        if _tells_of_change(word, before, after) or _URL.search(before):
+        if _is_only_talk(word, before, after) or _URL.search(before):
             return False
         if plugin := _PLUGIN.search(before):
             return plugin[1] == old.plugin and not self._has(old.plugin, name)
@@ -156,7 +157,7 @@ class OldNames:
             return False
         if (folders := _FOLDERS.search(before)) and folders[0] != "/":
             return not old.left_folder and _is_its_folder(folders[0], name, old.skill, path)
-        if name in BUILT_IN:
+        if name in BUILT_IN or (old.left_folder and after.startswith("/")):
             return False
         if _AS_SKILL_BEFORE.search(before) or _AS_SKILL_AFTER.match(after):
             return True
@@ -173,9 +174,12 @@ class OldNames:
             return has_company or self._is_among_skills(word, before)
         if after.startswith(" skill"):
             return True
-        if _SOURCE_CODE.search(path) and not is_installer(path):
-            return has_company or self._is_among_skills(word, before)
-        return not _AS_ADJECTIVE.match(after) and (has_company or bool(_SET_OFF.search(before)))
+        if is_installer(path) or self._is_among_skills(word, before):
+            return True
+        if _SOURCE_CODE.search(path):
+            return has_company
+        is_set_off = _SET_OFF.search(before) or after.startswith("/") or not after.strip()
+        return not _AS_ADJECTIVE.match(after) and (has_company or bool(is_set_off))
 
     def _is_among_skills(self, word: re.Match[str], before: str) -> bool:
         """Whether the word opens an item of a list, and a skill's name opens one that is near."""
@@ -187,9 +191,9 @@ class OldNames:
         return any(item and self._names.is_skill(item[0]) for item in items)
 
 
-def _tells_of_change(word: re.Match[str], before: str, after: str) -> bool:
-    """Whether the line, or the section that it is in, is about names that are gone."""
-    if _TELLS_OF_CHANGE.search(f"{before[-80:]} {after[:80]}"):
+def _is_only_talk(word: re.Match[str], before: str, after: str) -> bool:
+    """Whether the line, or the section that it is in, does not take the name for a live one."""
+    if _TELLS_OF_CHANGE.search(f"{before[-80:]} {after[:80]}") or _DO_OR_DONT.match(before):
         return True
     heading = word.string.rfind("\n##", max(word.start() - _SECTION, 0), word.start())
     return heading >= 0 and bool(_HEADING_OF_CHANGE.match(word.string, heading))

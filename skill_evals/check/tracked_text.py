@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator
 from skill_evals.catalog.exclusions import FIXTURE_FOLDERS, NEVER_ENTERED
 from skill_evals.catalog.selection import Selection
 from skill_evals.documents import limits
-from skill_evals.documents.files import read_file
 from skill_evals.documents.source import DocumentError, Source, decode
 from skill_evals.lint.baseline import baseline_path
 from skill_evals.reports.recognition import is_report
 from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
 from skill_evals.vcs.search import tracked_files_with
+from skill_evals.vcs.snapshot import Snapshot
 
 WORD = lazy(r"\w+(?:-\w+)*")
 
@@ -43,7 +43,9 @@ def tracked_texts(
         return
     root = os.path.realpath(selection.root)
     ours = set(map(os.path.realpath, (*reports, baseline_path(selection.settings))))
-    for path in tracked_files_with(root, words):
+    tree = selection.finder.tree
+    unstaged = tree.passed_over if isinstance(tree, Snapshot) else []  # git searches the disk
+    for path in sorted({*tracked_files_with(root, words), *unstaged}):
         name = display(path, root)
         if path in ours or os.path.islink(path) or selection.finder.excludes.match(path):
             continue
@@ -53,7 +55,7 @@ def tracked_texts(
         if is_test or _RECORD.search(within) or NEVER_ENTERED.intersection(within.split("/")):
             continue
         try:
-            source = decode(read_file(path, limits.SKILL_BYTES), "replace")
+            source = decode(tree.read(path, limits.SKILL_BYTES), "replace")
         except DocumentError:
             continue
         if not is_report(source.text):

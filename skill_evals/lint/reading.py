@@ -35,7 +35,11 @@ def files_sent_to(skill: Skill, context: Context) -> Iterator[tuple[str, Source]
         for path in paths:
             if path in seen:
                 continue
-            seen.add(path)
+            real = skill.tree.resolve(path)  # links can give one file any number of paths
+            is_new = real not in seen
+            seen.update((path, real))
+            if not is_new:
+                continue
             try:
                 source = decode(skill.tree.read(path, limits.SKILL_BYTES), "replace")
             except DocumentError:

@@ -1,6 +1,5 @@
 """Searching the tracked files of a checkout, with one git process for any number of words."""
 
-import os
 from collections.abc import Collection
 from contextlib import closing
 
@@ -17,4 +16,4 @@ def tracked_files_with(path: str, words: Collection[str]) -> list[str]:
     arguments = [argument for pattern in patterns for argument in ("-e", pattern)]
     with closing(Repository(path)) as repository:
         names = (repository.query("grep", *options, *arguments) or "").split("\0")[:-1]
-    return [os.path.normpath(os.path.join(repository.root, name)) for name in names]
+    return list(map(repository.path, names))

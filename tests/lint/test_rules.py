@@ -25,6 +25,19 @@ DESCRIBED = {
     "delimiter-blanks": {FILE: example().replace("---", "--- ", 1)},
     "odd-space": {FILE: example("metadata:", "\xa0\xa0version: 1.0.0")},
     "merge-conflict": {FILE: example(body="<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main")},
+    "hidden-text": {FILE: example(body="Fill it.\U000e0068\U000e0069")},
+    "skill-unknown": {
+        FILE: example(body="Invoke `forms:pdf-sign`."),
+        ".claude-plugin/plugin.json": {"name": "forms"},
+    },
+    "setting-skill-unknown": {
+        FILE: example(),
+        ".claude/settings.json": {"permissions": {"allow": ["Skill(pdf-form)"]}},
+    },
+    "copy-drifted": {
+        f".claude/{FILE}": example(body="Fill it.\n\nFlatten the form."),
+        f".agents/{FILE}": example(body="Fill it.\n\nNever flatten the form."),
+    },
     "manifest-unreadable": {FILE: example(), ".claude-plugin/plugin.json": '{"name": "a",}'},
     "dead-folder-link": {FILE: example(), "skills/old": Path("renamed")},
     "linked-file": {"elsewhere.md": example(), FILE: Path("../../elsewhere.md")},

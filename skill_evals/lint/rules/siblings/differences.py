@@ -21,6 +21,7 @@ _ON_PURPOSE = lazy(
     r"|\b(?:differs?|diverges?)\b[^.]{0,80}\b(?:deliberately|intentionally|on purpose)"
     r"|\bthis (?:is the |is an? )?(?:[\w-]+ ){0,2}variant\b"
 )
+_HEADING_CHARS = 200
 _SAME_TEXT = 0.5  # of the blocks of the shorter copy
 
 
@@ -83,7 +84,7 @@ def _blocks(text: str, start: int, is_prose: bool) -> Iterator[Block]:
     for first, last in runs:
         written = text[first:last]
         if is_prose and written.startswith("#"):
-            heading = written
+            heading = written[:_HEADING_CHARS]
         marker = _MARKER.match(written)
         plain = _FILE_OF_AGENT.sub("agents.md", written[marker.end() if marker else 0 :])
         if key := _LAYOUT.sub("", _SIGIL.sub("", _AGENT.sub("", plain))):
@@ -95,7 +96,7 @@ def _changes(ours: list[Block], theirs: list[Block], shared: set[str]) -> Iterat
     following: dict[tuple[str, int], tuple[list[Block], list[Block]]] = defaultdict(
         lambda: ([], [])
     )
-    starts = {}
+    starts: dict[tuple[str, int], int] = {}
     for side, blocks in enumerate((ours, theirs)):
         uses: dict[str, int] = defaultdict(int)
         anchor = ("", 0)

@@ -23,6 +23,7 @@ from skill_evals.util.text import letters, misspelt
 _DECLARED = lazy(r"""\bname["']?[ \t]*[:=][ \t]*["']?(?:[\w-]{1,64}:)?([\w-]{1,64})""")
 _DECLARED_WITHIN = 2000
 _DEFINITIONS = (".md", ".toml", ".js", ".mjs", ".ts")
+_PART_KEYS = {"skills", "commands", "agents"}
 _LOCK_FILE = "skills-lock.json"  # of `npx skills`, which lists what is installed from elsewhere
 _FAMILY_SIZE = 3
 _HOUSE_SHARE = 0.5
@@ -225,9 +226,12 @@ class RepositoryNames:
         """The names that are defined within each plugin's folder."""
         plugins = [plugin for plugins in self.plugins.values() for plugin in plugins]
         found: dict[str, set[str]] = {plugin.folder: set() for plugin in plugins}
+        # Only a plugin that lists its parts can ship those of another within it.
+        listing = {p.folder for p in plugins for r in p.records if r.data.keys() & _PART_KEYS}
         for path, names in (*((s.folder, names_of(s)) for s in self._skills), *self._commands):
-            for folder in filter(found.__contains__, upwards(path)):
-                found[folder] |= names
+            for level, folder in enumerate(filter(found.__contains__, upwards(path))):
+                if level == 0 or folder in listing:
+                    found[folder] |= names
         for folder, names in found.items():  # a `skills` folder that is a link
             names.update(name.lower() for name in self._entries(os.path.join(folder, "skills")))
         return found
@@ -238,7 +242,7 @@ class RepositoryNames:
 
     @cached_property
     def _without_a_word(self) -> Mapping[str, str]:
-        found = {}
+        found: dict[str, str] = {}
         for name in sorted(self.skills, reverse=True):
             words = name.split("-")
             if len(words) > 2:

@@ -28,7 +28,8 @@ _SENTENCE_END = lazy(r"\.\s")
 _LEAD_IN = 400
 _NEAR = 120  # characters of the line on either side
 _SET_OFF = ("`", "*")
-_MAX_PLACES = 20
+_MAX_NAMES = 2000
+_MAX_PLACES = 50
 _MAX_SUGGESTED_FROM = 300
 
 
@@ -94,18 +95,22 @@ class _SkillText:
     def problems(self) -> Iterator[Problem]:
         """One for each name that is not there, at its first mention in the surest form."""
         stale: dict[str, Mention] = {}
-        places = defaultdict(list)
+        places: dict[str, list[tuple[Mention, BodyMatch]]] = defaultdict(list)
         for mention in self._mentions:
             if self._is_neighbour(mention.name) and not mention.plugin:
                 continue
             place = BodyMatch(self._skill, mention.start, mention.end)
+            if len(places[mention.written]) == _MAX_PLACES:
+                continue
             places[mention.written].append((mention, place))
+            if len(places) > _MAX_NAMES:
+                break
             if mention.name in stale or not self._looks_like_skill(mention, place):
                 continue
             if self._is_stale(mention, place):
                 stale[mention.name] = mention
         for mention in stale.values():
-            excuses = (self._is_elsewhere(*each) for each in places[mention.written][:_MAX_PLACES])
+            excuses = (self._is_elsewhere(*each) for each in places[mention.written])
             if any(excuses) or (not mention.plugin and mention.name in self._file_names):
                 continue
             message, fix = unknown_name(mention.name, mention.plugin, self._names, UNKNOWN_IN_TEXT)
