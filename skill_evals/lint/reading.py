@@ -65,14 +65,18 @@ def _named_files(skill: Skill, origin: str, text: str, context: Context) -> Iter
     if plugin and "PLUGIN_ROOT" in text:
         starts.append(plugin.folder)
     top = plugin.folder if plugin and is_within(context.root, plugin.folder) else context.root
+    listings = {start: context.listing(skill, start) for start in starts}
     for name in written:
         # What is left of `${CLAUDE_SKILL_DIR}/x.md` or `$SKILL_DIR/x.md` stands for `x.md`.
         first, _, rest = name.replace("%20", " ").partition("/")
         is_variable = rest and (not first or first.endswith(("_DIR", "_ROOT")))
         relative = rest if is_variable else name.replace("%20", " ")
-        if relative.startswith("/") or os.path.basename(relative) == SKILL_FILE:
+        if relative.rpartition("/")[2] == SKILL_FILE:
             continue
-        for start in dict.fromkeys(starts):
+        step = relative.partition("/")[0]
+        for start, entries in listings.items():
+            if step not in entries and step not in (".", ".."):
+                continue
             path = os.path.normpath(os.path.join(start, relative))
             folder, file = os.path.split(path)
             if is_within(path, top) and file in context.listing(skill, folder):

@@ -72,6 +72,7 @@ def test_a_sibling_that_is_not_there(boat, body, name, newline):
         "For diesel, see fuel-check (from the engine plugin).\n\nFor oil, see fuel-check.",
         "Call the `/tide-table` endpoint. See https://example.com/tide-table and /tide-table/today.",
         "GET /tide-table",
+        "| Skill(s) | Use the `weather` skill, not the *unchanged* skill |",
         "Run `npm run boat:build-docs`.",
         "Call the `boat:get-position` tool.",
         "Run `/boat:skill-name` or `/boat:<name>`.",
@@ -116,6 +117,22 @@ def test_a_house_prefix_ties_a_name_to_the_repository(project):
         project.skill(name)
     project.skill("acme-plan", body="Use the `acme-audit` skill, or the `zeta-audit` skill.")
     assert ["`acme-audit`" in finding["message"] for finding in found(project)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("prefix", "body", "is_stale"),
+    [
+        ("om", "If it is missing, run `om-audit`.", True),
+        ("om", "It follows `om-ship`, and feeds what `om-audit` reads.", True),
+        ("om", "It needs `om-audit` on the path.", False),
+        ("azure", "It follows `azure-ship`, and imports `azure-identity`.", False),
+    ],
+)
+def test_a_bare_name_with_the_house_prefix(project, prefix, body, is_stale):
+    for name in ("plan", "ship", "test"):
+        project.skill(f"{prefix}-{name}")
+    project.skill(f"{prefix}-plan", body=body)
+    assert len(found(project)) == is_stale
 
 
 def test_a_skill_under_the_wrong_plugin(project):
@@ -166,7 +183,7 @@ def test_each_mention_is_where_it_says():
     chance = random.Random(2)
     pieces = ["a-b", "c", ":", "/", "`", "**", " skill", "Skill(", ")", "see ", ", ", "\n- ", " "]
     texts = ["\n# Skills\n" + "".join(chance.choices(pieces, k=25)) for _ in range(1000)]
-    mentions = [(text, mention) for text in texts for mention in mentions_in(text)]
+    mentions = [(text, mention) for text in texts for mention in mentions_in(text, "a-z")]
     assert len({mention.form for _, mention in mentions}) >= 6
     for text, mention in mentions:
         assert text[: mention.end].endswith(mention.written)

@@ -13,7 +13,7 @@ CALL_VERB = lazy(
     r"(?i)\b(?:(?:re-?)?run(?:s|ning)?|invok\w+|use|using|try|type|see|suggest|recommend|load"
     r"|call|(?:off|over|route|delegate|defer) to)(?: the)?:? [`*\"]{0,3}[/$]?$"
 )
-RUN_VERB = lazy(r"(?i)\b(?:(?:re-?)?run|invoke):? [`*\"]{0,3}[/$]$")
+RUN_VERB = lazy(r"(?i)\b(?:(?:re-?)?run|invoke):? [`*\"]{0,3}[/$]?$")
 AS_COMMAND = lazy(rf"{_MARKS} (?:skill|slash command|command)\b")
 KIND_OF_SKILL = lazy(rf"{_MARKS} (\w+) skill")
 USE = lazy(rf"(?i)\buse:?\s+(?:the\s+)?{_MARKS}$")
@@ -39,7 +39,7 @@ AS_TOOL = lazy(rf"{_MARKS} (?:MCP|tool|script|label|tag|scope|event)")
 # That it is only an example
 PLACEHOLDER = lazy(
     r"(?:^|-)(?:foo|bar|baz|xx+|my|your|some|other|another|example|[xyn])(?:-|$)|(?:^|-)name$"
-    r"|^(?:skill|command|agent|sub-?agent|sub-skill|plugin|slug)s?(?:-[a-c1-3])?$"
+    r"|^(?:s|skill|command|agent|sub-?agent|sub-skill|plugin|slug)s?(?:-[a-c1-3])?$"
 )
 INSTANCE = lazy(
     r"(?i)(?:\be\.g\.|\bexamples?\b|such as|\blike\b|\bsay\b|\bnamed\b|\bcalled\b|[❌✗])[^.]{0,80}$"
@@ -56,9 +56,9 @@ GONE = lazy(
     r"|\bplanned|not yet|coming soon"
 )
 ELSEWHERE = lazy(
-    rf"{GONE.pattern}|built-?in|third.party|\bexternal|\bupstream|\boptional|\bofficial\b"
+    rf"{GONE.pattern}|built-?in|third.party|\bexternal|\boptional|\bofficial\b"
     r"|\b(?:if|when|where|unless)\b[^.]{0,60}\b(?:available|installed|present|exists?|enabled)\b"
-    r"|\bif you have\b|separately|\binstall|\bmarketplace|\bfuture\b|(?-i:\b[A-Z]\w+ repo\b)"
+    r"|\bif you have\b|separately|(?<!-)\binstall|\bmarketplace|\bfuture\b|(?-i:\b[A-Z]\w+ repo\b)"
     r"|\b(?:from|in|of|by) (?!this )(?:the |an? )?\S+(?: \S+)? (?:plugin|repo|repository|pack)\b"
     r"|\b(?:another|other|separate|different) (?:plugin|repo)"
     r"|\b(?:personal|global|user.level|bundled) skill|https?://|~/\."

@@ -8,8 +8,9 @@ from skill_evals.util.regex import lazy
 
 # qualified: `plugin:name`. call: `Skill(name)`. command: `/name` or `$name`. named: "the `name`
 # skill". redirect: "for X, see name". item: what opens an item or a row under a heading about
-# skills. series: one of `a`, `b` and `c`.
-Form = Literal["qualified", "call", "command", "named", "redirect", "item", "series"]
+# skills. series: one of `a`, `b` and `c`. house: a code span that starts as the
+# name of the skill itself does.
+Form = Literal["qualified", "call", "command", "named", "redirect", "item", "series", "house"]
 
 NAME = r"[a-z][a-z0-9]{0,40}(?:-[a-z0-9]{1,40}){0,9}"
 _HYPHENATED = r"[a-z][a-z0-9]{0,40}(?:-[a-z0-9]{1,40}){1,9}"
@@ -28,7 +29,7 @@ _SLASH = lazy(rf"/(?<![^\s`(\"'*“]/)(?<!\S[`*]/)(?P<name>{NAME}){NAME_END}(?![
 _BOLD_SLASH = lazy(rf"/(?<=[\s(]\*\*/)(?P<name>{NAME})(?=\*\*)")
 _DOLLAR = lazy(rf"\$(?<![^\s`(\"]\$)(?P<name>{_HYPHENATED}){NAME_END}")
 _SKILL_WORD = lazy(r" skills?\b(?![-/])")
-_NAME_BACKWARDS = lazy(r"([`*]{0,3})([a-z0-9][a-z0-9-]{0,63})\1(?![\w./:-])")
+_NAME_BACKWARDS = lazy(r"(`\*\*|\*\*`|\*\*|`|)([a-z0-9][a-z0-9-]{0,63})([`*]{0,3})(?![\w./:-])")
 _AFTER_SKILL_WORD = lazy(rf"kill(?<=\b[Ss]kill):? `(?P<name>{NAME})`")
 _VERBS = (
     r"ee(?<=\b[Ss]ee)(?: also)?",
@@ -45,10 +46,12 @@ _ITEM = lazy(
     rf"\n[ \t]{{0,8}}(?:[-*+|]|\d{{1,2}}\.)[ \t]+(?:[`*\[@/]{{1,4}}(?P<marked>{NAME})(?=[`*\]])"
     rf"|(?P<plain>{_HYPHENATED})(?=[ \t]*(?:[\r\n|(—–]|: |- |\Z)))(?![`*\]]{{1,4}}\()"
 )
-_SERIES = lazy(
-    rf"`{NAME}`(?:(?: \([^()\n]{{0,120}}\))?(?:,|,? and|,? or| /| →| ->) `{NAME}`){{1,60}}"
-)
-_IN_SERIES = lazy(rf"`(?P<name>{NAME})`")
+_JOINER = r"(?: \([^()\n]{0,120}\))?(?:,|,? and|,? or| /| →| ->) "
+_SERIES = [
+    lazy(rf"{mark}{NAME}{mark}(?:{_JOINER}{mark}{NAME}{mark}){{1,60}}") for mark in ("`", r"\*\*")
+]
+_IN_SERIES = lazy(rf"[`*](?P<name>{NAME})[`*]")
+_IN_SPAN = lazy(rf"`(?P<name>{_HYPHENATED})(?:`| -| [<{{])")
 _IS_NAME = lazy(NAME)
 _LOOK_BACK = 72
 
@@ -78,8 +81,8 @@ class Mention(NamedTuple):
         return f"{self.plugin}:{self.name}" if self.plugin else self.name
 
 
-def mentions_in(text: str) -> list[Mention]:
-    """The mentions of a text, the surest forms first. One name may be found in several forms."""
+def mentions_in(text: str, own_name: str) -> list[Mention]:
+    """The mentions in a skill's text, the surest forms first. A name may be found in several."""
     return [
         *(
             _mention("call", match)._replace(plugin=match[1] or "")
@@ -91,6 +94,7 @@ def mentions_in(text: str) -> list[Mention]:
         *_items(text),
         *(_mention("redirect", match) for p in _REDIRECTS for match in p.finditer(text)),
         *_series(text),
+        *_with_own_prefix(text, own_name),
     ]
 
 
@@ -112,7 +116,11 @@ def _named(text: str) -> Iterator[Mention]:
     for word in _SKILL_WORD.finditer(text):
         if match := _backwards(_NAME_BACKWARDS, text, word.start()):
             name = match[2][::-1]
-            if _IS_NAME.fullmatch(name) and (match[1] or "-" in name):
+            if (
+                match[1] == match[3][::-1]
+                and _IS_NAME.fullmatch(name)
+                and (match[1] or "-" in name)
+            ):
                 yield Mention("named", name, word.start() - len(match[1]) - len(name))
     yield from (_mention("named", match) for match in _AFTER_SKILL_WORD.finditer(text))
 
@@ -128,6 +136,16 @@ def _items(text: str) -> Iterator[Mention]:
 
 
 def _series(text: str) -> Iterator[Mention]:
-    for series in _SERIES.finditer(text):
+    for series in (series for pattern in _SERIES for series in pattern.finditer(text)):
         for match in _IN_SERIES.finditer(text, *series.span()):
             yield _mention("series", match, series.start())
+
+
+def _with_own_prefix(text: str, own_name: str) -> Iterator[Mention]:
+    prefix, hyphen, _ = own_name.partition("-")
+    opening = f"`{prefix}-"
+    at = text.find(opening) if hyphen else -1
+    while at >= 0:
+        if match := _IN_SPAN.match(text, at):
+            yield _mention("house", match)
+        at = text.find(opening, at + 1)

@@ -83,9 +83,11 @@ class RepositoryNames:
         return longer or next((n for n in shorter if "-" in n and n in self.skills), None)
 
     def is_tied(self, name: str) -> bool:
-        """Whether the name has `kin`, or starts as most skills' names do, as in `acme-deploy`."""
-        if self.kin(name):
-            return True
+        """Whether the name itself suggests that it is meant for a skill of the repository."""
+        return self.kin(name) is not None or self.has_house_prefix(name)
+
+    def has_house_prefix(self, name: str) -> bool:
+        """Whether the name starts as those of most skills do, as in `acme-deploy`."""
         uses = self._prefixes[name[: name.find("-") + 1]]
         return uses >= _FAMILY_SIZE and uses >= _HOUSE_SHARE * len(self._folder_names)
 

@@ -25,6 +25,7 @@ from skill_evals.util.text import code, nearest
 
 _LIST_START = lazy(r"\n[ \t]*(?:[-*+|]|\d+\.) ")
 _SENTENCE_END = lazy(r"\.\s")
+_INITIALS = 3  # letters
 _LEAD_IN = 400
 _NEAR = 120  # characters of the line on either side
 _SET_OFF = ("`", "*")
@@ -89,7 +90,7 @@ class _SkillText:
         self._skill = skill
         self._context = context
         self._names = repository_names(context)
-        self._mentions = mentions_in(skill.source.text)
+        self._mentions = mentions_in(skill.source.text, skill.name)
         self._own = names_of(skill)
 
     def problems(self) -> Iterator[Problem]:
@@ -107,7 +108,7 @@ class _SkillText:
                 break
             if mention.name in stale or not self._looks_like_skill(mention, place):
                 continue
-            if self._is_stale(mention, place):
+            if self._is_stale(mention, place) and not self._is_sample_code(mention, place):
                 stale[mention.name] = mention
         for mention in stale.values():
             excuses = (self._is_elsewhere(*each) for each in places[mention.written])
@@ -138,13 +139,16 @@ class _SkillText:
                 is_skill = "redirect" in self._beside_neighbours  # one uses packages too
         elif mention.form == "series":
             is_skill = "-" in mention.name and mention.group in self._beside_neighbours
+        elif mention.form == "house":
+            is_skill = "house" in self._beside_neighbours or bool(
+                cues.RUN_VERB.search(place.before)
+            )
         else:
             is_skill = True
         if not is_skill or cues.PLACEHOLDER.search(mention.name):
             return False
         # An example with a plugin's own name is as stale as an instruction.
-        is_example = self._in_block(place) or cues.INSTANCE.search(place.before)
-        return bool(mention.plugin) or not is_example
+        return bool(mention.plugin) or not cues.INSTANCE.search(place.before)
 
     def _looks_qualified(self, mention: Mention, place: BodyMatch) -> bool:
         """Whether it is no script such as `test:unit`, nor a tool of a server with that name."""
@@ -153,8 +157,6 @@ class _SkillText:
             return True
         if cues.TASK_RUNNER.search(before) or cues.AS_TOOL.match(place.after):
             return False
-        if self._in_block(place):
-            return "-" in mention.plugin
         return "-" in mention.written or bool(cues.CALL_VERB.search(before))
 
     def _is_stale(self, mention: Mention, place: BodyMatch) -> bool:
@@ -167,6 +169,12 @@ class _SkillText:
             return False
         if mention.form == "redirect":
             return self._is_stale_redirect(mention, place)
+        if mention.form == "house":
+            # A longer prefix is often a product's, whose packages and programs have it too.
+            is_initials = name.index("-") <= _INITIALS
+            is_run = is_initials and cues.RUN_VERB.search(place.before)
+            has_company = self._has_company(mention, times=1 if is_initials else 3)
+            return names.has_house_prefix(name) and bool(is_run or has_company)
         if mention.form == "series":  # which has no heading to say that it is of skills
             is_tied = names.is_tied(name) or names.has_family_prefix(name)
             return self._has_company(mention, times=1 if is_tied else 2)
@@ -204,9 +212,15 @@ class _SkillText:
 
     @cached_property
     def _beside_neighbours(self) -> set[int | str]:
-        return {mention.company for mention in self._mentions if self._is_neighbour(mention.name)}
+        others = (mention for mention in self._mentions if mention.name not in self._own)
+        return {mention.company for mention in others if self._is_neighbour(mention.name)}
 
-    def _in_block(self, place: BodyMatch) -> bool:
+    def _is_sample_code(self, mention: Mention, place: BodyMatch) -> bool:
+        """Whether it is in a code block, and could there be something other than a plugin's."""
+        is_called = mention.form == "call" or place.before.endswith(f"/{mention.plugin}:")
+        is_own = mention.plugin in map(str.lower, self._context.catalog.groups(self._skill))
+        if "-" in mention.plugin or (is_own and is_called):
+            return False
         return place.start >= self._skill.frontmatter.body and place.example is not None
 
     def _in_description(self, mention: Mention) -> bool:
