@@ -81,6 +81,7 @@ PYTEST_INI = """skilltest_platforms skilltest_models skilltest_config skilltest_
 # Users' configs, baselines and comments name these.
 RULES = """
 odd-space merge-conflict manifest-unreadable setting-unused path-unused cases-unread
+hidden-text skill-unknown setting-skill-unknown copy-drifted old-name-left new-skill-unlisted
 version-unchecked changelog-unread
 file-unreadable file-encoding over-limit frontmatter-missing frontmatter-syntax file-name
 byte-order-mark delimiter-blanks duplicate-key folder-unreadable dead-folder-link linked-file
