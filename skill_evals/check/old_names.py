@@ -27,7 +27,9 @@ _PLUGIN = lazy(r"(?<![\w-])(?!skills?:)([a-z][\w-]*):$")
 _URL = lazy(r"\w://\S*$")
 _FOLDERS = lazy(r"(?<![\w.@~/-])[\w.@~/-]*/$")
 _EXTENSION = lazy(r"\.\w")
-_TELLS_OF_CHANGE = lazy(rf"(?i){FORMER}|\b(?:removed|deleted|moved|migrated|consolidate[sd])\b")
+_TELLS_OF_CHANGE = lazy(
+    rf"(?i){FORMER}|\b(?:is now|removed|deleted|moved|migrated|consolidate[sd])\b"
+)
 _DO_OR_DONT = lazy(r"[-* ]*[✅❌]")  # an example of how to write
 _HEADING_OF_CHANGE = lazy(
     r"(?i)\n#+ (?:upgrad|migrat(?:ing|ion guide)|breaking|renamed|removed|deprecated|retired"

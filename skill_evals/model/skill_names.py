@@ -82,6 +82,7 @@ AGENT_WORDS = (
 AGENT_TERMS = (
     r"\$ARGUMENTS|\$\{?CLAUDE_\w+|!`|\bmcp__|\b[Ss]ub-?agents?\b",
     r"\b(?:AskUserQuestion|TodoWrite|TaskCreate|WebFetch|WebSearch|E(?:nter|xit)PlanMode)\b",
+    r"\b(?:P(?:re|ost)ToolUse|SessionStart|UserPromptSubmit)\b",
     r"\b(?:Task|Agent|Skill|Read|Write|Edit|Bash|Grep|Glob)(?:`? tool|\()",
     r"\b(?:apply_patch|update_plan|request_user_input|spawn_agent|exec_command|ask_user)\b",
     r"\b(?:run_shell_command|read_file|write_file|activate_skill|write_todos|web_fetch)\b",

@@ -231,6 +231,20 @@ def test_a_setting_that_may_be_right(boat, settings):
     assert in_settings(boat) == []
 
 
+def test_settings_with_comments_are_read(boat):
+    boat.write(
+        "opencode.jsonc", '// Ours\n{"permission": {"skill": {\n"knots-picker": "deny",\n}}}'
+    )
+    assert [finding["line"] for finding in in_settings(boat)] == [3]
+
+
+def test_settings_that_name_skills_and_cannot_be_read(boat):
+    boat.write(".claude/settings.json", '{"permissions": {\n"allow": ["Skill(a)" "Skill(b)"]}}')
+    (finding,) = in_settings(boat)
+    assert finding["line"] == 2
+    assert "cannot be checked" in finding["message"]
+
+
 def test_a_project_allows_only_skills_that_it_has_or_enables(project):
     project.skill("brew-tea", under=".claude/skills")
     settings = {"permissions": {"allow": ["Skill(fuel)"]}}

@@ -40,9 +40,10 @@ def copy_drifted(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
     folders of `.claude`, `.agents`, `codex` and their like, and in a plain `skills` beside those.
     Their bodies are compared, and the text files that both bundle.
 
-    Variants are left alone: copies that differ in frontmatter, in layout, or mostly in passages
-    about an agent, its paths or its tools; copies that share less than half of their text, such as
-    a pointer or a translation; and one that says that it differs on purpose.
+    Variants are left alone: copies that differ in frontmatter, in layout, in a "When to use"
+    section, or mostly in passages about an agent, its paths or its tools; copies that share less
+    than half of their text, such as a pointer or a translation; and one that says that it differs
+    on purpose.
     """
     chosen = {skill.folder: skill for skill in context.catalog.skills}
     skills_dirs: dict[str, list[str]] = {}

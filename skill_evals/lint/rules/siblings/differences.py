@@ -21,6 +21,7 @@ _ON_PURPOSE = lazy(
     r"|\b(?:differs?|diverges?)\b[^.]{0,80}\b(?:deliberately|intentionally|on purpose)"
     r"|\bthis (?:is the |is an? )?(?:[\w-]+ ){0,2}variant\b"
 )
+_LIKE_DESCRIPTION = lazy(r"(?i)#+ when to use")  # which is tuned to each agent's listing
 _HEADING_CHARS = 200
 _SAME_TEXT = 0.5  # of the blocks of the shorter copy
 
@@ -87,8 +88,9 @@ def _blocks(text: str, start: int, is_prose: bool) -> Iterator[Block]:
             heading = written[:_HEADING_CHARS]
         marker = _MARKER.match(written)
         plain = _FILE_OF_AGENT.sub("agents.md", written[marker.end() if marker else 0 :])
-        if key := _LAYOUT.sub("", _SIGIL.sub("", _AGENT.sub("", plain))):
-            yield Block(key, written, first, heading)
+        key = _LAYOUT.sub("", _SIGIL.sub("", _AGENT.sub("", plain)))
+        if key and not _LIKE_DESCRIPTION.match(heading):
+            yield Block(key.lower() if is_prose else key, written, first, heading)
 
 
 def _changes(ours: list[Block], theirs: list[Block], shared: set[str]) -> Iterator[Change]:

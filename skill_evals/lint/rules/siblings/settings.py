@@ -12,6 +12,7 @@ from skill_evals.catalog.tree import walk
 from skill_evals.documents import limits
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.frontmatter import read_frontmatter
+from skill_evals.documents.json5_reader import Json5Document
 from skill_evals.documents.source import DocumentError, Source, decode
 from skill_evals.documents.yaml.nodes import Items
 from skill_evals.lint.context import Context
@@ -20,13 +21,16 @@ from skill_evals.lint.rules.siblings.cues import PLACEHOLDER
 from skill_evals.lint.rules.siblings.names import RepositoryNames, repository_names
 from skill_evals.lint.rules.siblings.unknown import unknown_name
 from skill_evals.model.agents import AGENTS
-from skill_evals.model.findings import Span, severities
+from skill_evals.model.findings import FILE_START, Span, severities
 from skill_evals.model.skill_names import SKILL_SETTINGS, UNKNOWN_IN_SUBAGENT, SkillSetting
 from skill_evals.util.regex import lazy
 
 _NAME = r"/?(?:([\w-]{1,64}):)?([\w-]{1,64})"
 _PLAIN = lazy(_NAME)
 _RULE = lazy(rf"Skill\({_NAME}(?: [^()]*)?\)")  # after a blank come the arguments
+_SETTINGS_FILES = tuple(
+    os.path.basename(setting.file) + ending for setting in SKILL_SETTINGS for ending in ("", "c")
+)
 _CLAUDE_FOLDER = ".claude"
 
 
@@ -56,20 +60,41 @@ def setting_skill_unknown(context: Context) -> Iterator[tuple[Skill | None, Prob
     """
     names = repository_names(context)
     for path in context.catalog.data_files:
-        for setting in SKILL_SETTINGS:
-            is_its_file = path.endswith(os.sep + setting.file.replace("/", os.sep))
-            if is_its_file and setting.agent in context.considered:
-                yield from ((None, p) for p in _in_setting(path, setting, context, names))
+        if path.endswith(_SETTINGS_FILES):
+            yield from ((None, problem) for problem in _in_settings(path, context, names))
     if context.is_directory_scan and "claude-code" in context.considered:
         for path in _subagents(context):
             yield from ((None, problem) for problem in _in_subagent(path, context, names))
 
 
+def _in_settings(path: str, context: Context, names: RepositoryNames) -> Iterator[Problem]:
+    plain = path.replace(os.sep, "/").removesuffix("c")  # `.jsonc` is read as `.json` is
+    settings = [s for s in SKILL_SETTINGS if plain.endswith(f"/{s.file}")]
+    settings = [setting for setting in settings if setting.agent in context.considered]
+    if not settings:
+        return
+    file = _read_settings(path, context)
+    if file.error and "skill" in file.text.lower():
+        message = f"the skills that these settings name cannot be checked: {file.error.message}"
+        yield Problem(message, file.error.fix, file.error.at, path=path)
+    for setting in settings:
+        yield from _in_setting(file, setting, context, names)
+
+
+def _read_settings(path: str, context: Context) -> DataFile:
+    """Agents allow comments, but only the reader of plain JSON keeps positions."""
+    read = context.catalog.plugins.tree.read
+    file = DataFile(path, limit=limits.CONFIG_BYTES, read=read)
+    if file.error:
+        lenient = DataFile(path, Json5Document, limit=limits.CONFIG_BYTES, read=read)
+        return file if lenient.error else lenient
+    return file
+
+
 def _in_setting(
-    path: str, setting: SkillSetting, context: Context, names: RepositoryNames
+    file: DataFile, setting: SkillSetting, context: Context, names: RepositoryNames
 ) -> Iterator[Problem]:
-    plugins = context.catalog.plugins
-    file = plugins.file(path)
+    path = file.path
     value = file.data
     for key in setting.keys:
         value = value.get(key) if isinstance(value, dict) else None
@@ -80,8 +105,10 @@ def _in_setting(
         pattern = _RULE if setting.in_rules else _PLAIN
         if isinstance(written, str) and (match := pattern.fullmatch(written.strip())):
             at = file.span((*setting.keys, written if isinstance(value, dict) else index))
+            if at == FILE_START:
+                at = file.source.span(max(file.source.text.find(f'"{written}"'), 0))
             entries.append(_Entry((match[1] or "").lower(), match[2].lower(), at))
-    has_own = plugins.tree.is_folder(os.path.join(os.path.dirname(path), "skills"))
+    has_own = context.catalog.plugins.tree.is_folder(os.path.join(os.path.dirname(path), "skills"))
     is_closed = has_own and not setting.turns_off and not _enables_plugins(file)
     loss = f"in {AGENTS[setting.agent].title} this entry {setting.loss}"
     yield from _unknown(entries, is_closed, loss, path, names)
@@ -139,7 +166,9 @@ def _in_subagent(path: str, context: Context, names: RepositoryNames) -> Iterato
             if plugin := plugins.at_or_above(home):
                 has_others = any(record.data.get("dependencies") for record in plugin.records)
             else:
-                has_others = _enables_plugins(plugins.file(os.path.join(home, "settings.json")))
+                has_others = _enables_plugins(
+                    _read_settings(os.path.join(home, "settings.json"), context)
+                )
             entries = list(_preloaded(source))
             yield from _unknown(entries, not has_others, UNKNOWN_IN_SUBAGENT, path, names)
 

@@ -29,8 +29,9 @@ _INITIALS = 3  # letters
 _LEAD_IN = 400
 _NEAR = 120  # characters of the line on either side
 _SET_OFF = ("`", "*")
-_MAX_NAMES = 2000
-_MAX_PLACES = 50
+_MAX_NAMES = 500
+_MAX_FINDINGS = 50
+_MAX_PLACES = 20
 _MAX_SUGGESTED_FROM = 300
 
 
@@ -104,7 +105,7 @@ class _SkillText:
             if len(places[mention.written]) == _MAX_PLACES:
                 continue
             places[mention.written].append((mention, place))
-            if len(places) > _MAX_NAMES:
+            if len(places) > _MAX_NAMES or len(stale) == _MAX_FINDINGS:
                 break
             if mention.name in stale or not self._looks_like_skill(mention, place):
                 continue
