@@ -54,6 +54,7 @@ def test_other_drift(project, old, new):
         ("and\nhow", "and how"),
         ("\n", "\r\n"),
         ("- ", "* "),
+        ("Serve it hot.", "Serve it hot.\n\n*Adapted from a tea house's notes.*"),
         ("Serve it hot.", "Serve it HOT.\n\n## When to use\n\n- At four."),
         ("CLAUDE.md`, and run /pour", "AGENTS.md`, and run $pour"),
         ("Ask which", "With the AskUserQuestion tool, ask which"),

@@ -13,7 +13,7 @@ from skill_evals.documents.source import DocumentError, Source, decode
 from skill_evals.lint.context import Context
 from skill_evals.lint.reading import is_entered
 from skill_evals.lint.rule import Problem, catalog_rule, example
-from skill_evals.lint.rules.siblings.differences import Change, drift
+from skill_evals.lint.rules.siblings.differences import Hunk, drift
 from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.model.findings import severities
 from skill_evals.model.skill_names import AGENT_WORDS
@@ -149,7 +149,7 @@ def _in_file(skill: Skill, path: str, other_path: str, context: Context) -> Iter
 
 
 def _problem(
-    changes: list[Change], ours: Source, theirs: Source, other_path: str, context: Context
+    changes: list[Hunk], ours: Source, theirs: Source, other_path: str, context: Context
 ) -> Problem:
     first = changes[0]
     other = display(other_path, context.root)

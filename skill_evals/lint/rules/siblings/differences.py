@@ -22,11 +22,12 @@ _ON_PURPOSE = lazy(
     r"|\bthis (?:is the |is an? )?(?:[\w-]+ ){0,2}variant\b"
 )
 _LIKE_DESCRIPTION = lazy(r"(?i)#+ when to use")  # which is tuned to each agent's listing
+_CREDIT = lazy(r"[*_> ]*(?:Inspired by|Adapted from|Credits?:)|[*_]Based on ")
 _HEADING_CHARS = 200
 _SAME_TEXT = 0.5  # of the blocks of the shorter copy
 
 
-class Block(NamedTuple):
+class Passage(NamedTuple):
     """A paragraph, a list item or a line of code. `key` leaves out layout and agents' names."""
 
     key: str
@@ -35,15 +36,15 @@ class Block(NamedTuple):
     heading: str
 
 
-class Change(NamedTuple):
+class Hunk(NamedTuple):
     """The blocks of each copy between two that both have. `after` is where ours would start."""
 
-    ours: list[Block]
-    theirs: list[Block]
+    ours: list[Passage]
+    theirs: list[Passage]
     after: int
 
 
-def drift(ours: str, our_start: int, theirs: str, their_start: int, is_prose: bool) -> list[Change]:
+def drift(ours: str, our_start: int, theirs: str, their_start: int, is_prose: bool) -> list[Hunk]:
     """The changes that no agent explains. None if the copies are variants, or two texts."""
     our_blocks = list(_blocks(ours, our_start, is_prose))
     their_blocks = list(_blocks(theirs, their_start, is_prose))
@@ -67,7 +68,7 @@ def drift(ours: str, our_start: int, theirs: str, their_start: int, is_prose: bo
     return drifted if len(drifted) > adapted else []
 
 
-def _blocks(text: str, start: int, is_prose: bool) -> Iterator[Block]:
+def _blocks(text: str, start: int, is_prose: bool) -> Iterator[Passage]:
     runs: list[list[int]] = []
     in_code = not is_prose
     may_continue = False
@@ -89,13 +90,13 @@ def _blocks(text: str, start: int, is_prose: bool) -> Iterator[Block]:
         marker = _MARKER.match(written)
         plain = _FILE_OF_AGENT.sub("agents.md", written[marker.end() if marker else 0 :])
         key = _LAYOUT.sub("", _SIGIL.sub("", _AGENT.sub("", plain)))
-        if key and not _LIKE_DESCRIPTION.match(heading):
-            yield Block(key.lower() if is_prose else key, written, first, heading)
+        if key and not _LIKE_DESCRIPTION.match(heading) and not _CREDIT.match(written):
+            yield Passage(key.lower() if is_prose else key, written, first, heading)
 
 
-def _changes(ours: list[Block], theirs: list[Block], shared: set[str]) -> Iterator[Change]:
+def _changes(ours: list[Passage], theirs: list[Passage], shared: set[str]) -> Iterator[Hunk]:
     """The blocks that only one copy has, paired by the shared block that they follow."""
-    following: dict[tuple[str, int], tuple[list[Block], list[Block]]] = defaultdict(
+    following: dict[tuple[str, int], tuple[list[Passage], list[Passage]]] = defaultdict(
         lambda: ([], [])
     )
     starts: dict[tuple[str, int], int] = {}
@@ -110,10 +111,10 @@ def _changes(ours: list[Block], theirs: list[Block], shared: set[str]) -> Iterat
             anchor = (block.key, uses[block.key])
             starts.setdefault(anchor, block.start if side == 0 else ours[-1].start)
     for anchor, (our_part, their_part) in following.items():
-        yield Change(our_part, their_part, starts.get(anchor, ours[0].start))
+        yield Hunk(our_part, their_part, starts.get(anchor, ours[0].start))
 
 
-def _for_agents(blocks: list[Block]) -> set[str]:
+def _for_agents(blocks: list[Passage]) -> set[str]:
     """The agents, and their tools and syntax, that the blocks or their headings speak of."""
     text = " ".join(f"{block.heading} {block.text}" for block in blocks)
     return {word.lower() for word in _AGENT.findall(text)} | set(_TERM.findall(text))

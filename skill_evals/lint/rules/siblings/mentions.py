@@ -56,7 +56,7 @@ _IS_NAME = lazy(NAME)
 _LOOK_BACK = 72
 
 
-class Mention(NamedTuple):
+class NameUse(NamedTuple):
     """A name at an offset, which is after any `plugin:`. Those of one `group` stand together."""
 
     form: Form
@@ -81,7 +81,7 @@ class Mention(NamedTuple):
         return f"{self.plugin}:{self.name}" if self.plugin else self.name
 
 
-def mentions_in(text: str, own_name: str) -> list[Mention]:
+def mentions_in(text: str, own_name: str) -> list[NameUse]:
     """The mentions in a skill's text, the surest forms first. A name may be found in several."""
     return [
         *(
@@ -98,21 +98,21 @@ def mentions_in(text: str, own_name: str) -> list[Mention]:
     ]
 
 
-def _mention(form: Form, match: re.Match[str], group: int | None = None) -> Mention:
-    return Mention(form, match["name"], match.start("name"), group=group)
+def _mention(form: Form, match: re.Match[str], group: int | None = None) -> NameUse:
+    return NameUse(form, match["name"], match.start("name"), group=group)
 
 
 def _backwards(pattern: re.Pattern[str], text: str, end: int) -> re.Match[str] | None:
     return pattern.match(text[max(end - _LOOK_BACK, 0) : end][::-1])
 
 
-def _qualified(text: str) -> Iterator[Mention]:
+def _qualified(text: str) -> Iterator[NameUse]:
     for match in _AFTER_COLON.finditer(text):
         if plugin := _backwards(_PLUGIN_BACKWARDS, text, match.start()):
             yield _mention("qualified", match)._replace(plugin=plugin[1][::-1])
 
 
-def _named(text: str) -> Iterator[Mention]:
+def _named(text: str) -> Iterator[NameUse]:
     for word in _SKILL_WORD.finditer(text):
         if match := _backwards(_NAME_BACKWARDS, text, word.start()):
             name = match[2][::-1]
@@ -121,27 +121,27 @@ def _named(text: str) -> Iterator[Mention]:
                 and _IS_NAME.fullmatch(name)
                 and (match[1] or "-" in name)
             ):
-                yield Mention("named", name, word.start() - len(match[1]) - len(name))
+                yield NameUse("named", name, word.start() - len(match[1]) - len(name))
     yield from (_mention("named", match) for match in _AFTER_SKILL_WORD.finditer(text))
 
 
-def _items(text: str) -> Iterator[Mention]:
+def _items(text: str) -> Iterator[NameUse]:
     for heading in _HEADING.finditer(text):
         if _ABOUT_SKILLS.search(heading[0].lower()):
             following = _HEADING.search(text, heading.end())
             end = following.start() if following else len(text)
             for match in _ITEM.finditer(text, heading.end(), end):
                 kind = "marked" if match["marked"] else "plain"
-                yield Mention("item", match[kind], match.start(kind), group=heading.start())
+                yield NameUse("item", match[kind], match.start(kind), group=heading.start())
 
 
-def _series(text: str) -> Iterator[Mention]:
+def _series(text: str) -> Iterator[NameUse]:
     for series in (series for pattern in _SERIES for series in pattern.finditer(text)):
         for match in _IN_SERIES.finditer(text, *series.span()):
             yield _mention("series", match, series.start())
 
 
-def _with_own_prefix(text: str, own_name: str) -> Iterator[Mention]:
+def _with_own_prefix(text: str, own_name: str) -> Iterator[NameUse]:
     prefix, hyphen, _ = own_name.partition("-")
     opening = f"`{prefix}-"
     at = text.find(opening) if hyphen else -1

@@ -16,7 +16,7 @@ from skill_evals.lint.prose import BodyMatch
 from skill_evals.lint.reading import is_entered
 from skill_evals.lint.rule import Problem, catalog_rule, example
 from skill_evals.lint.rules.siblings import cues
-from skill_evals.lint.rules.siblings.mentions import Mention, mentions_in
+from skill_evals.lint.rules.siblings.mentions import NameUse, mentions_in
 from skill_evals.lint.rules.siblings.names import RepositoryNames, names_of, repository_names
 from skill_evals.model.findings import severities
 from skill_evals.model.skill_names import UNKNOWN_IN_TEXT
@@ -96,8 +96,8 @@ class _SkillText:
 
     def problems(self) -> Iterator[Problem]:
         """One for each name that is not there, at its first mention in the surest form."""
-        stale: dict[str, Mention] = {}
-        places: dict[str, list[tuple[Mention, BodyMatch]]] = defaultdict(list)
+        stale: dict[str, NameUse] = {}
+        places: dict[str, list[tuple[NameUse, BodyMatch]]] = defaultdict(list)
         for mention in self._mentions:
             if self._is_neighbour(mention.name) and not mention.plugin:
                 continue
@@ -126,7 +126,7 @@ class _SkillText:
             return False
         return SKILL_FILE in self._context.listing(skill, os.path.join(parent, name))
 
-    def _looks_like_skill(self, mention: Mention, place: BodyMatch) -> bool:
+    def _looks_like_skill(self, mention: NameUse, place: BodyMatch) -> bool:
         """Whether the line uses the name as that of a real skill."""
         if mention.plugin:
             is_skill = self._looks_qualified(mention, place)
@@ -151,7 +151,7 @@ class _SkillText:
         # An example with a plugin's own name is as stale as an instruction.
         return bool(mention.plugin) or not cues.INSTANCE.search(place.before)
 
-    def _looks_qualified(self, mention: Mention, place: BodyMatch) -> bool:
+    def _looks_qualified(self, mention: NameUse, place: BodyMatch) -> bool:
         """Whether it is no script such as `test:unit`, nor a tool of a server with that name."""
         before = place.before.removesuffix(f"{mention.plugin}:")
         if mention.form == "call" or before.endswith("/") or cues.AS_COMMAND.match(place.after):
@@ -160,7 +160,7 @@ class _SkillText:
             return False
         return "-" in mention.written or bool(cues.CALL_VERB.search(before))
 
-    def _is_stale(self, mention: Mention, place: BodyMatch) -> bool:
+    def _is_stale(self, mention: NameUse, place: BodyMatch) -> bool:
         """Whether the name is not there, and something shows that it is meant for a sibling."""
         names = self._names
         name = mention.name
@@ -183,7 +183,7 @@ class _SkillText:
             return True
         return mention.form != "item" and bool(set(names.sharing_a_word(name)) - self._own)
 
-    def _is_stale_redirect(self, mention: Mention, place: BodyMatch) -> bool:
+    def _is_stale_redirect(self, mention: NameUse, place: BodyMatch) -> bool:
         names = self._names
         kind = cues.KIND_OF_SKILL.match(place.after)
         if kind and names.is_skill(f"{kind[1]}-{mention.name}"):
@@ -197,7 +197,7 @@ class _SkillText:
             return names.is_tied(mention.name) and self._has_company(mention)
         return names.kin(mention.name) is not None or self._has_company(mention)
 
-    def _has_company(self, mention: Mention, times: int = 1) -> bool:
+    def _has_company(self, mention: NameUse, times: int = 1) -> bool:
         """Whether its list, or else its form in this skill, has as many siblings as strangers."""
         return self._tally[mention.company, True] >= times * self._tally[mention.company, False]
 
@@ -216,7 +216,7 @@ class _SkillText:
         others = (mention for mention in self._mentions if mention.name not in self._own)
         return {mention.company for mention in others if self._is_neighbour(mention.name)}
 
-    def _is_sample_code(self, mention: Mention, place: BodyMatch) -> bool:
+    def _is_sample_code(self, mention: NameUse, place: BodyMatch) -> bool:
         """Whether it is in a code block, and could there be something other than a plugin's."""
         is_called = mention.form == "call" or place.before.endswith(f"/{mention.plugin}:")
         is_own = mention.plugin in map(str.lower, self._context.catalog.groups(self._skill))
@@ -224,11 +224,11 @@ class _SkillText:
             return False
         return place.start >= self._skill.frontmatter.body and place.example is not None
 
-    def _in_description(self, mention: Mention) -> bool:
+    def _in_description(self, mention: NameUse) -> bool:
         nodes = (self._skill.fields.get(key) for key in ("description", "when_to_use"))
         return any(node and node.start <= mention.start < node.end for node in nodes)
 
-    def _is_elsewhere(self, mention: Mention, place: BodyMatch) -> bool:
+    def _is_elsewhere(self, mention: NameUse, place: BodyMatch) -> bool:
         """Whether the author shows that they know the name not to be in the repository."""
         before, after = place.before[-_NEAR:], place.after[:_NEAR]
         if self._in_description(mention):  # which is one line, about many things
@@ -244,7 +244,7 @@ class _SkillText:
             cues.ELSEWHERE.search(f"{before} {after}") or cues.FOREIGN_HEADING.search(heading)
         )
 
-    def _lead_in(self, item: Mention) -> str:
+    def _lead_in(self, item: NameUse) -> str:
         """The heading of an item's list, and the text between the two."""
         start = item.group or 0
         return _LIST_START.split(self._skill.source.text[start : start + _LEAD_IN], 1)[0]
