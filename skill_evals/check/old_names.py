@@ -24,7 +24,7 @@ from skill_evals.vcs.comparison import Comparison
 
 _LINE_END = lazy(r"[\r\n]")
 _PLUGIN = lazy(r"(?<![\w-])(?!skills?:)([a-z][\w-]*):$")
-_URL = lazy(r"\w://\S*$")
+_URL = lazy(r"\w://\S{0,200}$")
 _FOLDERS = lazy(r"(?<![\w.@~/-])[\w.@~/-]*/$")
 _EXTENSION = lazy(r"\.\w")
 _TELLS_OF_CHANGE = lazy(
@@ -37,7 +37,7 @@ _HEADING_OF_CHANGE = lazy(
 )
 _AS_SKILL_BEFORE = lazy(
     r"(?i)(?:\bSkill\((?:skill[:=] ?)?[\"']?|--skills?[ =][\"']?|\bskills?[\"']?: ?\[?[\"']?"
-    r"|\bskill [`\"]|\b(?:run|invoke|use|type) `?[/$]|\bfor [^.]*, see [`*]*)$"
+    r"|\bskill [`\"]|\b(?:run|invoke|use|type) `?[/$]|\bfor [^.]{0,150}, see [`*]*)$"
 )
 _AS_SKILL_AFTER = lazy(r"[`*\"']{1,3} skill\b")
 _SET_OFF = lazy(r"(?i)(?:[`*\"'\[(=@$/]|\| |^#+ |\b(?:see|use|invoke) )$")

@@ -17,9 +17,9 @@ from skill_evals.vcs.snapshot import Snapshot
 WORD = lazy(r"\w+(?:-\w+)*")
 
 _INSTALLER = lazy(
-    r"(?i).*(?:install|setup|bootstrap).*\.(?:sh|bash|zsh|ps1|bat|cmd|py|[mc]?[jt]s)|install|makefile|justfile"
+    r"(?i).{0,60}(?:install|setup|bootstrap).{0,60}\.(?:sh|bash|zsh|ps1|bat|cmd|py|[mc]?[jt]s)|install|makefile|justfile"
 )
-_TEST_CODE = lazy(r"(?:^|/)(?:tests?|__tests__)/.*\.(?:py|[mc]?[jt]s)$|\.(?:test|spec)\.\w+$")
+_TEST_CODE = lazy(r"(?:^|/)(?:tests?|__tests__)/.{0,200}\.(?:py|[mc]?[jt]s)$|\.(?:test|spec)\.\w+$")
 # A record of the past is right to use the names of its day.
 _RECORD = lazy(
     r"(?i)(?:^|/)(?:(?:change[-_]?log|changes|history|news|release[-_]?notes|releases|versions"

@@ -21,7 +21,9 @@ FOR_X_SEE = lazy(
     r"(?i)\bfor (?!(?:the )?(?:more|details|full|an? example|examples))[^.]{2,120}"
     rf"\bsee (?:the )?{_MARKS}$"
 )
-NOT_FOR = lazy(rf"(?i)(?:\bnot (?:use )?for\b[^.]*|\bfor [^.]*, |\()(?:use|see) (?:the )?{_MARKS}$")
+NOT_FOR = lazy(
+    rf"(?i)(?:\bnot (?:use )?for\b[^.]{0, 200}|\bfor [^.]{0, 200}, |\()(?:use|see) (?:the )?{_MARKS}$"
+)
 INSTEAD = lazy(rf"{_MARKS}(?: skill)? instead\b")
 ENDS_SENTENCE = lazy(rf"{_MARKS}(?:[.;)\"']| skill| instead|\s*$)")
 ENDS_CLAUSE = lazy(rf"{_MARKS}(?:[.,;)\"']| (?:instead|for|or|and|when|(?:\w+ )?skill)\b| \(|\s*$)")
