@@ -99,6 +99,7 @@ def test_what_is_there_or_is_not_ours(boat, body):
         "Plans trips. For diesel, see fuel-check. Use when an external port is named.",
         "Plans trips. NOT for diesel (use fuel-check).",
         "Plans trips. Use fuel-check instead for diesel.",
+        "Plans trips. For diesel, use fuel-check.",
     ],
 )
 def test_a_description_that_sends_prompts_nowhere(boat, description):

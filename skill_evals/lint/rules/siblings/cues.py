@@ -22,7 +22,8 @@ FOR_X_SEE = lazy(
     rf"\bsee (?:the )?{_MARKS}$"
 )
 NOT_FOR = lazy(
-    rf"(?i)(?:\bnot (?:use )?for\b[^.]{0, 200}|\bfor [^.]{0, 200}, |\()(?:use|see) (?:the )?{_MARKS}$"
+    r"(?i)(?:\bnot (?:use )?for\b[^.]{0,200}|\bfor [^.]{0,200}, |\()"
+    rf"(?:use|see) (?:the )?{_MARKS}$"
 )
 INSTEAD = lazy(rf"{_MARKS}(?: skill)? instead\b")
 ENDS_SENTENCE = lazy(rf"{_MARKS}(?:[.;)\"']| skill| instead|\s*$)")
