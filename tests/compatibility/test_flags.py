@@ -83,6 +83,7 @@ RULES = """
 manifest-refused manifest-versions-differ plugin-source-broken plugin-path-broken plugin-unlisted
 skill-not-shipped component-frontmatter loose-skill-file windows-file-name
 odd-space merge-conflict manifest-unreadable setting-unused path-unused cases-unread
+hidden-text skill-unknown setting-skill-unknown copy-drifted old-name-left new-skill-unlisted
 version-unchecked changelog-unread
 file-unreadable file-encoding over-limit frontmatter-missing frontmatter-syntax file-name
 byte-order-mark delimiter-blanks duplicate-key folder-unreadable dead-folder-link linked-file
