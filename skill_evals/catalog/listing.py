@@ -1,20 +1,14 @@
 """What an agent shows its model of a skill."""
 
-import os
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skill_evals.catalog.openai_yaml import codex_settings
 from skill_evals.catalog.skill import Skill
-from skill_evals.documents import limits
-from skill_evals.documents.hidden_causes import with_cause
-from skill_evals.documents.json_reader import repeated_key
-from skill_evals.documents.source import DocumentError, decode
-from skill_evals.documents.yaml.nodes import Fields, Node, Scalar
-from skill_evals.documents.yaml.reader import read_yaml
+from skill_evals.documents.yaml.nodes import Node, Scalar
 from skill_evals.model.agents import CODEX_KEYS, Agent, loses
 
-OPENAI_YAML = os.path.join("agents", "openai.yaml")
 MAX_NAME = 64
 
 _ON = dict.fromkeys(("true", "yes", "on", "1"), True)
@@ -43,7 +37,7 @@ def listing(skill: Skill, agent: Agent | None) -> Listing:
         text = re.sub(r"<[^<>]*>", "", text)
     loads = not skill.file_problem and not any(loses(agent, flaw) for flaw in flaws(skill))
     hidden = (agent.hidden_by == "frontmatter" and is_user_only(skill)) or (
-        agent.hidden_by == "openai.yaml" and switch(codex_policy(skill)) is False
+        agent.hidden_by == "openai.yaml" and switch(codex_settings(skill).policy) is False
     )
     return Listing(name, _on_one_line(text)[: agent.description_limit], loads and not hidden)
 
@@ -74,40 +68,3 @@ def switch(node: Node | None) -> bool | None:
 def is_user_only(skill: Skill) -> bool:
     """Whether the frontmatter keeps the model from choosing the skill."""
     return switch(skill.fields.get("disable-model-invocation")) is True
-
-
-def codex_settings(skill: Skill) -> Node | None:
-    """The skill's `agents/openai.yaml`, if it has one. Raises DocumentError."""
-    if not skill.has_folder("agents"):
-        return None
-    path = os.path.join(skill.folder, OPENAI_YAML)
-    try:
-        if os.path.basename(path) not in skill.tree.entries(os.path.dirname(path)):
-            return None
-    except OSError:
-        return None
-    source = decode(skill.tree.read(path, limits.CONFIG_BYTES))
-    root, repeats = read_yaml(source, 0, len(source.text))
-    if repeats:
-        first, second = repeats[0]
-        raise repeated_key(first.value, first.span, second.span)
-    policy = root.get("policy") if isinstance(root, Fields) else None
-    for name, node in (("the file", root), ("`policy`", policy)):
-        if node and not node.is_blank and not isinstance(node, Fields):
-            message = f"{name} is {node.describe()}, not a mapping"
-            error = DocumentError("syntax", message, "Write it as `key: value` lines.", node.span)
-            raise with_cause(error, source, 0, len(source.text))
-    return root
-
-
-def codex_policy(skill: Skill) -> Node | None:
-    """The skill's policy. Codex ignores a file that it cannot parse."""
-    try:
-        return policy_in(codex_settings(skill))
-    except DocumentError:
-        return None
-
-
-def policy_in(root: Node | None) -> Node | None:
-    """`policy.allow_implicit_invocation` of an `agents/openai.yaml`."""
-    return root.get("policy", "allow_implicit_invocation") if isinstance(root, Fields) else None

@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from typing import Literal, Protocol
 
+from skill_evals.catalog.git_index import GitIndex, list_files
 from skill_evals.documents.files import read_file
-from skill_evals.util.checkout import GIT_OPTIONS, checkout_root, git_folder, git_variables
+from skill_evals.util.checkout import checkout_root, git_folder
 
 Kind = Literal["file", "folder", "link"]
 
@@ -34,9 +35,18 @@ class Tree(Protocol):
     def is_worktree(self, folder: str) -> bool:
         """Whether `folder` is a second checkout of some repository."""
 
+    def is_executable(self, path: str) -> bool:
+        """Whether a file may be run by those who get it from the repository."""
+
+    def ships_crlf(self, path: str) -> bool:
+        """Whether they get the CRLF that a file has here, or this checkout put it there."""
+
 
 class DiskTree:
     """The files as they are now."""
+
+    def __init__(self) -> None:
+        self._index = GitIndex()
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
         with os.scandir(folder) as found:
@@ -58,31 +68,25 @@ class DiskTree:
         return read_file(path, limit)
 
     def ignored(self, folder: str) -> frozenset[str]:
-        # Only git knows all its ignore files, and that a tracked file is never ignored. It is
-        # run directly because importing GitPython would double the time of a small lint.
+        # Only git knows all its ignore files, and that a tracked file is never ignored. Without
+        # git, nothing is left out: more is checked, never less.
         root = checkout_root(folder)
         if root is None:
             return frozenset()
-        import subprocess
-
-        listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        try:
-            done = subprocess.run(
-                ["git", *GIT_OPTIONS, *listing, "--", os.path.relpath(folder, root)],
-                cwd=root,
-                env=os.environ | git_variables(root),
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                check=True,
-            )
-        except (OSError, subprocess.CalledProcessError):
-            return frozenset()  # without git, nothing is left out: more is checked, never less
-        names = os.fsdecode(done.stdout).split("\0")[:-1]
+        options = ("--others", "--ignored", "--exclude-standard", "--directory")
+        names = list_files(root, *options, "--", os.path.relpath(folder, root))
         paths = frozenset(os.path.normpath(os.path.join(root, name)) for name in names)
         return frozenset() if folder in paths else paths
 
     def is_worktree(self, folder: str) -> bool:
         return os.path.exists(os.path.join(git_folder(folder), "commondir"))
+
+    def is_executable(self, path: str) -> bool:
+        mode = self._index.mode(os.path.realpath(path))
+        return mode == "100755" if mode else os.access(path, os.X_OK)
+
+    def ships_crlf(self, path: str) -> bool:
+        return not self._index.ships_lf(os.path.realpath(path))
 
 
 def walk(

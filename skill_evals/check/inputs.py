@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from skill_evals.catalog.exclusions import NEVER_ENTERED
-from skill_evals.catalog.listing import OPENAI_YAML
 from skill_evals.catalog.manifests import GEMINI_MANIFEST, MANIFEST, MARKETPLACE
+from skill_evals.catalog.openai_yaml import OPENAI_YAML
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.config import load_settings

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Iterator
 
-from skill_evals.catalog.listing import OPENAI_YAML
+from skill_evals.catalog.openai_yaml import OPENAI_YAML
 from skill_evals.catalog.selection import Selection
 from skill_evals.check.run import CheckOptions, run
 from skill_evals.config.loading import CONFIG_NAME

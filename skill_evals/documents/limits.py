@@ -7,6 +7,9 @@ CHANGELOG_BYTES = 2 * MIB
 CONFIG_BYTES = 2 * MIB
 DATA_BYTES = 32 * MIB
 
+PAGES = 500  # the Markdown files of one skill whose links are followed
+FOLDERS_SEARCHED = 20_000  # for a file that may have moved
+
 NESTING = 100
 # These count an alias as a copy of what it points to.
 FRONTMATTER_VALUES = 50_000

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from skill_evals.catalog.exclusions import NEVER_ENTERED
-from skill_evals.catalog.listing import OPENAI_YAML, switch
+from skill_evals.catalog.listing import switch
 from skill_evals.catalog.lookup import find_skills
+from skill_evals.catalog.openai_yaml import OPENAI_YAML
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits

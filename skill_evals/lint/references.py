@@ -1,13 +1,18 @@
-"""The files that a body points to, and which of them are not there."""
+"""The files that a body points to, and which of them are not there.
+
+The body is that of a SKILL.md, or of one of the skill's `pages`.
+"""
 
 import os
 import re
+import string
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.documents import limits
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.util.paths import composed, is_within, upwards
@@ -16,7 +21,7 @@ from skill_evals.util.regex import lazy
 BUNDLES = ("references", "reference", "scripts", "assets", "resources", "examples", "templates")
 
 _SKILL_VARIABLES = r"\{baseDir\}|\$\{?(?:CLAUDE_)?SKILL_DIR\}?|<skill-dir>"
-_VARIABLE = lazy(rf"(?:{_SKILL_VARIABLES}|(\$\{{?CLAUDE_PLUGIN_ROOT\}}?))/")
+VARIABLE = lazy(rf"(?:{_SKILL_VARIABLES}|(\$\{{?CLAUDE_PLUGIN_ROOT\}}?))/")
 _LINK = lazy(
     r"\]\((?!https?:|#)[ \t]*(<[^<>\n]{1,300}>(?=[ )])|(?:[^()\s]|\([^()\s]*\)){1,300})"
     r"(?:[ \t]+[\"'][^\n]{0,200}?)?[ \t]*\)"
@@ -29,13 +34,22 @@ _AFTER_SLASH = lazy(
     r"/(?:[\w.+@-]{1,80}/){0,9}[\w+@-][\w.+@-]{0,120}\.[A-Za-z]\w{0,7}(?![\w/*<{$\[-]|\.\w)"
 )
 _PATH_START = lazy(
-    rf"(?<![\w./\\~$}}>:@-])(?:{_VARIABLE.pattern[:-1]}|(?:\./)?(?:{'|'.join(BUNDLES)}))$"
+    rf"(?<![\w./\\~$}}>:@-])(?:{VARIABLE.pattern[:-1]}|(?:\./)?(?:{'|'.join(BUNDLES)}))$"
 )
 _BEFORE_SLASH = (*BUNDLES, ".", "}", ">", "DIR", "ROOT")
 _FILE_NAME = lazy(r"(?<![\w.+@/-])[\w.+@/-]{1,300}\.\w{1,10}")
 _NAME_START = lazy(r"(?<![\w./\\-])")
 _SCHEME = lazy(r"[A-Za-z][A-Za-z0-9+.-]*:|[/~]")
-_PLACEHOLDER = lazy(
+# A link to a bare name of this kind means a file beside SKILL.md. Any repository has a README.
+_SIBLING = lazy(
+    r"(?i)(?!(?:readme|changelog|contributing|license|security|agents|claude|code_of_conduct)\.)"
+    r"[^/]+\.(?:md|txt|py|sh|js|ts|json|ya?ml)"
+)
+_PAGE_ENDING = lazy(r"\.md(?![\w/-]|\.\w)")
+_IN_PATHS = string.ascii_letters + string.digits + "_.+@/-"
+# Their links are those of the document that is made from them, or of the repository.
+_NOT_INSTRUCTIONS = lazy(r"(?i)template|example|sample|fixture|(?:^|/)(?:assets/|changelog\.md)")
+PLACEHOLDER = lazy(
     r"(?i)[<>{}$*\[\]|]|\.\.\.|…|path/to|(?:^|[/_-])(?:foo|bar|xx+|your|my|some|name|file|filename|[xyn])(?:[._/-]|$)|YYYY|X\.Y"
 )
 
@@ -57,11 +71,11 @@ class Reference(NamedTuple):
 def unresolved(skill: Skill, context: Context) -> list[Reference]:
     """The body's links and paths that do not resolve, outside code blocks and comments."""
     found = []
-    links = list(_links(skill))
-    linked = {match.end for match, _ in links}
+    targets = list(links(skill))
+    linked = {match.end for match, _ in targets}
     named = (*_paths(skill), *_miscased_names(skill))
     mentions = [(m, m.text) for m in named if m.end not in linked and not _is_link_text(m)]
-    for match, path in links + mentions:
+    for match, path in targets + mentions:
         reference = _if_unresolved(match, path, match.end in linked, context)
         if reference and match.example is None:
             found.append(reference)
@@ -70,8 +84,47 @@ def unresolved(skill: Skill, context: Context) -> list[Reference]:
 
 def named_paths(skill: Skill) -> set[str]:
     """All in a skill's text that could be a file's path from its folder, whether it is or not."""
-    written = [path for _, path in _links(skill)] + _FILE_NAME.findall(skill.source.text)
-    return {_VARIABLE.sub("", path).lstrip("/") for path in written}
+    written = [path for _, path in links(skill)] + _FILE_NAME.findall(skill.source.text)
+    return {VARIABLE.sub("", path).lstrip("/") for path in written}
+
+
+@lru_cache(maxsize=1)
+def pages(skill: Skill) -> list[Skill]:
+    """The Markdown files of a skill that it sends the agent to, directly or through each other.
+
+    Each is the skill with that file in place of SKILL.md, so that it is read by the same code.
+    """
+    found = {skill.path: skill}
+    waiting = [skill] if len(skill.entries) > 1 else []
+    for document in waiting:
+        starts = dict.fromkeys((os.path.dirname(document.path), skill.folder))
+        for written in _page_names(document):
+            for path in (os.path.normpath(os.path.join(start, written)) for start in starts):
+                name = path[len(skill.folder) + 1 :]
+                if path in found or len(found) > limits.PAGES:
+                    break
+                if is_within(path, skill.folder) and _is_page(skill, name):
+                    found[path] = Skill(skill.tree, skill.folder, skill.entries, name)
+                    waiting.append(found[path])
+                    break
+    return waiting[1:]
+
+
+def _page_names(document: Skill) -> Iterable[str]:
+    text = document.source.text
+    names = dict.fromkeys(path for _, path in links(document) if path.endswith(".md"))
+    for ending in _PAGE_ENDING.finditer(text):
+        before = text[max(ending.start() - 200, 0) : ending.start()]
+        stem = before[len(before.rstrip(_IN_PATHS)) :]
+        names[stem.lstrip("/") + ".md"] = None
+    return names
+
+
+def _is_page(skill: Skill, name: str) -> bool:
+    if name.partition(os.sep)[0] not in skill.entries or os.path.basename(name) == SKILL_FILE:
+        return False
+    is_instructions = not _NOT_INSTRUCTIONS.search(name.replace(os.sep, "/"))
+    return is_instructions and skill.tree.exists(os.path.join(skill.folder, name))
 
 
 def _is_link_text(match: BodyMatch) -> bool:
@@ -79,7 +132,8 @@ def _is_link_text(match: BodyMatch) -> bool:
     return match.skill.source.text.startswith(("](", "`]("), match.end)
 
 
-def _links(skill: Skill) -> Iterator[tuple[BodyMatch, str]]:
+def links(skill: Skill) -> Iterator[tuple[BodyMatch, str]]:
+    """The target of each link to a file, as it is written and as a path."""
     definitions = [
         m for m in body_matches(skill, _DEFINITION, 1) if _DEFINITION_START.match(m.before)
     ]
@@ -139,31 +193,38 @@ def _if_unresolved(
     match: BodyMatch, written: str, is_link: bool, context: Context
 ) -> Reference | None:
     skill = match.skill
-    variable = _VARIABLE.match(written)
+    variable = VARIABLE.match(written)
     prefix = variable.group() if variable else ""
     path = written.removeprefix(prefix)
-    start = skill.folder
-    plugin = context.placement(skill).plugin
-    if variable and variable.group(1):
-        if plugin is None:
-            return None
-        start = plugin.folder
+    start = start_of(skill, written, context) if variable or is_link else skill.folder
+    if start is None:
+        return None
     actual = _on_disk(skill, start, path, context)
     if actual == path:
         return None
-    if actual is None and _PLACEHOLDER.search(path):
+    if actual is None and PLACEHOLDER.search(path):
         return None
     may_be_elsewhere = actual is None or not (is_link or variable)
-    if may_be_elsewhere and _is_elsewhere(skill, path, context):
+    if may_be_elsewhere and is_elsewhere(skill, path, context):
         return None
     target = os.path.normpath(os.path.join(start, path))
     if actual is None and not is_within(target, context.root):
         return None  # outside the project, nothing is known
     first = path.removeprefix("./").partition("/")[0]
-    starts_in_bundle = bool(variable) or first in BUNDLES or first in skill.entries
+    is_sibling = is_link and _SIBLING.fullmatch(path.removeprefix("./")) is not None
+    starts_in_bundle = bool(variable) or first in BUNDLES or first in skill.entries or is_sibling
     is_bundled = starts_in_bundle and is_within(target, start)
     shown = prefix + path.removeprefix("./")
     return Reference(match, shown, is_link, is_bundled, actual and prefix + actual)
+
+
+def start_of(skill: Skill, written: str, context: Context) -> str | None:
+    """The folder that a link's path starts from. None for the plugin of a skill that has none."""
+    variable = VARIABLE.match(written)
+    if variable and variable.group(1):
+        plugin = context.placement(skill).plugin
+        return plugin.folder if plugin else None
+    return skill.folder if variable else os.path.dirname(skill.path)
 
 
 def _on_disk(skill: Skill, folder: str, path: str, context: Context) -> str | None:
@@ -189,7 +250,7 @@ def has_twins(reference: Reference, context: Context) -> bool:
     """Whether the path could stand for several files, whose names differ only in letter case."""
     skill = reference.match.skill
     actual = reference.actual or ""
-    variable = _VARIABLE.match(actual)
+    variable = VARIABLE.match(actual)
     plugin = context.placement(skill).plugin
     folder = plugin.folder if plugin and variable and variable.group(1) else skill.folder
     for part in actual[variable.end() if variable else 0 :].split("/"):
@@ -205,9 +266,8 @@ def _twins(skill: Skill, folder: str, context: Context) -> set[str]:
     return {name for name, uses in names.items() if uses > 1}
 
 
-def _is_elsewhere(skill: Skill, path: str, context: Context) -> bool:
+def is_elsewhere(skill: Skill, path: str, context: Context) -> bool:
     """Whether the path resolves from a folder above, such as the plugin's or the repository's."""
-    if path.startswith(".."):
-        return False
-    folders = (f for f in upwards(os.path.dirname(skill.folder)) if is_within(f, context.root))
+    top = skill.folder if path.startswith("..") else context.root
+    folders = (f for f in upwards(os.path.dirname(skill.path)) if is_within(f, top))
     return any(_on_disk(skill, folder, path, context) == path for folder in folders)

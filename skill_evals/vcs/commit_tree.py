@@ -14,6 +14,7 @@ from skill_evals.vcs.repository import Repository
 
 _KINDS: Mapping[bytes, Kind] = {b"40000": "folder", b"160000": "folder", b"120000": "link"}
 _SUBMODULE = b"160000"
+_EXECUTABLE = b"100755"
 _MAX_LINKS = 40
 
 
@@ -40,6 +41,7 @@ class CommitTree:
         self._entry = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(commit) // 2), re.DOTALL)
         self._objects = {self._root: _Entry("folder", commit, repository, is_checkout=True)}
         self._folders: dict[str, dict[str, Kind]] = {}
+        self._executable: set[str] = set()
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
         real = self.resolve(folder)
@@ -88,6 +90,12 @@ class CommitTree:
     def is_worktree(self, folder: str) -> bool:
         return False
 
+    def is_executable(self, path: str) -> bool:
+        return self.resolve(path) in self._executable
+
+    def ships_crlf(self, path: str) -> bool:
+        return True
+
     def _kind(self, path: str) -> Kind | None:
         """What is at a path that passes through no link."""
         if path not in self._objects and is_within(path, self._root):
@@ -114,4 +122,6 @@ class CommitTree:
                 entries[name] = _KINDS.get(mode, "file")
                 entry = _Entry(entries[name], digest.hex(), repository, mode == _SUBMODULE)
                 self._objects[os.path.join(folder, name)] = entry
+                if mode == _EXECUTABLE:
+                    self._executable.add(os.path.join(folder, name))
         return self._folders[folder]

@@ -31,6 +31,7 @@ _SCRIPT = lazy(
 _SHELLS = frozenset({"", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md"})
 
 _COMMAND = lazy(r"!(?:(?<!\S!)`(?=[^`])|(?<=```!)(?=\s))")
+_COMMAND_TEXT = lazy(r"`([^`]{1,2000})`|\s([^`]{1,10000})```")
 _DOCUMENTS = frozenset({"markdown", "md", "yaml", "yml"})
 _PLUGIN_VARIABLE = lazy(r"\$\{CLAUDE_PLUGIN_(?:ROOT|DATA)\}")
 _SIDE_EFFECT = lazy(r"(?i:\bultrathink\b)|(?<!\S)@[\w./-]+\.\w+")
@@ -113,6 +114,13 @@ def accidental_command(skill: Skill, context: Context) -> Iterator[Problem]:
     if found := [match for match in body_matches(skill, _COMMAND) if _is_example(match)]:
         fix = "Put a character right before the `!`, or move the example to a file beside SKILL.md."
         yield _first_of(found, "this `!` and backtick start a command", fix, "command")
+
+
+def load_time_commands(skill: Skill) -> list[BodyMatch]:
+    """The commands that the body means Claude Code to run as the skill loads."""
+    starts = (start for start in body_matches(skill, _COMMAND) if not _is_example(start))
+    texts = (_COMMAND_TEXT.match(skill.source.text, start.start + 1) for start in starts)
+    return [BodyMatch(skill, *text.span(text.lastindex or 0)) for text in texts if text]
 
 
 def _is_example(match: BodyMatch) -> bool:

@@ -3,16 +3,9 @@
 import os
 from collections.abc import Iterator
 
-from skill_evals.catalog.listing import (
-    OPENAI_YAML,
-    codex_policy,
-    codex_settings,
-    is_user_only,
-    policy_in,
-    switch,
-)
+from skill_evals.catalog.listing import is_user_only, switch
+from skill_evals.catalog.openai_yaml import OPENAI_YAML, codex_settings
 from skill_evals.catalog.skill import Skill
-from skill_evals.documents.source import DocumentError
 from skill_evals.documents.yaml.nodes import Fields, Scalar
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
@@ -58,7 +51,7 @@ def invocation_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
     Codex reads only the second, and Claude Code, Copilot and Cursor only the first. A missing
     policy is reported only where Codex is a target.
     """
-    policy = codex_policy(skill)
+    policy = codex_settings(skill).policy
     if is_user_only(skill) and switch(policy) is not False:
         message = f"`{_FLAG}` is set, but not the same for Codex"
         fix = f"Set {_POLICY} in `agents/openai.yaml`."
@@ -81,31 +74,27 @@ def invocation_mismatch(skill: Skill, context: Context) -> Iterator[Problem]:
     good=example(),
 )
 def openai_yaml_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
-    """`agents/openai.yaml` is misnamed or cannot be parsed, or its policy is not true or false.
+    """`agents/openai.yaml` is misnamed, cannot be parsed, or has a value of the wrong kind.
 
-    Codex then ignores the whole file, so a skill that was meant for manual use starts unasked. A
-    policy under a misspelt or misplaced key does nothing either.
+    Codex then ignores the whole file, so a skill that was meant for manual use starts unasked. One
+    list for a text, an unknown product or a policy in quotes is enough, while unknown keys are
+    harmless. A policy under a misspelt or misplaced key does nothing either.
     """
     path = os.path.join(skill.folder, OPENAI_YAML)
     effects = FLAWS["bad-openai-yaml"]
-    try:
-        root = codex_settings(skill)
-    except DocumentError as error:
-        yield Problem(error.message, error.fix, error.at, effects, path=path)
-        return
-    policy = policy_in(root)
-    if root is None and (name := _misnamed_settings(skill, context)):
+    settings = codex_settings(skill)
+    root = settings.root
+    if settings.problems:
+        for error in settings.problems:
+            yield Problem(error.message, error.fix, error.at, effects, path=path)
+    elif root is None and (name := _misnamed_settings(skill, context)):
         message = f"the file is called {visible(name)}, and not `openai.yaml`"
         misnamed = os.path.join(os.path.dirname(path), name)
         yield Problem(message, "Rename it.", effects=effects, path=misnamed)
-    elif policy is None and isinstance(root, Fields) and (key := _stray_policy_key(root)):
+    elif settings.policy is None and isinstance(root, Fields) and (key := _stray_policy_key(root)):
         if "codex" in context.considered:
             fix = "Write `policy:`, and indented below it `allow_implicit_invocation:`."
             yield Problem(f"Codex reads no key {visible(key.value)} here", fix, key.span, path=path)
-    elif policy and not (isinstance(policy, Scalar) and policy.kind in ("boolean", "null")):
-        message = f"`allow_implicit_invocation` is {policy.describe()}"
-        fix = "Write `true` or `false`, without quotes."
-        yield Problem(message, fix, policy.span, effects, path=path)
 
 
 def _misnamed_settings(skill: Skill, context: Context) -> str | None:

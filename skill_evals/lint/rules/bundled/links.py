@@ -1,44 +1,29 @@
 """Links and paths that lead to no file."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
-from skill_evals.lint.references import Reference, has_twins, unresolved
+from skill_evals.lint.references import Reference, has_twins, pages, unresolved
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.lint.rules.bundled.suggestions import Suggestions
+from skill_evals.lint.rules.bundled.wording import (
+    is_example,
+    is_not_there_yet,
+    is_under_example_heading,
+    names_its_owner,
+)
 from skill_evals.model.findings import severities
 from skill_evals.util.regex import lazy
-from skill_evals.util.text import code, suggest
+from skill_evals.util.text import code
 
-# Words that make a path a sample, an output or someone else's.
-_ONLY_AN_EXAMPLE = lazy(
-    r"(?i)\b(?:e\.g\.|for example|for instance|such as|examples?\W*:"
-    r"|like\b|would\b|could\b|might\b|optional)"
-    r"|例如|比如|示例[:：]|[✅❌]"
-)
-_NOT_THERE_YET = lazy(
-    r"(?i)\b(?:creat|writ|sav|generat|add|put|plac|stor|mov|copy|produc|append|record|emit|scaffold)"
-    r"(?:e|es|ed|s|ing|ten)?\b[^.;]{0,60}$|\b(?:project|repo|repository|user)(?:'s|’s)[^.;]{0,30}$|创建|生成|保存|写入"
-    r"|\boutputs?(?::| to| in)[^.;]{0,30}$"
-)
-_MAY_BE_ABSENT = lazy(
-    r"(?i)\b(?:if|when|unless|where)\b[^.]{0,60}\b(?:exists?|present|available)\b"
-)
-_HYPOTHETICAL = lazy(r"[^.;]{0,80}\b(?:would|could)\b")
-_PLANNED = lazy(r"(?i)\b(?:planned|deferred|TODO|not yet|coming soon)\b")
-# The line that introduces a list can make examples of all its items.
-_INTRODUCES_EXAMPLES = lazy(
-    r"(?im)^(?!#).*(?:\b(?:move|create|split|extract|for example|e\.g\.)\b|^\W*example\b.*:).*:\W*$"
-)
 _REFERS_TO = lazy(
     r"(?i)\b(?:see|read|load|open|refer|consult|check|follow|in|from|use)\b[^.;]{0,40}$|参[见考]|详见"
 )
-_EXAMPLE_HEADING = lazy(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
 _RESOURCE_HEADING = lazy(r"(?i)resource|reference|asset|script|file")
 
 # Words that put a file in the user's project, or anywhere else but in the skill.
@@ -55,11 +40,6 @@ _COMMON_NAME = lazy(
     r"(?i)(?:readme|changelog|contributing|license|security|agents|claude|gemini|todo)\.\w+"
 )
 _IN_URL_OR_COMMENT = lazy(r"://[^\s)\]]*\Z|<!--(?:(?!-->).)*\Z")
-_NOT_IN_NAMES = lazy(r"[^\w.+@-]+")
-_JOINERS = lazy(r"[-_ ]")
-_MAX_SEARCHES = 20
-
-_TO_SPACES = str.maketrans(dict.fromkeys("`*'\"()[],.:;/", " "))
 
 # Three rules share one search.
 _unresolved = lru_cache(maxsize=1)(unresolved)
@@ -73,59 +53,10 @@ def _by_path(references: Iterable[Reference]) -> Iterable[list[Reference]]:
     return groups.values()
 
 
-class _Suggestions:
-    """For a missing file, the likely one among those beside it that the text never names."""
-
-    def __init__(self, skill: Skill, context: Context) -> None:
-        self._skill = skill
-        self._context = context
-        self._unused: dict[str, dict[str, str]] = {}
-        self._searches = 0
-
-    def problem(self, reference: Reference, message: str) -> Problem:
-        path = os.path.normpath(os.path.join(self._skill.folder, reference.path))
-        folder, name = os.path.split(path)
-        unused = self._unused_in(folder)
-        self._searches += 1  # each goes through the whole folder, so only the first few get one
-        known = list(unused.values()) if self._searches <= _MAX_SEARCHES else []
-        if same := unused.get(_letters(name)):
-            known = [same]
-        otherwise = "Add the file, correct the path, or remove the mention."
-        fix = suggest(name, known, otherwise, cutoff=0.8)
-        return Problem(message, fix, reference.match.span, subject=reference.path)
-
-    @cached_property
-    def _words(self) -> set[str]:
-        return {word.rstrip(".") for word in _NOT_IN_NAMES.split(self._skill.source.text)}
-
-    def _unused_in(self, folder: str) -> dict[str, str]:
-        if folder not in self._unused:
-            self._unused[folder] = {
-                _letters(name): name
-                for name in sorted(self._context.listing(self._skill, folder))
-                if not self._words.issuperset(filter(None, _NOT_IN_NAMES.split(name)))
-            }
-        return self._unused[folder]
-
-
-def _letters(name: str) -> str:
-    return _JOINERS.sub("", name).casefold()
-
-
-def _is_example(reference: Reference) -> bool:
-    match = reference.match
-    line = match.before + match.after
-    if _ONLY_AN_EXAMPLE.search(match.before) or _MAY_BE_ABSENT.search(line):
-        return True
-    above = match.skill.source.text[max(match.start - 600, 0) : match.start]
-    *earlier, block = re.split(r"\n[ \t\r]*\n", above)
-    if earlier and re.match(r"\s*(?:[-*+]|\d+\.) ", block):
-        block = earlier[-1].rpartition("\n")[2] + "\n" + block
-    is_planned = _PLANNED.search(above[-120:] + match.after)
-    lead_in = block.rpartition("\n")[0]
-    return bool(
-        is_planned or _HYPOTHETICAL.match(match.after) or _INTRODUCES_EXAMPLES.search(lead_in)
-    )
+def _problem(reference: Reference, message: str, suggestions: Suggestions) -> Problem:
+    document = reference.match.skill
+    fix = suggestions.fix(document, reference.path)
+    return Problem(message, fix, reference.match.span, subject=reference.path)
 
 
 @rule(
@@ -141,15 +72,22 @@ def link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
     The agent is told to read a file that it cannot open. `{baseDir}`, `${CLAUDE_SKILL_DIR}`,
     `$SKILL_DIR` and `${CLAUDE_PLUGIN_ROOT}` are followed. Links in code and comments are examples.
     """
-    suggestions = _Suggestions(skill, context)
+    suggestions = Suggestions(skill, context)
     for reference, *_ in _by_path(filter(_is_surely_broken, _unresolved(skill, context))):
         message = f"the link to {code(reference.path)} leads nowhere, so no agent can follow it"
-        yield suggestions.problem(reference, message)
+        yield _problem(reference, message, suggestions)
 
 
 def _is_surely_broken(reference: Reference) -> bool:
     is_own = reference.is_link and reference.is_bundled and "PLUGIN_ROOT" not in reference.path
-    return is_own and reference.actual is None and not _is_example(reference)
+    if is_own and "/" not in reference.path and _is_in_sample_text(reference):
+        return False
+    return is_own and reference.actual is None and not is_example(reference.match)
+
+
+def _is_in_sample_text(reference: Reference) -> bool:
+    """Whether a link to a bare name may be part of a document that the agent is to write."""
+    return is_under_example_heading(reference.match) or is_not_there_yet(reference.match)
 
 
 @rule(
@@ -167,28 +105,28 @@ def path_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     """
     missing = [reference for reference in _unresolved(skill, context) if not reference.actual]
     broken = {reference.path for reference in missing if _is_surely_broken(reference)}
-    candidates = (r for r in missing if r.path not in broken and not _is_example(r))
+    candidates = (r for r in missing if r.path not in broken and not is_example(r.match))
     real = (r for r in candidates if (_is_real_link(r) if r.is_link else _is_real_path(r, context)))
-    suggestions = _Suggestions(skill, context)
+    suggestions = Suggestions(skill, context)
     for reference, *_ in _by_path(real):
         message = f"{code(reference.path)} does not exist, so no agent can open it"
-        yield suggestions.problem(reference, message)
+        yield _problem(reference, message, suggestions)
 
 
 def _is_real_link(reference: Reference) -> bool:
     match = reference.match
     if not reference.path.endswith((".md", "/")) and not reference.path.startswith(("..", "$")):
         return False  # `[text](url)` and `![alt](image.png)` explain a syntax
-    return not _EXAMPLE_HEADING.search(match.skill.heading_above(match.start))
+    return not is_under_example_heading(match)
 
 
 def _is_real_path(reference: Reference, context: Context) -> bool:
     match = reference.match
-    if _NOT_THERE_YET.search(match.before) or _names_its_owner(reference, context):
+    if is_not_there_yet(match) or names_its_owner(match, reference.path, context):
         return False
     heading = match.skill.heading_above(match.start)
     is_listed = _RESOURCE_HEADING.search(heading) is not None
-    if _EXAMPLE_HEADING.search(heading) and not is_listed:
+    if is_under_example_heading(match) and not is_listed:
         return False
     first = reference.path.partition("/")[0]
     if first[0] in "${<" or match.skill.has_folder(first):
@@ -201,18 +139,50 @@ def _is_real_path(reference: Reference, context: Context) -> bool:
     return is_list_item or (is_run and not match.text.startswith("./"))
 
 
-def _names_its_owner(reference: Reference, context: Context) -> bool:
-    """Whether the text speaks of another skill that has this file."""
-    match = reference.match
-    skill = match.skill
-    has_owner = re.search(r"(?i)[\w`*-]+(?:'s|’s)\W{1,4}$|\bskill\W{0,4}$", match.before)
-    if has_owner and "this skill" not in f"{match.before} {match.after}".lower():
-        return True
-    nearby = skill.source.text[max(match.start - 600, 0) : match.end + 200].translate(_TO_SPACES)
-    skills_dir = os.path.dirname(skill.folder)
-    named = context.listing(skill, skills_dir).keys() & nearby.split()
-    siblings = (os.path.join(skills_dir, name) for name in sorted(named - {skill.folder_name}))
-    return any(skill.tree.exists(os.path.join(folder, reference.path)) for folder in siblings)
+@rule(
+    "reference-link-broken",
+    severities("warning"),
+    column="links",
+    bad="(a references/fields.md that SKILL.md names, with a link to a dates.md that is gone)",
+    good=example(),
+)
+def reference_link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
+    """A file that the skill sends the agent to points to one that is not there, or is miscased.
+
+    Every Markdown file of the skill that SKILL.md leads to is read, but for templates, examples
+    and assets. A path may start from that file, from the skill, or from any folder above.
+    """
+    suggestions = Suggestions(skill, context)
+    for page in pages(skill):
+        dead = (r for r in unresolved(page, context) if _is_dead_in_page(r, context))
+        for reference, *_ in _by_path(dead):
+            if reference.actual:
+                message = _miscased(reference)
+                fix = f"Write {code(reference.actual)}."
+            else:
+                message = f"{code(reference.path)} does not exist, so no agent can open it"
+                fix = suggestions.fix(page, reference.path)
+            yield Problem(
+                message, fix, reference.match.span, subject=reference.path, path=page.path
+            )
+
+
+def _is_dead_in_page(reference: Reference, context: Context) -> bool:
+    if reference.actual:
+        return reference.is_link
+    if is_example(reference.match):
+        return False
+    if reference.is_link:
+        return _is_real_link(reference) or _is_surely_broken(reference)
+    first = reference.path.partition("/")[0]
+    is_own = first[0] in "${<" or reference.match.skill.has_folder(first)
+    return is_own and _is_real_path(reference, context)
+
+
+def _miscased(reference: Reference) -> str:
+    written = code(reference.match.text)
+    actual = code(reference.actual or "")
+    return f"{written} is spelt {actual} on disk, so agents on Linux cannot open it"
 
 
 @rule(
@@ -232,9 +202,7 @@ def path_case(skill: Skill, context: Context) -> Iterator[Problem]:
     miscased = (r for r in _unresolved(skill, context) if r.actual and _means_the_skills_file(r))
     for references in _by_path(miscased):
         first = references[0]
-        written = code(first.match.text)
-        actual = code(first.actual or "")
-        message = f"{written} is spelt {actual} on disk, so agents on Linux cannot open it"
+        fix = f"Write {code(first.actual or '')}."
         edits = tuple(
             Edit(r.match.start, r.match.end, r.actual)
             for r in _certain_paths(references)
@@ -242,16 +210,14 @@ def path_case(skill: Skill, context: Context) -> Iterator[Problem]:
             and r.actual.casefold() == r.match.text.casefold()
             and not has_twins(r, context)
         )
-        yield Problem(
-            message, f"Write {actual}.", first.match.span, subject=first.path, edits=edits
-        )
+        yield Problem(_miscased(first), fix, first.match.span, subject=first.path, edits=edits)
 
 
 def _means_the_skills_file(reference: Reference) -> bool:
     match = reference.match
     if reference.is_link:
         return True
-    if _is_example(reference) or _NOT_THERE_YET.search(match.before):
+    if is_example(reference.match) or is_not_there_yet(match):
         return False
     if _IN_URL_OR_COMMENT.search(match.before):
         return False
@@ -277,7 +243,7 @@ def _may_be_the_users(reference: Reference) -> bool:
 def _certain_paths(references: Sequence[Reference]) -> list[Reference]:
     """Those of one path's mentions that can be nothing but the skill's own file."""
     certain = []
-    pages = []
+    named_pages = []
     for reference in references:
         match = reference.match
         if _IN_URL_OR_COMMENT.search(match.before):
@@ -289,5 +255,5 @@ def _certain_paths(references: Sequence[Reference]) -> list[Reference]:
         elif "/" in match.text:
             certain.append(reference)
         elif match.text.lower().endswith(".md") and not _COMMON_NAME.fullmatch(match.text):
-            pages.append(reference)
-    return certain + pages if any(map(_is_pointed_at, pages)) else certain
+            named_pages.append(reference)
+    return certain + named_pages if any(map(_is_pointed_at, named_pages)) else certain

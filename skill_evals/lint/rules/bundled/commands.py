@@ -1,0 +1,186 @@
+"""The scripts that a skill runs: in its code blocks and spans, as it loads, and in hooks."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import Tree
+from skill_evals.lint.context import Context
+from skill_evals.lint.prose import BodyMatch, body_matches
+from skill_evals.lint.references import BUNDLES, VARIABLE, pages
+from skill_evals.lint.rules.body import load_time_commands
+from skill_evals.lint.rules.grants.hook_sets import HookSet, skill_hooks
+from skill_evals.model.findings import Span
+from skill_evals.model.variables import PLUGIN_ROOT, PROJECT_DIR
+from skill_evals.util.regex import lazy
+
+SHELLS = ("bash", "sh", "zsh", "source", ".")
+_SHELL_BLOCKS = ("bash", "sh", "shell", "zsh", "console", "shell-session", "terminal")
+_PLAIN_BLOCKS = ("", "text", "powershell", "pwsh", "cmd")
+
+_ENDING = r"\.(?:sh|bash|py|[cm]?js|ts|rb|pl|ps1|php|R|swift)"
+# Where a script's path may end. Each starts with a fixed character, so the search can skip ahead.
+_PATH_END = lazy(rf"{_ENDING}(?![\w/-]|\.\w)")
+_BARE_PATH_END = lazy(r"/(?:(?<=scripts/)|(?<=bin/))[\w-]{1,80}(?![\w/-]|\.\w)")
+_INTERPRETERS = (
+    r"(?:(?:uv|poetry|pipenv) run(?: +--(?:with|python) +\S+| +--[\w-]+)* +)?python[\d.]*"
+    r"|uv run(?: +--(?:with|python) +\S+)*|(?:npx +(?:-y +)?)?(?:tsx|ts-node|bun(?: run)?)|deno run"
+    r"|bash|z?sh|source|\.|node|ruby|perl|php|pwsh|powershell|Rscript|swift|py"
+)
+_RUN = lazy(
+    r"(?:^|[;|]|&&|\$\(|\bthen |\bdo )[ \t]*(?:\$ +)?(?:\w+=[^\s(]* +)*(?:(?:sudo|exec|nohup) +)?"
+    rf"(?:(?P<program>{_INTERPRETERS})(?: +-(?![cem]\b)[\w-]+)* +)?[\"']?"
+    r"(?P<path>(?:(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)\"?/)?[\w./~@+-]+)(?=[\"']?(?:[\s;)|&]|$))"
+)
+_HOOK_VARIABLE = lazy(r"\$\{?(\w+)\}?/")
+_SAYS_RUN = lazy(r"(?i)\b(?:run|execute|invoke)s?\W*$")
+
+
+class ScriptRun(NamedTuple):
+    """A command that runs a script by its path.
+
+    `program` is the interpreter, or None where the script is the command. `file` is where the path
+    leads in the skill or plugin, whether or not anything is there, and `anchor` how it gets there.
+    `match` is None in a hook. `is_unattended` means that no model reads the command first.
+    """
+
+    written: str
+    program: str | None
+    file: str
+    anchor: Literal["variable", "skill-name", "none"]
+    tree: Tree
+    document: str
+    at: Span
+    match: BodyMatch | None
+    is_unattended: bool
+
+
+@lru_cache(maxsize=1)
+def skill_runs(skill: Skill, context: Context) -> list[ScriptRun]:
+    """The runs of the skill's body, of its pages and of its hooks."""
+    runs = [run for hooks in skill_hooks(skill, context) for run in hook_runs(hooks)]
+    for command in load_time_commands(skill):
+        runs += _runs_in(command, context, is_unattended=True)
+    at_load_time = {run.at for run in runs}
+    for document in (skill, *pages(skill)):
+        for command in _commands(document):
+            found = _runs_in(command, context, is_unattended=False)
+            runs += (run for run in found if run.at not in at_load_time and _is_command(run))
+    return runs
+
+
+def hook_runs(hooks: HookSet) -> Iterator[ScriptRun]:
+    """The runs in the commands of hooks."""
+    project = os.path.dirname(hooks.path).rpartition(f"{os.sep}.claude{os.sep}")[0]
+    folders = {PLUGIN_ROOT: hooks.root, PROJECT_DIR: project}
+    home = hooks.skill.folder if hooks.skill else hooks.root
+    for keys, command in hooks.commands():
+        for line in command.splitlines():
+            for run in _RUN.finditer(line[:1000]):
+                written = run["path"].replace('"', "")
+                variable = _HOOK_VARIABLE.match(written)
+                start = folders.get(variable.group(1)) if variable else home
+                path = written[variable.end() :] if variable else written
+                if start and path[0] not in "/~" and ("/" in written or _PATH_END.search(path)):
+                    yield ScriptRun(
+                        written=written,
+                        program=run["program"],
+                        file=os.path.normpath(os.path.join(start, path)),
+                        anchor="variable" if variable else "none",
+                        tree=hooks.tree,
+                        document=hooks.path,
+                        at=hooks.span(keys),
+                        match=None,
+                        is_unattended=True,
+                    )
+
+
+def _commands(document: Skill) -> Iterator[BodyMatch]:
+    """Each line or code span that holds what may be a script's path."""
+    ends = body_matches(document, _PATH_END) + body_matches(document, _BARE_PATH_END)
+    starts = set()
+    for end in ends:
+        before = end.before.rpartition("`")[2].lstrip("> \t")
+        start = end.start - len(before)
+        if start not in starts:
+            starts.add(start)
+            yield BodyMatch(document, start, end.end + len(end.after.partition("`")[0]))
+
+
+def _runs_in(command: BodyMatch, context: Context, is_unattended: bool) -> Iterator[ScriptRun]:
+    document = command.skill
+    offset = command.start
+    for line in command.text.splitlines(keepends=True):
+        for run in _RUN.finditer(line[:1000]):
+            written = run["path"].replace('"', "")
+            if not (_PATH_END.search(written) or _BARE_PATH_END.search(written)):
+                continue
+            if place := _locate(document, written, context):
+                match = BodyMatch(document, offset + run.start("path"), offset + run.end("path"))
+                yield ScriptRun(
+                    written=written,
+                    program=run["program"],
+                    file=os.path.normpath(place[0]),
+                    anchor=place[1],
+                    tree=document.tree,
+                    document=document.path,
+                    at=match.span,
+                    match=match,
+                    is_unattended=is_unattended,
+                )
+        offset += len(line)
+
+
+def _locate(
+    skill: Skill, written: str, context: Context
+) -> tuple[str, Literal["variable", "skill-name", "none"]] | None:
+    """Where a path leads, if it may mean a file of the skill or its plugin."""
+    if variable := VARIABLE.match(written):
+        path = written[variable.end() :]
+        if not variable.group(1):
+            return os.path.join(skill.folder, path), "variable"
+        plugin = context.placement(skill).plugin
+        return (os.path.join(plugin.folder, path), "variable") if plugin else None
+    path = written.removeprefix("./")
+    first, _, rest = path.partition("/")
+    if first in skill.entries or first in BUNDLES:
+        return os.path.join(skill.folder, path), "none"
+    above, name, below = f"/{path}".partition(f"/{skill.folder_name}/")
+    if name and (not above or above.endswith("/skills")):
+        return os.path.join(skill.folder, below), "skill-name"
+    if first[:1] in ("$", "{", "<") and "skill" in first.lower():  # a variable of the author's
+        file = os.path.join(skill.folder, rest)
+        return (file, "variable") if skill.tree.exists(file) else None
+    return None
+
+
+def _is_command(run: ScriptRun) -> bool:
+    """Whether the text is something to type, and not a file's name in a list or a sentence."""
+    match = run.match
+    assert match is not None
+    has_arguments = match.after.lstrip("\"'")[:1] == " " and _has_arguments(match.after)
+    is_plain_name = not (run.program or has_arguments or run.written.startswith("./"))
+    block = match.example
+    if block is None:
+        if not match.in_code_span:
+            return False
+        is_shell_script = not _PATH_END.search(run.written) or run.written.endswith("sh")
+        return not is_plain_name or (is_shell_script and _SAYS_RUN.search(match.before) is not None)
+    if _is_continued(match) or match.before.lstrip().startswith("#"):
+        return False
+    return block.language in _SHELL_BLOCKS or (
+        block.language in _PLAIN_BLOCKS and not is_plain_name
+    )
+
+
+def _has_arguments(after: str) -> bool:
+    words = after.partition("`")[0].lstrip("\"'").split()
+    return bool(words) and words[0] not in ("#", "-", "--", "—", "–", "→", "->", "←", "|")
+
+
+def _is_continued(match: BodyMatch) -> bool:
+    """Whether the path starts a line that only holds more arguments of the line above."""
+    above = match.skill.source.text[max(match.start - 80, 0) : match.start].rstrip(" \t\r\n\"'")
+    return above.endswith("\\") and not above.rstrip("\\ ").endswith(("&&", "|", ";"))

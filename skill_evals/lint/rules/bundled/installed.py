@@ -1,0 +1,165 @@
+"""Paths that work in the author's checkout or home folder, and not where the skill is installed."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.catalog.tree import Tree
+from skill_evals.documents import limits
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.lint.context import Context
+from skill_evals.lint.prose import BodyMatch, body_matches
+from skill_evals.lint.references import VARIABLE, links, pages, start_of
+from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.lint.rules.bundled.wording import is_example
+from skill_evals.model.agents import AGENT_FOLDERS
+from skill_evals.model.findings import severities
+from skill_evals.util.paths import display, is_within, upwards
+from skill_evals.util.regex import lazy
+from skill_evals.util.text import code, count
+
+_AGENT_FOLDER = "|".join(map(re.escape, sorted(AGENT_FOLDERS | {".copilot", ".config/opencode"})))
+_HOME = r"~|\$HOME|\$\{HOME\}|/(?:Users|home)/[\w.-]+|/root|[A-Z]:/Users/[\w.-]+"
+_INSTALL_FOLDER = lazy(
+    rf"(?<![\w./~$}}-])(?:(?P<home>{_HOME})\"?/[\w./*@-]*|/mnt/skills/[\w/]*"
+    rf"|(?:\./)?(?P<agent>{_AGENT_FOLDER})/skills/)\Z"
+)
+_FILE_AFTER = lazy(r"[\w./-]*\w")
+_INSTALLS_IT = lazy(r"(?i)\b(?:cp|ln|mv|rm|mkdir|clone|install\w*|copy|symlink|chmod|e\.g)\b|\|\|")
+_UPWARDS = lazy(r"\.\./[\w./-]{0,300}\.\w+")
+_PATH_START = lazy(rf"(?:{VARIABLE.pattern}|(?<![\w./-])(?:\./)?)\Z")
+# An installer that takes one skill's folder and nothing else, and the advice to do so by hand.
+_FOLDER_INSTALLER = lazy(
+    r"\b(?:npx|bunx|dlx) +(?:-y +)?(?:skills(?:@\w+)? +add|add-skill|openskills +install)\b"
+    r"|\bgh skills? install\b|skill-installer"
+)
+_COPY_BY_HAND = lazy(rf"\bcp +-\w*[rRa].{{0,200}}(?:{_AGENT_FOLDER})/skills")
+
+
+@rule(
+    "install-path",
+    severities("warning"),
+    column="links",
+    bad=example(body="Run `python ~/.claude/skills/pdf-forms/scripts/fill.py`."),
+    good=example(body="Run `python scripts/fill.py`, from this skill's folder."),
+)
+def install_path(skill: Skill, context: Context) -> Iterator[Problem]:
+    """The skill names one of its own files by the place where its author installed it.
+
+    A plugin, a project's skill and another agent's copy each lie elsewhere. A project's skill may
+    name its true place in the project, and a text that offers several places is left alone.
+    """
+    found = [
+        path for document in (skill, *pages(skill)) for path in _install_paths(document, context)
+    ]
+    places = {match.text.rpartition(f"{skill.folder_name}/")[0] for match, _ in found}
+    if not found or len(places) > 1:
+        return
+    first, file = found[0]
+    message = f"{code(first.text, 120)} is right for only one way to install the skill"
+    if len(found) > 1:
+        message += f" ({count(len(found), 'such path')})"
+    fix = f"Write {code(file)}, or for Claude Code {code(f'${{CLAUDE_SKILL_DIR}}/{file}', 120)}."
+    path = None if first.skill is skill else first.skill.path
+    yield Problem(f"{message}, so others' agents do not find the file", fix, first.span, path=path)
+
+
+def _install_paths(document: Skill, context: Context) -> Iterator[tuple[BodyMatch, str]]:
+    """Each such path in the body, with the file that it means."""
+    text = document.source.text
+    own_folder = f"/{document.name}/"
+    at = document.frontmatter.body if own_folder in text else len(text)
+    while (at := text.find(own_folder, at) + 1) > 0:
+        name = BodyMatch(document, at, at + len(own_folder) - 1)
+        folder = _INSTALL_FOLDER.search(name.before)
+        file = _FILE_AFTER.match(name.after)
+        if not folder or not file or _INSTALLS_IT.search(name.before):
+            continue
+        if folder["agent"] and folder["agent"] == context.placement(document).agent_folder:
+            continue
+        is_skills_dir = "skills/" in folder.group() or "/plugins/" in folder.group()
+        path = os.path.join(document.folder, file.group())
+        if is_skills_dir and document.tree.exists(path) and not document.tree.is_folder(path):
+            if not (folder["agent"] and _is_linked_into(document, folder["agent"], context)):
+                start = at - len(folder.group())
+                yield BodyMatch(document, start, name.end + file.end()), file.group()
+
+
+def _is_linked_into(skill: Skill, agent_folder: str, context: Context) -> bool:
+    """Whether an agent's folder of the project holds the skill, through a link or as a copy."""
+    return skill.tree.exists(os.path.join(context.root, agent_folder, "skills", skill.folder_name))
+
+
+@rule(
+    "link-outside",
+    severities("warning"),
+    column="links",
+    bad="(a plugin's skill with a link to ../../../../docs/forms.md, above the plugin)",
+    good=example(body="Run [the script](scripts/fill.py)."),
+)
+def link_outside(skill: Skill, context: Context) -> Iterator[Problem]:
+    """A link leads to a file of the repository that is not installed with the skill.
+
+    A plugin is copied without what is around it. Where the README offers `npx skills add` or the
+    like, only the folders of skills are. A project's own skills may link to any of its files.
+    """
+    outside = [
+        (match, target)
+        for document in (skill, *pages(skill))
+        if "../" in document.source.text
+        for match, target in _targets(document, context)
+        if not is_within(target, skill.folder) and _is_left_behind(skill, target, context)
+        if match.example is None and not is_example(match)
+    ]
+    if not outside:
+        return
+    first, target = outside[0]
+    plugin = context.placement(skill).plugin
+    unit = "the plugin" if plugin and not is_within(target, plugin.folder) else "the skill's folder"
+    message = f"{code(display(target, context.root))} is outside {unit}"
+    if others := len({target for _, target in outside}) - 1:
+        message += f", like {count(others, 'other linked file')}"
+    fix = f"Move or copy it into {unit}, or link to its URL."
+    path = None if first.skill is skill else first.skill.path
+    yield Problem(f"{message}, so it is not there once installed", fix, first.span, path=path)
+
+
+def _targets(document: Skill, context: Context) -> Iterator[tuple[BodyMatch, str]]:
+    """The links and paths that go up a folder, with where they lead."""
+    written = {match.end: (match, path) for match, path in links(document) if "../" in path}
+    for match in body_matches(document, _UPWARDS):
+        if start := _PATH_START.search(match.before[-40:]):
+            whole = BodyMatch(document, match.start - len(start.group()), match.end)
+            written.setdefault(match.end, (whole, whole.text))
+    for _, (match, path) in sorted(written.items()):
+        if folder := start_of(document, path, context):
+            yield match, os.path.normpath(os.path.join(folder, VARIABLE.sub("", path, count=1)))
+
+
+def _is_left_behind(skill: Skill, target: str, context: Context) -> bool:
+    place = context.placement(skill)
+    if place.agent_folder or not is_within(target, context.root) or not skill.tree.exists(target):
+        return False
+    if place.plugin and not is_within(target, place.plugin.folder):
+        return True
+    if _is_in_a_skill(skill, target, context):  # which can be installed beside it
+        return False
+    readme = _readme(skill.tree, context)
+    by_hand = not place.plugin and _COPY_BY_HAND.search(readme)
+    return bool(by_hand or _FOLDER_INSTALLER.search(readme))
+
+
+def _is_in_a_skill(skill: Skill, path: str, context: Context) -> bool:
+    folders = (f for f in upwards(path) if is_within(f, context.root) and f != context.root)
+    return any(SKILL_FILE in context.listing(skill, folder) for folder in folders)
+
+
+@lru_cache(maxsize=1)
+def _readme(tree: Tree, context: Context) -> str:
+    try:
+        data = tree.read(os.path.join(context.root, "README.md"), limits.SKILL_BYTES)
+    except DocumentError:
+        return ""
+    return decode(data, "replace").text

@@ -1,0 +1,1 @@
+"""Grants and hooks that silently do nothing, or too much."""
