@@ -11,7 +11,7 @@ from skill_evals.util.paths import composed
 
 
 def list_files(root: str, *options: str) -> list[str]:
-    """The records of `git ls-files` in a checkout. None, if git is missing or fails."""
+    """The records of `git ls-files` in a checkout. Nothing, if git is missing or fails."""
     import subprocess
 
     try:

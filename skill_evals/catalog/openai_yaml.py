@@ -73,32 +73,35 @@ def _problems(
     node: Node, shape: Shape, path: tuple[Key, ...], earlier: Mapping[int, Scalar]
 ) -> Iterator[DocumentError]:
     """Where a value departs from its shape. `earlier` has the first use of each repeated key."""
-    is_null = isinstance(node, Scalar) and node.kind == "null"
-    if isinstance(shape, tuple):
-        if node.text not in shape:
-            choices = listed([code(word) for word in shape if word.islower()], "or")
-            yield _problem(node, path, f"cannot be {code(node.raw, 40)}", f"Use {choices}.")
-    elif isinstance(shape, list):
-        if isinstance(node, Items):
-            for index, item in enumerate(node.items):
-                yield from _problems(item, shape[0], (*path, index), earlier)
-        elif node.raw:  # no value at all is an empty list, but `null` is not
-            fix = "Put each item on a line that starts with `- `."
-            yield _problem(node, path, f"is {node.describe()}, not a list", fix)
-    elif isinstance(shape, str):
-        if not (is_null or (isinstance(node, Scalar) and shape in ("text", node.kind))):
-            yield _problem(node, path, f"is {node.describe()}", _FIXES[shape])
-    elif isinstance(node, Fields):
+    if fault := _fault(node, shape):
+        name = code(json_path(path)) if path else "the file"
+        yield DocumentError("syntax", f"{name} {fault[0]}", fault[1], node.span)
+    elif isinstance(shape, list) and isinstance(node, Items):
+        for index, item in enumerate(node.items):
+            yield from _problems(item, shape[0], (*path, index), earlier)
+    elif isinstance(shape, Mapping) and isinstance(node, Fields):
         for key, value in node:
             if key.value in shape:
                 if first := earlier.get(key.start):
                     yield repeated_key(key.value, first.span, key.span)
                 yield from _problems(value, shape[key.value], (*path, key.value), earlier)
-    elif not is_null:
-        fix = "Write it as `key: value` lines."
-        yield _problem(node, path, f"is {node.describe()}, not a mapping", fix)
 
 
-def _problem(node: Node, path: tuple[Key, ...], says: str, fix: str) -> DocumentError:
-    name = code(json_path(path)) if path else "the file"
-    return DocumentError("syntax", f"{name} {says}", fix, node.span)
+def _fault(node: Node, shape: Shape) -> tuple[str, str] | None:
+    """What is wrong with the value itself, whatever it holds, and the fix."""
+    kind = node.kind if isinstance(node, Scalar) else None
+    if isinstance(shape, tuple):
+        if node.text in shape:
+            return None
+        choices = listed([code(word) for word in shape if word.islower()], "or")
+        return f"cannot be {code(node.raw, 40)}", f"Use {choices}."
+    if isinstance(shape, list):
+        if isinstance(node, Items) or not node.raw:  # no value is an empty list, but `null` is not
+            return None
+        return f"is {node.describe()}, not a list", "Put each item on a line that starts with `- `."
+    if isinstance(shape, str):
+        fits = kind in ("null", shape) or (kind is not None and shape == "text")
+        return None if fits else (f"is {node.describe()}", _FIXES[shape])
+    if isinstance(node, Fields) or kind == "null":
+        return None
+    return f"is {node.describe()}, not a mapping", "Write it as `key: value` lines."

@@ -157,6 +157,8 @@ class Baseline:
                 rows[_in_budget(entry)].append(row)  # its folder or plugin may have a new name
             if entry.rule == "file-too-long":
                 rows[entry._replace(rule="file-long")].append(row)  # what a shorter one gets
+            if entry.rule == "path-missing":  # once also the rule for a link beside SKILL.md
+                rows[entry._replace(rule="link-broken")].append(row)
         return rows
 
     @cached_property

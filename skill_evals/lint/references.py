@@ -48,7 +48,9 @@ _SIBLING = lazy(
 _PAGE_ENDING = lazy(r"\.md(?![\w/-]|\.\w)")
 _IN_PATHS = string.ascii_letters + string.digits + "_.+@/-"
 # Their links are those of the document that is made from them, or of the repository.
-_NOT_INSTRUCTIONS = lazy(r"(?i)template|example|sample|fixture|(?:^|/)(?:assets/|changelog\.md)")
+_NOT_INSTRUCTIONS = lazy(
+    r"(?i)template|sample|(?:^|/)(?:(?:asset|example|fixture)s?/|changelog\.md)"
+)
 PLACEHOLDER = lazy(
     r"(?i)[<>{}$*\[\]|]|\.\.\.|…|path/to|(?:^|[/_-])(?:foo|bar|xx+|your|my|some|name|file|filename|[xyn])(?:[._/-]|$)|YYYY|X\.Y"
 )

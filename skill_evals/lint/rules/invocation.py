@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from skill_evals.catalog.listing import is_user_only, switch
 from skill_evals.catalog.openai_yaml import OPENAI_YAML, codex_settings
 from skill_evals.catalog.skill import Skill
-from skill_evals.documents.yaml.nodes import Fields, Scalar
+from skill_evals.documents.yaml.nodes import Fields, Node, Scalar
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.model.agents import FLAWS
@@ -91,10 +91,9 @@ def openai_yaml_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
         message = f"the file is called {visible(name)}, and not `openai.yaml`"
         misnamed = os.path.join(os.path.dirname(path), name)
         yield Problem(message, "Rename it.", effects=effects, path=misnamed)
-    elif settings.policy is None and isinstance(root, Fields) and (key := _stray_policy_key(root)):
-        if "codex" in context.considered:
-            fix = "Write `policy:`, and indented below it `allow_implicit_invocation:`."
-            yield Problem(f"Codex reads no key {visible(key.value)} here", fix, key.span, path=path)
+    elif "codex" in context.considered and not settings.policy and (key := _stray_policy_key(root)):
+        fix = "Write `policy:`, and indented below it `allow_implicit_invocation:`."
+        yield Problem(f"Codex reads no key {visible(key.value)} here", fix, key.span, path=path)
 
 
 def _misnamed_settings(skill: Skill, context: Context) -> str | None:
@@ -106,10 +105,10 @@ def _misnamed_settings(skill: Skill, context: Context) -> str | None:
     return None if "openai.yaml" in names else min(near, default=None)
 
 
-def _stray_policy_key(root: Fields) -> Scalar | None:
+def _stray_policy_key(root: Node | None) -> Scalar | None:
     """The key that keeps a policy from being read, in a file that gives none."""
     setting = ["allow_implicit_invocation"]
-    for key, value in root:
+    for key, value in root if isinstance(root, Fields) else ():
         if misspelt(key.value, setting):
             return key
         for inner, _ in value if isinstance(value, Fields) else ():

@@ -35,6 +35,7 @@ _RUN = lazy(
     r"(?P<path>(?:(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)\"?/)?[\w./~@+-]+)(?=[\"']?(?:[\s;)|&]|$))"
 )
 _HOOK_VARIABLE = lazy(r"\$\{?(\w+)\}?/")
+_BULLET = lazy(r"\s*(?:[-*+]|\d+\.)? *`")
 _SAYS_RUN = lazy(r"(?i)\b(?:run|execute|invoke)s?\W*$")
 
 
@@ -166,8 +167,13 @@ def _is_command(run: ScriptRun) -> bool:
     if block is None:
         if not match.in_code_span:
             return False
+        says_run = _SAYS_RUN.search(match.before) is not None
         is_shell_script = not _PATH_END.search(run.written) or run.written.endswith("sh")
-        return not is_plain_name or (is_shell_script and _SAYS_RUN.search(match.before) is not None)
+        if is_plain_name:
+            return is_shell_script and says_run
+        # In a sentence or a table, `report.py summary` names a subcommand more often than not.
+        is_typed = run.program or run.anchor == "variable" or run.written.startswith("./")
+        return bool(is_typed or is_shell_script or says_run or _BULLET.fullmatch(match.before))
     if _is_continued(match) or match.before.lstrip().startswith("#"):
         return False
     return block.language in _SHELL_BLOCKS or (

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.catalog.tree import Tree
 from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.lint.context import Context
@@ -26,6 +25,7 @@ _INSTALL_FOLDER = lazy(
     rf"(?<![\w./~$}}-])(?:(?P<home>{_HOME})\"?/[\w./*@-]*|/mnt/skills/[\w/]*"
     rf"|(?:\./)?(?P<agent>{_AGENT_FOLDER})/skills/)\Z"
 )
+_SETUP_PAGE = lazy(r"(?i)install|setup|^readme")
 _FILE_AFTER = lazy(r"[\w./-]*\w")
 _INSTALLS_IT = lazy(r"(?i)\b(?:cp|ln|mv|rm|mkdir|clone|install\w*|copy|symlink|chmod|e\.g)\b|\|\|")
 _UPWARDS = lazy(r"\.\./[\w./-]{0,300}\.\w+")
@@ -51,9 +51,8 @@ def install_path(skill: Skill, context: Context) -> Iterator[Problem]:
     A plugin, a project's skill and another agent's copy each lie elsewhere. A project's skill may
     name its true place in the project, and a text that offers several places is left alone.
     """
-    found = [
-        path for document in (skill, *pages(skill)) for path in _install_paths(document, context)
-    ]
+    documents = (d for d in (skill, *pages(skill)) if not _SETUP_PAGE.search(d.file_name))
+    found = [path for document in documents for path in _install_paths(document, context)]
     places = {match.text.rpartition(f"{skill.folder_name}/")[0] for match, _ in found}
     if not found or len(places) > 1:
         return
@@ -77,18 +76,19 @@ def _install_paths(document: Skill, context: Context) -> Iterator[tuple[BodyMatc
         file = _FILE_AFTER.match(name.after)
         if not folder or not file or _INSTALLS_IT.search(name.before):
             continue
-        if folder["agent"] and folder["agent"] == context.placement(document).agent_folder:
+        if folder["agent"] and _is_in_project_folder(document, folder["agent"], context):
             continue
         is_skills_dir = "skills/" in folder.group() or "/plugins/" in folder.group()
         path = os.path.join(document.folder, file.group())
-        if is_skills_dir and document.tree.exists(path) and not document.tree.is_folder(path):
-            if not (folder["agent"] and _is_linked_into(document, folder["agent"], context)):
-                start = at - len(folder.group())
-                yield BodyMatch(document, start, name.end + file.end()), file.group()
+        is_bundled = file.group() != SKILL_FILE and document.tree.exists(path)
+        if is_skills_dir and is_bundled and not document.tree.is_folder(path):
+            yield BodyMatch(document, at - len(folder.group()), name.end + file.end()), file.group()
 
 
-def _is_linked_into(skill: Skill, agent_folder: str, context: Context) -> bool:
-    """Whether an agent's folder of the project holds the skill, through a link or as a copy."""
+def _is_in_project_folder(skill: Skill, agent_folder: str, context: Context) -> bool:
+    """Whether an agent's folder of the project holds the skill, itself or a link or a copy."""
+    if agent_folder == context.placement(skill).agent_folder:
+        return True
     return skill.tree.exists(os.path.join(context.root, agent_folder, "skills", skill.folder_name))
 
 
@@ -146,7 +146,7 @@ def _is_left_behind(skill: Skill, target: str, context: Context) -> bool:
         return True
     if _is_in_a_skill(skill, target, context):  # which can be installed beside it
         return False
-    readme = _readme(skill.tree, context)
+    readme = _readme(context)
     by_hand = not place.plugin and _COPY_BY_HAND.search(readme)
     return bool(by_hand or _FOLDER_INSTALLER.search(readme))
 
@@ -157,7 +157,8 @@ def _is_in_a_skill(skill: Skill, path: str, context: Context) -> bool:
 
 
 @lru_cache(maxsize=1)
-def _readme(tree: Tree, context: Context) -> str:
+def _readme(context: Context) -> str:
+    tree = context.catalog.plugins.tree
     try:
         data = tree.read(os.path.join(context.root, "README.md"), limits.SKILL_BYTES)
     except DocumentError:

@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
+from skill_evals.lint.prose import BodyMatch
 from skill_evals.lint.references import Reference, has_twins, pages, unresolved
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.bundled.suggestions import Suggestions
 from skill_evals.lint.rules.bundled.wording import (
     is_example,
+    is_in_broken_fence,
     is_not_there_yet,
     is_under_example_heading,
     names_its_owner,
@@ -69,7 +71,8 @@ def _problem(reference: Reference, message: str, suggestions: Suggestions) -> Pr
 def link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
     """A link to one of the skill's own files leads nowhere.
 
-    The agent is told to read a file that it cannot open. `{baseDir}`, `${CLAUDE_SKILL_DIR}`,
+    The agent is told to read a file that it cannot open, beside SKILL.md or in a folder there.
+    `{baseDir}`, `${CLAUDE_SKILL_DIR}`,
     `$SKILL_DIR` and `${CLAUDE_PLUGIN_ROOT}` are followed. Links in code and comments are examples.
     """
     suggestions = Suggestions(skill, context)
@@ -80,14 +83,15 @@ def link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
 
 def _is_surely_broken(reference: Reference) -> bool:
     is_own = reference.is_link and reference.is_bundled and "PLUGIN_ROOT" not in reference.path
-    if is_own and "/" not in reference.path and _is_in_sample_text(reference):
+    if is_own and "/" not in reference.path and _may_be_no_sibling(reference.match):
         return False
     return is_own and reference.actual is None and not is_example(reference.match)
 
 
-def _is_in_sample_text(reference: Reference) -> bool:
-    """Whether a link to a bare name may be part of a document that the agent is to write."""
-    return is_under_example_heading(reference.match) or is_not_there_yet(reference.match)
+def _may_be_no_sibling(match: BodyMatch) -> bool:
+    """Whether a link to a bare name may be in a document to write, or start from another folder."""
+    is_sample = is_under_example_heading(match) or is_in_broken_fence(match)
+    return is_sample or is_not_there_yet(match) or match.skill.entries.get(SKILL_FILE) == "link"
 
 
 @rule(
@@ -170,13 +174,13 @@ def reference_link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
 def _is_dead_in_page(reference: Reference, context: Context) -> bool:
     if reference.actual:
         return reference.is_link
-    if is_example(reference.match):
+    if is_example(reference.match) or is_in_broken_fence(reference.match):
         return False
     if reference.is_link:
         return _is_real_link(reference) or _is_surely_broken(reference)
     first = reference.path.partition("/")[0]
     is_own = first[0] in "${<" or reference.match.skill.has_folder(first)
-    return is_own and _is_real_path(reference, context)
+    return is_own and _is_pointed_at(reference) and _is_real_path(reference, context)
 
 
 def _miscased(reference: Reference) -> str:

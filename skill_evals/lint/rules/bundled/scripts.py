@@ -9,6 +9,7 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError
 from skill_evals.lint.context import Context
+from skill_evals.lint.prose import BodyMatch
 from skill_evals.lint.references import BUNDLES, PLACEHOLDER, VARIABLE, is_elsewhere, pages
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.bundled.commands import SHELLS, ScriptRun, hook_runs, skill_runs
@@ -23,6 +24,7 @@ from skill_evals.util.text import code
 
 _BUILT = lazy(r"(?:^|/)(?:dist|build|out|target|node_modules|\.?venv)/")
 _CHANGES_FOLDER = lazy(r"(?m)(?:^|&&|;)[ \t]*(?:\$ )?(?:cd|pushd|git clone) +(\S+)")
+_BUILDS_PROJECT = lazy(r"(?m)\b(?:pytest|docker build|npm (?:run|test|ci))\b|^make\b")
 _MAKES_FILE = r"(?im)(?:>|\b(?:creat|writ|sav|generat|cop(?:y|i)|cp\b|tee\b|touch\b)).{0,80}"
 _TESTS_FILE = lazy(r"(?:\[|\btest) +(?:! +)?-[efxrs] ")
 _SHELL_ENDINGS = (".sh", ".bash")
@@ -60,7 +62,7 @@ def _not_found_unattended(
             fix = f"Write {code(path, 200)}."
         else:
             message = f"{code(run.written)} does not exist, so {who} fails"
-            fix = moved_fix(new_place(run.tree, run.file, root, context), context)
+            fix = moved_fix(new_place(run.file, root, context), context)
         yield _problem(run, message, fix, skill)
 
 
@@ -125,13 +127,28 @@ def _is_missing(run: ScriptRun, context: Context) -> bool:
         return False
     if _TESTS_FILE.search(match.block_text) or _is_made_by_the_text(skill, run):
         return False
-    if run.anchor != "none":
-        return True
-    folders = _CHANGES_FOLDER.findall(match.block_text or match.before)
-    if any("skill" not in f.lower() and skill.folder_name not in f for f in folders):
+    if "PLUGIN_ROOT" in run.written:  # in a guide to plugins, it is the reader's
+        return run.tree.is_folder(os.path.dirname(run.file)) or _has_moved(run, context)
+    return run.anchor != "none" or _is_the_skills(match, run, context)
+
+
+def _is_the_skills(match: BodyMatch, run: ScriptRun, context: Context) -> bool:
+    """Whether a relative path starts from the skill's folder, and not from the user's project."""
+    skill = match.skill
+    block = match.block_text or match.before
+    folders = _CHANGES_FOLDER.findall(block)
+    if any("skill" not in folder.lower() and skill.folder_name not in folder for folder in folders):
         return False
-    # With no such folder in the skill, the script may well be in the user's project.
-    return skill.has_folder(path.partition("/")[0])
+    folder = os.path.dirname(run.file)
+    if scripts := context.listing(skill, folder):
+        return not _BUILDS_PROJECT.search(block) or any(name in block for name in scripts)
+    return _has_moved(run, context)
+
+
+def _has_moved(run: ScriptRun, context: Context) -> bool:
+    assert run.match is not None
+    home = run.match.skill.folder
+    return is_within(new_place(run.file, home, context) or "", home)
 
 
 def _is_made_by_the_text(skill: Skill, run: ScriptRun) -> bool:

@@ -8,8 +8,8 @@ from functools import cached_property, lru_cache
 from itertools import islice
 
 from skill_evals.catalog.exclusions import NEVER_ENTERED
-from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.catalog.tree import Tree, walk
+from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import walk
 from skill_evals.documents import limits
 from skill_evals.lint.context import Context
 from skill_evals.lint.references import VARIABLE, start_of
@@ -21,7 +21,7 @@ _NOT_IN_NAMES = lazy(r"[^\w.+@-]+")
 _JOINERS = lazy(r"[-_ ]")
 _MAX_SEARCHES = 20
 # These say nothing without their folder.
-_COMMON_NAMES = frozenset({SKILL_FILE, "README.md", "index.md", "index.js", "index.ts", "main.py"})
+_COMMON_NAME = lazy(r"(?i)(?:skill|readme|changelog|agents|claude|index|main|__init__)\.\w+")
 _OTHERWISE = "Add the file, correct the path, or remove the mention."
 
 
@@ -45,7 +45,7 @@ class Suggestions:
         self._searches += 1  # each goes through whole folders, so only the first few get one
         if self._searches > _MAX_SEARCHES:
             return _OTHERWISE
-        moved = new_place(document.tree, path, document.folder, self._context)
+        moved = new_place(path, document.folder, self._context)
         if moved and is_within(moved, document.folder):
             variable = VARIABLE.match(written)
             prefix = variable.group() if variable else ""
@@ -80,26 +80,27 @@ def moved_fix(moved: str | None, context: Context) -> str:
     return f"The repository has {place}. Point to that, or put a copy here."
 
 
-def new_place(tree: Tree, path: str, home: str, context: Context) -> str | None:
+def new_place(path: str, home: str, context: Context) -> str | None:
     """The one file that a missing `path` may have become: under `home`, else in the repository."""
     folder, name = os.path.split(path)
-    files_by_name = _files_by_name(tree, context)
+    files_by_name = _files_by_name(context)
     namesakes = files_by_name.get(name, ())
     with_folder = os.path.join(os.path.basename(folder), name)
     alike = files_by_name.get(with_folder, ())
-    if name in _COMMON_NAMES:
+    if _COMMON_NAME.fullmatch(name):
         namesakes = alike
     first = bisect_left(namesakes, home + os.sep)
     at_home = [file for file in namesakes[first : first + 2] if is_within(file, home)]
-    for files in (at_home, namesakes, alike):
+    for files in (at_home, namesakes, alike) if is_within(path, home) else (alike, namesakes):
         if len(files) == 1:
             return files[0]
     return None
 
 
 @lru_cache(maxsize=1)
-def _files_by_name(tree: Tree, context: Context) -> Mapping[str, Sequence[str]]:
+def _files_by_name(context: Context) -> Mapping[str, Sequence[str]]:
     """The sorted paths of the project's files, by name and by `folder/name`."""
+    tree = context.catalog.plugins.tree
     ignored = tree.ignored(context.root)
 
     def enters(folder: str) -> bool:

@@ -10,6 +10,7 @@ from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.lint.references import pages
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.body import load_time_commands
+from skill_evals.lint.rules.bundled.wording import is_example
 from skill_evals.lint.rules.grants.hook_sets import HookSet, also_on_plugins, skill_hooks
 from skill_evals.lint.rules.grants.hooks import GOOD_HOOK, hook_example
 from skill_evals.model import variables as facts
@@ -80,7 +81,7 @@ def _is_relied_on(use: BodyMatch, context: Context) -> bool:
     if _is_filled_in(use.text) or (is_page and name in facts.IN_BODY):
         return False
     path = _PATH_AFTER.match(use.after)
-    if path is None or _WARNS_AGAINST.search(use.before):
+    if path is None or _WARNS_AGAINST.search(use.before) or is_example(use):
         return False
     skill = use.skill
     plugin = context.placement(skill).plugin

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import islice
 
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch
@@ -28,6 +29,7 @@ _INTRODUCES_EXAMPLES = lazy(
     r"(?im)^(?!#).*(?:\b(?:move|create|split|extract|for example|e\.g\.)\b|^\W*example\b.*:).*:\W*$"
 )
 _EXAMPLE_HEADING = lazy(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
+_FENCE = lazy(r"(?m)^ {0,3}```+ *(\w*)")
 _TO_SPACES = str.maketrans(dict.fromkeys("`*'\"()[],.:;/", " "))
 
 
@@ -55,6 +57,16 @@ def is_not_there_yet(match: BodyMatch) -> bool:
 def is_under_example_heading(match: BodyMatch) -> bool:
     """Whether the section is one of examples or templates."""
     return _EXAMPLE_HEADING.search(match.skill.heading_above(match.start)) is not None
+
+
+def is_in_broken_fence(match: BodyMatch) -> bool:
+    """Whether the text was meant to be in a code block, which a fence inside it has ended.
+
+    The next fence is then one that closes: it has no language, and the one after it has.
+    """
+    fences = _FENCE.finditer(match.skill.source.text, match.end, match.end + 6000)
+    languages = [fence.group(1) for fence in islice(fences, 2)]
+    return languages[:1] == [""] and all(languages[1:])
 
 
 def names_its_owner(match: BodyMatch, path: str, context: Context) -> bool:

@@ -17,6 +17,7 @@ from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, misspelt
 
 _NAME = lazy(r"[\w*-]+")
+_INNER_ENTRY = lazy(r"\b([A-Z]\w+)\(")
 _REMARK = lazy(r"\((?:for|to|only|if|when|optional|read-only|e\.g\.)\b[^*]*\)")
 _SEVERAL_PATTERNS = lazy(r"[: ]\*\s*[,|;]\s*\S")
 _COLON_FOR_SPACE = lazy(r"[\w-]+:(?!\*$)|.*?\S:\*.|.* :\*$")
@@ -29,7 +30,7 @@ _MAX_COMMANDS = 50  # each is held against every grant
 
 
 def _is_for_claude_code(skill: Skill, context: Context) -> bool:
-    """Whether Claude Code is a target, or none is known. Other agents name their tools otherwise."""
+    """Whether Claude Code is a target, or none is known. Others have tools of their own."""
     targets = context.targets(skill)
     return not targets or "claude-code" in targets
 
@@ -83,14 +84,11 @@ def grant_invalid(skill: Skill, context: Context) -> Iterator[Problem]:
         return
     entries = list(grants(skill))
     whole_tools = {grant.text for grant in entries if grant.text in facts.TOOLS}
-    faults = [
-        (grant, fault)
-        for grant in entries
-        if (fault := _form_fault(grant) or _name_fault(grant, whole_tools) or _pattern_fault(grant))
-    ]
-    for grant, (says, fix) in faults:
-        message = f"{code(grant.text, 60)} {says}"
-        yield Problem(message, fix, grant.at, facts.GRANTS_NOTHING, grant.text)
+    for grant in entries:
+        if fault := _form_fault(grant) or _name_fault(grant, whole_tools) or _pattern_fault(grant):
+            says, fix = fault
+            message = f"{code(grant.text, 60)} {says}"
+            yield Problem(message, fix, grant.at, facts.GRANTS_NOTHING, grant.text)
 
 
 def _form_fault(grant: Grant) -> tuple[str, str] | None:
@@ -100,13 +98,10 @@ def _form_fault(grant: Grant) -> tuple[str, str] | None:
         return None
     if "(" in grant.text and ")" not in grant.text:
         return "never closes its bracket", "Add the `)`."
-    is_doubled = (grant.pattern or "").partition(")")[2].partition("(")[0].strip(
-        ";|"
-    ) in facts.TOOLS
-    if grant.pattern and grant.pattern.count("(") > grant.pattern.count(")"):
-        swallowed = grant.pattern.partition("(")[0].replace(",", " ").split()[-1:]
-        if swallowed and swallowed[0] in facts.TOOLS:
-            return "does not close its first bracket", "Add the `)`."
+    inner = _INNER_ENTRY.search(grant.pattern or "")
+    is_doubled = inner is not None and inner.group(1) in facts.TOOLS
+    if is_doubled and grant.text.count("(") > grant.text.count(")"):
+        return "does not close its first bracket", "Add the `)`."
     has_trailer = "(" in grant.text and grant.pattern is None and grant.text.count("(") == 1
     if names != [grant.tool] or is_doubled or has_trailer:
         fix = "Write each as `Tool` or `Tool(pattern)`, with only a space or a comma between them."
@@ -194,7 +189,7 @@ def _project_grants(skill: Skill, context: Context) -> list[Grant]:
 
 
 def _simple_commands(script: str) -> list[list[str]]:
-    """The words of each command of a list or pipeline. None, if the script is more than that."""
+    """The words of each command of a list or pipeline. Nothing, if the script is more than that."""
     if _COMPOUND.search(script):
         return []
     text = _REDIRECTION.sub("", script.replace("\r", "").replace("\\\n", " "))

@@ -44,6 +44,11 @@ class HookSet(NamedTuple):
         """The folder that `${CLAUDE_PLUGIN_ROOT}` stands for in these hooks."""
         return self.plugin.folder if self.plugin else os.path.dirname(self.path)
 
+    @property
+    def is_file(self) -> bool:
+        """Whether the hooks have a file to themselves."""
+        return self.skill is None and not (self.plugin and self.path in self.plugin.manifests)
+
     def groups(self) -> Iterator[tuple[Keys, dict[str, Any]]]:
         """Each matcher group of a known event. Its keys start with the event."""
         for event, groups in self.events.items() if isinstance(self.events, dict) else ():

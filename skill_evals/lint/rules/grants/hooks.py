@@ -19,7 +19,7 @@ _KINDS = {str: "text", bool: "true or false", list: "a list", dict: "a mapping"}
 _FORM = "Write it as `EVENT: [{matcher: ..., hooks: [{type: command, command: ...}]}]`."
 _EXACT_NAMES = lazy(r"[\w ,|-]+")
 _BETWEEN_NAMES = lazy(r"[,|]")
-_RULE_AS_MATCHER = lazy(r"(\w+)\((?!\?)[^|()]*\)(?:\||$)")
+_RULE_AS_MATCHER = lazy(r"(\w+)\((?!\?|\.\*\))[^|()]+\)(?:\||$)")
 _EXPRESSION = lazy(r"\btool(?:_name)? *==")
 _NOTHING_TO_REPEAT = lazy(r"(?:^|[|(])[*+]")
 
@@ -47,10 +47,9 @@ def _malformed(hooks: HookSet, context: Context) -> Iterator[Problem]:
     if isinstance(document, DataFile) and hooks.events is None:
         yield from _unread_file(hooks, document)
         return
-    if isinstance(document, DataFile) and document.source.bom and len(hooks.keys) == 1:
-        if not document.path.endswith("plugin.json"):
-            message = "the file starts with a byte-order mark"
-            yield hooks.problem((), message, "Save it without one.", facts.FILE_DROPPED, "")
+    if hooks.is_file and document.source.bom:
+        message = "the file starts with a byte-order mark"
+        yield hooks.problem((), message, "Save it without one.", facts.FILE_DROPPED, "")
     for keys, says, fix in _faults(hooks.events):
         if keys == ("hooks",):
             is_guard = not hooks.events["hooks"].keys().isdisjoint(facts.GUARD_EVENTS)
@@ -171,7 +170,7 @@ def _never_run(hooks: HookSet, context: Context) -> Iterator[Problem]:
 def _event_faults(hooks: HookSet) -> Iterator[_Fault]:
     """Unknown events. A plugin for several agents may keep the hooks of all in one file."""
     events: dict[str, Any] = hooks.events if isinstance(hooks.events, dict) else {}
-    is_shared = hooks.plugin and len({m for m in hooks.plugin.marks if "." in m[:1]}) > 1
+    is_shared = hooks.plugin and len(hooks.plugin.manifests) > 1
     for event, groups in events.items():
         if event in facts.EVENTS or not isinstance(groups, list):
             continue
@@ -186,9 +185,9 @@ def _event_faults(hooks: HookSet) -> Iterator[_Fault]:
 def _filter_faults(hooks: HookSet) -> Iterator[_Fault]:
     for keys, group in hooks.groups():
         matcher = group.get("matcher")
-        if keys[0] in facts.TOOL_EVENTS and isinstance(matcher, str):
-            if fix := _matcher_fix(matcher):
-                yield _Fault((*keys, "matcher"), f"the matcher {code(matcher)} fits no tool", fix)
+        is_on_tools = keys[0] in facts.TOOL_EVENTS
+        if is_on_tools and isinstance(matcher, str) and (fix := _matcher_fix(matcher)):
+            yield _Fault((*keys, "matcher"), f"the matcher {code(matcher)} fits no tool", fix)
     for keys, handler in hooks.handlers():
         if keys[0] not in facts.TOOL_EVENTS and handler.get("if"):
             says = f"`if` tests a tool call, and `{keys[0]}` has none"
@@ -197,11 +196,8 @@ def _filter_faults(hooks: HookSet) -> Iterator[_Fault]:
 
 def _matcher_fix(matcher: str) -> str | None:
     """How to correct a matcher that cannot match what it is meant to."""
-    if _EXPRESSION.search(matcher) or (
-        (call := _RULE_AS_MATCHER.match(matcher))
-        and call.group(1) in TOOLS
-        and call[0][-3:] != ".*)"
-    ):
+    call = _RULE_AS_MATCHER.match(matcher)
+    if _EXPRESSION.search(matcher) or (call and call.group(1) in TOOLS):
         return "Give only the tool's name here, and put a rule such as `Bash(git *)` under `if`."
     if matcher != "*" and _NOTHING_TO_REPEAT.search(matcher):
         return "It is a regular expression: write `.*` for `*`."
