@@ -9,6 +9,8 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.check.run import CheckOptions, run
 from skill_evals.config.loading import CONFIG_NAME
 from skill_evals.lint.baseline import BASELINE_NAME
+from skill_evals.lint.context import Context
+from skill_evals.lint.rules.bundled.commands import bundled_files
 from skill_evals.model.report import Report
 from skill_evals.suites.loading import suite_files
 from skill_evals.util.errors import SkillEvalsError
@@ -59,6 +61,7 @@ def _watched(selection: Selection) -> Iterator[str]:
     for skill in catalog.skills:
         names = [*skill.entries, OPENAI_YAML] if "agents" in skill.entries else [*skill.entries]
         yield from (skill.folder, *(os.path.join(skill.folder, n) for n in names if n != ".git"))
+    yield from bundled_files(Context(settings, catalog, selection.root))
 
 
 def _stamps(paths: Iterable[str]) -> _Stamps:

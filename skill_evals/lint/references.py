@@ -1,18 +1,16 @@
 """The files that a body points to, and which of them are not there.
 
-The body is that of a SKILL.md, or of one of the skill's `pages`.
+The body is that of a SKILL.md, or of one of the skill's pages.
 """
 
 import os
 import re
-import string
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.documents import limits
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.util.paths import composed, is_within, upwards
@@ -44,12 +42,6 @@ _SCHEME = lazy(r"[A-Za-z][A-Za-z0-9+.-]*:|[/~]")
 _SIBLING = lazy(
     r"(?i)(?!(?:readme|changelog|contributing|license|security|agents|claude|code_of_conduct)\.)"
     r"[^/]+\.(?:md|txt|py|sh|js|ts|json|ya?ml)"
-)
-_PAGE_ENDING = lazy(r"\.md(?![\w/-]|\.\w)")
-_IN_PATHS = string.ascii_letters + string.digits + "_.+@/-"
-# Their links are those of the document that is made from them, or of the repository.
-_NOT_INSTRUCTIONS = lazy(
-    r"(?i)template|sample|(?:^|/)(?:(?:asset|example|fixture)s?/|changelog\.md)"
 )
 PLACEHOLDER = lazy(
     r"(?i)[<>{}$*\[\]|]|\.\.\.|…|path/to|(?:^|[/_-])(?:foo|bar|xx+|your|my|some|name|file|filename|[xyn])(?:[._/-]|$)|YYYY|X\.Y"
@@ -88,45 +80,6 @@ def named_paths(skill: Skill) -> set[str]:
     """All in a skill's text that could be a file's path from its folder, whether it is or not."""
     written = [path for _, path in links(skill)] + _FILE_NAME.findall(skill.source.text)
     return {VARIABLE.sub("", path).lstrip("/") for path in written}
-
-
-@lru_cache(maxsize=1)
-def pages(skill: Skill) -> list[Skill]:
-    """The Markdown files of a skill that it sends the agent to, directly or through each other.
-
-    Each is the skill with that file in place of SKILL.md, so that it is read by the same code.
-    """
-    found = {skill.path: skill}
-    waiting = [skill] if len(skill.entries) > 1 else []
-    for document in waiting:
-        starts = dict.fromkeys((os.path.dirname(document.path), skill.folder))
-        for written in _page_names(document):
-            for path in (os.path.normpath(os.path.join(start, written)) for start in starts):
-                name = path[len(skill.folder) + 1 :]
-                if path in found or len(found) > limits.PAGES:
-                    break
-                if is_within(path, skill.folder) and _is_page(skill, name):
-                    found[path] = Skill(skill.tree, skill.folder, skill.entries, name)
-                    waiting.append(found[path])
-                    break
-    return waiting[1:]
-
-
-def _page_names(document: Skill) -> Iterable[str]:
-    text = document.source.text
-    names = dict.fromkeys(path for _, path in links(document) if path.endswith(".md"))
-    for ending in _PAGE_ENDING.finditer(text):
-        before = text[max(ending.start() - 200, 0) : ending.start()]
-        stem = before[len(before.rstrip(_IN_PATHS)) :]
-        names[stem.lstrip("/") + ".md"] = None
-    return names
-
-
-def _is_page(skill: Skill, name: str) -> bool:
-    if name.partition(os.sep)[0] not in skill.entries or os.path.basename(name) == SKILL_FILE:
-        return False
-    is_instructions = not _NOT_INSTRUCTIONS.search(name.replace(os.sep, "/"))
-    return is_instructions and skill.tree.exists(os.path.join(skill.folder, name))
 
 
 def _is_link_text(match: BodyMatch) -> bool:

@@ -9,9 +9,11 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Tree
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch, body_matches
-from skill_evals.lint.references import BUNDLES, VARIABLE, pages
+from skill_evals.lint.references import BUNDLES, VARIABLE
 from skill_evals.lint.rules.body import load_time_commands
-from skill_evals.lint.rules.grants.hook_sets import HookSet, skill_hooks
+from skill_evals.lint.rules.bundled.pages import pages
+from skill_evals.lint.rules.grants.hook_sets import HookSet, plugin_hooks, skill_hooks
+from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.model.findings import Span
 from skill_evals.model.variables import PLUGIN_ROOT, PROJECT_DIR
 from skill_evals.util.regex import lazy
@@ -37,6 +39,10 @@ _RUN = lazy(
 _HOOK_VARIABLE = lazy(r"\$\{?(\w+)\}?/")
 _BULLET = lazy(r"\s*(?:[-*+]|\d+\.)? *`")
 _SAYS_RUN = lazy(r"(?i)\b(?:run|execute|invoke)s?\W*$")
+_LINE_CHARS = 1000
+
+# What a path starts from: a variable, the project, the skill's own name, or nothing at all.
+Anchor = Literal["variable", "project", "skill-name", "none"]
 
 
 class ScriptRun(NamedTuple):
@@ -47,10 +53,11 @@ class ScriptRun(NamedTuple):
     `match` is None in a hook. `is_unattended` means that no model reads the command first.
     """
 
+    command: str
     written: str
     program: str | None
     file: str
-    anchor: Literal["variable", "skill-name", "none"]
+    anchor: Anchor
     tree: Tree
     document: str
     at: Span
@@ -72,30 +79,62 @@ def skill_runs(skill: Skill, context: Context) -> list[ScriptRun]:
     return runs
 
 
+def bundled_files(context: Context) -> Iterator[str]:
+    """The pages, files of hooks and scripts that the rules read, each with its folder."""
+    files = [hooks.path for hooks in plugin_hooks(context.catalog)]
+    files += (run.file for hooks in plugin_hooks(context.catalog) for run in hook_runs(hooks))
+    for skill in context.catalog.skills:
+        files += (page.path for page in pages(skill))
+        files += (run.file for run in skill_runs(skill, context))
+    for file in files:
+        yield from (file, os.path.dirname(file))
+
+
 def hook_runs(hooks: HookSet) -> Iterator[ScriptRun]:
     """The runs in the commands of hooks."""
-    project = os.path.dirname(hooks.path).rpartition(f"{os.sep}.claude{os.sep}")[0]
-    folders = {PLUGIN_ROOT: hooks.root, PROJECT_DIR: project}
-    home = hooks.skill.folder if hooks.skill else hooks.root
     for keys, command in hooks.commands():
         for line in command.splitlines():
-            for run in _RUN.finditer(line[:1000]):
+            for run in _RUN.finditer(line[:_LINE_CHARS]):
                 written = run["path"].replace('"', "")
-                variable = _HOOK_VARIABLE.match(written)
-                start = folders.get(variable.group(1)) if variable else home
-                path = written[variable.end() :] if variable else written
-                if start and path[0] not in "/~" and ("/" in written or _PATH_END.search(path)):
+                if place := _locate_for_hook(hooks, written):
                     yield ScriptRun(
+                        command=command,
                         written=written,
                         program=run["program"],
-                        file=os.path.normpath(os.path.join(start, path)),
-                        anchor="variable" if variable else "none",
+                        file=os.path.normpath(place[0]),
+                        anchor=place[1],
                         tree=hooks.tree,
                         document=hooks.path,
                         at=hooks.span(keys),
                         match=None,
                         is_unattended=True,
                     )
+
+
+def _locate_for_hook(hooks: HookSet, written: str) -> tuple[str, Anchor] | None:
+    """Where a path in a hook leads, if that is known."""
+    project = _project_of(hooks.skill) if hooks.skill else None
+    if variable := _HOOK_VARIABLE.match(written):
+        start = {PLUGIN_ROOT: hooks.root, PROJECT_DIR: project}.get(variable.group(1))
+        return (os.path.join(start, written[variable.end() :]), "variable") if start else None
+    if written[0] in "/~{<" or not ("/" in written or _PATH_END.search(written)):
+        return None
+    if project and (_is_in_project(written) or hooks.tree.exists(os.path.join(project, written))):
+        return os.path.join(project, written), "project"
+    return os.path.join(hooks.skill.folder if hooks.skill else hooks.root, written), "none"
+
+
+def _project_of(skill: Skill) -> str | None:
+    """The folder that has the skill in its `.claude/skills` or the like. Commands start there."""
+    skills_dir = os.path.dirname(skill.folder)
+    project, agent_folder = os.path.split(os.path.dirname(skills_dir))
+    return project if agent_folder in AGENT_FOLDERS else None
+
+
+def _is_in_project(written: str) -> bool:
+    """Whether a path starts with an agent's folder of skills."""
+    first, _, rest = written.removeprefix("./").partition("/")
+    return first in AGENT_FOLDERS and rest.startswith("skills/")
 
 
 def _commands(document: Skill) -> Iterator[BodyMatch]:
@@ -114,13 +153,14 @@ def _runs_in(command: BodyMatch, context: Context, is_unattended: bool) -> Itera
     document = command.skill
     offset = command.start
     for line in command.text.splitlines(keepends=True):
-        for run in _RUN.finditer(line[:1000]):
+        for run in _RUN.finditer(line[:_LINE_CHARS]):
             written = run["path"].replace('"', "")
             if not (_PATH_END.search(written) or _BARE_PATH_END.search(written)):
                 continue
             if place := _locate(document, written, context):
                 match = BodyMatch(document, offset + run.start("path"), offset + run.end("path"))
                 yield ScriptRun(
+                    command=command.text,
                     written=written,
                     program=run["program"],
                     file=os.path.normpath(place[0]),
@@ -134,9 +174,7 @@ def _runs_in(command: BodyMatch, context: Context, is_unattended: bool) -> Itera
         offset += len(line)
 
 
-def _locate(
-    skill: Skill, written: str, context: Context
-) -> tuple[str, Literal["variable", "skill-name", "none"]] | None:
+def _locate(skill: Skill, written: str, context: Context) -> tuple[str, Anchor] | None:
     """Where a path leads, if it may mean a file of the skill or its plugin."""
     if variable := VARIABLE.match(written):
         path = written[variable.end() :]
@@ -146,6 +184,9 @@ def _locate(
         return (os.path.join(plugin.folder, path), "variable") if plugin else None
     path = written.removeprefix("./")
     first, _, rest = path.partition("/")
+    project = _project_of(skill)
+    if project and _is_in_project(path) and skill.folder.startswith(os.path.join(project, first)):
+        return os.path.join(project, path), "project"
     if first in skill.entries or first in BUNDLES:
         return os.path.join(skill.folder, path), "none"
     above, name, below = f"/{path}".partition(f"/{skill.folder_name}/")

@@ -10,8 +10,9 @@ from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch, body_matches
-from skill_evals.lint.references import VARIABLE, links, pages, start_of
+from skill_evals.lint.references import VARIABLE, links, start_of
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.lint.rules.bundled.pages import pages
 from skill_evals.lint.rules.bundled.wording import is_example
 from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.model.findings import severities
@@ -52,8 +53,10 @@ def install_path(skill: Skill, context: Context) -> Iterator[Problem]:
     name its true place in the project, and a text that offers several places is left alone.
     """
     documents = (d for d in (skill, *pages(skill)) if not _SETUP_PAGE.search(d.file_name))
-    found = [path for document in documents for path in _install_paths(document, context)]
-    places = {match.text.rpartition(f"{skill.folder_name}/")[0] for match, _ in found}
+    found = [
+        path for document in documents for path in _install_paths(document, skill.name, context)
+    ]
+    places = {match.text.rpartition(f"{skill.name}/")[0] for match, _ in found}
     if not found or len(places) > 1:
         return
     first, file = found[0]
@@ -65,10 +68,12 @@ def install_path(skill: Skill, context: Context) -> Iterator[Problem]:
     yield Problem(f"{message}, so others' agents do not find the file", fix, first.span, path=path)
 
 
-def _install_paths(document: Skill, context: Context) -> Iterator[tuple[BodyMatch, str]]:
+def _install_paths(
+    document: Skill, skill_name: str, context: Context
+) -> Iterator[tuple[BodyMatch, str]]:
     """Each such path in the body, with the file that it means."""
     text = document.source.text
-    own_folder = f"/{document.name}/"
+    own_folder = f"/{skill_name}/"
     at = document.frontmatter.body if own_folder in text else len(text)
     while (at := text.find(own_folder, at) + 1) > 0:
         name = BodyMatch(document, at, at + len(own_folder) - 1)

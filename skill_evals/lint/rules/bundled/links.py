@@ -9,8 +9,9 @@ from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch
-from skill_evals.lint.references import Reference, has_twins, pages, unresolved
+from skill_evals.lint.references import Reference, has_twins, unresolved
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.lint.rules.bundled.pages import pages
 from skill_evals.lint.rules.bundled.suggestions import Suggestions
 from skill_evals.lint.rules.bundled.wording import (
     is_example,

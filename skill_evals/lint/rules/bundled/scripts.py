@@ -10,9 +10,10 @@ from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch
-from skill_evals.lint.references import BUNDLES, PLACEHOLDER, VARIABLE, is_elsewhere, pages
+from skill_evals.lint.references import BUNDLES, PLACEHOLDER, VARIABLE, is_elsewhere
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.bundled.commands import SHELLS, ScriptRun, hook_runs, skill_runs
+from skill_evals.lint.rules.bundled.pages import pages
 from skill_evals.lint.rules.bundled.suggestions import Suggestions, moved_fix, new_place
 from skill_evals.lint.rules.bundled.wording import is_example, names_its_owner
 from skill_evals.lint.rules.grants.hook_sets import HookSet, also_on_plugins
@@ -68,9 +69,11 @@ def _not_found_unattended(
 
 def _is_not_found(run: ScriptRun, context: Context) -> bool:
     """Whether a command that starts in the user's project misses its script."""
+    if _TESTS_FILE.search(run.command) or _CHANGES_FOLDER.search(run.command):
+        return False
     if run.anchor == "none":
         return run.tree.exists(run.file) and not run.tree.is_folder(run.file)
-    is_ours = run.anchor == "variable" and is_within(run.file, context.root)
+    is_ours = run.anchor != "skill-name" and is_within(run.file, context.root)
     return is_ours and not run.tree.exists(run.file) and not _BUILT.search(run.written)
 
 
@@ -121,7 +124,7 @@ def _is_missing(run: ScriptRun, context: Context) -> bool:
     path = VARIABLE.sub("", run.written, count=1).removeprefix("./")
     if PLACEHOLDER.search(path) or _BUILT.search(path) or not is_within(run.file, context.root):
         return False
-    if is_elsewhere(skill, path, context) and run.anchor != "variable":
+    if run.anchor != "variable" and is_elsewhere(skill, path, context):
         return False
     if is_example(match) or names_its_owner(match, path, context):
         return False
@@ -169,7 +172,8 @@ def _head(run: ScriptRun) -> bytes:
 
 def _is_reached(run: ScriptRun) -> bool:
     """Whether the command gets as far as the file. Else `script-missing` says so."""
-    return run.tree.exists(run.file) and not (run.is_unattended and run.anchor == "none")
+    starts_elsewhere = run.is_unattended and not _CHANGES_FOLDER.search(run.command)
+    return run.tree.exists(run.file) and not (starts_elsewhere and run.anchor == "none")
 
 
 def _lacks_executable_bit(run: ScriptRun) -> bool:
@@ -177,13 +181,16 @@ def _lacks_executable_bit(run: ScriptRun) -> bool:
         return False
     head = _head(run)
     is_meant_to_run = head.startswith(b"#!") or (head and run.file.endswith(_SHELL_ENDINGS))
-    return bool(is_meant_to_run or run.is_unattended) and not run.tree.is_executable(run.file)
+    return bool(is_meant_to_run or (head and run.is_unattended)) and not run.tree.is_executable(
+        run.file
+    )
 
 
 def _not_executable(runs: Iterable[ScriptRun], skill: Skill | None) -> Iterator[Problem]:
     for run in _once_each(runs, _lacks_executable_bit):
-        texts = [document.source.text for document in (skill, *pages(skill))] if skill else []
-        if not run.is_unattended and any(_makes_executable(text, run) for text in texts):
+        documents = (skill, *pages(skill)) if skill and not run.is_unattended else ()
+        texts = [run.command, *(document.source.text for document in documents)]
+        if any(_makes_executable(text, run) for text in texts):
             continue
         path = shlex.quote(display(run.tree.resolve(run.file)))
         message = f"{code(run.written)} is run directly and ships with no executable bit"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from skill_evals.catalog.skill import Skill
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch, body_matches
-from skill_evals.lint.references import pages
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.body import load_time_commands
+from skill_evals.lint.rules.bundled.pages import Page, pages
 from skill_evals.lint.rules.bundled.wording import is_example
 from skill_evals.lint.rules.grants.hook_sets import HookSet, also_on_plugins, skill_hooks
 from skill_evals.lint.rules.grants.hooks import GOOD_HOOK, hook_example
@@ -77,7 +77,7 @@ def _is_relied_on(use: BodyMatch, context: Context) -> bool:
     """Whether the variable is wrong and used, and not only talked about or shown for a hook."""
     name = _name(use.text)
     # In a page nothing is filled in, and the model puts in the real ones however they are written.
-    is_page = use.skill.file_name.lower() != "skill.md"
+    is_page = isinstance(use.skill, Page)
     if _is_filled_in(use.text) or (is_page and name in facts.IN_BODY):
         return False
     path = _PATH_AFTER.match(use.after)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
@@ -11,7 +11,7 @@ from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Tree
 from skill_evals.documents.data_file import DataFile
-from skill_evals.documents.json_reader import Key
+from skill_evals.documents.json_reader import JsonDocument, Key
 from skill_evals.documents.source import DocumentError, Source
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.lint.context import Context
@@ -47,7 +47,7 @@ class HookSet(NamedTuple):
     @property
     def is_file(self) -> bool:
         """Whether the hooks have a file to themselves."""
-        return self.skill is None and not (self.plugin and self.path in self.plugin.manifests)
+        return self.skill is None and not os.path.dirname(self.path).endswith(_CLAUDE_PLUGIN)
 
     def groups(self) -> Iterator[tuple[Keys, dict[str, Any]]]:
         """Each matcher group of a known event. Its keys start with the event."""
@@ -152,9 +152,18 @@ def _hooks_of(plugin: Plugin) -> Iterator[HookSet]:
             yield hook_set(manifest, keys, value)
     for path in paths:
         if plugin.tree.exists(path) and not plugin.tree.is_folder(path):
-            file = DataFile(path, read=plugin.tree.read)
+            file = _read_hooks_file(plugin.tree, path)
             events = file.data.get("hooks") if isinstance(file.data, dict) else None
             yield hook_set(file, ("hooks",), events)
+
+
+def _read_hooks_file(tree: Tree, path: str) -> DataFile:
+    """A file of hooks. A repeated key is its error only if that loses hooks."""
+    file = DataFile(path, JsonDocument, read=tree.read)
+    error = file.error
+    if error and error.cause == "repeated-key" and file.source.text[error.at.start] not in "[{":
+        return DataFile(path, partial(JsonDocument, strict=False), read=tree.read)
+    return file
 
 
 def also_on_plugins(
