@@ -10,6 +10,7 @@ from tests.support import BODY
 FILE = "skills/pdf-forms/SKILL.md"
 YAML = "skills/pdf-forms/agents/openai.yaml"
 SCRIPT = "skills/pdf-forms/scripts/fill.py"
+SHELL = "skills/pdf-forms/scripts/fill.sh"
 
 # The files for the examples that a rule's page can only describe.
 DESCRIBED = {
@@ -36,6 +37,21 @@ DESCRIBED = {
     "openai-yaml-invalid": {FILE: example(), YAML: "interface:\n  title: a: b"},
     "variable-unset": {
         f".claude/{FILE}": example(body="Run ${CLAUDE_PLUGIN_ROOT}/scripts/fill.py")
+    },
+    "mcp-prefix-missing": {
+        FILE: example("allowed-tools: mcp__db__query"),
+        ".claude-plugin/plugin.json": {"name": "forms", "mcpServers": {"db": {"command": "db"}}},
+    },
+    "reference-link-broken": {
+        FILE: example(body="Read references/fields.md."),
+        "skills/pdf-forms/references/fields.md": "See [the dates](dates.md).",
+    },
+    "script-not-executable": {FILE: example(body="Run `./scripts/fill.sh`."), SHELL: "#!/bin/sh\n"},
+    "script-crlf": {FILE: example(body="Run `bash scripts/fill.sh`."), SHELL: "date\r\n"},
+    "link-outside": {
+        f"plugins/forms/{FILE}": example(body="See [the guide](../../../../docs/forms.md)."),
+        "plugins/forms/.claude-plugin/plugin.json": {"name": "forms"},
+        "docs/forms.md": "",
     },
     "hidden-side-effect": {FILE: example(body='Users may say "ultrathink".')},
     "claude-only-syntax": {FILE: example(body="Fill $ARGUMENTS.")},

@@ -68,6 +68,13 @@ def test_a_part_of_the_catalog_is_checked_with_its_own_manifest(project, words):
         ("openai.yml", "policy: {}", "not `openai.yaml`"),
         ("openai.yaml", "- a", "the file is a list"),
         ("openai.yaml", "policy: false", "`policy` is a boolean"),
+        (
+            "openai.yaml",
+            "interface:\n  default_prompt: [a]",
+            "`interface.default_prompt` is a list",
+        ),
+        ("openai.yaml", "dependencies:\n  tools: [a]", "`dependencies.tools[0]` is text"),
+        ("openai.yaml", "policy:\n  products: [api]", "cannot be `api`"),
         ("openai.yaml", "policy: {}\npolicy: {}", "repeats line 1"),
         ("openai.yaml", "allow_implicit_invocation: false", "reads no key"),
         ("openai.yaml", "policy:\n  allow-implicit-invocation: false", "reads no key"),

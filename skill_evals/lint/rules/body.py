@@ -118,6 +118,8 @@ def accidental_command(skill: Skill, context: Context) -> Iterator[Problem]:
 
 def load_time_commands(skill: Skill) -> list[BodyMatch]:
     """The commands that the body means Claude Code to run as the skill loads."""
+    if "!`" not in skill.source.text and "```!" not in skill.source.text:
+        return []
     starts = (start for start in body_matches(skill, _COMMAND) if not _is_example(start))
     texts = (_COMMAND_TEXT.match(skill.source.text, start.start + 1) for start in starts)
     return [BodyMatch(skill, *text.span(text.lastindex or 0)) for text in texts if text]

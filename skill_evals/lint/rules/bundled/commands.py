@@ -36,6 +36,8 @@ _RUN = lazy(
     rf"(?:(?P<program>{_INTERPRETERS})(?: +-(?![cem]\b)[\w-]+)* +)?[\"']?"
     r"(?P<path>(?:(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)\"?/)?[\w./~@+-]+)(?=[\"']?(?:[\s;)|&]|$))"
 )
+_BETWEEN_NAMES = lazy(r"[/`\"'(;|&]")
+_HAS_VARIABLE = lazy(r"[$}>]|skills/")
 _HOOK_VARIABLE = lazy(r"\$\{?(\w+)\}?/")
 _BULLET = lazy(r"\s*(?:[-*+]|\d+\.)? *`")
 _SAYS_RUN = lazy(r"(?i)\b(?:run|execute|invoke)s?\W*$")
@@ -139,9 +141,17 @@ def _is_in_project(written: str) -> bool:
 
 def _commands(document: Skill) -> Iterator[BodyMatch]:
     """Each line or code span that holds what may be a script's path."""
-    ends = body_matches(document, _PATH_END) + body_matches(document, _BARE_PATH_END)
+    text = document.source.text
+    ends = body_matches(document, _PATH_END)
+    if "scripts/" in text or "bin/" in text:
+        ends += body_matches(document, _BARE_PATH_END)
+    folder_names = {*BUNDLES, *document.entries, document.folder_name}
     starts = set()
     for end in ends:
+        # Most are names such as Node.js or src/app.ts, which are not worth a closer look.
+        word = text[max(end.start - 200, 0) : end.end].rsplit(None, 1)[-1]
+        if folder_names.isdisjoint(_BETWEEN_NAMES.split(word)) and not _HAS_VARIABLE.search(word):
+            continue
         before = end.before.rpartition("`")[2].lstrip("> \t")
         start = end.start - len(before)
         if start not in starts:

@@ -108,9 +108,10 @@ def _files_by_name(context: Context) -> Mapping[str, Sequence[str]]:
 
     files = defaultdict(list)
     for folder, entries in islice(walk(tree, context.root, enters), limits.FOLDERS_SEARCHED):
+        above = os.path.basename(folder)
         for name, kind in entries.items():
             if kind == "file":
-                path = os.path.join(folder, name)
+                path = f"{folder}{os.sep}{name}"
                 files[name].append(path)
-                files[os.path.join(os.path.basename(folder), name)].append(path)
+                files[f"{above}{os.sep}{name}"].append(path)
     return {name: sorted(paths) for name, paths in files.items()}

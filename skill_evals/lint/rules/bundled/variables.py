@@ -59,7 +59,8 @@ def variable_unknown(skill: Skill, context: Context) -> Iterator[Problem]:
         if not _is_filled_in(use.group())
     ]
     for document in (skill, *pages(skill)):
-        uses = [use for use in body_matches(document, _IN_TEXT) if _is_relied_on(use, context)]
+        named = body_matches(document, _IN_TEXT) if "CLAUDE_" in document.source.text else []
+        uses = [use for use in named if _is_relied_on(use, context)]
         by_name: dict[str, dict[int, BodyMatch]] = {}
         for use in uses + at_load_time if document is skill else uses:
             by_name.setdefault(_name(use.text), {})[use.start] = use
