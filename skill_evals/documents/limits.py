@@ -8,6 +8,7 @@ CONFIG_BYTES = 2 * MIB
 DATA_BYTES = 32 * MIB
 
 PAGES = 500  # the Markdown files of one skill whose links are followed
+SCRIPT_RUNS = 1000  # the commands of one skill whose scripts are looked for
 FOLDERS_SEARCHED = 20_000  # for a file that may have moved
 
 NESTING = 100

@@ -37,7 +37,7 @@ def test_a_dead_link_in_a_page(files, text):
     [
         "[a](names.md#x) [b](references/names.md) [c](../SKILL.md) [d](fields.md) [e](url)",
         f"````md\n---\nname: sample\n---\n```sh\nls\n```\n{DEAD}\n````",
-        f"## Example\n{DEAD}",
+        f"# Fields\n## Example\n{DEAD}",
         "`references/log.md` records what you found.",
     ],
 )

@@ -27,7 +27,7 @@ def files(project):
         ("`CLAUDE_SKILL_ROOT=.; python $CLAUDE_SKILL_ROOT/scripts/fill.py`", False),
         ("Never write `${CLAUDE_SKILL_ROOT}/scripts/fill.py`.", False),
         ("Look in $CLAUDE_CONFIG_DIR/projects and $CLAUDE_NOTES/today.", False),
-        ("A hook runs `$CLAUDE_PLUGIN_ROOT/hooks/yours.sh`.", False),
+        ("In your hook:\n```sh\n$CLAUDE_PLUGIN_ROOT/hooks/yours.sh\n```", False),
     ],
 )
 def test_variables_in_the_body(files, body, is_empty):

@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import Tree
+from skill_evals.documents import limits
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.lint.references import BUNDLES, VARIABLE
@@ -70,15 +72,22 @@ class ScriptRun(NamedTuple):
 @lru_cache(maxsize=1)
 def skill_runs(skill: Skill, context: Context) -> list[ScriptRun]:
     """The runs of the skill's body, of its pages and of its hooks."""
-    runs = [run for hooks in skill_hooks(skill, context) for run in hook_runs(hooks)]
+    return list(islice(_all_runs(skill, context), limits.SCRIPT_RUNS))
+
+
+def _all_runs(skill: Skill, context: Context) -> Iterator[ScriptRun]:
+    for hooks in skill_hooks(skill, context):
+        yield from hook_runs(hooks)
+    at_load_time = set()
     for command in load_time_commands(skill):
-        runs += _runs_in(command, context, is_unattended=True)
-    at_load_time = {run.at for run in runs}
+        for run in _runs_in(command, context, is_unattended=True):
+            at_load_time.add((run.document, run.at))
+            yield run
     for document in (skill, *pages(skill)):
         for command in _commands(document):
-            found = _runs_in(command, context, is_unattended=False)
-            runs += (run for run in found if run.at not in at_load_time and _is_command(run))
-    return runs
+            for run in _runs_in(command, context, is_unattended=False):
+                if (run.document, run.at) not in at_load_time and _is_command(run):
+                    yield run
 
 
 def bundled_files(context: Context) -> Iterator[str]:
@@ -146,17 +155,17 @@ def _commands(document: Skill) -> Iterator[BodyMatch]:
     if "scripts/" in text or "bin/" in text:
         ends += body_matches(document, _BARE_PATH_END)
     folder_names = {*BUNDLES, *document.entries, document.folder_name}
-    starts = set()
-    for end in ends:
+    read_to = 0
+    for end in sorted(ends, key=lambda end: end.start):
+        if end.start < read_to:
+            continue
         # Most are names such as Node.js or src/app.ts, which are not worth a closer look.
         word = text[max(end.start - 200, 0) : end.end].rsplit(None, 1)[-1]
         if folder_names.isdisjoint(_BETWEEN_NAMES.split(word)) and not _HAS_VARIABLE.search(word):
             continue
         before = end.before.rpartition("`")[2].lstrip("> \t")
-        start = end.start - len(before)
-        if start not in starts:
-            starts.add(start)
-            yield BodyMatch(document, start, end.end + len(end.after.partition("`")[0]))
+        read_to = end.end + len(end.after.partition("`")[0])
+        yield BodyMatch(document, end.start - len(before), read_to)
 
 
 def _runs_in(command: BodyMatch, context: Context, is_unattended: bool) -> Iterator[ScriptRun]:

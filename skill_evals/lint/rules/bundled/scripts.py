@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
@@ -26,8 +27,12 @@ from skill_evals.util.text import code
 _BUILT = lazy(r"(?:^|/)(?:dist|build|out|target|node_modules|\.?venv)/")
 _CHANGES_FOLDER = lazy(r"(?m)(?:^|&&|;)[ \t]*(?:\$ )?(?:cd|pushd|git clone) +(\S+)")
 _BUILDS_PROJECT = lazy(r"(?m)\b(?:pytest|docker build|npm (?:run|test|ci))\b|^make\b")
-_MAKES_FILE = r"(?im)(?:>|\b(?:creat|writ|sav|generat|cop(?:y|i)|cp\b|tee\b|touch\b)).{0,80}"
+_MAKES_FILE = lazy(
+    r"(?i)(?:(?:> *\S*|\b(?:creat|writ|sav|generat|cop[yi]|cp\b|tee\b|touch\b).{0,80})"
+    r"|^[ \t]*(?:#|//) *\S*)$"
+)
 _TESTS_FILE = lazy(r"(?:\[|\btest) +(?:! +)?-[efxrs] ")
+_MAX_MENTIONS = 50
 _SHELL_ENDINGS = (".sh", ".bash")
 
 
@@ -156,9 +161,10 @@ def _has_moved(run: ScriptRun, context: Context) -> bool:
 
 def _is_made_by_the_text(skill: Skill, run: ScriptRun) -> bool:
     """Whether the text writes the script, or shows it whole under its name."""
-    name = re.escape(os.path.basename(run.file))
-    made = rf"{_MAKES_FILE}{name}|^[ \t]*(?:#|//) *\S*{name}"
-    return re.search(made, skill.source.text) is not None
+    text = skill.source.text
+    mentions = islice(re.finditer(re.escape(os.path.basename(run.file)), text), _MAX_MENTIONS)
+    lines = (BodyMatch(skill, *mention.span()).before for mention in mentions)
+    return any(map(_MAKES_FILE.search, lines))
 
 
 def _head(run: ScriptRun) -> bytes:
@@ -176,6 +182,14 @@ def _is_reached(run: ScriptRun) -> bool:
     return run.tree.exists(run.file) and not (starts_elsewhere and run.anchor == "none")
 
 
+def _distinct(runs: Iterable[ScriptRun]) -> Iterable[ScriptRun]:
+    """The first run of each script in each way, so that a file is not read for every mention."""
+    first: dict[object, ScriptRun] = {}
+    for run in runs:
+        first.setdefault((run.written, run.program, run.is_unattended), run)
+    return first.values()
+
+
 def _lacks_executable_bit(run: ScriptRun) -> bool:
     if run.program or not _is_reached(run):
         return False
@@ -187,7 +201,7 @@ def _lacks_executable_bit(run: ScriptRun) -> bool:
 
 
 def _not_executable(runs: Iterable[ScriptRun], skill: Skill | None) -> Iterator[Problem]:
-    for run in _once_each(runs, _lacks_executable_bit):
+    for run in _once_each(_distinct(runs), _lacks_executable_bit):
         documents = (skill, *pages(skill)) if skill and not run.is_unattended else ()
         texts = [run.command, *(document.source.text for document in documents)]
         if any(_makes_executable(text, run) for text in texts):
@@ -229,7 +243,7 @@ def _has_crlf(run: ScriptRun) -> bool:
 
 
 def _with_crlf(runs: Iterable[ScriptRun], skill: Skill | None) -> Iterator[Problem]:
-    for run in _once_each(runs, _has_crlf):
+    for run in _once_each(_distinct(runs), _has_crlf):
         message = f"{code(run.written)} ships with CRLF line ends, so it fails on Linux and macOS"
         fix = "Save it with LF, and keep it so with `text eol=lf` in `.gitattributes`."
         yield _problem(run, message, fix, skill)

@@ -26,6 +26,8 @@ _UNATTENDED = lazy(
 )
 _PATH_AFTER = lazy(r"\"?/([\w./-]*\w)")
 _WARNS_AGAINST = lazy(r"(?i)\b(?:not|never|avoid|instead of|wrong|bad)\b|n't\b|❌")
+_FOLDER_WORDS = ("_DIR", "_ROOT", "_PATH", "_HOME")
+_MAX_NAMES = 20  # each is searched for in the whole text
 _QUOTED_BLOCKS = ("json", "jsonc", "yaml", "yml", "markdown", "md")
 
 
@@ -64,7 +66,7 @@ def variable_unknown(skill: Skill, context: Context) -> Iterator[Problem]:
         by_name: dict[str, dict[int, BodyMatch]] = {}
         for use in uses + at_load_time if document is skill else uses:
             by_name.setdefault(_name(use.text), {})[use.start] = use
-        for name, places in by_name.items():
+        for name, places in list(by_name.items())[:_MAX_NAMES]:
             if not _is_handled(name, document.source.text + skill.source.text):
                 path = None if document is skill else document.path
                 yield _unfilled(places[min(places)], len(places))._replace(path=path)
@@ -81,16 +83,17 @@ def _is_relied_on(use: BodyMatch, context: Context) -> bool:
     is_page = isinstance(use.skill, Page)
     if _is_filled_in(use.text) or (is_page and name in facts.IN_BODY):
         return False
-    path = _PATH_AFTER.match(use.after)
-    if path is None or _WARNS_AGAINST.search(use.before) or is_example(use):
+    if _WARNS_AGAINST.search(use.before) or is_example(use):
         return False
+    if name == facts.PROJECT_DIR or (use.example and use.example.language in _QUOTED_BLOCKS):
+        return False
+    path = _PATH_AFTER.match(use.after)
+    if name not in facts.IN_BODY and not is_page:
+        return bool(path or (use.example and name.endswith(_FOLDER_WORDS)))
     skill = use.skill
     plugin = context.placement(skill).plugin
     folders = [skill.folder, plugin.folder] if plugin else [skill.folder]
-    if name == facts.PROJECT_DIR or (use.example and use.example.language in _QUOTED_BLOCKS):
-        return False
-    is_bundled = any(skill.tree.exists(os.path.join(f, path.group(1))) for f in folders)
-    return is_bundled or (name not in facts.IN_BODY and not is_page)
+    return path is not None and any(skill.tree.exists(os.path.join(f, path[1])) for f in folders)
 
 
 def _unfilled(first: BodyMatch, uses: int) -> Problem:
