@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Literal, Protocol
 
 from skill_evals.catalog.git_index import GitIndex, list_files
@@ -45,8 +46,9 @@ class Tree(Protocol):
 class DiskTree:
     """The files as they are now."""
 
-    def __init__(self) -> None:
-        self._index = GitIndex()
+    @cached_property
+    def _index(self) -> GitIndex:
+        return GitIndex()
 
     def entries(self, folder: str) -> Mapping[str, Kind]:
         with os.scandir(folder) as found:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
+from skill_evals.lint.rules.bundled.pages import pages
 from skill_evals.model.findings import Finding
 from skill_evals.util.paths import display, is_within, upwards
 from skill_evals.util.regex import lazy
@@ -36,7 +37,8 @@ def touched_paths(selection: Selection, snapshot: Snapshot, named: Sequence[str]
 
 def _names_any(skill: Skill, names: Collection[str], deleted: Collection[str]) -> bool:
     """Whether the skill names one of the deleted files, which have these names, outside itself."""
-    for match in _OUTWARD_PATH.finditer(skill.source.text):
+    text = "\n".join(document.source.text for document in (skill, *pages(skill)))
+    for match in _OUTWARD_PATH.finditer(text):
         tail = os.path.normpath(match[1].rstrip(".,;:").replace("../", ""))
         if os.path.basename(tail) in names and any(p.endswith(os.sep + tail) for p in deleted):
             return True

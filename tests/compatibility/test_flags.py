@@ -89,6 +89,9 @@ name-duplicate description-missing description-cut description-escape descriptio
 listing-too-long description-angle-brackets key-misspelt key-refused value-type triggers-unread
 never-invocable invocation-mismatch openai-yaml-invalid accidental-argument accidental-command
 variable-unset hidden-side-effect claude-only-syntax body-cut link-broken path-missing path-case
+reference-link-broken script-missing script-not-executable script-crlf install-path link-outside
+variable-unknown hook-variable-empty grant-too-wide grant-invalid command-not-granted
+mcp-prefix-missing hooks-invalid hook-never-runs
 listing-budget version-missing version-format skill-type-invalid compatibility-invalid
 triggers-invalid unknown-key description-no-trigger no-workflow-section no-scope-section
 no-boundaries-section no-output-section no-verification-section resources-not-mentioned file-long

@@ -72,7 +72,7 @@ def test_severity_by_agent(project, text, usual, named):
         ("tools", "allowed-tools"),
         *(
             (key, None)
-            for key in ("author", "tags", "content", "mode", "agents", "category", "globs", "hooks")
+            for key in ("author", "tags", "content", "mode", "agents", "category", "globs", "paths")
         ),
     ],
 )

@@ -29,7 +29,7 @@ PROSE = [
     "Leave FORMS.md of the project alone.",
     "Get https://example.invalid/?file=scripts/Fill.py first.",
     "Done. <!-- was scripts/Fill.py -->",
-    "```\npython scripts/Fill.py\n```",
+    "```\ncat scripts/Fill.py\n```",
     "For example, `scripts/Fill.py`.",
 ]
 IN_DOUBT = [

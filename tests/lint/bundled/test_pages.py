@@ -85,10 +85,13 @@ def test_the_fix_says_where_a_file_has_moved(project, link, now_at, fix):
     assert fix in finding["fix"]
 
 
-def test_a_hook_checks_the_skill_of_a_page_that_is_edited_or_deleted(files):
-    files.write(PAGE, DEAD)
-    for touched in (PAGE, f"{SKILL}/references/dates.md"):
-        assert files.data("lint", "--hook", touched).rules == ["reference-link-broken"]
+@pytest.mark.parametrize("target", ["names.md", "../../../docs/names.md"])
+def test_a_commit_hook_sees_that_the_target_of_a_page_is_deleted(files, target):
+    files.write("docs/names.md", "")
+    files.write(PAGE, f"See [the names]({target}).")
+    files.commit()
+    files.git("rm", "-q", f"{SKILL}/references/{target}")
+    assert files.data("lint", "--hook").rules == ["reference-link-broken"]
 
 
 def test_a_baseline_covers_a_page_and_follows_its_skill(files):

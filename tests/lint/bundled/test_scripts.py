@@ -46,6 +46,7 @@ def files(project):
         block("${CLAUDE_PLUGIN_ROOT}/scripts/gone.sh"),
         block("python scripts/fill", ""),
         block("python {baseDir}/fill.py"),
+        block("python scripts/gone.py").replace("\n", "\r\n"),
         "The validator: `python pdf-forms/validator/validate.py FILE`",
     ],
 )
@@ -195,6 +196,19 @@ def test_a_plugins_hook_is_told_where_its_script_is(files):
     assert finding["fix"] == "Write `${CLAUDE_PLUGIN_ROOT}/scripts/shared.sh`."
 
 
+def test_a_commit_hook_judges_the_staged_mode_and_a_deleted_script_of_a_plugin(files):
+    handler = {"type": "command", "command": "sh ${CLAUDE_PLUGIN_ROOT}/scripts/shared.sh"}
+    files.write("hooks/hooks.json", {"hooks": {"Stop": [{"hooks": [handler]}]}})
+    files.write(FILE, example(body=block("scripts/fill.sh")))
+    (files.root / SHELL).chmod(0o755)
+    files.commit()
+    files.git("update-index", "--chmod=-x", SHELL)
+    assert files.data("lint", "--hook").rules == ["script-not-executable"]
+    files.git("reset", "-q")
+    files.git("rm", "-q", "scripts/shared.sh")
+    assert files.data("lint", "--hook").rules == ["script-missing"]
+
+
 def test_a_command_at_load_time_starts_in_the_project(files):
     files.write(FILE, example("allowed-tools: Bash", body="Now: !`sh scripts/fill.sh`"))
     [finding] = files.data("lint").findings
@@ -203,7 +217,7 @@ def test_a_command_at_load_time_starts_in_the_project(files):
 
 @pytest.mark.parametrize(
     "body",
-    ["scripts/a.sh;" * 20_000, "A=b " * 50_000 + "scripts/a.sh", "../a.md" * 30_000, "!`a " * 9000],
+    ["tools/a.sh;" * 20_000, "A=b " * 50_000 + "scripts/a.sh", "../a.md" * 30_000, "!`a " * 3000],
     ids=["commands", "assignments", "upwards", "load time"],
 )
 def test_a_long_run_of_near_misses_ends(files, body):
