@@ -36,6 +36,7 @@ def test_a_path_by_the_place_of_installation(project, folder, place, is_wrong):
     "body",
     [
         "`cp fill.py ~/.claude/skills/pdf-forms/scripts/fill.py`",
+        "❌ `~/.claude/skills/pdf-forms/scripts/fill.py`",
         "Keep notes in ~/.claude/skills/pdf-forms/notes.json.",
         "Try ~/.claude/skills/pdf-forms/scripts/fill.py or ~/.codex/skills/pdf-forms/scripts/fill.py",
     ],

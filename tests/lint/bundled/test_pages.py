@@ -36,6 +36,7 @@ def test_a_dead_link_in_a_page(files, text):
     "text",
     [
         "[a](names.md#x) [b](references/names.md) [c](../SKILL.md) [d](fields.md) [e](url)",
+        "See [the change](../../pull/205).",
         f"````md\n---\nname: sample\n---\n```sh\nls\n```\n{DEAD}\n````",
         f"# Fields\n## Example\n{DEAD}",
         "`references/log.md` records what you found.",
@@ -108,6 +109,14 @@ def test_a_baseline_that_has_a_sibling_link_as_a_missing_path_still_covers_it(pr
     project.write(FILE, example(body=DEAD))
     project.run("lint", "--write-baseline")
     project.edit("skill-evals-baseline.json", "link-broken", "path-missing")
+    assert project.data("lint").rules == []
+
+
+def test_a_team_that_silenced_missing_paths_gets_no_error_for_a_sibling_link(project):
+    project.write(FILE, example(body=f"<!-- skill-evals: ignore path-missing -->\n{DEAD}"))
+    assert project.data("lint").rules == []
+    project.write(FILE, example(body=DEAD))
+    project.write("skill-evals.toml", '[rules]\npath-missing = "off"')
     assert project.data("lint").rules == []
 
 

@@ -71,6 +71,7 @@ def test_a_command_that_runs_a_missing_script(files, body):
         block("shellcheck \\\n  scripts/fill.sh"),
         block("chmod +x scripts/fill.sh\n./scripts/fill.sh"),
         block("scripts/library.py --help"),
+        block('cmd="python3 ${CLAUDE_SKILL_DIR}/scripts/fill.py"'),
         "With the `other` skill:\n" + block("python scripts/theirs.py"),
         "The code is in `scripts/fill.sh`, and `scripts/fill.py check` is its test.",
     ],

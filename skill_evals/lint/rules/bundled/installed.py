@@ -29,6 +29,7 @@ _INSTALL_FOLDER = lazy(
 _SETUP_PAGE = lazy(r"(?i)install|setup|^readme")
 _FILE_AFTER = lazy(r"[\w./-]*\w")
 _INSTALLS_IT = lazy(r"(?i)\b(?:cp|ln|mv|rm|mkdir|clone|install\w*|copy|symlink|chmod|e\.g)\b|\|\|")
+_PLUGIN_PARTS = ("agents/", "commands/", "hooks/")
 _UPWARDS = lazy(r"\.\./[\w./-]{0,300}\.\w+")
 _PATH_START = lazy(rf"(?:{VARIABLE.pattern}|(?<![\w./-])(?:\./)?)\Z")
 # An installer that takes one skill's folder and nothing else, and the advice to do so by hand.
@@ -79,7 +80,7 @@ def _install_paths(
         name = BodyMatch(document, at, at + len(own_folder) - 1)
         folder = _INSTALL_FOLDER.search(name.before)
         file = _FILE_AFTER.match(name.after)
-        if not folder or not file or _INSTALLS_IT.search(name.before):
+        if not folder or not file or _INSTALLS_IT.search(name.before) or is_example(name):
             continue
         if folder["agent"] and _is_in_project_folder(document, folder["agent"], context):
             continue
@@ -113,7 +114,7 @@ def link_outside(skill: Skill, context: Context) -> Iterator[Problem]:
     outside = [
         (match, target)
         for document in (skill, *pages(skill))
-        if "../" in document.source.text
+        if "../" in document.source.text and not _SETUP_PAGE.search(document.file_name)
         for match, target in _targets(document, context)
         if not is_within(target, skill.folder) and _is_left_behind(skill, target, context)
         if match.example is None and not is_example(match)
@@ -149,6 +150,8 @@ def _is_left_behind(skill: Skill, target: str, context: Context) -> bool:
         return False
     if place.plugin and not is_within(target, place.plugin.folder):
         return True
+    if place.plugin and display(target, place.plugin.folder).startswith(_PLUGIN_PARTS):
+        return False  # of no use without the plugin
     if _is_in_a_skill(skill, target, context):  # which can be installed beside it
         return False
     readme = _readme(context)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from skill_evals.catalog.skill import SKILL_FILE, Skill
+from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import Edit
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch
@@ -20,6 +20,7 @@ from skill_evals.lint.rules.bundled.wording import (
     is_under_example_heading,
     names_its_owner,
 )
+from skill_evals.lint.suppression import suppressions
 from skill_evals.model.findings import severities
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
@@ -77,22 +78,37 @@ def link_broken(skill: Skill, context: Context) -> Iterator[Problem]:
     `$SKILL_DIR` and `${CLAUDE_PLUGIN_ROOT}` are followed. Links in code and comments are examples.
     """
     suggestions = Suggestions(skill, context)
-    for reference, *_ in _by_path(filter(_is_surely_broken, _unresolved(skill, context))):
+    for reference, *_ in _by_path(
+        r for r in _unresolved(skill, context) if _is_surely_broken(r, context)
+    ):
         message = f"the link to {code(reference.path)} leads nowhere, so no agent can follow it"
         yield _problem(reference, message, suggestions)
 
 
-def _is_surely_broken(reference: Reference) -> bool:
+def _is_surely_broken(reference: Reference, context: Context) -> bool:
     is_own = reference.is_link and reference.is_bundled and "PLUGIN_ROOT" not in reference.path
-    if is_own and "/" not in reference.path and _may_be_no_sibling(reference.match):
+    if is_own and "/" not in reference.path and _stays_a_warning(reference.match, context):
         return False
     return is_own and reference.actual is None and not is_example(reference.match)
 
 
-def _may_be_no_sibling(match: BodyMatch) -> bool:
-    """Whether a link to a bare name may be in a document to write, or start from another folder."""
-    is_sample = is_under_example_heading(match) or is_in_broken_fence(match)
-    return is_sample or is_not_there_yet(match) or match.skill.entries.get(SKILL_FILE) == "link"
+def _stays_a_warning(match: BodyMatch, context: Context) -> bool:
+    """Whether a dead link to a bare name is left to `path-missing`.
+
+    It may be part of a document to write, or start from the folder that SKILL.md is linked from.
+    And a team that has set that rule's level, or silenced it, keeps its result.
+    """
+    skill = match.skill
+    if is_under_example_heading(match) or is_in_broken_fence(match) or is_not_there_yet(match):
+        return True
+    tables = (context.settings.rules, *(override.rules for override in context.settings.overrides))
+    is_tuned = any("path-missing" in table for table in tables) or _silences_paths(skill)
+    return is_tuned or skill.is_link
+
+
+@lru_cache(maxsize=1)
+def _silences_paths(skill: Skill) -> bool:
+    return any("path-missing" in comment.rules for comment in suppressions(skill))
 
 
 @rule(
@@ -109,7 +125,7 @@ def path_missing(skill: Skill, context: Context) -> Iterator[Problem]:
     count, and those behind a variable. Examples, outputs and other skills' files are left alone.
     """
     missing = [reference for reference in _unresolved(skill, context) if not reference.actual]
-    broken = {reference.path for reference in missing if _is_surely_broken(reference)}
+    broken = {reference.path for reference in missing if _is_surely_broken(reference, context)}
     candidates = (r for r in missing if r.path not in broken and not is_example(r.match))
     real = (r for r in candidates if (_is_real_link(r) if r.is_link else _is_real_path(r, context)))
     suggestions = Suggestions(skill, context)
@@ -178,7 +194,9 @@ def _is_dead_in_page(reference: Reference, context: Context) -> bool:
     if is_example(reference.match) or is_in_broken_fence(reference.match):
         return False
     if reference.is_link:
-        return _is_real_link(reference) or _is_surely_broken(reference)
+        is_file = "." in reference.path.rpartition("/")[2]  # GitHub resolves ../../issues/1
+        is_own = reference.is_bundled and not is_under_example_heading(reference.match)
+        return is_file and (is_own or _is_real_link(reference))
     first = reference.path.partition("/")[0]
     is_own = first[0] in "${<" or reference.match.skill.has_folder(first)
     return is_own and _is_pointed_at(reference) and _is_real_path(reference, context)

@@ -16,7 +16,7 @@ _PAGE_ENDING = lazy(r"\.md(?![\w/-]|\.\w)")
 _IN_PATHS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_.+@/-"
 # Their links are those of the document that is made from them, or of the repository.
 _NOT_INSTRUCTIONS = lazy(
-    r"(?i)template|sample|(?:^|/)(?:(?:asset|example|fixture)s?/|changelog\.md)"
+    r"(?i)template|example|sample|(?:^|/)(?:assets/|fixtures/|(?:changelog|contributing)\.md)"
 )
 
 

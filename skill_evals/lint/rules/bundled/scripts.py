@@ -191,7 +191,7 @@ def _distinct(runs: Iterable[ScriptRun]) -> Iterable[ScriptRun]:
 
 
 def _lacks_executable_bit(run: ScriptRun) -> bool:
-    if run.program or not _is_reached(run):
+    if run.program or run.file.endswith(".ps1") or not _is_reached(run):
         return False
     head = _head(run)
     is_meant_to_run = head.startswith(b"#!") or (head and run.file.endswith(_SHELL_ENDINGS))
