@@ -34,7 +34,8 @@ _INTERPRETERS = (
     r"|bash|z?sh|source|\.|node|ruby|perl|php|pwsh|powershell|Rscript|swift|py"
 )
 _RUN = lazy(
-    r"(?:^|[;|]|&&|\$\(|\bthen |\bdo )[ \t]*(?:\$ +)?(?:\w+=(?:[^\s(\"']*|\"[^\"]*\") +)*(?:(?:sudo|exec|nohup) +)?"
+    r"(?:^|[;|]|&&|\$\(|\bthen |\bdo )[ \t]*(?:\$ +)?"
+    r"(?:\w+=(?:[^\s(\"']*|\"[^\"]*\") +)*(?:(?:sudo|exec|nohup) +)?"
     rf"(?:(?P<program>{_INTERPRETERS})(?: +-(?![cem]\b)[\w-]+)* +)?[\"']?"
     r"(?P<path>(?:(?:\$\{?\w+\}?|\{\w+\}|<[\w -]+>)\"?/)?[\w./~@+-]+)(?=[\"']?(?:[\s;)|&]|$))"
 )

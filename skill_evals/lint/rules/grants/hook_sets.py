@@ -112,7 +112,8 @@ def skill_hooks(skill: Skill, context: Context) -> list[HookSet]:
 @lru_cache(maxsize=1)
 def plugin_hooks(catalog: Catalog) -> list[HookSet]:
     """The hooks of the catalog's plugins for Claude Code, with skills or without."""
-    holders = {os.path.dirname(f) for f in catalog.data_files if _may_hold_hooks(f)}
+    folders = (os.path.dirname(f) for f in catalog.data_files if _may_hold_hooks(f))
+    holders = {folder.removesuffix(os.sep + _CLAUDE_PLUGIN) for folder in folders}
     plugins = [*map(catalog.plugin, catalog.skills), *map(catalog.plugins.at_or_above, holders)]
     found = {
         (hooks.path, hooks.keys): hooks
