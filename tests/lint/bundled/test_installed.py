@@ -18,6 +18,7 @@ def rules(project, folder, body):
         ("skills", '"$HOME/.codex/skills', True),
         ("skills", "/Users/ann/code/kit/skills", True),
         ("skills", "~/.claude/plugins/cache/market/forms/1.0.0/skills", True),
+        ("skills", "/home/ann/code", True),
         ("skills", "/mnt/skills/user", True),
         ("skills", ".claude/skills", True),
         (".agents/skills", ".claude/skills", True),
@@ -30,6 +31,14 @@ def rules(project, folder, body):
 def test_a_path_by_the_place_of_installation(project, folder, place, is_wrong):
     found = rules(project, folder, f"Run `python {place}/pdf-forms/scripts/fill.py`.")
     assert found == (["install-path"] if is_wrong else [])
+
+
+def test_a_place_of_installation_in_a_hook(project):
+    command = "python $HOME/.claude/skills/pdf-forms/scripts/fill.py"
+    hooks = f"hooks: {{Stop: [{{hooks: [{{type: command, command: '{command}'}}]}}]}}"
+    project.write("skills/pdf-forms/scripts/fill.py", "")
+    project.write("skills/pdf-forms/SKILL.md", example(hooks))
+    assert project.data("lint").rules == ["install-path"]
 
 
 @pytest.mark.parametrize(

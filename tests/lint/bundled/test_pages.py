@@ -47,6 +47,13 @@ def test_what_is_fine_in_a_page(files, text):
     assert files.data("lint").findings == []
 
 
+def test_the_commands_of_a_page_are_checked(files):
+    files.write(PAGE, "Run `python scripts/gone.py`.")
+    [finding] = files.data("lint").findings
+    assert finding["rule"] == "script-missing"
+    assert finding["path"] == PAGE
+
+
 @pytest.mark.parametrize(
     ("name", "link", "is_read"),
     [

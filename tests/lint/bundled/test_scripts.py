@@ -89,6 +89,7 @@ def test_what_is_fine_or_not_the_skills(files, body):
         block("text=$(bin/tool --all)"),
         block("$SKILL_ROOT/scripts/fill.sh"),
         "Run `scripts/fill.sh`.",
+        "Type:\n\n    scripts/fill.sh form.pdf",
         "- `scripts/fill.py --all` fills them all.",
     ],
 )

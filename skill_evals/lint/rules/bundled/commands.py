@@ -42,7 +42,7 @@ _RUN = lazy(
 _BETWEEN_NAMES = lazy(r"[/`\"'(;|&]")
 _HAS_VARIABLE = lazy(r"[$}>]|skills/")
 _HOOK_VARIABLE = lazy(r"\$\{?(\w+)\}?/")
-_BULLET = lazy(r"\s*(?:[-*+]|\d+\.)? *`")
+_BULLET = lazy(r"\s*(?:(?:[-*+]|\d+\.) +)?`")
 _SAYS_RUN = lazy(r"(?i)\b(?:run|execute|invoke)s?\W*$")
 _LINE_CHARS = 1000
 
@@ -237,9 +237,10 @@ def _is_command(run: ScriptRun) -> bool:
         return bool(is_typed or is_shell_script or says_run or _BULLET.fullmatch(match.before))
     if _is_continued(match) or match.before.lstrip().startswith("#"):
         return False
-    return block.language in _SHELL_BLOCKS or (
-        block.language in _PLAIN_BLOCKS and not is_plain_name
-    )
+    if block.language is None:  # indented, or a comment
+        return not is_plain_name and "<!--" not in match.block_text
+    is_plain_block = block.language in _PLAIN_BLOCKS
+    return block.language in _SHELL_BLOCKS or (is_plain_block and not is_plain_name)
 
 
 def _has_arguments(after: str) -> bool:

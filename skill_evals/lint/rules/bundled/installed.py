@@ -26,6 +26,8 @@ _INSTALL_FOLDER = lazy(
     rf"(?<![\w./~$}}-])(?:(?P<home>{_HOME})\"?/[\w./*@-]*|/mnt/skills/[\w/]*"
     rf"|(?:\./)?(?P<agent>{_AGENT_FOLDER})/skills/)\Z"
 )
+_SKILLS_DIR = lazy(r"/(?:skills|plugins)/")
+_HOME_VARIABLE = lazy(r"\$\{?HOME\}?\"?")
 _SETUP_PAGE = lazy(r"(?i)install|setup|^readme")
 _FILE_AFTER = lazy(r"[\w./-]*\w")
 _INSTALLS_IT = lazy(r"(?i)\b(?:cp|ln|mv|rm|mkdir|clone|install\w*|copy|symlink|chmod|e\.g)\b|\|\|")
@@ -58,7 +60,7 @@ def install_path(skill: Skill, context: Context) -> Iterator[Problem]:
         path for document in documents for path in _install_paths(document, skill.name, context)
     ]
     places = {match.text.rpartition(f"{skill.name}/")[0] for match, _ in found}
-    if not found or len(places) > 1:
+    if len({_HOME_VARIABLE.sub("~", place) for place in places}) != 1:
         return
     first, file = found[0]
     message = f"{code(first.text, 120)} is right for only one way to install the skill"
@@ -72,10 +74,10 @@ def install_path(skill: Skill, context: Context) -> Iterator[Problem]:
 def _install_paths(
     document: Skill, skill_name: str, context: Context
 ) -> Iterator[tuple[BodyMatch, str]]:
-    """Each such path in the body, with the file that it means."""
+    """Each such path in the file, with the file that it means."""
     text = document.source.text
     own_folder = f"/{skill_name}/"
-    at = document.frontmatter.body if own_folder in text else len(text)
+    at = 0
     while (at := text.find(own_folder, at) + 1) > 0:
         name = BodyMatch(document, at, at + len(own_folder) - 1)
         folder = _INSTALL_FOLDER.search(name.before)
@@ -84,7 +86,8 @@ def _install_paths(
             continue
         if folder["agent"] and _is_in_project_folder(document, folder["agent"], context):
             continue
-        is_skills_dir = "skills/" in folder.group() or "/plugins/" in folder.group()
+        # Under `~`, a folder of the skill's name may as well hold its cache or settings.
+        is_skills_dir = folder.group()[0] not in "~$" or _SKILLS_DIR.search(folder.group())
         path = os.path.join(document.folder, file.group())
         is_bundled = file.group() != SKILL_FILE and document.tree.exists(path)
         if is_skills_dir and is_bundled and not document.tree.is_folder(path):

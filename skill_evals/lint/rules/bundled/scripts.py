@@ -14,7 +14,7 @@ from skill_evals.lint.prose import BodyMatch
 from skill_evals.lint.references import BUNDLES, PLACEHOLDER, VARIABLE, is_elsewhere
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.bundled.commands import SHELLS, ScriptRun, hook_runs, skill_runs
-from skill_evals.lint.rules.bundled.pages import pages
+from skill_evals.lint.rules.bundled.pages import Page, pages
 from skill_evals.lint.rules.bundled.suggestions import Suggestions, moved_fix, new_place
 from skill_evals.lint.rules.bundled.wording import is_example, names_its_owner
 from skill_evals.lint.rules.grants.hook_sets import HookSet, also_on_plugins
@@ -28,7 +28,7 @@ _BUILT = lazy(r"(?:^|/)(?:dist|build|out|target|node_modules|\.?venv)/")
 _CHANGES_FOLDER = lazy(r"(?m)(?:^|&&|;)[ \t]*(?:\$ )?(?:cd|pushd|git clone) +(\S+)")
 _BUILDS_PROJECT = lazy(r"(?m)\b(?:pytest|docker build|npm (?:run|test|ci))\b|^make\b")
 _MAKES_FILE = lazy(
-    r"(?i)(?:(?:> *\S*|\b(?:creat|writ|sav|generat|cop[yi]|cp\b|tee\b|touch\b).{0,80})"
+    r"(?i)(?:(?:> ?[^\s>]{0,200}|\b(?:creat|writ|sav|generat|cop[yi]|cp\b|tee\b|touch\b).{0,80})"
     r"|^[ \t]*(?:#|//) *\S*)$"
 )
 _TESTS_FILE = lazy(r"(?:\[|\btest) +(?:! +)?-[efxrs] ")
@@ -114,6 +114,8 @@ def script_missing(skill: Skill, context: Context) -> Iterator[Problem]:
 def _is_in_prose(run: ScriptRun) -> bool:
     """Whether the rules on paths in prose have a say on this one."""
     if run.match is None or run.match.example or run.tree.exists(run.file):
+        return False
+    if isinstance(run.match.skill, Page):  # there they look only at what is to be read
         return False
     is_bundle = run.written.removeprefix("./").partition("/")[0] in BUNDLES
     return "." in os.path.basename(run.written) and (

@@ -22,7 +22,7 @@ _REMARK = lazy(r"\((?:for|to|only|if|when|optional|read-only|e\.g\.)\b[^*]*\)")
 _SEVERAL_PATTERNS = lazy(r"[: ]\*\s*[,|;]\s*\S")
 _COLON_FOR_SPACE = lazy(r"[\w-]+:(?!\*$)|.*?\S:\*.|.* :\*$")
 _PLACEHOLDER = lazy(rf"\{{baseDir\}}|\$\{{?({AGENT_LIKE_UNATTENDED})\b\}}?")
-_COMPOUND = lazy(r"\$\(|<<|(?:^|[;\n])\s*(?:if|for|while|case)\s")
+_COMPOUND = lazy(r"\$\(|<<|(?:^|[;\n])[ \t]*(?:if|for|while|case)\s")
 _REDIRECTION = lazy(r"\d?>&\d|(?:&|\d)?>>?\s*\S+|(?<!\S)#.*")
 _ASSIGNMENT_OR_OPTION = lazy(r"\w+=.*|-.*|\d\w*")
 _OPERATORS = "();|&\n"
