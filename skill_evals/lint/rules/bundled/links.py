@@ -123,6 +123,7 @@ def path_missing(skill: Skill, context: Context) -> Iterator[Problem]:
 
     Outside a link, only paths under references, scripts, assets, resources, examples or templates
     count, and those behind a variable. Examples, outputs and other skills' files are left alone.
+    If you set this rule's level or silence it, it also takes dead links to a file beside SKILL.md.
     """
     missing = [reference for reference in _unresolved(skill, context) if not reference.actual]
     broken = {reference.path for reference in missing if _is_surely_broken(reference, context)}
