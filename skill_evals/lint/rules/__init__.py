@@ -10,7 +10,6 @@ from skill_evals.lint.rules import (
     invocation,
     keys,
     layout,
-    links,
     name,
     resources,
     sections,
@@ -18,6 +17,8 @@ from skill_evals.lint.rules import (
 )
 from skill_evals.lint.rules.plugins import components, manifests, paths, shipping
 from skill_evals.lint.rules.siblings import copies, settings, unknown
+from skill_evals.lint.rules.bundled import installed, links, scripts, variables
+from skill_evals.lint.rules.grants import allowed_tools, hooks, mcp
 
 RULES = (
     files.file_unreadable,
@@ -63,11 +64,19 @@ RULES = (
     invocation.never_invocable,
     invocation.invocation_mismatch,
     invocation.openai_yaml_invalid,
+    allowed_tools.grant_too_wide,
+    allowed_tools.grant_invalid,
+    mcp.mcp_prefix_missing,
+    hooks.hooks_invalid,
+    hooks.hook_never_runs,
+    variables.hook_variable_empty,
     files.merge_conflict,
     hidden_text.hidden_text,
     body.accidental_argument,
     body.accidental_command,
+    allowed_tools.command_not_granted,
     body.variable_unset,
+    variables.variable_unknown,
     body.hidden_side_effect,
     body.claude_only_syntax,
     body.body_cut,
@@ -77,6 +86,12 @@ RULES = (
     unknown.skill_unknown,
     settings.setting_skill_unknown,
     copies.copy_drifted,
+    links.reference_link_broken,
+    scripts.script_missing,
+    scripts.script_not_executable,
+    scripts.script_crlf,
+    installed.install_path,
+    installed.link_outside,
     budget.listing_budget,
     fields.version_missing,
     fields.version_format,
