@@ -38,7 +38,7 @@ class Conversation(AbstractContextManager["Conversation"]):
         with ExitStack() as stack:
             self._sandbox = stack.enter_context(closing(Sandbox(AGENT_DIRS)))
             self._sandbox.init_repo()
-            self._sandbox.put_inputs(config.files)
+            self._sandbox.put_inputs((file.path, file.content) for file in config.files)
             self.adapter = stack.enter_context(closing(adapter_class(config, self._sandbox, log)))
             self.adapter.prepare()
             self._redactor = Redactor(self.adapter.secrets)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from skill_evals.suites.checks import Check, Loads
+from skill_evals.suites.checks import Check, Command, Loads
 from skill_evals.suites.mocks import Mock
 
 SkillType = Literal["task", "discipline", "orchestrator"]
@@ -15,6 +15,20 @@ class InputFile(NamedTuple):
 
     path: str
     content: bytes
+    is_executable: bool = False
+
+
+class Unhonoured(NamedTuple):
+    """A grader or setting of a case that a run does not carry out.
+
+    `part` names it, as in "the grader `tone`", and `reason` follows a colon, as in "the type
+    `code` is not supported". One that `blocks` keeps the case from running, and so from passing.
+    The others cannot turn a failure into a pass, such as a weight or the model, and are only named.
+    """
+
+    part: str
+    reason: str
+    blocks: bool = True
 
 
 class Persona(NamedTuple):
@@ -33,6 +47,12 @@ class AgentCase:
     `line` say where the case is written, and `purpose` is its picture of success. A case that
     `needs_catalog` is about several skills. One that `is_verbatim` gets no checks but its own.
     `skill_folder` is set where the case names its skill by path.
+
+    `setup` runs in order, after the `files` are written and before the agent starts. `follow_ups`
+    are the user's further messages. `instructions` are added to the agent's system prompt, and
+    `env` to its variables, whose names must start with `EVAL_`. `timeout`, in seconds, and
+    `max_turns` are for one answer, and take the place of the defaults. The case is not run without
+    the values of `--allow` that it `needs`. Commands need `shell` without saying so.
     """
 
     id: str | int
@@ -54,6 +74,14 @@ class AgentCase:
     needs_catalog: bool = False
     is_verbatim: bool = False
     skill_folder: str = ""
+    setup: tuple[Command, ...] = ()
+    follow_ups: tuple[str, ...] = ()
+    instructions: str = ""
+    env: tuple[tuple[str, str], ...] = ()
+    timeout: float | None = None
+    max_turns: int | None = None
+    needs: tuple[str, ...] = ()
+    unhonoured: tuple[Unhonoured, ...] = ()
 
     @property
     def is_trigger_only(self) -> bool:

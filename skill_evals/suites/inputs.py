@@ -42,6 +42,24 @@ def read_input(entry: Any, skill: str, beside: str, reserved: Collection[str]) -
     return list(_files(source, path, bounds, ()))
 
 
+def read_input_at(
+    source: str, destination: str, bounds: Sequence[str], reserved: Collection[str]
+) -> list[InputFile]:
+    """Read the file or folder at the path `source`, to land at `destination` in the run's folder.
+
+    With the destination `.`, a folder's content lands at the top. Nothing is read from outside
+    the folders `bounds`.
+    """
+    if not os.path.lexists(source):
+        raise InputError(f"is {code(display(source))}, which does not exist", "Fix the path.")
+    if posixpath.normpath(destination) != ".":
+        destination = _relative(destination, reserved)
+    elif not os.path.isdir(source):
+        destination = os.path.basename(source)
+    files = _files(source, destination or ".", [os.path.realpath(bound) for bound in bounds], ())
+    return [file._replace(path=_relative(file.path, reserved)) for file in files]
+
+
 def named_fixtures(prompt: str, skill: str) -> list[str]:
     """The fixtures that a prompt names without listing them, by the path that it uses."""
     words = dict.fromkeys(re.findall(r"[\w./-]+\.\w+", prompt))
@@ -70,7 +88,7 @@ def _files(
         raise InputError(f"has a link that leaves the skill: {code(path)}", fix)
     try:
         if not os.path.isdir(real):
-            yield InputFile(path, read_file(real, _MAX_BYTES))
+            yield InputFile(path, read_file(real, _MAX_BYTES), bool(os.stat(real).st_mode & 0o100))
         elif len(above) >= limits.NESTING:
             raise too_deep_folder()
         elif real not in above:
