@@ -100,6 +100,7 @@ class Planner:
         for case in target.cases:
             in_catalog = self._options.catalog or case.needs_catalog
             others = [*invoked, *neighbours()] if in_catalog else invoked
+            others = [*filter(None, map(catalog.holder, case.companions)), *others]
             is_task = not case.is_trigger_only
             bundles = {s.name: self._read(s, target, whole=is_task) for s in reversed(others)}
             has_baseline = is_task and (self._options.without_skill or case.run_baseline)

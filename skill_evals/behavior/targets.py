@@ -17,10 +17,10 @@ from skill_evals.documents.source import DocumentError
 from skill_evals.harness.adapters import RESERVED_NAMES
 from skill_evals.suites import loading
 from skill_evals.suites.agent_case import AgentCase, SkillType
-from skill_evals.suites.binding import BoundCase, bind
+from skill_evals.suites.binding import BoundCase, SkillNames, bind
 from skill_evals.suites.case_format import CaseContext, Suite
 from skill_evals.suites.checks import Loads
-from skill_evals.suites.misplaced import files_in_test_folders, misplaced_suites
+from skill_evals.suites.search import SuiteSearch, suites_below
 from skill_evals.suites.selection import case_filter
 from skill_evals.suites.trigger_case import case_problem
 from skill_evals.util.checkout import checkout_root
@@ -81,11 +81,17 @@ class Target:
 
 
 class TargetLoader:
-    """Gathers `targets`, and `problems` with the path of each. Evals may name `shared_mocks`."""
+    """Gathers `targets`, `problems` with the path of each, and the files that it `passed_over`.
+
+    Evals may name `shared_mocks`.
+    """
 
     def __init__(self, config: str | None = None, shared_mocks: Sequence[str] = ()) -> None:
         self.problems: list[tuple[str, DocumentError]] = []
+        self.passed_over: list[str] = []
         self._config = config
+        self._searches: dict[Selection, SuiteSearch] = {}
+        self._projects: dict[str, Selection] = {}
         self._context = CaseContext(reserved=RESERVED_NAMES, shared_mocks=shared_mocks)
         self._targets: dict[str, Target] = {}
         self._seen: set[object] = set()
@@ -97,7 +103,7 @@ class TargetLoader:
 
     def load(self, words: Sequence[str]) -> None:
         """Load what each word names: a skill, a folder of skills or of cases, or a case file."""
-        files = [word for word in words if word.lower().endswith((".json", ".yaml", ".yml"))]
+        files = [word for word in words if _is_case_file(word)]
         named: list[Target] = []
         for word in (word for word in words if word not in files):
             cases = _case_folder(word, self._config)
@@ -112,7 +118,7 @@ class TargetLoader:
         for file in map(os.path.abspath, files):
             self._load_file(file, named)
         if has_own:
-            self._warn_of_single_cases(named)
+            self._load_strays()
         self._check_skills()
 
     def _check_skills(self) -> None:
@@ -129,52 +135,63 @@ class TargetLoader:
     def _load_own(self, targets: Sequence[Target]) -> None:
         for selection in dict.fromkeys(target.selection for target in targets):
             chosen = {target.skill for target in targets if target.selection is selection}
-            for path in loading.suite_files(selection.data_files):
-                holder = selection.catalog.holder(path)
-                if holder and holder not in chosen and not holder.is_repository:
-                    continue
-                if suite := loading.read_found_suite(selection.finder.tree, path):
-                    self._add_suite(suite, selection, chosen)
-                elif holder in chosen and os.path.basename(path) == "evals.json":
+            search = self._searches[selection] = SuiteSearch(selection, chosen.__contains__)
+            for suite in search.suites:
+                self._add_suite(suite, selection, chosen)
+            for passed in search.passed_over:
+                self.passed_over += passed.paths
+                warn(f"{passed.message()}. {passed.fix}")
+            known = {suite.path for suite in search.suites}.union(self.passed_over)
+            for path in search.files:
+                is_own = selection.catalog.holder(path) in chosen and path in selection.data_files
+                if os.path.basename(path) == "evals.json" and is_own and path not in known:
+                    self.passed_over.append(path)
                     warn(f"{display(path)} is not run, since it has no form that is read here.")
-            for suite in misplaced_suites(selection):
-                holder = selection.catalog.holder(suite.path)
-                if holder in chosen or (holder is None and not selection.is_partial):
-                    _warn_of(suite)
         for target in targets:
             for path in loading.single_case_files(target.skill.folder, include_top_level=False):
                 self._load_single_case(path, only=target.skill)
 
-    def _warn_of_single_cases(self, named: Sequence[Target]) -> None:
-        """Name the files of one case that lie among the skills and were not loaded."""
+    def _load_strays(self) -> None:
+        """Load the files of one case that lie among the skills, or name them."""
         told = self._seen | {path for path, _ in self.problems}
-        for selection in dict.fromkeys(target.selection for target in named):
-            files = (*selection.found.data_files, *files_in_test_folders(selection))
-            for path in filter(_is_meant_as_case, sorted(set(files) - told)):
+        for selection, search in self._searches.items():
+            for path in filter(_is_meant_as_case, sorted(set(search.files) - told)):
                 case, _ = loading.read_single_case(path, self._context)
                 is_ours = case and os.path.realpath(case.skill_folder) in self._targets
                 is_broken = case is None and loading.is_named_as_single_case(path)
-                if is_ours or (is_broken and not selection.is_partial):
-                    cause = "only a `*.skilltest.yaml` in the folder of the skill that it tests is"
+                if is_ours and loading.is_named_as_single_case(path) and search.is_for_cases(path):
+                    self._load_single_case(path)
+                elif is_ours or (is_broken and not selection.is_partial):
+                    self.passed_over.append(path)
+                    cause = "only a sound `*.skilltest.yaml` in its skill, `evals` or `tests` is"
                     warn(f"{display(path)} is not run: {cause}. Give its path to run it.")
 
     def _load_file(self, path: str, named: Sequence[Target]) -> None:
         if loading.is_single_case(path):
             self._load_single_case(path)
             return
-        suite = loading.read_named_suite(path)
+        suites = loading.read_named_suite(path).by_file
         if named:
-            self._add_suite(suite, named[0].selection, [t.skill for t in named], is_named=True)
+            selection = named[0].selection
+            chosen = [target.skill for target in named]
+        elif any(suite.cases for suite in suites):
+            selection = self._selection_around(path)
+            chosen = list(selection.catalog.skills)
+        else:
+            self.problems += [(suite.path, p) for suite in suites for p in suite.problems]
             return
-        if not suite.cases and suite.problems:
-            self.problems += [(path, problem) for problem in suite.problems]
-            return
+        for suite in suites:
+            self._add_suite(suite, selection, dict.fromkeys(chosen), is_named=True)
+
+    def _selection_around(self, path: str) -> Selection:
         selection = selection_at([path], self._config)
-        if not selection.skills or selection.skills[0].is_repository:
-            nearby = os.curdir if is_within(path, os.getcwd()) else os.path.dirname(path)
-            top = checkout_root(path) or nearby
-            selection = Selection([top], load_settings([top], self._config))
-        self._add_suite(suite, selection, set(selection.catalog.skills), is_named=True)
+        if selection.skills and not selection.skills[0].is_repository:
+            return selection
+        nearby = os.curdir if is_within(path, os.getcwd()) else os.path.dirname(path)
+        top = checkout_root(path) or nearby
+        if top not in self._projects:
+            self._projects[top] = Selection([top], load_settings([top], self._config))
+        return self._projects[top]
 
     def _load_single_case(self, path: str, only: Skill | None = None) -> None:
         if path in self._seen:
@@ -191,23 +208,36 @@ class TargetLoader:
         self, suite: Suite, selection: Selection, chosen: Collection[Skill], is_named: bool = False
     ) -> None:
         """Add the chosen skills' cases. Another's file counts only where it speaks of them."""
-        cases, problems = bind(suite, selection.catalog, list(chosen) if is_named else ())
+        candidates = list(chosen) if is_named else ()
+        cases, problems = bind(suite, selection.catalog, candidates)
+        names = SkillNames(suite.path, selection.catalog, candidates)
         ours = [(case, owner) for case in cases if (owner := _owner(case, chosen))]
         for bound, owner in ours:
-            if (suite.path, bound.case.at) not in self._seen:
-                self._seen.add((suite.path, bound.case.at))
-                loads = list(load_checks(bound))
-                context = self._context._replace(skill_folder=owner.folder, loads=loads)
+            if (suite.path, bound.case.at, bound.owners) not in self._seen:
+                self._seen.add((suite.path, bound.case.at, bound.owners))
+                context = self._context._replace(
+                    skill_folder=owner.folder,
+                    loads=list(load_checks(bound)),
+                    skills_of=names.skills_of,
+                    project=selection.root,
+                )
                 case, case_problems = suite.agent_case(bound.case, context)
                 problems += case_problems
                 if case:
-                    self._target(owner, selection).add(case, bound)
+                    self._target(owner, selection).add(
+                        case, bound if bound.case.is_labelled else None
+                    )
         problems += _repeated_ids(suite)
-        is_own = is_named or selection.catalog.holder(suite.path) in chosen
+        holders = names.by_folder if suite.problems or suite.unread else ()
+        is_own = is_named or any(
+            s in chosen for s in (selection.catalog.holder(suite.path), *holders)
+        )
         if is_own or ours or not selection.is_partial:
             distinct = {(problem.at, problem.message): problem for problem in problems}
             self.problems += [(suite.path, distinct[key]) for key in sorted(distinct)]
             _warn_of(suite, besides=problems)
+            if suite.unread and not suite.cases:
+                self.passed_over.append(suite.path)
 
 
 def _warn_of(suite: Suite, besides: Sequence[DocumentError] = ()) -> None:
@@ -226,12 +256,17 @@ def _load_problem(skill: Skill) -> DocumentError | None:
     return problem if problem and problem.cause == "unreadable" else None
 
 
+def _is_case_file(word: str) -> bool:
+    is_data = word.lower().endswith((".json", ".yaml", ".yml"))
+    return is_data or (os.path.isfile(word) and bool(loading.suite_files([word])))
+
+
 def _is_meant_as_case(path: str) -> bool:
     return "skilltest" in letters(os.path.basename(path)) and os.path.isfile(path)
 
 
 def _case_folder(word: str, config: str | None) -> list[str]:
-    """The single cases of a folder that is no skill. Its other YAML files are passed over."""
+    """The case files in a folder that is no skill. Its other YAML files are passed over."""
     if not os.path.isdir(word) or os.path.exists(os.path.join(word, "SKILL.md")):
         return []
     if selection_at([word], config).skills:
@@ -242,17 +277,20 @@ def _case_folder(word: str, config: str | None) -> list[str]:
             cases.append(path)
         elif error := DataFile(path).error:
             warn(f"{error.located(path)}. If it is a case, it is not run.")
-    return cases
+    return cases or list(suites_below(word))
 
 
 def _owner(case: BoundCase, chosen: Collection[Skill]) -> Skill | None:
+    if case.owners:
+        return next((skill for skill in case.owners if skill in chosen), None)
     sides = case.trigger[:1] if case.case.borrowed and case.trigger else case.trigger + case.avoid
     return next((skill for side in sides for skill in side.skills if skill in chosen), None)
 
 
 def load_checks(case: BoundCase) -> Iterator[Loads]:
     """The checks for what a case says of triggering."""
-    for side, expected in ((case.trigger, True), (case.avoid, False)):
+    trigger = () if case.case.outranks else case.trigger
+    for side, expected in ((trigger, True), (case.avoid, False)):
         if names := dict.fromkeys(skill.name for target in side for skill in target.skills):
             yield Loads(tuple(names), expected)
 

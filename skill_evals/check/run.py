@@ -271,7 +271,8 @@ class _Check:
             self.skipped["routing"] = "there are no trigger cases, no `triggers:` and no git base"
             if len(self.options.parts) == 1 and not self.options.hook:
                 remedy = "Give `--cases` or `--base`, or try `overlap`, which needs neither."
-                raise UsageError(f"nothing to route: {self.skipped['routing']}", remedy)
+                cause = self.skipped["routing"] + routing.passed_over
+                raise UsageError(f"nothing to route: {cause}", remedy)
         return result
 
     def _overlap(self) -> tuple[Pair, ...]:

@@ -103,14 +103,12 @@ class Linter:
         selection = self._selection
         if not selection.found.data_files:
             return
-        from skill_evals.suites.loading import read_found_suite, suite_files
         from skill_evals.suites.rules import findings_of
+        from skill_evals.suites.search import suites_at_hand
 
-        for path in suite_files(selection.found.data_files):
-            holder = selection.found.holder(path)
-            is_selected = not selection.is_by_name or holder in selection.skills
-            if is_selected and (suite := read_found_suite(selection.finder.tree, path)):
-                yield from findings_of(suite, suite.problems, holder, selection.settings.profile)
+        for suite in suites_at_hand(selection):
+            holder = selection.found.holder(suite.path)
+            yield from findings_of(suite, suite.problems, holder, selection.settings.profile)
 
     def repairs(self) -> list[Repair]:
         """The text of each skill that can be repaired."""

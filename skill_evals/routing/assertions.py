@@ -90,10 +90,15 @@ def assertions(
     case = trial.case
     best = ranking.score(ranking.winner)
     wins = best >= WINNER_FLOOR and any(ranking.winner in entries for _, entries in trial.trigger)
+    avoided = [entry for _, entries in trial.avoid for entry in entries]
 
     def fires(entries: Sequence[int], score: float, expected: bool) -> bool:
         if case.borrowed and not expected:
             return ranking.confident and ranking.winner in entries
+        if case.outranks:
+            return score > max(map(ranking.score, avoided), default=0.0)
+        if case.top_k:
+            return not set(entries).isdisjoint(ranking.top[: case.top_k])
         if mode == "threshold" and not case.borrowed:
             return score >= THRESHOLDS[case.type]
         if expected:

@@ -126,7 +126,14 @@ class Messages:
         by_threshold = self._mode == "threshold" and not result.borrowed
         if first.expected:
             what = self._not_reached(name, first.score, result)
-            if by_threshold:
+            if trial.case.outranks:
+                [other] = (a for a in result.assertions if not a.expected)
+                ahead = f"{code(other.skill)} ({other.score:.2f})"
+                what = f"scores {first.score:.2f} for {name}, which should rank above {ahead}"
+            elif (trial.case.top_k or 1) > 1 and result.winner:
+                what = f"does not rank {name} ({first.score:.2f}) in the top {trial.case.top_k}"
+                what += f", and goes to {code(result.winner)} ({result.score:.2f})"
+            elif by_threshold:
                 needed = THRESHOLDS[result.type]
                 what = f"scores {first.score:.2f} for {name}, under the threshold of {needed:.2f}"
             return what, self._how_to_attract(prompt, entry, ranking)

@@ -10,7 +10,7 @@ from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import usage_error
-from skill_evals.model.findings import Finding, Span
+from skill_evals.model.findings import FILE_START, Finding, Span
 from skill_evals.model.routing_results import (
     Mode,
     Move,
@@ -23,10 +23,11 @@ from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.messages import Messages
 from skill_evals.routing.scorer.model import Query
 from skill_evals.suites.binding import BoundCase, bind
-from skill_evals.suites.loading import read_found_suite, read_named_suite, suite_files
-from skill_evals.suites.misplaced import misplaced_suites
-from skill_evals.suites.rules import findings_of
+from skill_evals.suites.loading import read_named_suite
+from skill_evals.suites.rules import CASES_PASSED_OVER, findings_of
+from skill_evals.suites.search import PassedOver, SuiteSearch
 from skill_evals.suites.trigger_case import TriggerCase
+from skill_evals.util.text import count
 
 if TYPE_CHECKING:
     from skill_evals.routing.edits import Edits
@@ -40,15 +41,15 @@ def named_cases(
     cases = []
     findings: list[Finding] = []
     for path in dict.fromkeys(paths):
-        suite = read_named_suite(path, only_ours)
-        found, problems = bind(suite, selection.catalog, selection.skills)
-        if problems:
-            raise usage_error([(path, problem) for problem in problems])
-        cases += found
-        findings += findings_of(
-            suite, (), selection.catalog.holder(path), selection.settings.profile
-        )
-    return cases, findings
+        for suite in read_named_suite(path, only_ours).by_file:
+            found, problems = bind(suite, selection.catalog, selection.skills)
+            if problems:
+                raise usage_error([(suite.path, problem) for problem in problems])
+            cases += found
+            holder = selection.catalog.holder(suite.path)
+            findings += findings_of(suite, (), holder, selection.settings.profile)
+    findings += _passed_over_findings(_unlabelled(cases, selection), selection)
+    return [bound for bound in cases if bound.case.is_labelled], findings
 
 
 def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
@@ -57,20 +58,39 @@ def found_cases(selection: Selection) -> tuple[list[BoundCase], list[Finding]]:
     selected = set(selection.skills)
     cases: list[BoundCase] = []
     findings: list[Finding] = []
-    for path in suite_files(selection.data_files):
-        suite = read_found_suite(selection.finder.tree, path)
-        if suite is None:
-            continue
+    search = SuiteSearch(selection)
+    for suite in search.suites:
         found, problems = bind(suite, catalog)
         if len(problems) > len(suite.problems):  # a name may be that of a skill outside the paths
             problems = bind(suite, selection.project)[1]
         cases += found
-        holder = catalog.holder(path)
+        holder = catalog.holder(suite.path)
         if not selection.is_partial or holder in selected or holder is None:
             findings += findings_of(suite, problems, holder, selection.settings.profile)
-    for suite in misplaced_suites(selection):
-        findings += findings_of(suite, (), catalog.holder(suite.path), selection.settings.profile)
-    return cases, findings
+    passed_over = [*search.passed_over, *_unlabelled(cases, selection)]
+    findings += _passed_over_findings(passed_over, selection)
+    return [bound for bound in cases if bound.case.is_labelled], findings
+
+
+def _unlabelled(cases: Sequence[BoundCase], selection: Selection) -> list[PassedOver]:
+    """The files of the selected skills' cases that only an agent can be tested with."""
+    selected = set(selection.skills)
+    own = (bound.case for bound in cases if not selected.isdisjoint(bound.owners))
+    paths = [case.path for case in own if not case.is_labelled]
+    cause = "no skill of this catalog is named as the one to load, or not to"
+    fix = "`skill-evals test` runs them. `references/runner-formats.md` lists the trigger labels."
+    subject = count(len(paths), "case")
+    return [PassedOver("no label", subject, cause, fix, sorted(set(paths)))] if paths else []
+
+
+def _passed_over_findings(found: Sequence[PassedOver], selection: Selection) -> Iterator[Finding]:
+    profile = selection.settings.profile
+    for passed in found:
+        message = passed.message(selection.root)
+        path = passed.paths[0]
+        yield CASES_PASSED_OVER.finding(
+            profile, None, path, FILE_START, message, passed.fix, passed.name
+        )
 
 
 def declared_triggers(
@@ -111,12 +131,21 @@ class RoutingCheck:
         """How cases are judged."""
         return "threshold" if self.selection.settings.threshold else "ranking"
 
+    @property
+    def passed_over(self) -> str:
+        """The end of a message that says that there are no cases: the files that gave none."""
+        return "".join(f"; {finding.message}" for finding in self._notes)
+
+    @property
+    def _notes(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.rule == CASES_PASSED_OVER.id]
+
     def result(self) -> RoutingResult | None:
         """What was checked, or None if there was nothing to check."""
         base = "the start" if self.earlier else None
         if self.comparison:
             base = self.comparison.base.name
-        if not (self.cases or self.triggers or base or self.findings):
+        if not (self.cases or self.triggers or base or len(self.findings) > len(self._notes)):
             return None
         return RoutingResult(
             self.mode, tuple(self.cases), tuple(self.triggers), base, self.edited, tuple(self.moves)

@@ -82,6 +82,7 @@ class AgentCase:
     max_turns: int | None = None
     needs: tuple[str, ...] = ()
     unhonoured: tuple[Unhonoured, ...] = ()
+    companions: tuple[str, ...] = ()  # the folders of skills to install beside its own
 
     @property
     def is_trigger_only(self) -> bool:

@@ -25,7 +25,7 @@ def read_eval_case(entry: Entry, context: CaseContext, tests_choice: bool = Fals
     faults = list(violations(data, "eval-case")) or list(_faults(data))
     files = [] if faults else _inputs(entry, case.prompt, context, faults)
     problems = [entry.problem(fault) for fault in faults]
-    kind = entry.file.data.get("skill_type")
+    kind = entry.top.get("skill_type")
     if kind not in (None, *SKILL_TYPES):
         fix = "Use `task`, `discipline` or `orchestrator`."
         problems.append(entry.file.problem(("skill_type",), f"is {code(str(kind))}", fix))

@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from skill_evals.catalog.tree import DiskTree, Tree, walk
 from skill_evals.config.settings import AGENT_SETTINGS_NAME
 from skill_evals.documents.data_file import DataFile
-from skill_evals.documents.files import read_named_file
+from skill_evals.documents.files import read_file, read_named_file
 from skill_evals.documents.source import DocumentError
 from skill_evals.documents.yaml.data import YamlData
 from skill_evals.suites.case_format import CaseContext, CaseFormat, Entry, ParsedCase, Suite
 from skill_evals.suites.formats import FORMATS
+from skill_evals.suites.formats.foreign import foreign_format
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import letters, misspelt
 
@@ -23,6 +24,7 @@ _YAML = (".yaml", ".yml")
 _HAS_CASE_KEYS = lazy(
     r'(?s)\A(?=.*"should_trigger"|(?=.*"prompt").*"(?:evals|trigger|avoid)"\s*:\s*\[)'
 )
+_PARSERS = {ending: parse for format in FORMATS for ending, parse in format.parsers.items()}
 _SUITE_LIKE = lazy(r"trig+er|cases?$|queries$|^evals?$|^evalset$|^evlas$")
 
 
@@ -31,6 +33,7 @@ def _path_pattern(formats: Sequence[CaseFormat]) -> str:
 
 
 _SUITE_PATH = lazy(_path_pattern(_SUITE_FORMATS))
+_TELLING_PATH = lazy(_path_pattern([f for f in _SUITE_FORMATS if not f.shares_names]))
 _SINGLE_CASE_PATH = lazy(_path_pattern(_SINGLE_CASE_FORMATS))
 
 
@@ -39,27 +42,42 @@ def suite_files(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if _SUITE_PATH.search(path.replace(os.sep, "/"))]
 
 
+def has_telling_name(path: str) -> bool:
+    """Whether a file's name alone says that it is meant as cases, wherever it lies."""
+    return bool(_TELLING_PATH.search(path.replace(os.sep, "/")))
+
+
+def case_file(path: str, read: Callable[[str, int], bytes] = read_file) -> DataFile:
+    """A file that may hold cases, parsed as its ending says."""
+    return DataFile(path, _PARSERS.get(os.path.splitext(path)[1].lower()), read=read)
+
+
 def read_named_suite(path: str, only_ours: bool = False) -> Suite:
     """A file that must be a suite, in any format or only in ours."""
-    file = DataFile(path, read=read_named_file)
     if only_ours:
-        return _OURS.read(file)
+        return _OURS.read(DataFile(path, read=read_named_file))
+    file = case_file(path, read_named_file)
     format = _recognised(file, _SUITE_FORMATS) or _claimed(file, _SUITE_FORMATS)
+    foreign = None if format else foreign_format(path, file.text)
+    if foreign and (foreign.is_a_runners or not _resembled(file)):
+        problem = DocumentError("syntax", f"this file is not read: {foreign.cause}", foreign.fix)
+        return Suite(file, _OURS, problems=(problem,))
     suite = (format or _resembled(file) or _OURS).read(file)
-    if suite.cases or suite.problems:
+    if any(part.cases or part.problems for part in suite.by_file):
         return suite
     empty = DocumentError("syntax", "the file holds no cases", "Add some, or leave it out.")
-    return suite._replace(problems=(empty,))
+    return suite._replace(problems=suite.unread[:1] or (empty,))
 
 
 def read_found_suite(tree: Tree, path: str) -> Suite | None:
     """A file whose name suggests cases. None if it turns out to be something else."""
-    file = DataFile(path, read=tree.read)
+    file = case_file(path, tree.read)
+    formats = [f for f in _SUITE_FORMATS if not f.shares_names or _is_named_as(f, path)]
     # Where a broken file could be ours or another tool's, it gets the milder finding.
-    claiming = sorted(_SUITE_FORMATS, key=lambda format: not format.is_borrowed)
-    format = _recognised(file, _SUITE_FORMATS) or _claimed(file, claiming)
+    claiming = sorted(formats, key=lambda format: not format.is_borrowed)
+    format = _recognised(file, formats) or _claimed(file, claiming)
     if format:
-        return format.read(file)
+        return format.read(file, tree)
     format = _resembled(file)
     return format.passed_over(file) if format else None
 
@@ -76,8 +94,11 @@ def misplaced_suite(tree: Tree, path: str) -> Suite | None:
     if file.error:  # as JSON with comments is
         is_meant = is_routing or "triggercases" in name or _HAS_CASE_KEYS.search(file.text)
         return Suite(file, _OURS) if is_meant else None
-    format = _recognised(file, _SUITE_FORMATS)
-    return format.read(file) if format else None
+    # A runner's file is misplaced only if a slip in the ending hides it.
+    meant = re.sub(r"(?i)(?:\.txt)?\s*\Z", "", path)
+    formats = [f for f in _SUITE_FORMATS if not f.shares_names or _is_named_as(f, meant)]
+    format = _recognised(file, formats)
+    return format.read(file, tree) if format else None
 
 
 def is_named_as_single_case(path: str) -> bool:
@@ -90,7 +111,14 @@ def is_single_case(path: str) -> bool:
     if is_named_as_single_case(path):
         return True
     is_yaml = path.lower().endswith(_YAML) and os.path.isfile(path)
-    return is_yaml and _claimed(DataFile(path), _SINGLE_CASE_FORMATS) is not None
+    if not is_yaml:
+        return False
+    file = DataFile(path)
+    if _recognised(file, _SUITE_FORMATS) or _claimed(file, _SUITE_FORMATS):
+        return False
+    foreign = foreign_format(path, file.text)
+    is_a_runners = foreign and foreign.is_a_runners
+    return not is_a_runners and _claimed(file, _SINGLE_CASE_FORMATS) is not None
 
 
 def single_case_files(folder: str, include_top_level: bool = True) -> list[str]:
@@ -122,7 +150,7 @@ def read_single_case(path: str, context: CaseContext) -> ParsedCase:
 def _resembled(file: DataFile) -> CaseFormat | None:
     """The format that a file was most likely meant to have, unless it is another program's."""
     path = file.path.replace(os.sep, "/")
-    named = [f for f in _SUITE_FORMATS if re.search(_path_pattern([f]), path)]
+    named = [f for f in _SUITE_FORMATS if _is_named_as(f, path)]
     owner = next((f for f in named if re.search(f"(?i)/{f.own_names}\\Z", path)), None)
     if file.error:
         has_no_text = not file.text.strip("\0 \t\r\n")
@@ -133,9 +161,14 @@ def _resembled(file: DataFile) -> CaseFormat | None:
     if owner and not any(cases) and not (file.data and isinstance(file.data, list)):
         return owner
     # Nearly every tool's cases have a prompt, which says little under a name that is not ours.
-    formats = [*named, *(f for f in _SUITE_FORMATS if owner and f not in named)]
+    others = (f for f in _SUITE_FORMATS if owner and not f.shares_names and f not in named)
+    formats = [*named, *others]
     alike = next((f for f in formats if any(map(f.alike, cases))), None)
     return alike or (owner if owner and owner.has_own_key(file.data) else None)
+
+
+def _is_named_as(format: CaseFormat, path: str) -> bool:
+    return bool(re.search(_path_pattern([format]), path.replace(os.sep, "/")))
 
 
 def _possible_cases(data: object) -> list[dict[str, Any]]:

@@ -41,14 +41,26 @@ CASES_UNREAD = Rule(
     severities("warning"),
     """A file of cases is not run, or a key of a case is not read.
 
-    The file has nearly the shape of a known format, or has the shape under a name or in a folder
-    that is not searched. The key is misspelt or misplaced. Either way, a check that someone wrote
-    can never fail. Other tools' files and keys are left alone.
+    The file has nearly the shape of a known format, or has the shape under a name that is not
+    searched or among fixtures, or is for an unknown skill. The key is misspelt or misplaced.
+    Either way, a check that someone wrote can never fail. Other tools' keys are left alone.
     """,
     bad='{"id": "w9", "prompt": "Fill this W-9", "expected": {...}, "avoid": ["pdf-text"]}',
     good='{"id": "w9", "prompt": "Fill this W-9", "expected": {..., "avoid": ["pdf-text"]}}',
 )
-CASE_FILE_RULES = (CASE_INVALID, EVAL_FILE_INVALID, CASES_UNREAD)
+CASES_PASSED_OVER = Rule(
+    "cases-passed-over",
+    "routing",
+    severities("info"),
+    """Some files of prompts are not routed.
+
+    They are in the format of Tessl, promptfoo, skill-up or skillgrade, or in a home-made one. Or
+    they are read, and do not say which skill should load. There is one finding for each cause.
+    """,
+    bad='{"queries": [{"q": "Fill this W-9", "expect": "trigger"}]}',
+    good='[{"query": "Fill this W-9", "should_trigger": true}]',
+)
+CASE_FILE_RULES = (CASE_INVALID, EVAL_FILE_INVALID, CASES_UNREAD, CASES_PASSED_OVER)
 
 
 def findings_of(

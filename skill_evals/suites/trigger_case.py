@@ -11,19 +11,26 @@ class Mention(NamedTuple):
     """A skill's name, where a case file gives it.
 
     With `is_owner` it stands for the skill that the file is kept with, and the name, which may be
-    empty, is only a hint for a file that is kept elsewhere.
+    empty, is only a hint for a file that is kept elsewhere. One that `is_optional` may be a skill
+    of another catalog. With `is_pattern` it is a JavaScript pattern over a call of the Skill tool,
+    and means each skill of the file's plugin that it matches.
     """
 
     name: str
     at: Span
     is_owner: bool = False
+    is_optional: bool = False
+    is_pattern: bool = False
 
 
 class TriggerCase(NamedTuple):
     """A prompt that one of `trigger` should take, and none of `avoid`.
 
     `position` is its index in its file. A `borrowed` case was written for a real agent, so a
-    lexical miss is only a warning.
+    lexical miss is only a warning. It tests the first skill of `about` that is known. Unless it
+    `is_labelled`, it does not say which skill should load, and is for an agent only.
+
+    With `top_k`, that rank is good enough. With `outranks`, `trigger` need only beat `avoid`.
     """
 
     id: str
@@ -37,6 +44,10 @@ class TriggerCase(NamedTuple):
     known_hard: bool = False
     borrowed: bool = False
     expected_output: str = ""
+    about: tuple[Mention, ...] = ()
+    is_labelled: bool = True
+    top_k: int | None = None
+    outranks: bool = False
 
 
 def case_problem(case_id: str, message: str, fix: str, at: Span) -> DocumentError:

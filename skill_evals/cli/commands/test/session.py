@@ -23,6 +23,7 @@ from skill_evals.documents.source import usage_error
 from skill_evals.harness.engine import Engine
 from skill_evals.harness.settings import run_settings
 from skill_evals.reports import FORMATS
+from skill_evals.suites.search import passed_over_note
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import ServiceError, UsageError
 from skill_evals.util.paths import display
@@ -58,7 +59,7 @@ def run_tests(args: Namespace) -> int:
     targets = loader.targets
     gaps = {target: list(advice(target)) for target in targets} if args.list else {}
     if not loader.problems:
-        _choose(targets, args)
+        _choose(targets, loader.passed_over, args)
     if args.list:
         deliver(listing(targets, gaps, not loader.problems, root), args)
     if loader.problems:
@@ -66,13 +67,14 @@ def run_tests(args: Namespace) -> int:
     return 0 if args.list else _run(targets, engine, args, root)
 
 
-def _choose(targets: Sequence[Target], args: Namespace) -> None:
+def _choose(targets: Sequence[Target], passed_over: Sequence[str], args: Namespace) -> None:
     if not any(target.cases for target in targets):
-        if args.list and targets:
+        if args.list and targets and not passed_over:
             return
         names = listed([code(target.label) for target in targets], "or", most=3)
         fix = "`--generate` drafts tests/evals.json. `docs/agent-tests.md` shows how to write one."
-        raise UsageError(f"there are no cases{f' for {names}' if names else ''}", fix)
+        subject = f" for {names}" if names else ""
+        raise UsageError(f"there are no cases{subject}{passed_over_note(passed_over)}", fix)
     filter_cases(targets, args.tags, args.ids)
     if args.shard:
         shard(targets, *args.shard)

@@ -1,0 +1,59 @@
+"""Case files that are neither plain JSON nor plain YAML, as data with positions."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from skill_evals.documents.frontmatter import read_frontmatter
+from skill_evals.documents.json_reader import JsonDocument, Key
+from skill_evals.documents.source import DocumentError, Source
+from skill_evals.documents.yaml.data import YamlData
+from skill_evals.model.findings import FILE_START, Span
+
+BODY = "(body)"
+
+
+class MarkdownData:
+    """The fields of a page's frontmatter, which it may lack, and its text under `BODY`."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._fields: YamlData | None = None
+        self._body = 0
+        if source.text.lstrip().startswith(("---", "<<<<<<< ")):
+            block = read_frontmatter(source)
+            if block.error:
+                raise block.error
+            self._fields = YamlData(Source(source.text[: block.end]))
+            self._body = block.body
+        body = source.text[self._body :].replace("\r\n", "\n").strip()
+        self.data: Any = {**((self._fields and self._fields.data) or {}), BODY: body}
+
+    def span(self, path: Sequence[Key] = ()) -> Span:
+        """Where the value at `path` is."""
+        if path and path[0] == BODY:
+            return self.source.span(self._body)
+        return self._fields.span(path) if self._fields and path else FILE_START
+
+
+class JsonLines:
+    """A JSON value on each line, as a list."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._lines: list[tuple[int, JsonDocument]] = []
+        for line in re.finditer(r"[^\s][^\r\n]*", source.text):
+            try:
+                self._lines.append((line.start(), JsonDocument(Source(line[0]))))
+            except DocumentError as error:
+                at = source.span(line.start() + error.at.start)
+                raise DocumentError(error.cause, error.message, error.fix, at) from None
+        self.data: Any = [document.data for _, document in self._lines]
+
+    def span(self, path: Sequence[Key] = ()) -> Span:
+        """Where the value at `path` is, or else the nearest value that holds that path."""
+        if not path or not isinstance(path[0], int):
+            return FILE_START
+        start, document = self._lines[path[0]]
+        at = document.span(path[1:])
+        return self.source.span(start + at.start, start + at.end)

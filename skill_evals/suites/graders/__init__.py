@@ -1,0 +1,1 @@
+"""The graders and settings of other runners as our checks. Only `test` loads these modules."""

@@ -1,0 +1,291 @@
+"""The search for suites around a catalog. What it finds and does not run, it names."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from skill_evals.catalog.exclusions import FIXTURE_FOLDERS, NEVER_ENTERED, TEST_FOLDERS
+from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import DiskTree, walk
+from skill_evals.documents import limits
+from skill_evals.documents.source import DocumentError, decode
+from skill_evals.suites.binding import SkillNames, no_owner
+from skill_evals.suites.case_format import Suite
+from skill_evals.suites.eval_folders import (
+    EVAL_FOLDERS,
+    SAMPLE_FOLDERS,
+    declared_eval_folders,
+    files_in_test_folders,
+)
+from skill_evals.suites.formats.foreign import ForeignFormat, foreign_format
+from skill_evals.suites.loading import (
+    has_telling_name,
+    is_named_as_single_case,
+    misplaced_suite,
+    read_found_suite,
+    suite_files,
+)
+from skill_evals.util.paths import display, is_within, upwards
+from skill_evals.util.text import count, listed, visible
+
+Place = Literal["evals", "tests", "samples", "elsewhere"]
+
+_NO_SKILL = ForeignFormat(
+    "no skill",
+    "nothing says which skill the prompts are for",
+    (),
+    "Keep each in the skill's folder, or in a folder that is called after the skill.",
+)
+
+
+class PassedOver(NamedTuple):
+    """Files or cases that are not run, all for one `cause`. `amount` counts them, in words."""
+
+    name: str
+    amount: str
+    cause: str
+    fix: str
+    paths: Sequence[str]
+
+    def message(self, start: str = os.curdir) -> str:
+        """What was passed over, and why."""
+        names = listed([display(path, start) for path in self.paths], most=3)
+        return f"{self.amount} passed over, as {self.cause}: {names}"
+
+
+def suites_at_hand(selection: Selection) -> Iterator[Suite]:
+    """The suites among the files that the search for skills came across. No more is searched."""
+    catalog = selection.found
+    for path in suite_files(catalog.data_files):
+        holder = catalog.holder(path)
+        if selection.is_by_name and holder not in selection.skills:
+            continue
+        suite = read_found_suite(selection.finder.tree, path)
+        if suite and not _is_tentative(suite):
+            yield suite
+        elif suite and holder and _place(path, holder, selection.root) in ("evals", "tests"):
+            yield from suite.by_file
+
+
+def suites_below(folder: str) -> Iterator[str]:
+    """The files with which a suite starts, at any depth of a folder that the user names."""
+    tree = DiskTree()
+    read: set[str] = set()
+    left_out = NEVER_ENTERED | SAMPLE_FOLDERS
+    start = os.path.abspath(folder)
+    for place, entries in walk(tree, start, lambda below: os.path.basename(below) not in left_out):
+        for path in suite_files(os.path.join(place, name) for name in sorted(entries)):
+            if path not in read and (suite := read_found_suite(tree, path)):
+                read.update(part.path for part in suite.by_file)
+                yield path
+
+
+class SuiteSearch:
+    """The `suites` of a catalog, a file each, and the files that are `passed_over`.
+
+    A skill's files are opened only if it `is_wanted`. A file that is found deep in a folder for
+    tests, or has a name that other programs use too, counts only if it is about the catalog.
+    """
+
+    def __init__(
+        self, selection: Selection, is_wanted: Callable[[Skill], bool] = lambda skill: True
+    ) -> None:
+        self._selection = selection
+        self._catalog = selection.catalog
+        self._tree = selection.finder.tree
+        self._near = set(selection.data_files)
+        self._read: set[str] = set()
+        self._passed: dict[ForeignFormat, list[str]] = defaultdict(list)
+        self.files = sorted(self._near.union(files_in_test_folders(selection)))
+        self.suites: list[Suite] = []
+        paths = [p for p in self.files if not (skill := self._holder(p)) or is_wanted(skill)]
+        for path in suite_files(paths):
+            is_searched = path in self._near or self._place(path) != "samples"
+            if is_searched and path not in self._read:
+                self._open(path)
+        for path in paths:
+            if path not in self._read:
+                self._look_at(path)
+
+    @property
+    def passed_over(self) -> list[PassedOver]:
+        """The files of prompts that are not run and have no warning, by cause."""
+        by_cause: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+        for kind, paths in self._passed.items():
+            by_cause[kind.name, kind.cause, kind.fix] += filter(self._is_shown, paths)
+        return [
+            PassedOver(name, count(len(paths), "file"), cause, fix, sorted(paths))
+            for (name, cause, fix), paths in sorted(by_cause.items())
+            if paths
+        ]
+
+    def is_for_cases(self, path: str) -> bool:
+        """Whether a file is in a folder for tests that no skill holds, and is no fixture."""
+        return self._holder(path) is None and self._place(path) in ("evals", "tests")
+
+    def _is_shown(self, path: str) -> bool:
+        holder = self._holder(path) or next(iter(SkillNames(path, self._catalog).by_folder), None)
+        return holder is None or not self._selection.is_partial or holder in self._selected
+
+    @cached_property
+    def _selected(self) -> frozenset[Skill]:
+        return frozenset(self._selection.skills)
+
+    @cached_property
+    def _declared(self) -> set[str]:
+        return declared_eval_folders(self._selection)
+
+    def _holder(self, path: str) -> Skill | None:
+        """The skill that has the file, unless it is a whole repository, with all of its tests."""
+        holder = self._catalog.holder(path)
+        return None if holder and holder.is_repository else holder
+
+    def _place(self, path: str) -> Place:
+        place = _place(path, self._holder(path), self._selection.root)
+        if place in ("tests", "elsewhere") and not self._declared.isdisjoint(upwards(path)):
+            return "evals"
+        return place
+
+    def _open(self, path: str) -> None:
+        suite = read_found_suite(self._tree, path)
+        if suite is None:
+            return
+        parts = suite.by_file
+        if path in self._near and not _is_tentative(suite):
+            self.suites.append(suite)
+        elif self._is_about_catalog(suite):
+            self.suites += map(self._without_strays, parts)
+        elif self._place(path) == "evals" and not any(part.cases for part in parts):
+            return
+        self._read.update(part.path for part in parts)
+
+    def _is_about_catalog(self, suite: Suite) -> bool:
+        """Whether the suite is meant for these skills. A test's fixture may be a case file too."""
+        path = suite.path
+        place = self._place(path)
+        holder = self._holder(path)
+        cases = [case for part in suite.by_file for case in part.cases]
+        names = {m.name for c in cases for m in (*c.about, *c.trigger, *c.avoid) if m.name}
+        names_a_skill = any(map(self._catalog.named, names))
+        if place == "samples" or (place == "elsewhere" and (holder or not names_a_skill)):
+            return False
+        if place == "evals":
+            return bool(cases or holder) or self._is_meant(suite)
+        if path.endswith(".md") and not suite.linked:  # any page would pass for a prompt
+            return False
+        if holder:
+            return names_a_skill or not names
+        if not cases and not _is_tentative(suite):
+            return True
+        return names_a_skill or bool(SkillNames(path, self._catalog).by_folder)
+
+    def _is_meant(self, suite: Suite) -> bool:
+        """Whether a file with no sound case is a fault, and not the work of another program."""
+        names = SkillNames(suite.path, self._catalog)
+        has_problems = any(part.problems for part in suite.by_file)
+        return has_problems or not _is_tentative(suite) or bool(names.by_folder or names.shipped)
+
+    def _without_strays(self, suite: Suite) -> Suite:
+        """The suite less its cases about no skill of the catalog, which are named instead."""
+        names = SkillNames(suite.path, self._catalog)
+        if not suite.format.is_borrowed:
+            return self._if_known(suite)
+        strays = [case for case in suite.cases if case.about and not names.owners(case)]
+        if not strays:
+            return suite
+        in_project = SkillNames(suite.path, self._selection.project)
+        lost = {c.about[0].name: c.about[0] for c in strays if not in_project.owners(c)}
+        named = [mention for mention in lost.values() if mention.name and mention.is_owner]
+        if len(named) < len(lost):
+            self._passed[_NO_SKILL].append(suite.path)
+        return suite._replace(
+            cases=tuple(case for case in suite.cases if not case.about or names.owners(case)),
+            unread=(*suite.unread, *(no_owner(mention, self._catalog) for mention in named)),
+        )
+
+    def _if_known(self, suite: Suite) -> Suite:
+        """A fixture of ours that has no sound case may be a test of some parser."""
+        if suite.cases or self._place(suite.path) == "evals":
+            return suite
+        return suite.format.passed_over(suite.file) if suite.problems else suite
+
+    def _look_at(self, path: str) -> None:
+        """Name a file that no reader was given or took, if it holds prompts."""
+        is_searched = path in self._near or self._place(path) != "samples"
+        if not (is_searched and suite_files([path])):
+            suite = misplaced_suite(self._tree, path)
+            if suite and self._is_misplaced(suite):
+                self.suites.append(_with_warning(suite))
+                return
+        if self._may_be_foreign(path):
+            try:
+                text = decode(self._tree.read(path, limits.SKILL_BYTES), "replace").text
+            except DocumentError:
+                return
+            if kind := foreign_format(path, text):
+                self._passed[kind].append(path)
+
+    def _is_misplaced(self, suite: Suite) -> bool:
+        holder = self._holder(suite.path)
+        if holder and holder not in self._selected:
+            return False
+        cases = [case for part in suite.by_file for case in part.cases]
+        names = {
+            mention.name for case in cases for mention in (*case.about, *case.trigger, *case.avoid)
+        }
+        if suite.path in self._near or any(map(self._catalog.named, names)):
+            return True
+        if self._place(suite.path) == "samples":
+            return False
+        return self._place(suite.path) == "evals" or (not any(names) and bool(holder or not cases))
+
+    def _may_be_foreign(self, path: str) -> bool:
+        name = os.path.basename(path).lower()
+        place = self._place(path)
+        if is_named_as_single_case(name) or name.endswith(".md") or place == "samples":
+            return False
+        is_suggestive = re.search("eval|trigger|promptfoo|criteria", name)
+        holder = self._holder(path)
+        if place == "evals" and not (holder and os.path.dirname(path) == holder.folder):
+            return True
+        return bool(place != "elsewhere" and is_suggestive) or "promptfoo" in name
+
+
+def _place(path: str, holder: Skill | None, root: str) -> Place:
+    """The kind of folder that a file is in. A skill's own folder counts as one for evals."""
+    top = holder.folder if holder else root
+    folders = display(path, top).split("/")[:-1] if is_within(path, top) else []
+    start = next((at for at, f in enumerate(folders) if f in TEST_FOLDERS | EVAL_FOLDERS), None)
+    if not FIXTURE_FOLDERS.isdisjoint(folders):
+        return "samples"
+    if start is None or (holder and start > 0):
+        return "evals" if holder and not folders else "elsewhere"
+    if any(f in SAMPLE_FOLDERS or f.endswith("-workspace") for f in folders[start:]):
+        return "samples"
+    return "tests" if EVAL_FOLDERS.isdisjoint(folders) else "evals"
+
+
+def _is_tentative(suite: Suite) -> bool:
+    """Whether other programs have files of its name too."""
+    return not has_telling_name(suite.path)
+
+
+def _with_warning(suite: Suite) -> Suite:
+    if suite_files([suite.path]):
+        cause = "no cases are looked for in this folder"
+        fix = "Move the file out of the fixtures, or give its path as the cases."
+    else:
+        cause = f"no cases are looked for in a file called {visible(os.path.basename(suite.path))}"
+        fix = "Give it a name that `docs/routing.md` lists, or give its path as the cases."
+    problem = DocumentError("unreadable", f"these cases are not run: {cause}", fix)
+    return Suite(suite.file, suite.format, unread=(problem,))
+
+
+def passed_over_note(paths: Iterable[str]) -> str:
+    """The end of a message that says that there are no cases: the files that gave none."""
+    names = listed([display(path) for path in dict.fromkeys(paths)], most=8)
+    return f". Passed over: {names}" if names else ""
