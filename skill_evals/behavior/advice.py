@@ -1,14 +1,15 @@
 """What a suite lacks. Advice never fails a run."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from skill_evals.behavior.targets import Target
 from skill_evals.catalog.listing import is_user_only
+from skill_evals.harness.requirements import named
 from skill_evals.harness.scorers.tools import common_tool_name
 from skill_evals.model.tools import NAMES
 from skill_evals.suites.agent_case import AgentCase
-from skill_evals.suites.checks import Criterion, Loads, ToolFlow
+from skill_evals.suites.checks import Criterion, Loads, ToolFlow, ToolUse
 from skill_evals.util.text import code, count, listed, suggest
 
 
@@ -27,15 +28,28 @@ def advice(target: Target) -> Iterator[str]:
     if target.type.type == "discipline" and not any(case.run_baseline for case in cases):
         yield "No case has `run_baseline`, so none shows that the skill makes a difference."
     comparable = [case for case in cases if not case.is_verbatim]
-    uses = Counter((case.prompt, case.checks, case.files) for case in comparable)
-    duplicates = [case for case in comparable if uses[case.prompt, case.checks, case.files] > 1]
+    tests = [repr((c.prompt, c.checks, c.mocks, c.user, hash(c.files))) for c in comparable]
+    uses = Counter(tests)
+    duplicates = [case for case, test in zip(comparable, tests, strict=True) if uses[test] > 1]
     if duplicates:
         yield f"The same test is paid for twice in {_ids(duplicates)}."
     flows = [check for case in cases for check in case.checks if isinstance(check, ToolFlow)]
     tools = {common_tool_name(tool) for flow in flows for tool in flow.tools}
+    uses_of_tools = (c for case in comparable for c in case.checks if isinstance(c, ToolUse))
+    tools |= {common_tool_name(check.call.tool) for check in uses_of_tools if check.call.tool}
     for tool in sorted(tools - set(NAMES)):
         known = f"They have {listed([code(name) for name in NAMES], most=99)}."
         yield f"No agent under test has a tool {code(tool)}. {suggest(tool, NAMES, known)}"
+
+
+def unhonoured_lines(cases: Sequence[AgentCase], blocks: bool) -> list[str]:
+    """A line for each part that is not carried out, with the cases that have it."""
+    having = defaultdict(list)
+    for case in cases:
+        for part in dict.fromkeys(case.unhonoured):
+            if part.blocks == blocks:
+                having[part].append(case)
+    return [f"In {_ids(found)}, {named(part)}." for part, found in having.items()]
 
 
 def _on_triggers(target: Target) -> Iterator[str]:

@@ -14,6 +14,8 @@ from skill_evals.model.routing_results import TriggerCaseResult
 from skill_evals.reports.check.summary import case_outcome, is_close
 from skill_evals.routing.assertions import resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
+from skill_evals.suites.agent_case import AgentCase
+from skill_evals.suites.checks import Loads
 from skill_evals.util.text import count, shorten
 
 RouterVerdicts = Mapping[tuple[Target, str | int], TriggerCaseResult]
@@ -36,8 +38,14 @@ def to_trigger_cases(targets: Sequence[Target], close_only: bool) -> RouterVerdi
             verdict = verdicts[target, case.id] = score_case(resolved, ranking, catalog, "ranking")
             if is_close(verdict) or not close_only:
                 checks = tuple(load_checks(target.bound[case.id]))
-                target.cases.append(replace(case, checks=checks, invoked=False, run_baseline=False))
+                target.cases.append(_as_trigger_case(case, checks))
     return verdicts
+
+
+def _as_trigger_case(case: AgentCase, checks: tuple[Loads, ...]) -> AgentCase:
+    """The first prompt alone. Nothing that only the case's other checks need keeps it back."""
+    case = replace(case, checks=checks, invoked=False, run_baseline=False, user=None)
+    return replace(case, follow_ups=(), setup=(), needs=(), unhonoured=())
 
 
 def with_agreement(report: Document, batches: Sequence[Batch], lexical: RouterVerdicts) -> Document:

@@ -15,9 +15,11 @@ from skill_evals.catalog.plugins import Plugins
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.harness.bundle import Bundle, digest_of, read_bundle
+from skill_evals.harness.commands import command_digest
+from skill_evals.harness.scorers.tools import common_tool_name
 from skill_evals.harness.settings import RunSettings
 from skill_evals.suites.agent_case import AgentCase
-from skill_evals.suites.checks import Loads
+from skill_evals.suites.checks import Check, Loads, ToolOrder, ToolUse
 from skill_evals.suites.mocks import Condition, Mock, Predicate
 
 # The names of skill-creator's folders.
@@ -61,8 +63,16 @@ class PlannedCase:
         """The case for one arm. A skill that is not there cannot be expected to load."""
         if arm != "without_skill":
             return self.case
-        checks = tuple(check for check in self.case.checks if not isinstance(check, Loads))
+        checks = tuple(check for check in self.case.checks if not _needs_a_skill(check))
         return replace(self.case, checks=checks)
+
+
+def _needs_a_skill(check: Check) -> bool:
+    if isinstance(check, ToolUse):
+        return check.least > 0 and common_tool_name(check.call.tool) == "skill"
+    if isinstance(check, ToolOrder):
+        return any(common_tool_name(call.tool) == "skill" for call in check.calls)
+    return isinstance(check, Loads)
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +137,13 @@ class Planner:
         user = case.user and [case.user.persona, case.user.done_when, case.user.max_turns]
         allowed = sorted(set(self._settings.allow))
         terms = [case.prompt, case.invoked, in_catalog, allowed, mocks, user]
+        later = {
+            "setup": [command_digest(command) for command in case.setup],
+            "follow_ups": case.follow_ups,
+            "instructions": case.instructions,
+            "env": case.env,
+        }
+        terms += [{name: value} for name, value in later.items() if value]
         files = {file.path: file.content for file in case.files}
         return digest_of({"": json.dumps(terms, sort_keys=True).encode(), **files})
 

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from skill_evals.behavior import history
 from skill_evals.behavior.plan import Arm, Plan, PlannedCase, RunOptions
 from skill_evals.behavior.results import Batch, CaseRuns
-from skill_evals.behavior.skill_types import BREAKS_WITHOUT, baseline_score
+from skill_evals.behavior.skill_types import baseline_score
 from skill_evals.behavior.workspace import RunFolder, load_run, save_run, save_scores, workspace_of
 from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Engine, Run, stop_reason
 from skill_evals.harness.errors import AgentError
-from skill_evals.harness.scorers import needs_judge
+from skill_evals.harness.requirements import refusal
+from skill_evals.harness.scorers import judge_calls
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
 from skill_evals.util.text import code
@@ -78,7 +79,7 @@ class Runner:
         to_do = [job.planned.for_arm(arm) for job, arm in every if job.is_open(arm)]
         return Workload(
             runs=sum(arm not in job.runs for job, arm in every),
-            judge_calls=sum(needs_judge(case.checks) for case in to_do),
+            judge_calls=sum(judge_calls(case.checks) for case in to_do),
             stored=sum(not run.error for job in self._jobs for run in job.runs.values()),
             steps=len(to_do),
         )
@@ -123,9 +124,12 @@ class Runner:
                 batch.left_out += 1
                 continue
             batch.results.append(CaseRuns(planned, options.min_rate))
+            error = refusal(planned.case, self._engine.settings.allow)
             for number in range(1, folder.manifest["runs"] + 1):
                 job = Job(batch, planned, number, runs={})
-                if options.resume or options.regrade:
+                if error:
+                    job.runs = {arm: Run(error=error) for arm in planned.arms}
+                elif options.resume or options.regrade:
                     job.runs = {arm: run for arm in planned.arms if (run := self._reuse(job, arm))}
                 self._jobs.append(job)
 
@@ -152,19 +156,20 @@ class Runner:
         regrade = self._options.regrade
         case = job.planned.for_arm(arm)
         digest = None if regrade else job.skill_digest(arm)
-        run = load_run(job.run_dir(arm), job.planned.key, digest)
+        run = load_run(job.run_dir(arm), job.planned, digest, None if regrade else case.checks)
         transcript = run.transcript if run else None
         if transcript and transcript.stopped and not stop_reason(case, transcript):
             run = None  # it was cut short, and the case now asks for more
-        if run:
-            labels = [score.label for score in run.scores or () if not score.is_precondition]
-            graded = [label for label in labels if label != BREAKS_WITHOUT]
-            if regrade or graded != [check.label for check in case.checks]:
-                run.scores = None
-        elif regrade:
+        if run and not regrade and run.scores is None and not self._can_grade(job, arm, run):
+            run = None
+        if regrade and not run:
             message = f"{job.batch.folder.name} holds no whole run of this case as it is now"
             return Run(error=AgentError("other", message, "Run it with `--resume`."))
         return run
+
+    def _can_grade(self, job: Job, arm: Arm, run: Run) -> bool:
+        """Whether a stored run shows all that the case's checks now look at."""
+        return self._engine.can_grade(run, job.planned.for_arm(arm), job.batch.plan.skill_for(arm))
 
     def _run_job(self, job: Job, on_run: OnRun) -> None:
         for arm in filter(job.is_open, job.planned.arms):
@@ -195,4 +200,4 @@ class Runner:
         self._engine.grade(run, job.planned.for_arm(arm), job.batch.agent, skill)
         if run.scores is not None:
             run.scores += [baseline_score(baseline.scores or [])] if baseline else []
-            save_scores(job.run_dir(arm), run)
+            save_scores(job.run_dir(arm), run, job.planned.for_arm(arm).checks)

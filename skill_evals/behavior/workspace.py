@@ -19,6 +19,7 @@ from functools import partial
 from typing import Any
 
 from skill_evals.behavior.plan import Arm, PlannedCase
+from skill_evals.behavior.skill_types import BREAKS_WITHOUT
 from skill_evals.catalog.lookup import is_installed
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
@@ -27,15 +28,20 @@ from skill_evals.documents.files import read_file
 from skill_evals.documents.json_reader import JsonDocument
 from skill_evals.documents.source import DocumentError
 from skill_evals.harness.engine import Run
+from skill_evals.harness.run_files import RunFiles
+from skill_evals.harness.scorers import check_digest
 from skill_evals.harness.transcript import Transcript, Usage
 from skill_evals.model.score import Score
 from skill_evals.reports.json import dumps
+from skill_evals.suites.agent_case import AgentCase
+from skill_evals.suites.checks import Check
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import write_output
 from skill_evals.util.paths import display
 
 FORMAT_VERSION = 1
 SUFFIX = "-test-workspace"
+_OTHERS = "checked"
 _ANSWER = "final-answer.md"
 _MAX_BYTES = 1024 * limits.MIB
 
@@ -160,7 +166,7 @@ class RunFolder:
         """Whether some run of this case went to its end."""
         numbers = range(1, self.manifest["runs"] + 1)
         folders = (self.run_dir(planned, arm, number) for arm in planned.arms for number in numbers)
-        return any(load_run(folder, planned.key, skill=None) for folder in folders)
+        return any(load_run(folder, planned, skill=None) for folder in folders)
 
 
 def save_run(folder: str, run: Run, planned: PlannedCase, skill: str, eval_id: str | int) -> None:
@@ -178,6 +184,22 @@ def save_run(folder: str, run: Run, planned: PlannedCase, skill: str, eval_id: s
     answer = {_ANSWER: transcript.answer.encode("utf-8", "replace")} if transcript.answer else {}
     for name, data in {**answer, **run.outputs}.items():
         write_output(os.path.join(folder, "outputs", name), data)
+    inputs = _given_files(case)
+    others = {
+        name: data
+        for name, data in run.files.others.items()
+        if name not in inputs or name not in run.files.intact
+    }
+    for name, data in others.items():
+        write_output(os.path.join(folder, _OTHERS, name), data)
+    seen = {
+        "format_version": FORMAT_VERSION,
+        **run.files.to_data(),
+        "others": list(others),
+        "had_secrets": run.had_secrets,
+        "scores": {digest: _score_data(score) for digest, score in run.live_scores.items()},
+    }
+    save_json(os.path.join(folder, "seen.json"), seen)
     markdown = transcript.to_markdown().encode("utf-8", "backslashreplace")
     write_output(os.path.join(folder, "transcript.md"), markdown)
     save_json(os.path.join(folder, "transcript.json"), transcript.to_data())
@@ -189,15 +211,23 @@ def save_run(folder: str, run: Run, planned: PlannedCase, skill: str, eval_id: s
     save_json(os.path.join(folder, "state.json"), {"format_version": FORMAT_VERSION, **state})
 
 
-def save_scores(folder: str, run: Run) -> None:
-    """Write `grading.json`."""
+def _given_files(case: AgentCase) -> dict[str, bytes]:
+    """The files that the agent is known to have started with, and that a run need not store."""
+    return {} if case.setup else {file.path: file.content for file in case.files}
+
+
+def _score_data(score: Score) -> dict[str, Any]:
+    return {"text": score.label, "passed": score.passed, "evidence": score.evidence}
+
+
+def save_scores(folder: str, run: Run, checks: Sequence[Check]) -> None:
+    """Write `grading.json`, for a run that was graded on these checks."""
     assert run.transcript is not None
     calls = run.transcript.calls
     shown = [score for score in run.scores or () if not (score.is_precondition and score.passed)]
-    expectations = [{"text": s.label, "passed": s.passed, "evidence": s.evidence} for s in shown]
     data = {
         "format_version": FORMAT_VERSION,
-        "expectations": expectations,
+        "expectations": list(map(_score_data, shown)),
         "summary": tally([score.passed for score in shown]),
         "execution_metrics": {
             "tool_calls": Counter(call.tool for call in calls),
@@ -206,6 +236,7 @@ def save_scores(folder: str, run: Run) -> None:
         },
         "preconditions": [score.label for score in run.scores or () if score.is_precondition],
         "judge_usage": run.judging.to_data(),
+        "checks": list(map(check_digest, checks)),
     }
     save_json(os.path.join(folder, "grading.json"), data)
 
@@ -218,30 +249,66 @@ def tally(verdicts: Sequence[bool]) -> dict[str, float]:
     return {"pass_rate": rate, "passed": passed, "failed": total - passed, "total": total}
 
 
-def load_run(folder: str, key: str, skill: str | None) -> Run | None:
-    """A stored run that went to its end, of this case and, if given, this digest of the skill."""
+def load_run(
+    folder: str, planned: PlannedCase, skill: str | None, checks: Sequence[Check] | None = None
+) -> Run | None:
+    """A stored run that went to its end, of this case and, if given, this digest of the skill.
+
+    It has its scores only if it was graded on these `checks`.
+    """
     if not (state := load_json(os.path.join(folder, "state.json"))):
         return None
     try:
-        if state["fault"] or state["case"] != key or skill not in (None, state["skill"]):
+        if state["fault"] or state["case"] != planned.key or skill not in (None, state["skill"]):
             return None
         transcript = Transcript.from_data(load_json(os.path.join(folder, "transcript.json")) or {})
-        outputs = os.path.realpath(os.path.join(folder, "outputs"))
-        paths = {name: os.path.realpath(os.path.join(outputs, name)) for name in state["outputs"]}
-        kept = {name: path for name, path in paths.items() if path.startswith(outputs + os.sep)}
-        run = Run(transcript, {name: read_file(path, _MAX_BYTES) for name, path in kept.items()})
+        outputs = _stored_files(os.path.join(folder, "outputs"), state["outputs"])
+        run = Run(transcript, RunFiles(changed=outputs))
+        if seen := load_json(os.path.join(folder, "seen.json")):
+            files = RunFiles.from_data(seen)
+            others = {
+                n: data for n, data in _given_files(planned.case).items() if n in files.intact
+            }
+            others |= _stored_files(os.path.join(folder, _OTHERS), seen["others"])
+            run.files = replace(files, changed=outputs, others=others)
+            run.had_secrets = seen["had_secrets"]
+            run.live_scores = {digest: _score(data) for digest, data in seen["scores"].items()}
         if grading := load_json(os.path.join(folder, "grading.json")):
-            run.scores = _stored_scores(grading)
+            scores = _stored_scores(grading)
+            if checks is not None and _is_graded_on(checks, grading, scores):
+                run.scores = scores
             run.judging = Usage.from_data(grading["judge_usage"])
     except (KeyError, TypeError, AttributeError, DocumentError):
         raise damaged(folder, "a file of this stored run is missing or changed") from None
     return run
 
 
+def _stored_files(folder: str, names: Sequence[str]) -> dict[str, bytes]:
+    top = os.path.realpath(folder)
+    paths = {name: os.path.realpath(os.path.join(top, name)) for name in names}
+    return {
+        n: read_file(path, _MAX_BYTES) for n, path in paths.items() if path.startswith(top + os.sep)
+    }
+
+
+def _is_graded_on(
+    checks: Sequence[Check], grading: Mapping[str, Any], scores: Sequence[Score]
+) -> bool:
+    if "checks" in grading:
+        return bool(grading["checks"] == list(map(check_digest, checks)))
+    # Release 0.1.0 stored only the labels.
+    labels = [s.label for s in scores if not s.is_precondition and s.label != BREAKS_WITHOUT]
+    return labels == [check.label for check in checks]
+
+
+def _score(data: Mapping[str, Any]) -> Score:
+    return Score.verdict(data["text"], data["passed"], data["evidence"])
+
+
 def _stored_scores(grading: Mapping[str, Any]) -> list[Score]:
     """The scores in `grading.json`, where a precondition that held has its label alone."""
     preconditions = grading["preconditions"]
-    shown = [Score.verdict(e["text"], e["passed"], e["evidence"]) for e in grading["expectations"]]
+    shown = list(map(_score, grading["expectations"]))
     labels = {score.label for score in shown}
     met = [Score.verdict(label, True, "") for label in preconditions if label not in labels]
     return [replace(s, is_precondition=s.label in preconditions) for s in shown + met]

@@ -1,11 +1,12 @@
 """What a conversation with an agent is given."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from threading import Event
 
 from skill_evals.harness.bundle import Bundle
 from skill_evals.suites.agent_case import InputFile
+from skill_evals.suites.checks import Command
 from skill_evals.suites.mocks import Mock
 
 
@@ -38,6 +39,7 @@ class AgentConfig:
 
     With `tools` false the agent can only answer. With `watched`, no call may go unseen. `allow` has
     the tools beyond files and skills, `env` the variables to pass on, and `cancel` ends the agent.
+    `setup`, `instructions` and `variables` are the case's, and `globs` the files that it checks.
     """
 
     agent: AgentSpec
@@ -52,3 +54,7 @@ class AgentConfig:
     max_turns: int = 30
     max_cost: float | None = None
     cancel: Event = field(default_factory=Event)
+    setup: Sequence[Command] = ()
+    instructions: str = ""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    globs: Sequence[str] = ()

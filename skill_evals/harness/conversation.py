@@ -8,14 +8,19 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import replace
 
 from skill_evals.harness.adapters import ADAPTERS, AGENT_DIRS
+from skill_evals.harness.adapters.base import likely_keys
 from skill_evals.harness.adapters.program import HOOKS_OFF_REMEDY, CodingAgent
 from skill_evals.harness.bundle import Bundle
+from skill_evals.harness.commands import Finished, run_command
 from skill_evals.harness.config import AgentConfig
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.recorder import CallEvent, Listener, Recorder
+from skill_evals.harness.run_files import FolderWatch, RunFiles
 from skill_evals.harness.sandbox import Sandbox
 from skill_evals.harness.transcript import ToolCall, Transcript
+from skill_evals.suites.checks import Command
 from skill_evals.util.secrets import Redactor
+from skill_evals.util.text import code
 
 UNSUPPORTED_MOCKS_REMEDY = "Run this case on another agent, or change its mocks."
 _probing = threading.Lock()
@@ -25,29 +30,41 @@ _hook_verified: set[tuple[str, float]] = set()  # programs whose hook has been s
 class Conversation(AbstractContextManager["Conversation"]):
     """An agent in a fresh folder, which is removed on leaving the `with`.
 
-    `listener` gets each call as it is made, and the call waits until the listener returns.
+    `listener` gets each call as it is made, and the call waits until the listener returns. `raw`
+    is the transcript before its secrets are hidden.
     """
 
     def __init__(self, config: AgentConfig, listener: Listener | None = None) -> None:
         if config.watched:
             check_hooks(config)
+        self._config = config
         self._listener = listener
         adapter_class = ADAPTERS[config.agent.name]
         log = Recorder(config, adapter_class.common_name, self._notify)
-        self._raw = log.transcript
+        self.raw = log.transcript
         with ExitStack() as stack:
             self._sandbox = stack.enter_context(closing(Sandbox(AGENT_DIRS)))
             self._sandbox.init_repo()
-            self._sandbox.put_inputs((file.path, file.content) for file in config.files)
+            self._sandbox.put_inputs(config.files)
+            self._set_up()
             self.adapter = stack.enter_context(closing(adapter_class(config, self._sandbox, log)))
             self.adapter.prepare()
-            self._redactor = Redactor(self.adapter.secrets)
+            self.redactor = Redactor(self.adapter.secrets)
+            self._watch = FolderWatch(self._sandbox.work, {".git", *AGENT_DIRS}, config.globs)
             self._stack = stack.pop_all()
+
+    def _set_up(self) -> None:
+        for command in self._config.setup:
+            finished = run_command(command, "", self._sandbox, self._config)
+            if finished.exit_code:
+                summary = _redacted(finished, Redactor(likely_keys(os.environ))).summary
+                message = f"the setup command {code(command.shown)} {summary}"
+                raise AgentError("other", message, "Fix it. It gets none of your credentials.")
 
     def __exit__(self, _kind: object, error: object, _trace: object) -> None:
         self._stack.close()
         if isinstance(error, AgentError):
-            raise AgentError(error.kind, self._redactor.text(error.message), error.remedy) from None
+            raise AgentError(error.kind, self.redactor.text(error.message), error.remedy) from None
 
     def say(
         self,
@@ -59,24 +76,33 @@ class Conversation(AbstractContextManager["Conversation"]):
         self.adapter.log.asked(text)
         started = time.monotonic()
         try:
-            self.adapter.answer(text, invoke, lambda: stop_reason(self._raw))
+            self.adapter.answer(text, invoke, lambda: stop_reason(self.raw))
         finally:
-            self._raw.seconds = round(self._raw.seconds + time.monotonic() - started, 3)
+            self.raw.seconds = round(self.raw.seconds + time.monotonic() - started, 3)
 
     @property
     def transcript(self) -> Transcript:
         """All that has happened so far."""
-        return Transcript.from_data(self._redactor.data(self._raw.to_data()))
+        return Transcript.from_data(self.redactor.data(self.raw.to_data()))
 
-    def outputs(self) -> dict[str, bytes]:
-        """The files that the agent made or changed."""
-        files = self._sandbox.outputs().items()
-        return {self._redactor.text(name): self._redactor.content(data) for name, data in files}
+    def files(self) -> RunFiles:
+        """What the folder holds now, with its secrets: `redactor` hides them."""
+        return self._watch.files()
+
+    def run_checker(self, command: Command) -> Finished:
+        """Run a command on what the agent has left, with its answer on standard input."""
+        finished = run_command(command, self.raw.answer, self._sandbox, self._config)
+        return _redacted(finished, self.redactor)
 
     def _notify(self, event: CallEvent) -> None:
         if self._listener:
-            call = ToolCall.from_data(self._redactor.data(event.call.to_data()))
+            call = ToolCall.from_data(self.redactor.data(event.call.to_data()))
             self._listener(event._replace(call=call))
+
+
+def _redacted(finished: Finished, redactor: Redactor) -> Finished:
+    exit_code, stdout, stderr = finished
+    return Finished(exit_code, redactor.text(stdout), redactor.text(stderr))
 
 
 def check_hooks(config: AgentConfig) -> None:
@@ -93,7 +119,7 @@ def check_hooks(config: AgentConfig) -> None:
     with _probing:
         if program in _hook_verified:
             return
-        bare = replace(config, skills=(), files=(), mocks=(), watched=False, tools=False)
+        bare = replace(config, skills=(), files=(), setup=(), mocks=(), watched=False, tools=False)
         with Conversation(bare) as probe:
             assert isinstance(probe.adapter, CodingAgent)
             probe.adapter.only_probing = True

@@ -11,17 +11,27 @@ from skill_evals.harness.adapters import ADAPTERS
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.conversation import Conversation
-from skill_evals.harness.errors import AgentError, over_budget
+from skill_evals.harness.errors import AgentError, not_stored, over_budget
 from skill_evals.harness.judges.agents import judging_agent, make_judge
 from skill_evals.harness.judges.base import Judge, Verdict
 from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.recorder import Listener
-from skill_evals.harness.scorers import needs_judge, score_checks
+from skill_evals.harness.requirements import refusal
+from skill_evals.harness.run_files import RunFiles
+from skill_evals.harness.scorers import (
+    check_digest,
+    judge_calls,
+    judge_records,
+    score_check,
+    score_criteria,
+)
+from skill_evals.harness.scorers.context import RunContext
+from skill_evals.harness.scorers.files import checker_score
 from skill_evals.harness.settings import RunSettings
 from skill_evals.harness.transcript import Message, Transcript, Usage
 from skill_evals.model.score import Score
 from skill_evals.suites.agent_case import AgentCase, Persona
-from skill_evals.suites.checks import Criterion, Loads
+from skill_evals.suites.checks import Check, Checker, Contains, Criterion, Loads, Matches, ToolUse
 from skill_evals.suites.mocks import Mock
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import listed
@@ -29,6 +39,7 @@ from skill_evals.util.threads import run_in_threads
 
 # An agent that has made this many calls without loading the skill has set to work without it.
 TRIGGER_WINDOW = 8
+_SEARCHES = (Contains, Matches, ToolUse)  # the checks that may be looking for a key
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -36,13 +47,24 @@ _Result = TypeVar("_Result")
 
 @dataclass
 class Run:
-    """One case on one agent, as far as it got. `judging` is what the judge and the user cost."""
+    """One case on one agent, as far as it got. `judging` is what the judge and the user cost.
+
+    `live_scores` could only be had while it ran, and are kept by `check_digest`: those of checkers,
+    and, if it `had_secrets`, those that were taken before these were hidden.
+    """
 
     transcript: Transcript | None = None
-    outputs: Mapping[str, bytes] = field(default_factory=dict)
+    files: RunFiles = field(default_factory=RunFiles)
     scores: list[Score] | None = None
     error: AgentError | None = None
     judging: Usage = field(default_factory=Usage)
+    live_scores: dict[str, Score] = field(default_factory=dict)
+    had_secrets: bool = False
+
+    @property
+    def outputs(self) -> Mapping[str, bytes]:
+        """The files that the agent made or changed."""
+        return self.files.changed
 
     @property
     def passed(self) -> bool:
@@ -79,6 +101,8 @@ class Engine:
     def config(self, case: AgentCase, agent: AgentSpec, skills: Sequence[Bundle]) -> AgentConfig:
         """What the agent would be given if the case ran now."""
         settings = self.settings
+        timeout = None if "timeout_secs" in settings.chosen else case.timeout
+        max_turns = None if "max_agent_turns" in settings.chosen else case.max_turns
         return AgentConfig(
             agent=agent,
             skills=skills,
@@ -87,10 +111,14 @@ class Engine:
             watched=bool(self._mocks(case)) or case.spy or settings.spy,
             allow=settings.allow,
             env=settings.env,
-            timeout=settings.timeout_secs,
-            max_turns=settings.max_agent_turns,
+            timeout=timeout or settings.timeout_secs,
+            max_turns=max_turns or settings.max_agent_turns,
             max_cost=settings.max_cost_usd and settings.max_cost_usd - (self.spent.cost_usd or 0),
             cancel=self.cancel,
+            setup=case.setup,
+            instructions=case.instructions,
+            variables=dict(case.env),
+            globs=case.globs,
         )
 
     def run(
@@ -105,36 +133,77 @@ class Engine:
         run = Run()
         skills = [*others, skill] if skill else others
         with self._recording_errors(run, agent):
+            if error := refusal(case, self.settings.allow):
+                raise error
             self._check_can_start(agent)
-            if case.user or needs_judge(case.checks):
+            if case.user or judge_calls(case.checks):
                 self._check_judge(agent)
             with Conversation(self.config(case, agent, skills), listener) as conversation:
                 try:
                     invoke = skill if case.invoked else None
                     conversation.say(_prompt(case), invoke, partial(stop_reason, case))
+                    for message in case.follow_ups:
+                        conversation.say(message)
                     if case.user:
                         self._simulate_user(conversation, case.user, run, agent)
                 finally:
                     run.transcript = conversation.transcript
-                    run.outputs = conversation.outputs()
                     self._charge(run.transcript.usage)
+                    files = conversation.files()
+                    run.files = files.redacted(conversation.redactor)
+                raw = RunContext(conversation.raw, files, self._mocks(case), skill, case.invoked)
+                run.had_secrets = (raw.transcript, raw.files) != (run.transcript, run.files)
+                self._score_live(run, case, conversation, raw)
         return run
 
-    def grade(self, run: Run, case: AgentCase, agent: AgentSpec, skill: Bundle | None) -> None:
-        """Grade a run that has a whole transcript. A `skill` that was invoked must have loaded."""
-        transcript = run.transcript
-        assert transcript is not None
+    def _score_live(self, run: Run, case: AgentCase, chat: Conversation, raw: RunContext) -> None:
+        for check in case.checks:
+            if isinstance(check, Checker):
+                digest = check_digest(check)
+                run.live_scores[digest] = checker_score(check, chat.run_checker(check.command))
+            elif run.had_secrets and isinstance(check, _SEARCHES):
+                # Evidence from the raw run could hold a piece of a key, so none of it is kept.
+                score = score_check(check, raw)
+                shown = score_check(
+                    check, replace(raw, transcript=chat.transcript, files=run.files)
+                )
+                if score.passed != shown.passed:
+                    shown = replace(score, details=("A key, which is hidden here, decides this",))
+                run.live_scores[check_digest(check)] = shown
 
-        def ask(criteria: Sequence[Criterion]) -> list[Verdict]:
+    def grade(self, run: Run, case: AgentCase, agent: AgentSpec, skill: Bundle | None) -> None:
+        """Grade a run that has a whole transcript. A `skill` that was invoked must have loaded.
+
+        The judge is asked last, so a check that cannot be decided costs nothing.
+        """
+        assert run.transcript is not None
+        context = RunContext(run.transcript, run.files, self._mocks(case), skill, case.invoked)
+
+        def ask(record: JudgeRecord, criteria: Sequence[Criterion]) -> list[Verdict]:
             with self.judge(agent, run) as judge:
-                return judge.grade(JudgeRecord(transcript, run.outputs), criteria, case.purpose)
+                return judge.grade(record, criteria, case.purpose)
 
         with self._recording_errors(run, agent):
-            scores = score_checks(case.checks, transcript, ask, self._mocks(case))
+            free = iter(_free_scores(case.checks, run, context))
+            judged = score_criteria(
+                [c for c in case.checks if isinstance(c, Criterion)], context, ask
+            )
+            scores = [judged[c] if isinstance(c, Criterion) else next(free) for c in case.checks]
             if skill and case.invoked:
-                [loaded] = score_checks([Loads((skill.name,))], transcript, ask)
+                loaded = score_check(Loads((skill.name,)), context)
                 scores.append(replace(loaded, is_precondition=True))
             run.scores = scores
+
+    def can_grade(self, run: Run, case: AgentCase, skill: Bundle | None) -> bool:
+        """Whether a stored run has all that the case's checks look at. No judge is asked."""
+        assert run.transcript is not None
+        context = RunContext(run.transcript, run.files, self._mocks(case), skill, case.invoked)
+        try:
+            _free_scores(case.checks, run, context)
+            judge_records([c for c in case.checks if isinstance(c, Criterion)], context)
+        except AgentError as error:
+            return error.kind != "unseen"
+        return True
 
     def answer(self, prompt: str, skill: Bundle) -> Run:
         """The first agent's run on a prompt, with the skill called by name. Raises AgentError."""
@@ -210,15 +279,28 @@ class Engine:
             self.spent += usage
 
 
+def _free_scores(checks: Sequence[Check], run: Run, context: RunContext) -> list[Score]:
+    """The scores of the checks that need no judge."""
+    scores = []
+    for check in (check for check in checks if not isinstance(check, Criterion)):
+        live = run.live_scores.get(check_digest(check)) if run.live_scores else None
+        if not live and run.had_secrets and isinstance(check, _SEARCHES):
+            raise not_stored("a key that was hidden, which a new check might have found")
+        scores.append(replace(live, label=check.label) if live else score_check(check, context))
+    return scores
+
+
 def _prompt(case: AgentCase) -> str:
     unnamed = [file.path for file in case.files if file.path not in case.prompt]
-    note = f"\n\nInput files: {listed(unnamed, most=20)}" if unnamed else ""
+    note = (
+        f"\n\nInput files: {listed(unnamed, most=20)}" if unnamed and not case.is_verbatim else ""
+    )
     return case.prompt + note
 
 
 def stop_reason(case: AgentCase, transcript: Transcript) -> str:
     """Why a trigger-only case need go no further, if that is so."""
-    if not case.is_trigger_only:
+    if not case.is_trigger_only or case.user or case.follow_ups:
         return ""
     named = {name for check in case.checks if isinstance(check, Loads) for name in check.skills}
     if named.intersection(transcript.skills):

@@ -17,7 +17,7 @@ ProviderErrorKind = Literal[
     "protocol",
     "other",
 ]
-ErrorKind = Literal[ProviderErrorKind, "limit", "unsupported"]
+ErrorKind = Literal[ProviderErrorKind, "limit", "unsupported", "unseen"]
 
 _BY_WORDS: tuple[tuple[ErrorKind, str], ...] = (
     ("quota", r"credit balance|insufficient.quota|exceeded your current quota|usage limit|billing"),
@@ -61,6 +61,11 @@ def over_budget() -> AgentError:
     """The error of a run that the limit on spending has stopped."""
     remedy = "Raise `--max-cost` or `--max-tokens`."
     return AgentError("limit", "the limit on spending was reached", remedy)
+
+
+def not_stored(what: str) -> AgentError:
+    """The error of a stored run that lacks what a check needs."""
+    return AgentError("unseen", f"the stored run lacks {what}", "Run it again, with `--resume`.")
 
 
 def classify_error(who: str, text: str, status: object, log_in: str) -> AgentError:

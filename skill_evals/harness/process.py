@@ -17,6 +17,11 @@ from skill_evals.util.text import code
 # Agents start their shells in sessions of their own, and a daemon loses its parent. This variable
 # still marks them as ours.
 _MARK = "SKILL_EVALS_RUN"
+# What any program needs to run and to reach the network.
+BASE_VARIABLES = (
+    "PATH LANG LC_* TZ USER LOGNAME *_PROXY *_proxy SSL_CERT_* NODE_EXTRA_CA_CERTS "
+    "REQUESTS_CA_BUNDLE PYENV_* ASDF_* MISE_* VOLTA_HOME NVM_DIR VIRTUAL_ENV"
+)
 _STDERR_BYTES = 16_000
 _GRACE_SECONDS = 2.0
 
@@ -31,7 +36,7 @@ def find_program(name: str, remedy: str) -> str:
 
 
 class Process(AbstractContextManager["Process"]):
-    """A program that has been stdin all its input. Use it in a `with`, which ends its tree."""
+    """A program that has been given all its input. Use it in a `with`, which ends its tree."""
 
     def __init__(self, argv: Sequence[str], text: str, cwd: str, env: Mapping[str, str]) -> None:
         self._mark = os.urandom(16).hex()
@@ -73,14 +78,18 @@ class Process(AbstractContextManager["Process"]):
         """Its exit status, or None while it runs."""
         return self._child.poll()
 
-    def lines(self, last: bool = False) -> list[str]:
-        """The lines that have arrived, without waiting. With `last`, an unfinished one too."""
-        chunks = [self._pending]
+    def read(self) -> bytes:
+        """The output that has arrived, without waiting."""
+        chunks: list[bytes] = []
         with suppress(BlockingIOError):
             while not self.at_end and len(chunks) < 256:  # a flood must not hold off the timeout
                 chunks.append(os.read(self.fileno(), 1 << 16))
                 self.at_end = not chunks[-1]
-        *whole, self._pending = b"".join(chunks).split(b"\n")
+        return b"".join(chunks)
+
+    def lines(self, last: bool = False) -> list[str]:
+        """The lines that have arrived, without waiting. With `last`, an unfinished one too."""
+        *whole, self._pending = (self._pending + self.read()).split(b"\n")
         if last and self._pending:
             whole.append(self._pending)
             self._pending = b""

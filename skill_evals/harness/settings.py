@@ -34,7 +34,10 @@ class ApiJudge:
 
 @dataclass(frozen=True)
 class RunSettings:
-    """How cases are run and judged. `agents` has each pair of agent and model."""
+    """How cases are run and judged. `agents` has each pair of agent and model.
+
+    `chosen` names the limits that the user set. They win over a case's own.
+    """
 
     agents: tuple[AgentSpec, ...]
     command: tuple[str, ...] = ()
@@ -51,6 +54,7 @@ class RunSettings:
     jobs: int = DEFAULT_JOBS
     mocks: tuple[Mock, ...] = ()
     spy: bool = False
+    chosen: frozenset[str] = frozenset()
 
 
 def run_settings(merged: MergedLayers) -> RunSettings:
@@ -80,6 +84,7 @@ def run_settings(merged: MergedLayers) -> RunSettings:
         env=tuple(data.get("env", ())),
         judge=ApiJudge(**judge) if judge else None,
         mocks=tuple(read_mock(m, f"shared_{at}") for at, m in enumerate(data.get("mocks", ()))),
+        chosen=frozenset(data.keys() & _LIMIT_KEYS),
         **{key: data[key] for key in _RUN_KEYS if key in data},
     )
 

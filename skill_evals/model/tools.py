@@ -8,7 +8,7 @@ _ALIASES = {
     "bash": "shell sh terminal command run_shell_command exec_command shell_command "
     "command_execution execute_command run_command powershell",
     "read": "read_file read_many_files view view_image",
-    "write": "write_file create_file",
+    "write": "write_file create_file create",
     "edit": "replace multiedit edit_file str_replace apply_patch patch file_change notebookedit",
     "glob": "ls list list_directory list_dir find_files",
     "grep": "grep_search search_file_content search",

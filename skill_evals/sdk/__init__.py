@@ -8,8 +8,10 @@ from skill_evals.sdk.case import (
     TestCase,
     boolean,
     called,
+    flow,
     not_called,
     numeric,
+    output,
     user,
 )
 from skill_evals.sdk.config import Config, ConfigOverrides
@@ -107,9 +109,11 @@ __all__ = [
     "describe_failures",
     "failed_evals",
     "failed_runs",
+    "flow",
     "matching",
     "not_called",
     "numeric",
+    "output",
     "rewrite",
     "run_skill",
     "spy",

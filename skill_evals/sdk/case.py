@@ -45,7 +45,32 @@ class MockRefEval:
     name: str | None = None
 
 
-Eval = BooleanEval | NumericEval | MockRefEval
+@dataclass(frozen=True)
+class OutputEval:
+    """Checks on the answer and the run's files. Made by `output`."""
+
+    contains: Sequence[str] = ()
+    not_contains: Sequence[str] = ()
+    format: str | None = None
+    matches: Sequence[str] = ()
+    not_matches: Sequence[str] = ()
+    files: Sequence[Mapping[str, object]] = ()
+    script: str | None = None
+    type: Literal["output"] = "output"
+
+
+@dataclass(frozen=True)
+class FlowEval:
+    """Checks on the tool calls. Made by `flow`."""
+
+    expected_tools: Sequence[str] = ()
+    expected_sequence: bool = False
+    forbidden_tools: Sequence[str] = ()
+    max_calls: int | None = None
+    type: Literal["flow"] = "flow"
+
+
+Eval = BooleanEval | NumericEval | MockRefEval | OutputEval | FlowEval
 
 
 @dataclass(frozen=True)
@@ -64,7 +89,10 @@ def _caller() -> tuple[str, int]:
 
 @dataclass
 class TestCase:
-    """A case: `skill` is a folder, from the working directory, and `input` the first message."""
+    """A case: `skill` is a folder, from the working directory, and `input` the first message.
+
+    Each of `files` is a path from the skill or the working directory, or `{"path", "content"}`.
+    """
 
     __test__ = False  # pytest would collect it
 
@@ -75,6 +103,7 @@ class TestCase:
     user: SimulatedUser | None = None
     mocks: Sequence[ToolSpy] = ()
     spy: bool = False
+    files: Sequence[str | os.PathLike[str] | Mapping[str, str | bytes]] = ()
     _origin: tuple[str, int] = field(default_factory=_caller, init=False, repr=False, compare=False)
 
 
@@ -112,6 +141,39 @@ def not_called(
 ) -> MockRefEval:
     """An eval: a mock saw no call, not even an attempt that was blocked."""
     return MockRefEval("not_called", mock, where=where, name=name)
+
+
+def output(
+    *,
+    contains: Sequence[str] = (),
+    not_contains: Sequence[str] = (),
+    format: Literal["text", "json", "markdown", "table", "code"] | None = None,
+    matches: Sequence[str] = (),
+    not_matches: Sequence[str] = (),
+    files: Sequence[Mapping[str, object]] = (),
+    script: str | os.PathLike[str] | None = None,
+) -> OutputEval:
+    """Evals that need no judge, as under `output` in `evals.json`. Each item gets an outcome."""
+    return OutputEval(
+        contains=contains,
+        not_contains=not_contains,
+        format=format,
+        matches=matches,
+        not_matches=not_matches,
+        files=files,
+        script=None if script is None else os.fspath(script),
+    )
+
+
+def flow(
+    *,
+    expected_tools: Sequence[str] = (),
+    expected_sequence: bool = False,
+    forbidden_tools: Sequence[str] = (),
+    max_calls: int | None = None,
+) -> FlowEval:
+    """Evals of the tool calls, as under `flow` in `evals.json`."""
+    return FlowEval(expected_tools, expected_sequence, forbidden_tools, max_calls)
 
 
 def user(

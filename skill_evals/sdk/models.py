@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from skill_evals.harness.errors import ProviderErrorKind
 from skill_evals.sdk.errors import SkilltestError, SkilltestProviderError
@@ -104,6 +105,8 @@ class CaseRun(BaseModel):
     usage: Usage | None = None
     mock_calls: list[MockCall] | None = None
     history_command: str | None = None
+    # Those that the run made or changed, by path. They may be large or binary, so no dump has them.
+    files: SkipJsonSchema[dict[str, bytes]] = Field(default_factory=dict, exclude=True, repr=False)
 
 
 class Summary(BaseModel):

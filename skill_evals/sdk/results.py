@@ -1,13 +1,14 @@
 """The engine's runs as the SDK's models."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 
 from skill_evals.harness.engine import Run
 from skill_evals.harness.transcript import ToolCall, Transcript, Usage
 from skill_evals.model.score import Score
 from skill_evals.sdk import models
 from skill_evals.suites.agent_case import AgentCase
-from skill_evals.suites.checks import Called, Check, Criterion
+from skill_evals.suites.checks import Called, Check, Criterion, ToolUse
 
 
 def tool_event(call: ToolCall, index: int, has_result: bool) -> models.ToolEvent:
@@ -29,8 +30,8 @@ def case_run(case: AgentCase, run: Run, watched: bool) -> models.CaseRun:
     """A run that was graded."""
     transcript = run.transcript
     assert transcript is not None
-    # The last score has no check: it is that the skill loads.
-    pairs = zip([*case.checks, None], run.scores or (), strict=True)
+    # The last scores may have no check, such as that the skill loads.
+    pairs = zip_longest(case.checks, run.scores or ())
     return models.CaseRun(
         case=str(case.id),
         skill=case.skill_folder,
@@ -38,10 +39,15 @@ def case_run(case: AgentCase, run: Run, watched: bool) -> models.CaseRun:
         model=transcript.model,
         passed=run.passed,
         turns=len(transcript.turns),
-        evals=[_outcome(check, score) for check, score in pairs if check or not score.passed],
+        evals=[
+            _outcome(check, score)
+            for check, score in pairs
+            if not (score.is_precondition and score.passed)
+        ],
         transcript=models.Transcript(messages=list(_messages(transcript))),
         usage=_usage(run.usage),
         mock_calls=list(map(mock_call, transcript.calls)) if watched else None,
+        files=dict(run.outputs),
     )
 
 
@@ -78,9 +84,13 @@ def _outcome(check: Check | None, score: Score) -> models.EvalOutcome:
     elif isinstance(check, Criterion) and check.scale:
         _, _, threshold, comparator = check.scale
         detail = models.NumericDetail(value=value, threshold=threshold, comparator=comparator)
+    elif isinstance(check, Criterion):
+        detail = models.BooleanDetail(value=bool(value), expected=check.expected)
+    elif isinstance(check, ToolUse):
+        times = check.most if check.most and check.least == check.most else None
+        detail = models.CallsDetail(count=int(value), times=times, negated=check.most == 0)
     else:
-        expected = check.expected if isinstance(check, Criterion) else True
-        detail = models.BooleanDetail(value=bool(value), expected=expected)
+        detail = models.BooleanDetail(value=score.passed, expected=True)
     return models.EvalOutcome(
         label=score.label, passed=score.passed, reason=score.evidence, detail=detail
     )

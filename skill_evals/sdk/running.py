@@ -31,7 +31,7 @@ def run_skill(
     cwd: Path | None = None,
     mocks: Sequence[ToolSpy] = (),
 ) -> Report:
-    """Run a case, a YAML file or a folder of them on every pair of `platforms` and `models`.
+    """Run a case, or what `skill-evals test` takes, on every pair of `platforms` and `models`.
 
     A failed eval is in the report. Bad input raises SkilltestUsageError, and an agent or judge
     that gives no verdict raises a SkilltestProviderError. `mocks` come before all others.

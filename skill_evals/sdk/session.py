@@ -6,13 +6,16 @@ from dataclasses import replace
 from threading import Event
 from typing import NamedTuple
 
+from skill_evals.behavior.skill_types import baseline_score
 from skill_evals.config.agent_settings import load_agent_settings, provider_layer
-from skill_evals.config.layers import given, named_layer
+from skill_evals.config.layers import MergedLayers, given, named_layer
 from skill_evals.harness.adapters import ADAPTERS
+from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.conversation import UNSUPPORTED_MOCKS_REMEDY
 from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.recorder import CallEvent
+from skill_evals.harness.requirements import refusal
 from skill_evals.harness.scorers.tools import calls_of
 from skill_evals.harness.settings import RunSettings, run_settings
 from skill_evals.sdk import results
@@ -22,12 +25,14 @@ from skill_evals.sdk.errors import as_sdk_errors, provider_error
 from skill_evals.sdk.loading import LoadedCase, load_cases
 from skill_evals.sdk.mocks import ToolCall, ToolSpy, bind, declared
 from skill_evals.sdk.models import Report, StreamEvent
+from skill_evals.suites.agent_case import AgentCase
 from skill_evals.suites.mocks import Mock
 from skill_evals.util.errors import UsageError
+from skill_evals.util.paths import display
 
 Path = str | os.PathLike[str]
 OnEvent = Callable[[StreamEvent], None]
-# Cases of this form are written for an agent that has a shell.
+# Cases of skilltest's form are written for an agent that has a shell.
 _DEFAULTS = {"allow": ["shell"]}
 
 
@@ -56,9 +61,14 @@ class Session(NamedTuple):
         with as_sdk_errors():
             cwd = os.path.abspath(self.cwd or os.curdir)
             shared = {spy: declared(spy, f"given_{at}") for at, spy in enumerate(self.mocks)}
-            settings = self._settings(cwd)
+            merged = self._layers(cwd)
+            settings = run_settings(merged)
             settings = replace(settings, mocks=(*shared.values(), *settings.mocks))
-            return settings, load_cases(self.case, cwd, settings.mocks, shared), shared
+            cases = load_cases(self.case, cwd, settings, shared)
+            is_default = merged.origin("allow") == "a default"
+            if is_default and not all(loaded.expects_shell for loaded in cases):
+                settings = replace(settings, allow=())
+            return settings, cases, shared
 
     def run(self, cancel: Event | None = None, on_event: OnEvent | None = None) -> Report:
         """Run and grade every case. The first error ends every agent, and is raised."""
@@ -67,6 +77,10 @@ class Session(NamedTuple):
                 bind(spy, None)  # what an earlier run left must not pass for this one's
         settings, cases, shared = self.prepare()
         with as_sdk_errors():
+            for case in (loaded.case for loaded in cases):
+                if error := refusal(case, settings.allow):
+                    place = f"{display(case.path)}:{case.line}"
+                    raise UsageError(f"{place}: {error.message}", error.remedy)
             engine = Engine(settings, cancel)
             pairs = [(loaded, agent) for loaded in cases for agent in settings.agents]
             configs = [engine.config(loaded.case, agent, skills=()) for loaded, agent in pairs]
@@ -80,7 +94,7 @@ class Session(NamedTuple):
         graded = [results.case_run(c.case, run, config.watched) for (c, _), run, config in each]
         return results.report(len(cases), graded, engine.spent)
 
-    def _settings(self, cwd: str) -> RunSettings:
+    def _layers(self, cwd: str) -> MergedLayers:
         overrides: object = self.config_overrides or {}
         if isinstance(overrides, Config):
             overrides = overrides.model_dump(exclude_unset=True)
@@ -95,11 +109,11 @@ class Session(NamedTuple):
                 arguments[key] = [arguments[key]]
         later.append(given("an argument", arguments))
         file = os.fspath(self.config) if self.config else None
-        return run_settings(load_agent_settings(*later, file=file, cwd=cwd, defaults=_DEFAULTS))
+        return load_agent_settings(*later, file=file, cwd=cwd, defaults=_DEFAULTS)
 
 
 def _run(engine: Engine, loaded: LoadedCase, agent: AgentSpec, on_event: OnEvent | None) -> Run:
-    case, skill, _ = loaded
+    case = loaded.case
 
     def listener(seen: CallEvent) -> None:
         if on_event:
@@ -107,11 +121,17 @@ def _run(engine: Engine, loaded: LoadedCase, agent: AgentSpec, on_event: OnEvent
             about = {"case": str(case.id), "platform": agent.shown_name, "model": seen.model}
             on_event(StreamEvent(**about, turn=seen.turn, event=event))
 
-    run = engine.run(case, agent, skill, listener=listener)
-    if not run.error:
-        engine.grade(run, case, agent, skill)
-    if run.error:
-        raise provider_error(run.error, f"{case.id} on {agent.label}")
+    def graded(case: AgentCase, skill: Bundle | None) -> Run:
+        run = engine.run(case, agent, skill, loaded.others, listener)
+        if not run.error:
+            engine.grade(run, case, agent, skill)
+        if run.error:
+            raise provider_error(run.error, f"{case.id} on {agent.label}")
+        return run
+
+    run = graded(case, loaded.skill)
+    if loaded.baseline and run.scores is not None:
+        run.scores.append(baseline_score(graded(loaded.baseline, skill=None).scores or []))
     return run
 
 

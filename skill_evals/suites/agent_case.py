@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from skill_evals.suites.checks import Check, Command, Loads
+from skill_evals.suites.checks import (
+    Check,
+    Checker,
+    Command,
+    Contains,
+    Criterion,
+    FileExists,
+    Loads,
+    Matches,
+)
 from skill_evals.suites.mocks import Mock
 
 SkillType = Literal["task", "discipline", "orchestrator"]
@@ -82,6 +91,18 @@ class AgentCase:
     max_turns: int | None = None
     needs: tuple[str, ...] = ()
     unhonoured: tuple[Unhonoured, ...] = ()
+
+    @property
+    def commands(self) -> list[Command]:
+        """What it runs besides the agent: its setup and its checkers."""
+        return [*self.setup, *(c.command for c in self.checks if isinstance(c, Checker))]
+
+    @property
+    def globs(self) -> list[str]:
+        """The files that its checks look at. Those whose content counts come first."""
+        sources = (c.source for c in self.checks if isinstance(c, (Contains, Matches, Criterion)))
+        read = [source.path for source in sources if source and source.kind == "file"]
+        return [*read, *(check.path for check in self.checks if isinstance(check, FileExists))]
 
     @property
     def is_trigger_only(self) -> bool:

@@ -50,15 +50,24 @@ class ToolFlow:
 
 @dataclass(frozen=True)
 class Contains:
-    """A check that the answer has this text, or with `expected` false, does not."""
+    """A check that the answer has this text, or with `expected` false, does not.
+
+    With the glob `path`, the files that it matches take the answer's place.
+    """
 
     text: str
     expected: bool = True
+    path: str = ""
+
+    @property
+    def source(self) -> "Source":
+        """Where the text is looked for."""
+        return Source("file", self.path) if self.path else ANSWER
 
     @property
     def label(self) -> str:
         verb = "contains" if self.expected else "does not contain"
-        return f"The answer {verb} {code(self.text, 10_000)}"
+        return f"{self.source.shown} {verb} {code(self.text, 10_000)}"
 
 
 @dataclass(frozen=True)
@@ -76,7 +85,7 @@ class AnswerFormat:
 class Source:
     """The part of a run that a pattern or the judge looks at.
 
-    `answer` is the agent's last message, and `messages` all that it said. `transcript` has the
+    `answer` is the agent's last message, and `messages` all that it said. `transcript` has its
     messages, tool calls and their results, as a line of JSON each. `created` is the paths of the
     files that the run created, one a line. `file` is the content of each file that the glob `path`
     matches when the run has ended, input files included. If there is none the check fails,
@@ -205,12 +214,15 @@ class CallPattern:
     `tool_pattern` is searched for in each name that the tool is known by. `input` is searched for
     in the input as compact JSON, and each of `fields` in that field of the input. Another agent's
     input is also tried under the keys that Claude Code uses, such as `file_path` and `skill`.
+    A command such as `cat` counts as the tool that it stands for on an agent that lacks that tool,
+    and with `counts_shell` on any.
     """
 
     tool: str = ""
     input: Pattern | None = None
     tool_pattern: Pattern | None = None
     fields: tuple[tuple[str, Pattern], ...] = ()
+    counts_shell: bool = False
 
     @property
     def shown(self) -> str:
@@ -237,6 +249,8 @@ class ToolUse:
 
     @property
     def label(self) -> str:
+        if self.call == CallPattern() and self.most and not self.least:
+            return self.name or f"Makes at most {count(self.most, 'tool call')}"
         if self.most == 0:
             return self.name or f"Does not call {self.call.shown}"
         return self.name or f"Calls {self.call.shown}{_times(self.least, self.most)}"

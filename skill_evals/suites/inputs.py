@@ -8,6 +8,7 @@ from typing import Any
 
 from skill_evals.documents import limits
 from skill_evals.documents.files import read_file
+from skill_evals.documents.schema import Violation
 from skill_evals.documents.source import DocumentError, too_deep_folder
 from skill_evals.suites.agent_case import InputFile
 from skill_evals.util.errors import UsageError
@@ -30,7 +31,19 @@ def read_input(entry: Any, skill: str, beside: str, reserved: Collection[str]) -
     """
     path = _relative(entry["path"] if isinstance(entry, dict) else entry, reserved)
     if isinstance(entry, dict) and "content" in entry:
-        return [InputFile(path, entry["content"].encode("utf-8", "replace"))]
+        content = entry["content"]
+        return [
+            InputFile(
+                path, content if isinstance(content, bytes) else content.encode("utf-8", "replace")
+            )
+        ]
+    bounds = [os.path.realpath(folder) for folder in (skill, beside)]
+    return list(_files(find_input(path, skill, beside), path, bounds, ()))
+
+
+def find_input(written: str, skill: str, beside: str) -> str:
+    """Where the path of an input file or a script leads."""
+    path = _relative(written, reserved=())
     starts = (skill, beside, os.path.dirname(beside), os.path.join(skill, FIXTURES))
     sources = (os.path.join(start, path) for start in starts)
     within = (s for s in sources if is_within(s, skill) or is_within(s, beside))
@@ -38,8 +51,25 @@ def read_input(entry: Any, skill: str, beside: str, reserved: Collection[str]) -
     if source is None:
         fix = f"Put it in {display(skill)}, or fix the path."
         raise InputError(f"is {code(path)}, which does not exist", fix)
-    bounds = [os.path.realpath(folder) for folder in (skill, beside)]
-    return list(_files(source, path, bounds, ()))
+    if not any(is_within(os.path.realpath(source), os.path.realpath(f)) for f in (skill, beside)):
+        raise InputError(
+            f"has a link that leaves the skill: {code(path)}", "Put the file itself there."
+        )
+    return source
+
+
+def read_inputs(
+    entries: Sequence[Any], skill: str, beside: str, reserved: Collection[str]
+) -> tuple[tuple[InputFile, ...], list[Violation]]:
+    """The files of a case's list `files`, and a fault for each entry that cannot be used."""
+    files: dict[str, InputFile] = {}
+    faults = []
+    for position, entry in enumerate(entries):
+        try:
+            files |= {file.path: file for file in read_input(entry, skill, beside, reserved)}
+        except InputError as error:
+            faults.append(Violation(("files", position), error.message, error.remedy))
+    return tuple(files.values()), faults
 
 
 def read_input_at(

@@ -1,6 +1,7 @@
 """Transcripts to score, and text that is hard to quote."""
 
-from skill_evals.harness.scorers import score_checks
+from skill_evals.harness.scorers import score_check
+from skill_evals.harness.scorers.context import RunContext
 from skill_evals.harness.transcript import Message, ToolCall, Transcript
 from skill_evals.model.tools import tool_name
 
@@ -45,6 +46,5 @@ def call(native, **arguments):
     return ToolCall(tool_name(native), native, arguments)
 
 
-def score(check, transcript):
-    [found] = score_checks([check], transcript, judge=None)
-    return found
+def score(check, transcript, **more):
+    return score_check(check, RunContext(transcript, **more))

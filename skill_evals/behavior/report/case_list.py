@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+from skill_evals.behavior.advice import unhonoured_lines
 from skill_evals.behavior.report.data import FORMAT_VERSION
 from skill_evals.behavior.targets import Target
+from skill_evals.harness.requirements import needed_grants
 from skill_evals.harness.scorers import SCORERS
 from skill_evals.model.document import Document, Notes, Outcome, Section, Table
 from skill_evals.suites.agent_case import AgentCase
@@ -22,12 +24,15 @@ def listing(
     headline = f"{count(len(cases), 'valid case')} in {count(len(shown), 'skill')}"
     if len(shown) < len(targets):
         headline += f", and {count(len(targets) - len(shown), 'skill')} with none"
+    if blocked := sum(any(part.blocks for part in case.unhonoured) for _, case in cases):
+        headline += f"; {blocked:,} cannot be run"
     data = {
         "format_version": FORMAT_VERSION,
         "cases": [
             {"id": str(case.id), "skill": target.label, "path": display(case.path)}
             | {"line": case.line, "format": case.format, "prompt": case.prompt, "tags": case.tags}
             | {"expectations": [check.label for check in case.checks]}
+            | _gaps(case)
             for target, case in cases
         ],
         "skills": [
@@ -48,6 +53,16 @@ def listing(
     )
 
 
+def _gaps(case: AgentCase) -> dict[str, object]:
+    """The keys that a case has only if it may not run as it is written."""
+    parts = [{"part": p.part, "reason": p.reason, "blocks": p.blocks} for p in case.unhonoured]
+    return {
+        key: value
+        for key, value in (("needs", needed_grants(case)), ("unhonoured", parts))
+        if value
+    }
+
+
 def _section(target: Target, advice: Sequence[str]) -> Section:
     kind, reason = target.type
     files = defaultdict(list)
@@ -55,14 +70,27 @@ def _section(target: Target, advice: Sequence[str]) -> Section:
         files[case.path].append(_row(case))
     header = ("Case", "Prompt", "Tags", "Checks")
     tables = [Table(display(path), header, rows) for path, rows in files.items()]
-    return Section(target.label, [f"Type: {kind} ({reason})."], [*tables, Notes("Advice", advice)])
+    gaps = [
+        Notes(
+            "Cannot be honoured, so the case is not run",
+            unhonoured_lines(target.cases, blocks=True),
+            alarming=True,
+        ),
+        Notes("Not used", unhonoured_lines(target.cases, blocks=False)),
+    ]
+    return Section(
+        target.label, [f"Type: {kind} ({reason})."], [*tables, *gaps, Notes("Advice", advice)]
+    )
 
 
 def _row(case: AgentCase) -> Sequence[str]:
     kinds = Counter(map(_kind, case.checks))
     checks = [kind if number == 1 else f"{number} {kind}" for kind, number in kinds.items()]
     checks += ["also without the skill"] if case.run_baseline else []
-    checks += ["several turns"] if case.user else []
+    checks += ["several turns"] if case.user or case.follow_ups else []
+    checks += [count(len(case.mocks), "mock")] if case.mocks else []
+    if grants := needed_grants(case):
+        checks.append(f"needs `--allow {','.join(grants)}`")
     prompt = shorten(case.prompt, 48).replace("`", "'")
     return shorten(str(case.id), 40), prompt, shorten(", ".join(case.tags), 24), ", ".join(checks)
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from skill_evals.behavior.advice import unhonoured_lines
 from skill_evals.behavior.history import snapshots_path
 from skill_evals.behavior.plan import RunOptions
 from skill_evals.behavior.report.data import report_data
@@ -135,6 +136,8 @@ def _notes(batch: Batch, options: RunOptions) -> Iterator[str]:
         remedy = f" `--allow {','.join(grants)}` permits more." if grants else ""
         tools = listed(sorted({code(call.tool) for call in refused}))
         yield f"The run's limits refused {count(len(refused), 'call')}, of {tools}.{remedy}"
+    for line in unhonoured_lines([result.planned.case for result in batch.results], blocks=False):
+        yield f"Not used: {line}"
     if batch.left_out:
         yield f"{count(batch.left_out, 'case')} of the suite had no part in this run."
     if options.base and not batch.plan.old:
@@ -146,7 +149,8 @@ def _notes(batch: Batch, options: RunOptions) -> Iterator[str]:
         yield f"Used {listed(used)}{judging}."
     if os.path.isdir(batch.folder.path):
         yield f"Results: {code(display(batch.folder.path), 999)}"
-        if any(result.error for result in batch.results) and not options.regrade:
+        errors = (result.error for result in batch.results)
+        if any(error and error.kind != "unsupported" for error in errors) and not options.regrade:
             yield "`--resume` makes only the runs that are missing."
     if batch.is_recorded:
         yield f"History: {code(display(snapshots_path(batch.workspace)), 999)}"

@@ -44,14 +44,15 @@ class Adapter(ABC):
     tools: ClassVar[Mapping[str, str]] = {}
     reports_cost: ClassVar[bool] = False
     reports_tokens: ClassVar[bool] = True
+    always_has_shell: ClassVar[bool] = False
 
     def __init__(self, config: AgentConfig, sandbox: Sandbox, log: Recorder) -> None:
         self.config = config
         self.sandbox = sandbox
         self.log = log
         self.path = self.locate(config.agent)
-        self.env = dict(os.environ)
-        self.secrets = likely_keys(self.env)
+        self.env = {**os.environ, **config.variables}
+        self.secrets = likely_keys(os.environ)
         self.session = ""
         self.is_finished = False
 

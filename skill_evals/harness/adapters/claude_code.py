@@ -130,6 +130,7 @@ class ClaudeCode(CodingAgent):
             "--permission-mode": "dontAsk",
             "--model": config.agent.model,
             "--resume": self.session,
+            "--append-system-prompt": config.instructions,
             "--max-budget-usd": f"{max(config.max_cost, 0.0001):.4f}" if config.max_cost else "",
         }
         return [

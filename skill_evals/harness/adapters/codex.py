@@ -89,6 +89,8 @@ class Codex(CodingAgent):
                 "writable_roots": [git_dir] if "shell" in allow else [],
             },
         }
+        if self.config.instructions:
+            config["developer_instructions"] = self.config.instructions
         self.sandbox.put(self.sandbox.home, {".codex/config.toml": tomli_w.dumps(config).encode()})
         self.put_json(".codex/hooks.json", {"hooks": self.hooks("PostToolUse")})
 

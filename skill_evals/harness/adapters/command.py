@@ -40,6 +40,8 @@ class Command(Adapter):
             folder = os.path.join(self.skills_dir, self._skill.name)
             heading = f"Follow this skill, whose files are in {folder}."
             text = f"{heading}\n\n<skill>\n{self._skill.text}\n</skill>\n\n{text}"
+        if self.config.instructions:
+            text = f"{self.config.instructions}\n\n{text}"
         self.log.said(self._ask(text))
 
     def _choose(self, text: str) -> Bundle | None:

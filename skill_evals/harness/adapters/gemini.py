@@ -57,6 +57,7 @@ class Gemini(CodingAgent):
             "hooks": self.hooks(per_second=1000),
         }
         self.put_json(".gemini/settings.json", settings)
+        self.put_instructions(".gemini/GEMINI.md")
         self.env |= dict.fromkeys(("GEMINI_CLI_TRUST_WORKSPACE", "GEMINI_CLI_NO_RELAUNCH"), "true")
 
     def _log_in(self) -> Json:

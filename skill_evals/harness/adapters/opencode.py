@@ -65,6 +65,7 @@ class Opencode(CodingAgent):
             "plugin": [Path(shutil.copy(_PLUGIN, control)).as_uri()],
         }
         self.put_json(".config/opencode/opencode.json", settings)
+        self.put_instructions(".config/opencode/AGENTS.md")
         self.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF}
         self.log.transcript.model = self.config.agent.model or settings.get("model", "")
 

@@ -17,7 +17,7 @@ from skill_evals.harness.config import AgentConfig
 from skill_evals.harness.errors import AgentError, over_budget
 from skill_evals.harness.mocks.hook_server import HOOK_SECONDS, HookServer
 from skill_evals.harness.mocks.policy import CallDecision, CallPolicy
-from skill_evals.harness.process import Process
+from skill_evals.harness.process import BASE_VARIABLES, Process
 from skill_evals.harness.recorder import Recorder
 from skill_evals.harness.sandbox import Sandbox
 from skill_evals.harness.transcript import ToolCall
@@ -30,12 +30,6 @@ Json = dict[str, Any]
 HOOKS_OFF_REMEDY = "Check that no policy of your organisation turns its hooks off."
 _MAX_STATE_BYTES = 256 * MIB
 
-# What any program needs to run and to reach its provider.
-_BASE_VARIABLES = (
-    "PATH LANG LC_* TZ USER LOGNAME *_PROXY *_proxy SSL_CERT_* NODE_EXTRA_CA_CERTS "
-    "REQUESTS_CA_BUNDLE PYENV_* ASDF_* MISE_* VOLTA_HOME NVM_DIR VIRTUAL_ENV"
-)
-
 
 class _EnoughSeenError(Exception):
     """Ends a turn early, once its result is known."""
@@ -47,12 +41,12 @@ class CodingAgent(Adapter):
     variables: ClassVar[str]  # patterns of those that carry its log-in
     prompt_event: ClassVar[str] = "UserPromptSubmit"
     tool_event: ClassVar[str] = "PreToolUse"
-    always_has_shell: ClassVar[bool] = False
 
     def __init__(self, config: AgentConfig, sandbox: Sandbox, log: Recorder) -> None:
         super().__init__(config, sandbox, log)
-        self.env = self.forwarded_env(os.environ, _BASE_VARIABLES, *config.env)
+        self.env = self.forwarded_env(os.environ, BASE_VARIABLES, *config.env)
         self.env |= {"HOME": sandbox.home, "TMPDIR": sandbox.scratch, "NO_COLOR": "1"}
+        self.env |= config.variables
         self.hook_server = HookServer(sandbox.control)
         self.has_shell = config.tools and ("shell" in config.allow or self.always_has_shell)
         self.policy = CallPolicy(config.mocks, self.has_shell, sandbox)
@@ -117,6 +111,11 @@ class CodingAgent(Adapter):
         """Write a file in the new home, and give its path."""
         self.sandbox.put(self.sandbox.home, {path: json.dumps(data).encode()})
         return os.path.join(self.sandbox.home, path)
+
+    def put_instructions(self, path: str) -> None:
+        """Write the case's instructions to the file in the new home that holds a user's rules."""
+        if text := self.config.instructions:
+            self.sandbox.put(self.sandbox.home, {path: text.encode("utf-8", "replace")})
 
     def hooks(self, *more: str, per_second: int = 1) -> Json:
         """The `hooks` setting, whose form three of the four share."""

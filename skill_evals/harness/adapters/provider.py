@@ -33,6 +33,9 @@ class Provider(Adapter):
         elif self.config.skills and not self._skill["name"]:
             message = "a provider is handed its skill, so it cannot be tested on choosing one"
             raise AgentError("unsupported", message, "Run this case on a real agent.")
+        if self.config.instructions:
+            message = "a provider cannot be given an addition to its system prompt"
+            raise AgentError("unsupported", message, "Run this case on a real agent.")
         request: dict[str, object] = {"platform": self.config.agent.platform, "skill": self._skill}
         request["messages"] = messages(self.log.transcript)[:-1]
         request |= {"session": self.session} if self.session else {}

@@ -60,6 +60,9 @@ class ProviderJudge(Judge):
     def grade(
         self, record: JudgeRecord, criteria: Sequence[Criterion], purpose: str = ""
     ) -> list[Verdict]:
+        if record.has_files and any(criterion.source for criterion in criteria):
+            message = "a provider cannot be shown a file to judge"
+            raise AgentError("unsupported", message, "Name another judge with `--judge`.")
         verdicts = []
         for criterion in criteria:
             scale = criterion.scale

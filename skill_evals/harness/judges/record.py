@@ -25,6 +25,7 @@ class JudgeRecord:
 
     def __init__(self, transcript: Transcript, outputs: Mapping[str, bytes] | None = None) -> None:
         self.transcript = transcript
+        self.has_files = bool(outputs)
         entries = list(_entries(transcript, outputs or {}))
         sizes = [len(text) for entry in entries for text in entry.values()]
         limit = max(sizes, default=0)

@@ -1,56 +1,68 @@
-"""From a transcript to a Score for each check of its case."""
+"""From a finished run to a Score for each check of its case."""
 
-import operator
 from collections.abc import Callable, Sequence
-from functools import cache
+from dataclasses import replace
 
+from skill_evals.harness.bundle import digest_of
+from skill_evals.harness.commands import command_digest
 from skill_evals.harness.judges.base import Verdict
-from skill_evals.harness.scorers import text, tools
+from skill_evals.harness.judges.record import JudgeRecord
+from skill_evals.harness.scorers import calls, files, judged, text, tools
 from skill_evals.harness.scorers.context import RunContext
-from skill_evals.harness.transcript import Transcript
-from skill_evals.model.score import Score, Scorer
-from skill_evals.suites.checks import Check, Criterion
-from skill_evals.suites.mocks import Mock
+from skill_evals.harness.scorers.sources import MissingFileError
+from skill_evals.model.score import Score
+from skill_evals.suites.checks import Check, Checker, Command, Criterion, Source
 
-_COMPARE = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": operator.lt}
-_SIGNS = {"gte": ">=", "gt": ">", "lte": "<=", "lt": "<"}
+SCORERS = tools.SCORERS | calls.SCORERS | text.SCORERS | files.SCORERS | judged.SCORERS
 
-
-def score_criterion(criterion: Criterion, run: RunContext) -> Score:
-    """Whether the judge's verdict is the expected one, or its score reaches the threshold."""
-    value, quote, reason = run.verdict_on(criterion)
-    evidence = [reason, f'"{quote}"' if quote else ""]
-    passed = value == criterion.expected
-    if scale := criterion.scale:
-        passed = _COMPARE[scale.comparator](value, scale.threshold)
-        needs = f"{_SIGNS[scale.comparator]} {scale.threshold:g}"
-        evidence.insert(0, f"Scored {value:g}, and needs {needs}.")
-    return Score.verdict(criterion.label, passed, " ".join(filter(None, evidence)), value)
+AskJudge = Callable[[JudgeRecord, Sequence[Criterion]], Sequence[Verdict]]
 
 
-SCORERS = tools.SCORERS | text.SCORERS
-SCORERS[Criterion] = Scorer("judged", score_criterion, needs_judge=True)
+def judge_calls(checks: Sequence[Check]) -> int:
+    """How often scoring these calls a model: once for each part of the run that is judged."""
+    return len({check.source for check in checks if isinstance(check, Criterion)})
 
 
-def needs_judge(checks: Sequence[Check]) -> bool:
-    """Whether scoring these calls a model."""
-    return any(SCORERS[type(check)].needs_judge for check in checks)
+def check_digest(check: Check) -> str:
+    """A hash of all that a check asks. Its label may stay the same when that changes."""
+    if isinstance(check, Checker):
+        check = replace(check, command=Command(command_digest(check.command)))
+    return digest_of({"": ascii(check).encode()})
 
 
-def score_checks(
-    checks: Sequence[Check],
-    transcript: Transcript,
-    judge: Callable[[Sequence[Criterion]], Sequence[Verdict]],
-    mocks: Sequence[Mock] = (),
-) -> list[Score]:
-    """A score for each check, in order. The judge is asked once, after all that is free."""
-    criteria = [check for check in checks if isinstance(check, Criterion)]
+def score_check(check: Check, run: RunContext) -> Score:
+    """One check's score. Raises AgentError if the run does not show whether it holds."""
+    try:
+        score = SCORERS[type(check)].score(check, run)
+    except MissingFileError as error:
+        return Score.verdict(check.label, False, str(error))
+    assert score is not None
+    return score
 
-    @cache
-    def verdicts() -> dict[int, Verdict]:
-        return dict(zip(map(id, criteria), judge(criteria), strict=True))
 
-    run = RunContext(transcript, mocks, lambda criterion: verdicts()[id(criterion)])
-    free_first = sorted(checks, key=lambda check: needs_judge([check]))
-    scores = {id(check): SCORERS[type(check)].score(check, run) for check in free_first}
-    return [score for check in checks if (score := scores[id(check)])]
+def judge_records(
+    criteria: Sequence[Criterion], run: RunContext
+) -> dict[Source | None, JudgeRecord | MissingFileError]:
+    """What the judge is shown for each source, or why there is nothing. Raises AgentError."""
+    records: dict[Source | None, JudgeRecord | MissingFileError] = {}
+    for source in dict.fromkeys(criterion.source for criterion in criteria):
+        try:
+            records[source] = judged.record_of(source, run)
+        except MissingFileError as error:
+            records[source] = error
+    return records
+
+
+def score_criteria(
+    criteria: Sequence[Criterion], run: RunContext, judge: AskJudge
+) -> dict[Criterion, Score]:
+    """The scores that need the judge. It is asked once for each source."""
+    scores: dict[Criterion, Score] = {}
+    for source, record in judge_records(criteria, run).items():
+        asked = [criterion for criterion in criteria if criterion.source == source]
+        if isinstance(record, MissingFileError):
+            scores |= {c: Score.verdict(c.label, False, str(record)) for c in asked}
+        else:
+            verdicts = dict(zip(asked, judge(record, asked), strict=True))
+            scores |= {c: score_check(c, replace(run, verdicts=verdicts)) for c in asked}
+    return scores

@@ -1,14 +1,17 @@
-"""Scorers of the answer's text and format, and the one way to find a text in an answer."""
+"""Scorers of texts, patterns and formats, and the one way to find a text in an answer."""
 
 import json
 import re
+from collections.abc import Mapping
+from itertools import accumulate
 
 from skill_evals.documents.markdown import markup_in
-from skill_evals.harness.scorers.context import RunContext, Scorers
+from skill_evals.harness.scorers.context import RunContext, Scorers, offsets, times_wanted
+from skill_evals.harness.scorers.sources import texts_of
 from skill_evals.model.score import Score, Scorer
-from skill_evals.suites.checks import AnswerFormat, Contains
+from skill_evals.suites.checks import AnswerFormat, Contains, Matches
 from skill_evals.util.paths import composed
-from skill_evals.util.text import listed, shorten
+from skill_evals.util.text import code, listed, shorten
 
 _MARKDOWN = {"heading_open", "bullet_list_open", "ordered_list_open", "blockquote_open", "fence"}
 _MARKDOWN |= {"table_open", "strong_open", "em_open", "link_open", "code_inline"}
@@ -34,16 +37,58 @@ def _folded(text: str) -> str:
 
 
 def score_contains(check: Contains, run: RunContext) -> Score:
-    """Whether the answer has the text, or lacks it."""
-    answer = composed(run.transcript.answer)
-    if match := find_text(check.text, answer):
-        # The match is in the folded text, where a letter such as ß has become two.
-        offsets = [at for at, letter in enumerate(f"{answer} ") for _ in _folded(letter)]
-        start, end = offsets[match.start()], offsets[match.end()]
-        evidence = f'"{shorten(answer[max(start - 40, 0) : end + 40], 200)}"'
-    else:
-        evidence = f'Not in "{shorten(answer, 120)}"'
-    return Score.verdict(check.label, bool(match) == check.expected, evidence)
+    """Whether the answer or a file has the text, or all lack it."""
+    searched = {}
+    for name, whole in texts_of(check.source, run):
+        text = searched[name] = composed(whole)
+        if match := find_text(check.text, text):
+            start, end = (_unfolded_offset(text, at) for at in match.span())
+            return Score.verdict(check.label, check.expected, _quoted(name, text, start, end + 40))
+    return Score.verdict(check.label, not check.expected, _not_in(searched))
+
+
+def _unfolded_offset(text: str, offset: int) -> int:
+    """A match is in the folded text, where a letter such as ß has become two."""
+    if text.isascii():
+        return offset
+    ends = accumulate(len(_folded(letter)) for letter in text)
+    return next((at for at, end in enumerate(ends) if end > offset), len(text))
+
+
+def score_matches(check: Matches, run: RunContext) -> Score:
+    """Whether the pattern is found as often as it should be."""
+    searched = {}
+    found = 0
+    quote = ""
+    for name, text in texts_of(check.source, run):
+        searched[name] = text
+        starts = offsets(check.pattern, text)
+        found += len(starts)
+        if starts and not quote:
+            quote = _quoted(name, text, starts[0], starts[0] + 120)
+        if found >= check.least if check.most is None else found > check.most:
+            break  # no further file can change the verdict, not even one that was not seen
+    evidence = quote or _not_in(searched)
+    if (check.least, check.most) not in ((1, None), (0, 0)):
+        evidence = (
+            f"Wanted {times_wanted(check.least, check.most)}, and found {found:,}. {evidence}"
+        )
+    passed = check.least <= found and (check.most is None or found <= check.most)
+    return Score.verdict(check.label, passed, evidence, found)
+
+
+def _quoted(name: str, text: str, start: int, end: int) -> str:
+    line = text.count("\n", 0, start) + 1
+    place = f"{code(name)}, line {line:,}: " if name else ""
+    return f'{place}"{shorten(text[max(start - 40, 0) : end], 200)}"'
+
+
+def _not_in(texts: Mapping[str, str]) -> str:
+    if len(texts) != 1:
+        return f"Not in {listed([code(name) for name in texts], 'or') or 'any file'}"
+    [(name, text)] = texts.items()
+    place = f"{code(name)}: " if name else ""
+    return f'Not in {place}"{shorten(text, 120)}"'
 
 
 def score_format(check: AnswerFormat, run: RunContext) -> Score:
@@ -69,5 +114,6 @@ def score_format(check: AnswerFormat, run: RunContext) -> Score:
 
 SCORERS: Scorers = {
     Contains: Scorer("output", score_contains),
+    Matches: Scorer("output", score_matches),
     AnswerFormat: Scorer("output", score_format),
 }

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.scorers.context import RunContext, Scorers
-from skill_evals.harness.transcript import ToolCall
+from skill_evals.harness.transcript import ToolCall, Transcript
 from skill_evals.model.score import Score, Scorer
 from skill_evals.model.tools import tool_name
 from skill_evals.suites.checks import Called, Loads, ToolFlow
@@ -48,6 +48,14 @@ def _also_does(tool: str, call: ToolCall) -> bool:
     return (call.tool, tool) == ("edit", "write") and "\n*** Add File:" in command
 
 
+def visible_calls(transcript: Transcript) -> list[ToolCall]:
+    """The calls of a run. Raises AgentError if its agent does not show them."""
+    if not transcript.sees_tools:
+        message = "this agent shows no tool calls, so their flow cannot be checked"
+        raise AgentError("unsupported", message, "Run the case on another agent.")
+    return transcript.calls
+
+
 def score_loads(check: Loads, run: RunContext) -> Score:
     """Whether the skill was triggered."""
     transcript = run.transcript
@@ -62,10 +70,7 @@ def score_loads(check: Loads, run: RunContext) -> Score:
 
 def score_flow(check: ToolFlow, run: RunContext) -> Score:
     """Whether the tools were called. Others may come between, and a refused attempt counts."""
-    if not run.transcript.sees_tools:
-        message = "this agent shows no tool calls, so their flow cannot be checked"
-        raise AgentError("unsupported", message, "Run the case on another agent.")
-    calls = run.transcript.calls
+    calls = visible_calls(run.transcript)
     remaining = iter(calls) if check.ordered else calls
     missing = [tool for tool in check.tools if not any(is_call_of(tool, c) for c in remaining)]
     evidence = f"Called {listed(list(map(_describe, calls)), 'then', 20) or 'no tool'}"

@@ -7,18 +7,21 @@ import shutil
 import sys
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 
-from skill_evals.behavior.plan import Arm
+from skill_evals.behavior.advice import unhonoured_lines
+from skill_evals.behavior.plan import Arm, Plan
 from skill_evals.behavior.results import Batch
 from skill_evals.behavior.runner import Job, Runner
 from skill_evals.behavior.workspace import SUFFIX
 from skill_evals.cli.output import print_error, write_stderr
 from skill_evals.harness.engine import Run
+from skill_evals.harness.requirements import refusal
 from skill_evals.harness.settings import RunSettings
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.paths import is_within
-from skill_evals.util.text import count, listed, printable, shorten
+from skill_evals.util.text import code, count, listed, printable, shorten
 
 _CLEAR = "\r\x1b[K"
 _ARMS = {"with_skill": "", "without_skill": ", without the skill", "old_skill": ", at the base"}
@@ -31,6 +34,8 @@ def announce(runner: Runner, settings: RunSettings, resumes: bool) -> None:
     if len(plans) <= 3:
         for target in (plan.target for plan in plans):
             print_error(f"{target.label} is graded as {target.type.type}: {target.type.reason}.")
+    for plan in plans:
+        _announce_gaps(plan, settings)
     if resumes and not stored:
         print_error("No stored run has this skill, agent and options, so this one starts anew.")
     work = f"{count(runs, 'run')} on {listed([agent.label for agent in settings.agents])}"
@@ -40,10 +45,24 @@ def announce(runner: Runner, settings: RunSettings, resumes: bool) -> None:
         work += ". A simulated user adds calls for each turn"
     turns = count(settings.max_agent_turns, "turn")
     limits = [f"{settings.timeout_secs:g} s and {turns} an answer"]
+    if any(p.case.timeout or p.case.max_turns for plan in plans for p in plan.cases):
+        limits[0] += " (cases set their own, unless you do)"
     limits += [f"${settings.max_cost_usd:g} in all"] if settings.max_cost_usd else []
     limits += [f"{count(settings.max_tokens, 'token')} in all"] if settings.max_tokens else []
     tools = listed(["files", "skills", *settings.allow])
     print_error(f"Making {work}.", f"Limits: {listed(limits)}. Tools: {tools}.")
+
+
+def _announce_gaps(plan: Plan, settings: RunSettings) -> None:
+    cases = [planned.case for planned in plan.cases]
+    refused = defaultdict(list)
+    for case in cases:
+        if error := refusal(case, settings.allow):
+            refused[error.message].append(code(str(case.id)))
+    for message, ids in refused.items():
+        print_error(f"{plan.target.label}: not running {listed(ids)}: {message}.")
+    for line in unhonoured_lines(cases, blocks=False):
+        print_error(f"{plan.target.label}: not used: {line}")
 
 
 class Progress:
