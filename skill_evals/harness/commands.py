@@ -62,7 +62,8 @@ def _interpreter(script: str) -> Sequence[str]:
     line = _read(script)[:500].decode("utf-8-sig", "replace").partition("\n")[0]
     if line.startswith("#!") and (words := line[2:].strip().split(maxsplit=1)):
         is_env = os.path.basename(words[0]) == "env" and len(words) > 1
-        return words[1].split() if is_env and not set("-=") & set(words[1]) else words
+        is_plain = is_env and not words[1].startswith("-") and "=" not in words[1]
+        return words[1].split() if is_plain else words
     program = _INTERPRETERS.get(os.path.splitext(script)[1].lower())
     return [program] if program else []
 

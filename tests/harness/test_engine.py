@@ -184,14 +184,14 @@ def test_a_failed_setup_is_no_verdict_and_says_why(bare_lab):
 def test_a_command_is_ended_with_its_children_at_its_time_limit(bare_lab):
     greeter(bare_lab)
     line, mark = sleepers()
-    run = graded(ECHO, [Checker(Command.shell(line, timeout=0.5))])
+    run = graded(ECHO, [Checker(Command.shell(line, timeout=0.5))], invoked=True)
     assert run.error.kind == "timeout"
     assert alive(mark) == []
 
 
 def test_a_checkers_missing_program_does_not_stop_the_agents_other_cases(bare_lab):
     greeter(bare_lab)
-    run = graded(ECHO, [Checker(Command("x", ("./absent",)))])
+    run = graded(ECHO, [Checker(Command("x", ("./absent",)))], invoked=True)
     assert "cannot be started" in run.error.message
     assert not run.error.is_fatal
 
