@@ -213,8 +213,10 @@ class TargetLoader:
         names = SkillNames(suite.path, selection.catalog, candidates)
         ours = [(case, owner) for case in cases if (owner := _owner(case, chosen))]
         for bound, owner in ours:
-            if (suite.path, bound.case.at, bound.owners) not in self._seen:
-                self._seen.add((suite.path, bound.case.at, bound.owners))
+            # The suites of two skills may share a file.
+            key = (suite.path, bound.case.at, bound.owners[0].folder if bound.owners else None)
+            if key not in self._seen:
+                self._seen.add(key)
                 context = self._context._replace(
                     skill_folder=owner.folder,
                     loads=list(load_checks(bound)),

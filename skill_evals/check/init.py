@@ -13,7 +13,8 @@ from skill_evals.config.loading import CONFIG_NAME
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.probes import probes
 from skill_evals.routing.scorer.model import Query
-from skill_evals.suites.loading import suite_files
+from skill_evals.suites.loading import has_telling_name
+from skill_evals.suites.search import SuiteSearch
 from skill_evals.util.edits import FileEdits, edit_files
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, count, listed
@@ -144,7 +145,13 @@ def _hooks(origin: tuple[str, str] | None) -> str:
 
 def _cases(selection: Selection) -> _Offer:
     """For each skill, a phrase of its description that it wins today."""
-    if existing := suite_files(selection.data_files) or selection.settings.cases:
+    suites = SuiteSearch(selection).suites
+    found = [s.path for s in suites if s.problems or any(case.is_labelled for case in s.cases)]
+    if (
+        existing := found
+        or list(filter(has_telling_name, selection.data_files))
+        or selection.settings.cases
+    ):
         return _Offer(None, f"There are cases in {listed(list(map(display, existing)), most=3)}.")
     if not selection.catalog.skills:
         return _Offer(None, "There is no skill to draw a prompt from.")

@@ -10,6 +10,7 @@ from skill_evals.check.run import CheckOptions, run
 from skill_evals.config.loading import CONFIG_NAME
 from skill_evals.lint.baseline import BASELINE_NAME
 from skill_evals.model.report import Report
+from skill_evals.suites.eval_folders import files_in_test_folders
 from skill_evals.suites.loading import suite_files
 from skill_evals.util.errors import SkillEvalsError
 
@@ -51,6 +52,7 @@ def _watched(selection: Selection) -> Iterator[str]:
     catalog = selection.catalog
     settings = selection.settings
     yield from (*selection.paths, *suite_files(selection.data_files), *settings.cases)
+    yield from files_in_test_folders(selection)
     yield from (os.path.join(settings.root, name) for name in _ROOT_FILES)
     skills_dirs = {os.path.dirname(s.folder) for s in catalog.skills if not s.is_repository}
     for skills_dir in skills_dirs:  # with the folders that are not skills yet

@@ -14,7 +14,7 @@ from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError, too_deep_folder
-from skill_evals.suites.loading import is_named_as_single_case, suite_files
+from skill_evals.suites.loading import gives_answers_away, is_named_as_single_case
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.errors import UsageError
 from skill_evals.util.files import is_draft
@@ -72,6 +72,8 @@ def read_bundle(skill: Skill, plugin: Plugin | None = None, whole: bool = True) 
     home = plugin.folder if plugin else os.path.dirname(skill.folder)
     reader = _SkillFileReader(skill, checkout_root(skill.folder) or home)
     names = list(skill.entries) if whole else [skill.file_name, OPENAI_YAML]
+    if "evals/" not in skill.source.text:  # it has graders, expected files and earlier results
+        names = [name for name in names if name != "evals"]
     files = dict(item for name in names for item in reader.files(skill.folder, name))
     shared: dict[str, bytes] = {}
     for name in re.findall(r"CLAUDE_PLUGIN_ROOT\}?/(\w[\w.-]*)", skill.source.text):
@@ -128,7 +130,7 @@ class _SkillFileReader:
         try:
             if not tree.is_folder(path):
                 data = tree.read(path, _MAX_BYTES)
-                if not (suite_files([path]) and re.search(rb'"(prompt|should_trigger)"', data)):
+                if not gives_answers_away(name, data):
                     if data.startswith(b"#!") or os.access(path, os.X_OK):
                         self.executable.add(name)
                     yield name, data

@@ -1,7 +1,7 @@
 """An entry of `evals.json` as a case for an agent. The offline checks read only its prompt."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from skill_evals.documents.schema import Violation, violations, without_nulls
@@ -34,7 +34,7 @@ def read_eval_case(entry: Entry, context: CaseContext, tests_choice: bool = Fals
     case = context.trigger_case
     assert case is not None
     data = {key: value for key, value in entry.data.items() if value is not None}
-    unhonoured = tuple(_unhonoured(data, entry.file.data))
+    unhonoured = tuple(_unhonoured(data, entry.top))
     for key, own_type in _OWN_TYPES.items():
         if isinstance(value := data.pop(key, None), own_type):
             data[key] = without_nulls(value)
@@ -75,7 +75,7 @@ def read_eval_case(entry: Entry, context: CaseContext, tests_choice: bool = Fals
     ), []
 
 
-def _unhonoured(data: dict[str, Any], top: dict[str, Any]) -> Iterator[Unhonoured]:
+def _unhonoured(data: dict[str, Any], top: Mapping[str, Any]) -> Iterator[Unhonoured]:
     """What is meant to shape the run or its verdict, and stands where it would do nothing."""
     for key, own_type in _OWN_TYPES.items():
         if top.get(key):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from skill_evals.catalog.exclusions import TEST_FOLDERS
 from skill_evals.catalog.tree import DiskTree, Tree, walk
 from skill_evals.config.settings import AGENT_SETTINGS_NAME
 from skill_evals.documents.data_file import DataFile
@@ -23,6 +24,10 @@ _OURS = next(format for format in FORMATS if not format.is_borrowed)
 _YAML = (".yaml", ".yml")
 _HAS_CASE_KEYS = lazy(
     r'(?s)\A(?=.*"should_trigger"|(?=.*"prompt").*"(?:evals|trigger|avoid)"\s*:\s*\[)'
+)
+_CASE_KEY = lazy(
+    r'(?m)"(?:prompt|question|should_trigger)"'
+    r"|^[ \t-]*(?:prompt|prompt_file|question|stimuli|graders|should_trigger)[ \t]*:"
 )
 _PARSERS = {ending: parse for format in FORMATS for ending, parse in format.parsers.items()}
 _SUITE_LIKE = lazy(r"trig+er|cases?$|queries$|^evals?$|^evalset$|^evlas$")
@@ -45,6 +50,16 @@ def suite_files(paths: Iterable[str]) -> list[str]:
 def has_telling_name(path: str) -> bool:
     """Whether a file's name alone says that it is meant as cases, wherever it lies."""
     return bool(_TELLING_PATH.search(path.replace(os.sep, "/")))
+
+
+def gives_answers_away(path: str, content: bytes) -> bool:
+    """Whether a file of a skill is part of a suite, which the agent under test must not see."""
+    folders = path.split(os.sep)[:-1]
+    is_with_tests = not TEST_FOLDERS.isdisjoint(folders)
+    if folders[-1:] == ["graders"] or os.path.basename(path) in ("prompt.md", "case.yaml"):
+        return is_with_tests
+    is_data = is_with_tests and path.lower().endswith((".json", ".jsonl", *_YAML))
+    return bool((is_data or suite_files([path])) and _CASE_KEY.search(content.decode("latin-1")))
 
 
 def case_file(path: str, read: Callable[[str, int], bytes] = read_file) -> DataFile:

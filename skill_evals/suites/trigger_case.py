@@ -1,5 +1,6 @@
 """A prompt and what is expected of it, whichever file it came from."""
 
+import posixpath
 from typing import NamedTuple
 
 from skill_evals.documents.source import DocumentError
@@ -21,6 +22,18 @@ class Mention(NamedTuple):
     is_owner: bool = False
     is_optional: bool = False
     is_pattern: bool = False
+
+    @classmethod
+    def of_path(cls, path: str, at: Span) -> "Mention":
+        """The skill whose folder or file a path leads to, which may be of another catalog."""
+        folder = posixpath.normpath(path.replace("\\", "/")).removesuffix("SKILL.md").rstrip("/")
+        name = posixpath.basename(folder).strip(".")
+        return cls(name, at, is_optional=True) if name else cls("", at, is_owner=True)
+
+    @classmethod
+    def of_calls(cls, pattern: str, at: Span) -> "Mention":
+        """The skills whose calls a pattern matches. An empty one means all of the plugin's."""
+        return cls(pattern, at, is_optional=True, is_pattern=True)
 
 
 class TriggerCase(NamedTuple):

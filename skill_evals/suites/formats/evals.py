@@ -48,7 +48,11 @@ def _read_for_agent(entry: Entry, context: CaseContext) -> ParsedCase:
     from skill_evals.suites.eval_case import read_eval_case
 
     assert context.trigger_case is not None
-    return read_eval_case(entry, context, tests_choice=not context.trigger_case.is_labelled)
+    case, problems = read_eval_case(entry, context, not context.trigger_case.is_labelled)
+    if case and not case.checks:
+        fault = "has no check, and may be a negative"
+        return None, [entry.problem(Violation((), fault, "Give it `should_trigger`."))]
+    return case, problems
 
 
 FORMAT = CaseFormat(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from skill_evals.documents.json_lines import JsonLines
 from skill_evals.documents.schema import Violation
 from skill_evals.documents.unread_keys import KeyCheck
 from skill_evals.suites.case_format import (
@@ -19,7 +20,6 @@ from skill_evals.suites.case_format import (
 )
 from skill_evals.suites.formats import evals
 from skill_evals.suites.formats.negatives import may_be_negative
-from skill_evals.suites.formats.parsers import JsonLines
 from skill_evals.suites.trigger_case import Mention, TriggerCase
 
 _KEYS = KeyCheck("nvidia", with_misplaced=False)

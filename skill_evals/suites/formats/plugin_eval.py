@@ -7,6 +7,7 @@ from typing import Any
 
 from skill_evals.catalog.tree import Tree
 from skill_evals.documents.data_file import DataFile
+from skill_evals.documents.markdown_data import BODY, MarkdownData
 from skill_evals.documents.schema import violations
 from skill_evals.documents.unread_keys import KeyCheck
 from skill_evals.suites.case_format import (
@@ -19,7 +20,6 @@ from skill_evals.suites.case_format import (
     places_in,
     value_at,
 )
-from skill_evals.suites.formats.parsers import BODY, MarkdownData
 from skill_evals.suites.trigger_case import Mention, TriggerCase
 
 _CASE_FILES = ("case.yaml", "prompt.md")
@@ -28,22 +28,22 @@ _CASE_KEYS = KeyCheck("plugin-eval", with_misplaced=False)
 _GRADER_KEYS = KeyCheck(_GRADER, with_misplaced=False)
 
 
-def case_files(files: Sequence[DataFile]) -> list[DataFile]:
+def _case_files(files: Sequence[DataFile]) -> list[DataFile]:
     """`case.yaml` and then `prompt.md`, whose settings prevail, among the files of a case."""
     found = (file for file in files if not _is_grader(file))
     return sorted(found, key=lambda file: file.path.lower().endswith(".md"))
 
 
-def graders(entry: Entry) -> Iterator[tuple[str, Mapping[str, Any]]]:
+def _graders(entry: Entry) -> Iterator[tuple[str, Mapping[str, Any]]]:
     """The name and the keys of each grader, in the runner's order."""
-    for file in case_files((entry.file, *entry.beside)):
+    for file in _case_files((entry.file, *entry.beside)):
         for number, grader in enumerate(file.data.get("graders") or (), 1):
             yield str(grader.get("name", number)), grader
     for file in filter(_is_grader, entry.beside):
         yield os.path.splitext(os.path.basename(file.path))[0], file.data
 
 
-def trigger_label(grader: Mapping[str, Any]) -> bool | None:
+def _trigger_label(grader: Mapping[str, Any]) -> bool | None:
     """Whether a grader wants a skill to be called, or not to be. None if it says neither."""
     if grader["type"] != "tool_used" or grader.get("tool") != "Skill":
         return None
@@ -52,9 +52,8 @@ def trigger_label(grader: Mapping[str, Any]) -> bool | None:
     return None if grader.get("min") == 0 else True
 
 
-def called_skills(entry: Entry, grader: Mapping[str, Any]) -> Mention:
-    """The skills whose calls a grader counts."""
-    return Mention(grader.get("input_match") or "", entry.at, is_optional=True, is_pattern=True)
+def _called_skills(entry: Entry, grader: Mapping[str, Any]) -> Mention:
+    return Mention.of_calls(grader.get("input_match") or "", entry.at)
 
 
 def _is_grader(file: DataFile) -> bool:
@@ -108,7 +107,7 @@ def _checked(file: DataFile) -> Suite:
 
 def _gather(file: DataFile, tree: Tree) -> Suite:
     files = [file, *_files_beside(file, tree)]
-    main = next(filter(_prompt, reversed(case_files(files))), file)
+    main = next(filter(_prompt, reversed(_case_files(files))), file)
     beside = tuple(other for other in files if other is not main)
     suite = _checked(main)._replace(linked=tuple(map(_checked, beside)))
     if any(part.problems for part in suite.by_file):
@@ -121,25 +120,26 @@ def _gather(file: DataFile, tree: Tree) -> Suite:
 
 
 def _read_trigger(entry: Entry) -> TriggerCase:
-    names = [file.data.get("name") for file in case_files((entry.file, *entry.beside))]
+    names = [file.data.get("name") for file in _case_files((entry.file, *entry.beside))]
     folder = os.path.basename(os.path.dirname(os.path.abspath(entry.file.path)))
-    labels = [(trigger_label(grader), grader) for _, grader in graders(entry)]
-    trigger = [called_skills(entry, grader) for label, grader in labels if label]
-    avoid = [called_skills(entry, grader) for label, grader in labels if label is False]
+    labels = [(_trigger_label(grader), grader) for _, grader in _graders(entry)]
+    trigger = [_called_skills(entry, grader) for label, grader in labels if label]
+    avoid = [_called_skills(entry, grader) for label, grader in labels if label is False]
     named = [mention for mention in trigger + avoid if mention.name]
     return entry.labelled_case(
         _prompt(entry.file),
         trigger,
         avoid,
         name=str(next(filter(None, reversed(names)), folder)),
-        about=(*named, Mention("", entry.at, is_owner=True), called_skills(entry, {})),
+        about=(*named, Mention("", entry.at, is_owner=True), _called_skills(entry, {})),
     )
 
 
 def _read_for_agent(entry: Entry, context: CaseContext) -> ParsedCase:
     from skill_evals.suites.graders.plugin_eval import read_case
 
-    return read_case(entry, context), []
+    settings = [file.data for file in _case_files((entry.file, *entry.beside))]
+    return read_case(entry, context, settings, _graders(entry)), []
 
 
 FORMAT: CaseFormat = CaseFormat(

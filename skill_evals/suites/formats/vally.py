@@ -1,7 +1,5 @@
 """vally's `eval.yaml`: `stimuli`, each with a prompt, an environment and graders."""
 
-import os
-import posixpath
 import re
 from collections.abc import Iterator
 
@@ -20,14 +18,7 @@ from skill_evals.suites.trigger_case import Mention, TriggerCase
 
 # `eval.yaml`, and the names that projects give to several in a folder: `smoke.eval.yml`.
 EVAL_YAML = r"(?:[^/]*[._-])?eval(?:[._-][^/]*)?\.ya?ml"
-ENVIRONMENT_KEYS = ("environment", "agent_environment")
-
-
-def skill_at(entry: Entry, path: str) -> Mention:
-    """The skill that a path under `environment.skills` leads to."""
-    start = os.path.dirname(os.path.abspath(entry.file.path)).replace(os.sep, "/")
-    folder = posixpath.normpath(posixpath.join(start, path)).removesuffix("/SKILL.md")
-    return Mention(posixpath.basename(folder), entry.at, is_optional=True)
+_ENVIRONMENTS = ("environment", "agent_environment")
 
 
 def _faults(entry: Entry) -> Iterator[Violation]:
@@ -53,14 +44,14 @@ def _read_trigger(entry: Entry) -> TriggerCase:
     avoid = _invocations(entry, "disallowed", "reject_skills")
     levels = (data, entry.top)
     tagged = [name for level in levels for name in texts_at(level, "tags", "skill")]
-    paths = [p for top in levels for key in ENVIRONMENT_KEYS for p in texts_at(top, key, "skills")]
+    paths = [p for top in levels for key in _ENVIRONMENTS for p in texts_at(top, key, "skills")]
     owner = Mention(tagged[0] if tagged else "", entry.at, is_owner=True)
     return entry.labelled_case(
         (data.get("turns") or [data.get("prompt")])[0],
         trigger,
         avoid,
         name=str(data.get("name") or ""),
-        about=(owner, *trigger, *avoid, *(skill_at(entry, path) for path in paths)),
+        about=(owner, *trigger, *avoid, *(Mention.of_path(path, entry.at) for path in paths)),
     )
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from typing import Any
@@ -25,6 +25,7 @@ from skill_evals.suites.case_format import (
     value_at,
     value_like,
 )
+from skill_evals.suites.formats.negatives import may_be_negative
 from skill_evals.suites.formats.vally import EVAL_YAML
 from skill_evals.suites.trigger_case import Mention, TriggerCase
 from skill_evals.util.paths import is_within
@@ -34,17 +35,8 @@ _SPEC = "waza-spec"
 _SPEC_KEYS = KeyCheck(_SPEC, with_misplaced=False)
 
 
-def owner_of(entry: Entry) -> Mention:
-    """The skill that the task's `eval.yaml` is about."""
+def _owner(entry: Entry) -> Mention:
     return Mention(entry.beside[0].data.get("skill") or "", entry.at, is_owner=True)
-
-
-def heuristic_label(entry: Entry, grader: Mapping[str, Any]) -> tuple[Mention, bool]:
-    """The skill of a `trigger` grader, and whether the prompt is for it."""
-    path = "".join(texts_at(grader, "config", "skill_path")).replace("\\", "/")
-    name = os.path.basename(path.removesuffix("SKILL.md").rstrip("/"))
-    skill = Mention(name, entry.at, is_optional=True) if name.strip(".") else owner_of(entry)
-    return skill, texts_at(grader, "config", "mode") == ["positive"]
 
 
 def _recognises(data: Any) -> bool:
@@ -127,14 +119,16 @@ def _faults(entry: Entry) -> Iterator[Violation]:
 def _labels(entry: Entry) -> Iterator[tuple[Mention, bool]]:
     should_trigger = value_at(entry.data, ["expected", "should_trigger"])
     if should_trigger is not None:
-        yield owner_of(entry), should_trigger
+        yield _owner(entry), should_trigger
     is_one_turn = not entry.data["inputs"].get("follow_up_prompts")
     for grader in (
         *objects_in(entry.data, "graders"),
         *objects_in(entry.beside[0].data, "graders"),
     ):
         if grader.get("type") == "trigger":
-            yield heuristic_label(entry, grader)
+            skill = Mention.of_path("".join(texts_at(grader, "config", "skill_path")), entry.at)
+            is_positive = texts_at(grader, "config", "mode") == ["positive"]
+            yield skill if skill.name else _owner(entry), is_positive
         elif grader.get("type") == "skill_invocation":
             for name in texts_at(grader, "config", "required_skills") if is_one_turn else ():
                 yield Mention(name, entry.at, is_optional=True), True
@@ -154,14 +148,14 @@ def _read_trigger(entry: Entry) -> TriggerCase:
         trigger,
         avoid,
         name=str(entry.data.get("id") or stem),
-        about=(owner_of(entry), *trigger, *avoid),
+        about=(_owner(entry), *trigger, *avoid),
     )
 
 
 def _read_for_agent(entry: Entry, context: CaseContext) -> ParsedCase:
     from skill_evals.suites.graders.waza import read_case
 
-    return read_case(entry, context), []
+    return read_case(entry, context, may_be_negative(entry)), []
 
 
 FORMAT: CaseFormat = CaseFormat(

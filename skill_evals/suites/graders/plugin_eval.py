@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from skill_evals.documents.markdown_data import BODY
 from skill_evals.model.tools import GRANTS, tool_name
 from skill_evals.suites.agent_case import AgentCase
 from skill_evals.suites.case_format import CaseContext, Entry
@@ -19,11 +20,10 @@ from skill_evals.suites.checks import (
     ToolOrder,
     ToolUse,
 )
-from skill_evals.suites.formats import plugin_eval
-from skill_evals.suites.formats.parsers import BODY
 from skill_evals.suites.graders.builder import BY_FLAGS, CaseBuilder, pattern
 from skill_evals.suites.graders.table import Table, UnsupportedError
 from skill_evals.suites.mocks import Mock
+from skill_evals.suites.trigger_case import Mention
 from skill_evals.util.paths import is_within, upwards
 from skill_evals.util.text import code, listed
 
@@ -35,12 +35,17 @@ _SOURCES = {
 _NOT_SKILLS = ("agents", "commands", "hooks", ".mcp.json")
 
 
-def read_case(entry: Entry, context: CaseContext) -> AgentCase:
-    """The case, with whatever it has that cannot be carried out."""
+def read_case(
+    entry: Entry,
+    context: CaseContext,
+    settings: Iterable[Mapping[str, Any]],
+    graders: Iterable[tuple[str, Mapping[str, Any]]],
+) -> AgentCase:
+    """The case that has these named graders. Of its files' `settings`, the later prevail."""
     case = CaseBuilder(entry, context)
-    for file in plugin_eval.case_files((entry.file, *entry.beside)):
-        case.read_settings(file.data, _settings)
-    for name, grader in plugin_eval.graders(entry):
+    for data in settings:
+        case.read_settings(data, _settings)
+    for name, grader in graders:
         case.read_grader(name, {**grader, "name": name}, _grader)
     _plugin(case)
     return case.built()
@@ -100,7 +105,7 @@ def _execution(case: CaseBuilder, execution: Table) -> None:
 
 def _plugin(case: CaseBuilder) -> None:
     """Install the plugin's other skills, and name the rest of what the runner would load."""
-    case.install(plugin_eval.called_skills(case.entry, {}))
+    case.install(Mention.of_calls("", case.entry.at))
     for folder in upwards(case.folder):
         if is_within(case.context.skill_folder, folder):
             names = [name for name in _NOT_SKILLS if os.path.exists(os.path.join(folder, name))]
@@ -156,8 +161,7 @@ def _tool_use(case: CaseBuilder, grader: Table) -> Check:
         least = 0 if most == 0 else 1
     is_yes_or_no = (least, most) in ((1, None), (0, 0))
     if call.tool == "Skill" and is_yes_or_no:
-        data: dict[str, Any] = {"input_match": call.input and call.input.text}
-        skills = plugin_eval.called_skills(case.entry, data)
+        skills = Mention.of_calls(call.input.text if call.input else "", case.entry.at)
         if case.context.skills_of(skills):
             return case.loads(skills, expected=least == 1)
     return ToolUse(call, least, most)

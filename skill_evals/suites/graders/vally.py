@@ -24,7 +24,6 @@ from skill_evals.suites.checks import (
     ToolOrder,
     ToolUse,
 )
-from skill_evals.suites.formats.vally import ENVIRONMENT_KEYS, skill_at
 from skill_evals.suites.graders.builder import (
     ALL_COUNT,
     BY_FLAGS,
@@ -35,6 +34,7 @@ from skill_evals.suites.graders.builder import (
 )
 from skill_evals.suites.graders.table import Table, UnsupportedError
 from skill_evals.suites.patterns import Pattern
+from skill_evals.suites.trigger_case import Mention
 from skill_evals.util.paths import is_within, upwards
 from skill_evals.util.text import code
 
@@ -96,7 +96,7 @@ def _stimulus(case: CaseBuilder, stimulus: Table) -> None:
 
 
 def _environments(case: CaseBuilder, holder: Table) -> None:
-    for key in ENVIRONMENT_KEYS:
+    for key in ("environment", "agent_environment"):
         name = holder.take(key)
         if isinstance(name, str):
             folder, data = _named_environment(case, name)
@@ -118,7 +118,7 @@ def _named_environment(case: CaseBuilder, name: str) -> tuple[str, object]:
 
 def _environment(case: CaseBuilder, environment: Table, folder: str) -> None:
     for path in environment.texts("skills"):
-        if not case.install(skill_at(case.entry, os.path.join(folder, path))):
+        if not case.install(Mention.of_path(path, case.entry.at)):
             case.refuse(f"the skill {code(path)}", "it is no skill of this catalog")
     for item in environment.items("files"):
         if isinstance(item, str):

@@ -25,8 +25,6 @@ from skill_evals.suites.checks import (
     ToolOrder,
     ToolUse,
 )
-from skill_evals.suites.formats import waza
-from skill_evals.suites.formats.negatives import may_be_negative
 from skill_evals.suites.graders.builder import (
     ALL_COUNT,
     BY_FLAGS,
@@ -37,6 +35,7 @@ from skill_evals.suites.graders.builder import (
 )
 from skill_evals.suites.graders.table import Table, UnsupportedError
 from skill_evals.suites.graders.waza_code import checks_of
+from skill_evals.suites.trigger_case import Mention
 from skill_evals.util.text import code
 
 _RUN_KEYS = (
@@ -52,7 +51,7 @@ _ORDERS: dict[str, Literal["exact", "subsequence"] | None] = {
 }
 
 
-def read_case(entry: Entry, context: CaseContext) -> AgentCase:
+def read_case(entry: Entry, context: CaseContext, may_be_negative: bool) -> AgentCase:
     """The case, with whatever it has that cannot be carried out."""
     case = CaseBuilder(entry, context)
     spec = entry.beside[0]
@@ -63,7 +62,7 @@ def read_case(entry: Entry, context: CaseContext) -> AgentCase:
         for grader in level.get("graders") or ():
             case.read_grader(str(grader.get("name") or grader.get("type")), grader, _grader)
     # waza shows the agent the skill's text, which would spoil a test of its choice.
-    is_about_choice = bool(case.case.trigger or case.case.avoid) or may_be_negative(entry)
+    is_about_choice = bool(case.case.trigger or case.case.avoid) or may_be_negative
     case.fields["invoked"] = case.fields.get("invoked", True) and not is_about_choice
     return case.built(texts_at(entry.data, "tags"))
 
@@ -113,7 +112,7 @@ def _from_project(case: CaseBuilder, path: str) -> str:
 
 def _expected(case: CaseBuilder, expected: Table) -> Iterator[Check]:
     if "should_trigger" in expected:
-        yield case.loads(waza.owner_of(case.entry), expected.flag("should_trigger"))
+        yield case.loads(case.case.about[0], expected.flag("should_trigger"))
     for key, is_wanted in (("output_contains", True), ("output_not_contains", False)):
         yield from (presence(pattern(t, "literal", "i"), is_wanted) for t in expected.texts(key))
     if texts := expected.texts("output_contains_any"):
@@ -251,9 +250,9 @@ def _program(case: CaseBuilder, config: Table) -> Iterator[Check]:
 def _trigger(case: CaseBuilder, config: Table) -> Iterator[Check]:
     """waza guesses this from shared words. Here the agent is asked."""
     config.skip("threshold")
-    config.choice("mode", {"positive": None, "negative": None})
-    keys = {key: config.take(key) for key in ("skill_path", "mode")}
-    yield case.loads(*waza.heuristic_label(case.entry, {"config": keys}))
+    skill = Mention.of_path(config.text("skill_path"), case.entry.at)
+    expected = config.choice("mode", {"positive": True, "negative": False})
+    yield case.loads(skill if skill.name else case.case.about[0], expected)
 
 
 _GRADERS: dict[str, Callable[[CaseBuilder, Table], Iterator[Check]]] = {
