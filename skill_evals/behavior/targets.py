@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, count
 
 from skill_evals.behavior.skill_types import DetectedType, detect
@@ -53,6 +54,10 @@ class Target:
             return DetectedType(self.forced_type, "`--type` says so")
         if self.declared_type:
             return DetectedType(self.declared_type, "its suite says so")
+        return self._detected_type
+
+    @cached_property
+    def _detected_type(self) -> DetectedType:
         return detect(self.skill, self.selection.catalog)
 
     @property

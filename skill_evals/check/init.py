@@ -146,12 +146,9 @@ def _hooks(origin: tuple[str, str] | None) -> str:
 def _cases(selection: Selection) -> _Offer:
     """For each skill, a phrase of its description that it wins today."""
     suites = SuiteSearch(selection).suites
-    found = [s.path for s in suites if s.problems or any(case.is_labelled for case in s.cases)]
-    if (
-        existing := found
-        or list(filter(has_telling_name, selection.data_files))
-        or selection.settings.cases
-    ):
+    routed = (suite.path for suite in suites if any(case.is_labelled for case in suite.cases))
+    found = sorted({*routed, *filter(has_telling_name, selection.data_files)})
+    if existing := found or selection.settings.cases:
         return _Offer(None, f"There are cases in {listed(list(map(display, existing)), most=3)}.")
     if not selection.catalog.skills:
         return _Offer(None, "There is no skill to draw a prompt from.")

@@ -141,6 +141,10 @@ class _Check:
             self._add(unread_findings(self.selection, parts, comparison, self.findings))
         if self.baseline:
             self._add(self.baseline.stale(self.looked_for))
+        if routing and len(parts) > 1 and not self.options.write_baseline:
+            from skill_evals.routing.misses import with_misses_folded
+
+            self.findings = with_misses_folded(self.findings, routing)
         return Report(
             profile=self.settings.profile,
             skill_count=len(self.selection.skills),

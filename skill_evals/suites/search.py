@@ -21,7 +21,7 @@ from skill_evals.suites.eval_folders import (
     declared_eval_folders,
     files_in_test_folders,
 )
-from skill_evals.suites.formats.foreign import ForeignFormat, foreign_format
+from skill_evals.suites.formats.foreign import HOME_MADE, ForeignFormat, foreign_format
 from skill_evals.suites.loading import (
     has_telling_name,
     is_named_as_single_case,
@@ -139,6 +139,12 @@ class SuiteSearch:
     def _declared(self) -> set[str]:
         return declared_eval_folders(self._selection)
 
+    @cached_property
+    def _has_graded_pages(self) -> bool:
+        """Whether the project uses the runner whose cases are folders with `graders`."""
+        folders = {os.path.dirname(path) for path in suite_files(self.files)}
+        return any(self._tree.is_folder(os.path.join(folder, "graders")) for folder in folders)
+
     def _holder(self, path: str) -> Skill | None:
         """The skill that has the file, unless it is a whole repository, with all of its tests."""
         holder = self._catalog.holder(path)
@@ -155,6 +161,10 @@ class SuiteSearch:
         if suite is None:
             return
         parts = suite.by_file
+        if _is_bare_page(suite) and not self._has_graded_pages:
+            if self._place(path) == "evals":
+                self._passed[HOME_MADE].append(path)
+            return
         if path in self._near and not _is_tentative(suite):
             self.suites.append(suite)
         elif self._is_about_catalog(suite):
@@ -175,7 +185,7 @@ class SuiteSearch:
             return False
         if place == "evals":
             return bool(cases or holder) or self._is_meant(suite)
-        if path.endswith(".md") and not suite.linked:  # any page would pass for a prompt
+        if _is_bare_page(suite):
             return False
         if holder:
             return names_a_skill or not names
@@ -267,6 +277,11 @@ def _place(path: str, holder: Skill | None, root: str) -> Place:
     if any(f in SAMPLE_FOLDERS or f.endswith("-workspace") for f in folders[start:]):
         return "samples"
     return "tests" if EVAL_FOLDERS.isdisjoint(folders) else "evals"
+
+
+def _is_bare_page(suite: Suite) -> bool:
+    """Whether it is a prompt in Markdown with nothing beside it, as any page could be."""
+    return suite.path.lower().endswith(".md") and not suite.linked
 
 
 def _is_tentative(suite: Suite) -> bool:

@@ -44,6 +44,9 @@ _OTHER_NAME = ForeignFormat(
     "To run one, give its path as the cases.",
     is_a_runners=False,
 )
+HOME_MADE = ForeignFormat(
+    "home-made", "the format is not known", (_PROMPT, _VERDICT), is_a_runners=False
+)
 _FORMATS = (
     _runner("Tessl", _key("checklist"), file_pattern=r"criteria\.json\Z"),
     _runner("promptfoo", file_pattern=r"promptfoo.*\.(?:ya?ml|json)\Z"),
@@ -61,7 +64,10 @@ _FORMATS = (
     _OTHER_NAME._replace(signs=(_top("skill"), _top("tasks"), r"""\.ya?ml\b""")),
     _OTHER_NAME._replace(signs=(_key("expected_skill"), _key("ground_truth|expected_output"))),
     _OTHER_NAME._replace(signs=(_key("skill_name"), _key("evals"), _key("prompt"))),
-    ForeignFormat("home-made", "the format is not known", (_PROMPT, _VERDICT), is_a_runners=False),
+    HOME_MADE,
+    HOME_MADE._replace(
+        signs=(_key("positives?|should_trigger"), _key(r"negatives?|should_not\w*"))
+    ),
 )
 
 

@@ -121,10 +121,8 @@ def _labels(entry: Entry) -> Iterator[tuple[Mention, bool]]:
     if should_trigger is not None:
         yield _owner(entry), should_trigger
     is_one_turn = not entry.data["inputs"].get("follow_up_prompts")
-    for grader in (
-        *objects_in(entry.data, "graders"),
-        *objects_in(entry.beside[0].data, "graders"),
-    ):
+    shared = [] if may_be_negative(entry) else objects_in(entry.beside[0].data, "graders")
+    for grader in (*objects_in(entry.data, "graders"), *shared):
         if grader.get("type") == "trigger":
             skill = Mention.of_path("".join(texts_at(grader, "config", "skill_path")), entry.at)
             is_positive = texts_at(grader, "config", "mode") == ["positive"]

@@ -91,7 +91,9 @@ def _task(case: CaseBuilder, task: Table) -> None:
     inputs.skip("prompt", "prompt_file")
     case.fields["follow_ups"] = tuple(inputs.texts("follow_up_prompts"))
     metadata = inputs.table("context")
-    metadata.skip(*(key for key in metadata if key != "fixture"))
+    metadata.skip(*metadata)  # the agent is shown none of it, but for a fixture
+    if fixture := metadata.text("fixture", ""):
+        case.copy(fixture, ".")
     fixtures = os.path.join(case.folder, "fixtures")
     if "context_dir" in task:
         fixtures = _from_project(case, task.text("context_dir"))
