@@ -64,7 +64,8 @@ def _interpreter(script: str) -> Sequence[str]:
         is_env = os.path.basename(words[0]) == "env" and len(words) > 1
         is_plain = is_env and not words[1].startswith("-") and "=" not in words[1]
         return words[1].split() if is_plain else words
-    program = _INTERPRETERS.get(os.path.splitext(script)[1].lower())
+    suffix = os.path.splitext(script)[1].lower()
+    program = _INTERPRETERS.get(suffix) if suffix or "\0" in line else "bash"
     return [program] if program else []
 
 

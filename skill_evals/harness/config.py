@@ -40,6 +40,7 @@ class AgentConfig:
     With `tools` false the agent can only answer. With `watched`, no call may go unseen. `allow` has
     the tools beyond files and skills, `env` the variables to pass on, and `cancel` ends the agent.
     `setup`, `instructions` and `variables` are the case's, and `globs` the files that it checks.
+    With `ends_at_max_turns`, that limit is where the run ends, and to reach it is no error.
     """
 
     agent: AgentSpec
@@ -52,6 +53,7 @@ class AgentConfig:
     env: Sequence[str] = ()
     timeout: float = 300
     max_turns: int = 30
+    ends_at_max_turns: bool = False
     max_cost: float | None = None
     cancel: Event = field(default_factory=Event)
     setup: Sequence[Command] = ()

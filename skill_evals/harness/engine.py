@@ -28,10 +28,22 @@ from skill_evals.harness.scorers import (
 from skill_evals.harness.scorers.context import RunContext
 from skill_evals.harness.scorers.files import checker_score
 from skill_evals.harness.settings import RunSettings
-from skill_evals.harness.transcript import Message, Transcript, Usage
+from skill_evals.harness.transcript import Message, Transcript, Usage, at_turn_limit
 from skill_evals.model.score import Score
 from skill_evals.suites.agent_case import AgentCase, Persona
-from skill_evals.suites.checks import Check, Checker, Contains, Criterion, Loads, Matches, ToolUse
+from skill_evals.suites.checks import (
+    Called,
+    Check,
+    Checker,
+    Contains,
+    Criterion,
+    FileExists,
+    Loads,
+    Matches,
+    ToolFlow,
+    ToolOrder,
+    ToolUse,
+)
 from skill_evals.suites.mocks import Mock
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import listed
@@ -113,6 +125,7 @@ class Engine:
             env=settings.env,
             timeout=timeout or settings.timeout_secs,
             max_turns=max_turns or settings.max_agent_turns,
+            ends_at_max_turns=bool(max_turns) and _needs_no_answer(case),
             max_cost=settings.max_cost_usd and settings.max_cost_usd - (self.spent.cost_usd or 0),
             cancel=self.cancel,
             setup=case.setup,
@@ -298,14 +311,27 @@ def _prompt(case: AgentCase) -> str:
     return case.prompt + note
 
 
+def _needs_no_answer(case: AgentCase) -> bool:
+    """Whether a run that was ended before its answer shows all that the checks look at."""
+    kinds = (Loads, ToolFlow, ToolUse, ToolOrder, Called, FileExists)
+    is_one_turn = not (case.user or case.follow_ups)
+    return is_one_turn and all(isinstance(check, kinds) for check in case.checks)
+
+
 def stop_reason(case: AgentCase, transcript: Transcript) -> str:
-    """Why a trigger-only case need go no further, if that is so."""
+    """Why a case need go no further, if that is so."""
+    if case.max_turns and transcript.stopped == at_turn_limit(case.max_turns):
+        return transcript.stopped if _needs_no_answer(case) else ""
     if not case.is_trigger_only or case.user or case.follow_ups:
         return ""
-    named = {name for check in case.checks if isinstance(check, Loads) for name in check.skills}
-    if named.intersection(transcript.skills):
+    loads = [check for check in case.checks if isinstance(check, Loads)]
+    seen = [check for check in loads if set(check.skills).intersection(transcript.skills)]
+    # Our trigger cases ask which skill comes first. Other runners' ask about the whole run.
+    awaited = [check for check in loads if check.expected or case.is_verbatim]
+    if any(not check.expected for check in seen) or (seen and set(awaited) <= set(seen)):
         return "a skill that the case names was loaded"
     if not transcript.sees_tools:
         return "the agent has said which skill it would load"
     done = sum(call.output is not None for call in transcript.calls)
-    return f"{done} tool calls did not load it" if done >= TRIGGER_WINDOW else ""
+    is_past_window = done >= TRIGGER_WINDOW and not case.max_turns
+    return f"{done} tool calls did not load it" if is_past_window else ""

@@ -9,7 +9,7 @@ from dataclasses import astuple, dataclass, field
 from typing import Any, Literal
 
 from skill_evals.suites.mocks import Action
-from skill_evals.util.text import fenced
+from skill_evals.util.text import count, fenced
 
 FORMAT_VERSION = 1
 
@@ -26,6 +26,11 @@ _CALL_KEYS = {
     "rule": "rule",
     "skills": "skills",
 }
+
+
+def at_turn_limit(turns: int) -> str:
+    """Why a run has `stopped` that came to the end which its case sets."""
+    return f"it reached the case's limit of {count(turns, 'turn')}"
 
 
 @dataclass(frozen=True)

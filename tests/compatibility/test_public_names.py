@@ -42,9 +42,9 @@ BooleanDetail has expected kind value
 CallsDetail(*, kind='calls', count, times=None, negated=False)
 CallsDetail derives from BaseModel
 CallsDetail has count kind negated times
-CaseRun(*, case, skill, platform, model, passed, turns, evals, transcript, usage=None, mock_calls=None, history_command=None)
+CaseRun(*, case, skill, platform, model, passed, turns, evals, transcript, usage=None, mock_calls=None, history_command=None, files=...)
 CaseRun derives from BaseModel
-CaseRun has case evals history_command mock_calls model passed platform skill transcript turns usage
+CaseRun has case evals files history_command mock_calls model passed platform skill transcript turns usage
 Config(*, platforms=[], models=[], command=None, allow=['shell'], env=[], judge_agent=None, judge_model='', judge=None, max_turns=8, max_agent_turns=30, timeout_secs=300, max_cost_usd=None, max_tokens=None, jobs=4, mocks=[], spy=False, provider=None)
 Config derives from BaseModel
 Config has allow command env jobs judge judge_agent judge_model max_agent_turns max_cost_usd max_tokens max_turns mocks models platforms provider spy timeout_secs
@@ -111,8 +111,8 @@ StreamEvent has case event model platform turn
 Summary(*, cases, runs, passed, failed, usage=None)
 Summary derives from BaseModel
 Summary has cases failed passed runs usage
-TestCase(skill, input, evals, name=None, user=None, mocks=(), spy=False)
-TestCase has evals input mocks name skill spy user
+TestCase(skill, input, evals, name=None, user=None, mocks=(), spy=False, files=())
+TestCase has evals files input mocks name skill spy user
 ToolCall(*, tool=None, input=None, action, mock=None, platform, model)
 ToolCall derives from BaseModel
 ToolCall has action command input mock mocked model platform tool
@@ -150,9 +150,11 @@ deny(contains=None, *, message, tool=None, pattern=None, where=None, name=None)
 describe_failures(report)
 failed_evals(run)
 failed_runs(report)
+flow(*, expected_tools=(), expected_sequence=False, forbidden_tools=(), max_calls=None)
 matching(pattern)
 not_called(mock, *, where=None, name=None)
 numeric(criterion, *, min, max, threshold, comparator='>=', name=None)
+output(*, contains=(), not_contains=(), format=None, matches=(), not_matches=(), files=(), script=None)
 rewrite(contains=None, *, input, tool=None, pattern=None, where=None, name=None)
 run_skill(case, *, bin=None, provider=None, platforms=(), models=(), judge_model=None, max_turns=None, config=None, config_overrides=None, cwd=None, mocks=())
 spy(*, tool=None, contains=None, pattern=None, where=None, name=None)

@@ -7,8 +7,9 @@ import pytest
 
 from skill_evals.harness.bundle import find_bundle
 from skill_evals.harness.config import AgentSpec
-from skill_evals.harness.engine import Engine
+from skill_evals.harness.engine import Engine, stop_reason
 from skill_evals.harness.settings import RunSettings
+from skill_evals.harness.transcript import Transcript
 from skill_evals.suites.agent_case import AgentCase, InputFile, Unhonoured
 from skill_evals.suites.checks import (
     ANSWER,
@@ -19,6 +20,7 @@ from skill_evals.suites.checks import (
     Contains,
     Criterion,
     FileExists,
+    Loads,
     Matches,
     Source,
     ToolOrder,
@@ -115,6 +117,37 @@ def test_loading_a_skill_that_the_test_named_is_no_call_of_the_agents(lab, agent
     greeter(lab)
     lab.script(*([load("greeter")] if agent in ("gemini", "opencode") else []), "Hello")
     assert graded(agent, [ToolUse(CallPattern(), 0, 0)], invoked=True).passed
+
+
+@ALL
+def test_a_case_about_calls_ends_at_its_own_turn_limit(lab, agent):
+    greeter(lab)
+    lab.script(*(shell(f"echo {number}") for number in range(6)), "Hello")
+    run = graded(agent, [ToolUse(CallPattern("bash"), 2, 2)], max_turns=2)
+    assert run.transcript.stopped == "it reached the case's limit of 2 turns"
+    assert run.passed
+
+
+def test_an_answer_that_never_came_passes_no_check(lab):
+    greeter(lab)
+    lab.script(shell("true"))
+    run = graded("claude-code", [Contains("sorry", expected=False)], max_turns=2)
+    assert run.error.kind == "limit"
+
+
+@pytest.mark.parametrize(
+    ("second", "is_verbatim", "loaded", "stops"),
+    [
+        (Loads(("b",)), False, ["a"], False),
+        (Loads(("b",)), True, ["a", "b"], True),
+        (Loads(("b",), expected=False), False, ["a"], True),
+        (Loads(("b",), expected=False), True, ["a"], False),
+        (Loads(("b",), expected=False), True, ["b"], True),
+    ],
+)
+def test_a_trigger_case_stops_only_once_it_is_decided(second, is_verbatim, loaded, stops):
+    case = AgentCase(1, "Hi", (Loads(("a",)), second), is_verbatim=is_verbatim)
+    assert bool(stop_reason(case, Transcript("x", skills=loaded))) == stops
 
 
 def test_follow_ups_go_on_in_the_same_conversation(lab):

@@ -140,7 +140,10 @@ def test_the_published_schemas_have_not_drifted_from_the_code():
     assert forms[:3] == [fields(BooleanEval), fields(NumericEval), fields(sdk.MockRefEval)]
     settings = set(schema_of("test-settings")["properties"]) - {"$schema", "format_version"}
     assert settings == set(sdk.Config.model_fields) == set(sdk.ConfigOverrides.__annotations__)
-    assert settings - {"platforms", "models", "provider"} == fields(RunSettings) - {"agents"}
+    assert settings - {"platforms", "models", "provider"} == fields(RunSettings) - {
+        "agents",
+        "chosen",
+    }
     numbers = {key: value for key, value in sdk.Config() if type(value) in (int, float, bool)}
     assert numbers == {key: getattr(RunSettings, key) for key in numbers}
     assert schema_of("skilltest-case")["$defs"] == schema_of("test-settings")["$defs"]

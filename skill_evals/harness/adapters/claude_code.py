@@ -130,6 +130,7 @@ class ClaudeCode(CodingAgent):
             "--permission-mode": "dontAsk",
             "--model": config.agent.model,
             "--resume": self.session,
+            "--max-turns": config.max_turns if config.ends_at_max_turns else "",
             "--append-system-prompt": config.instructions,
             "--max-budget-usd": f"{max(config.max_cost, 0.0001):.4f}" if config.max_cost else "",
         }
@@ -187,6 +188,8 @@ class ClaudeCode(CodingAgent):
         self._read_usage(event)
         if event.get("subtype") == "error_max_budget_usd":
             raise over_budget()
+        if event.get("subtype") == "error_max_turns":
+            self.end_at_limit()
         if event.get("is_error"):  # even where `subtype` says success
             text = event.get("result") or " ".join(event.get("errors") or [event["subtype"]])
             self.failure = text, event.get("api_error_status")

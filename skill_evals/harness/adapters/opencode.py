@@ -130,7 +130,7 @@ class Opencode(CodingAgent):
             self._read_usage(part)
             self.has_answered = part["reason"] != "tool-calls"
             if not self.has_answered:
-                self.count_round()
+                self.count_round(is_over=True)
         elif kind == "error":
             data = event["error"].get("data") or {}
             self.failure = data.get("message") or event["error"]["name"], data.get("statusCode")

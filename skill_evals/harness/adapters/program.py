@@ -6,7 +6,7 @@ import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.json5_reader import Json5Document
@@ -20,7 +20,7 @@ from skill_evals.harness.mocks.policy import CallDecision, CallPolicy
 from skill_evals.harness.process import BASE_VARIABLES, Process
 from skill_evals.harness.recorder import Recorder
 from skill_evals.harness.sandbox import Sandbox
-from skill_evals.harness.transcript import ToolCall
+from skill_evals.harness.transcript import ToolCall, at_turn_limit
 from skill_evals.model.tools import GRANTS
 from skill_evals.util.secrets import secrets_in
 from skill_evals.util.text import code, count, shorten
@@ -188,9 +188,17 @@ class CodingAgent(Adapter):
     def timed_out(self) -> AgentError:
         return self.classify(*self.last_retry) if self.last_retry else super().timed_out()
 
-    def count_round(self) -> None:
-        """Count one more round of tool calls against the limit."""
+    def end_at_limit(self) -> NoReturn:
+        """End a run that has had the turns which its case gives it."""
+        self.log.transcript.stopped = at_turn_limit(self.config.max_turns)
+        raise _EnoughSeenError
+
+    def count_round(self, is_over: bool = False) -> None:
+        """Count one more round of tool calls, which starts or `is_over`, against the limit."""
         self.rounds += 1
+        last = self.config.max_turns if is_over else self.config.max_turns + 1
+        if self.config.ends_at_max_turns and self.rounds >= last:
+            self.end_at_limit()
         if self.rounds > self.config.max_turns:
             message = f"{self.title} did not finish in {count(self.config.max_turns, 'turn')}"
             remedy = "Raise `--max-turns` (the setting `max_agent_turns`)."

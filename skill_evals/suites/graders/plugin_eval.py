@@ -22,7 +22,7 @@ from skill_evals.suites.checks import (
 )
 from skill_evals.suites.graders.builder import BY_FLAGS, CaseBuilder, pattern
 from skill_evals.suites.graders.table import Table, UnsupportedError
-from skill_evals.suites.mocks import Mock
+from skill_evals.suites.mocks import Condition, Mock
 from skill_evals.suites.trigger_case import Mention
 from skill_evals.util.paths import is_within, upwards
 from skill_evals.util.text import code, listed
@@ -96,11 +96,19 @@ def _execution(case: CaseBuilder, execution: Table) -> None:
         wanted = f", and the case asks for {listed(grants)}" if grants else ""
         case.note("the setting `allowed_tools`", f"{BY_FLAGS}{wanted}")
     if denied := execution.texts("disallowed_tools"):
-        message = "This tool is not available."
-        case.fields["mocks"] = tuple(
-            Mock(f"no {tool}", tool=tool_name(tool), action="deny", message=message)
-            for tool in denied
-        )
+        case.fields["mocks"] = tuple(map(_denial, denied))
+
+
+def _denial(rule: str) -> Mock:
+    """The mock for `Tool`, or for the commands of `Bash(git push:*)`."""
+    tool, _, commands = rule.removesuffix(")").partition("(")
+    if "*" in tool or (commands and tool != "Bash"):
+        raise UnsupportedError(f"{code(rule)} in `disallowed_tools` is not supported")
+    parts = re.sub(r":\*$", "*", commands).split("*")
+    start_to_end = rf"(?m)(?:^|[;&|(])\s*{'.*'.join(map(re.escape, parts))}\s*(?:$|[;&|)])"
+    fields = {"command": Condition(pattern=start_to_end)} if commands else {}
+    message = "This tool is not available."
+    return Mock(f"no {rule}", tool=tool_name(tool), fields=fields, action="deny", message=message)
 
 
 def _plugin(case: CaseBuilder) -> None:
