@@ -77,7 +77,7 @@ def _unlabelled(cases: Sequence[BoundCase], selection: Selection) -> list[Passed
     selected = set(selection.skills)
     own = (bound.case for bound in cases if not selected.isdisjoint(bound.owners))
     paths = [case.path for case in own if not case.is_labelled]
-    cause = "no skill of this catalog is named as the one to load, or not to"
+    cause = "no trigger label names a skill of this catalog"
     fix = "`skill-evals test` runs them. `references/runner-formats.md` lists the trigger labels."
     subject = count(len(paths), "case")
     return [PassedOver("no label", subject, cause, fix, sorted(set(paths)))] if paths else []

@@ -2,19 +2,37 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from typing import Literal
 
 from skill_evals.catalog.discovery import data_files
 from skill_evals.catalog.exclusions import FIXTURE_FOLDERS, NEVER_ENTERED, TEST_FOLDERS
 from skill_evals.catalog.selection import Selection
-from skill_evals.catalog.skill import SKILL_FILE
+from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import Kind, Tree, walk
 from skill_evals.suites.case_format import texts_at
 from skill_evals.suites.loading import suite_files
-from skill_evals.util.paths import is_within, upwards
+from skill_evals.util.paths import display, is_within, upwards
 
 EVAL_FOLDERS = frozenset({"evals", "eval"})
 # What a case is given, and what a run wrote, may be anything.
 SAMPLE_FOLDERS = FIXTURE_FOLDERS | {"fixture", "files", "inputs", "outputs", "results", "runs"}
+
+
+Place = Literal["evals", "tests", "samples", "elsewhere"]
+
+
+def place_of(path: str, holder: Skill | None, root: str) -> Place:
+    """The kind of folder that a file is in. A skill's own folder counts as one for evals."""
+    top = holder.folder if holder else root
+    folders = display(path, top).split("/")[:-1] if is_within(path, top) else []
+    start = next((at for at, f in enumerate(folders) if f in TEST_FOLDERS | EVAL_FOLDERS), None)
+    if not FIXTURE_FOLDERS.isdisjoint(folders):
+        return "samples"
+    if start is None or (holder and start > 0):
+        return "evals" if holder and not folders else "elsewhere"
+    if any(f in SAMPLE_FOLDERS or f.endswith("-workspace") for f in folders[start:]):
+        return "samples"
+    return "tests" if EVAL_FOLDERS.isdisjoint(folders[start : start + 2]) else "evals"
 
 
 def declared_eval_folders(selection: Selection) -> set[str]:

@@ -27,7 +27,7 @@ _HAS_CASE_KEYS = lazy(
 )
 _CASE_KEY = lazy(
     r'(?m)"(?:prompt|question|should_trigger)"'
-    r"|^[ \t-]*(?:prompt|prompt_file|question|stimuli|graders|should_trigger)[ \t]*:"
+    r"|^[ \t-]*(?:prompt|prompt_file|question|stimuli|tasks|graders|should_trigger)[ \t]*:"
 )
 _PARSERS = {ending: parse for format in FORMATS for ending, parse in format.parsers.items()}
 _SUITE_LIKE = lazy(r"trig+er|cases?$|queries$|^evals?$|^evalset$|^evlas$")

@@ -5,9 +5,9 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from skill_evals.catalog.exclusions import FIXTURE_FOLDERS, NEVER_ENTERED, TEST_FOLDERS
+from skill_evals.catalog.exclusions import NEVER_ENTERED
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import DiskTree, walk
@@ -16,10 +16,11 @@ from skill_evals.documents.source import DocumentError, decode
 from skill_evals.suites.binding import SkillNames, no_owner
 from skill_evals.suites.case_format import Suite
 from skill_evals.suites.eval_folders import (
-    EVAL_FOLDERS,
     SAMPLE_FOLDERS,
+    Place,
     declared_eval_folders,
     files_in_test_folders,
+    place_of,
 )
 from skill_evals.suites.formats.foreign import HOME_MADE, ForeignFormat, foreign_format
 from skill_evals.suites.loading import (
@@ -29,10 +30,8 @@ from skill_evals.suites.loading import (
     read_found_suite,
     suite_files,
 )
-from skill_evals.util.paths import display, is_within, upwards
+from skill_evals.util.paths import display, upwards
 from skill_evals.util.text import count, listed, visible
-
-Place = Literal["evals", "tests", "samples", "elsewhere"]
 
 _NO_SKILL = ForeignFormat(
     "no skill",
@@ -67,7 +66,7 @@ def suites_at_hand(selection: Selection) -> Iterator[Suite]:
         suite = read_found_suite(selection.finder.tree, path)
         if suite and not _is_tentative(suite):
             yield suite
-        elif suite and holder and _place(path, holder, selection.root) in ("evals", "tests"):
+        elif suite and holder and place_of(path, holder, selection.root) in ("evals", "tests"):
             yield from suite.by_file
 
 
@@ -151,7 +150,7 @@ class SuiteSearch:
         return None if holder and holder.is_repository else holder
 
     def _place(self, path: str) -> Place:
-        place = _place(path, self._holder(path), self._selection.root)
+        place = place_of(path, self._holder(path), self._selection.root)
         if place in ("tests", "elsewhere") and not self._declared.isdisjoint(upwards(path)):
             return "evals"
         return place
@@ -169,8 +168,6 @@ class SuiteSearch:
             self.suites.append(suite)
         elif self._is_about_catalog(suite):
             self.suites += map(self._without_strays, parts)
-        elif self._place(path) == "evals" and not any(part.cases for part in parts):
-            return
         self._read.update(part.path for part in parts)
 
     def _is_about_catalog(self, suite: Suite) -> bool:
@@ -178,32 +175,25 @@ class SuiteSearch:
         path = suite.path
         place = self._place(path)
         holder = self._holder(path)
-        cases = [case for part in suite.by_file for case in part.cases]
-        names = {m.name for c in cases for m in (*c.about, *c.trigger, *c.avoid) if m.name}
+        names = _names_in(suite)
         names_a_skill = any(map(self._catalog.named, names))
         if place == "samples" or (place == "elsewhere" and (holder or not names_a_skill)):
             return False
         if place == "evals":
-            return bool(cases or holder) or self._is_meant(suite)
+            return True
         if _is_bare_page(suite):
             return False
         if holder:
             return names_a_skill or not names
-        if not cases and not _is_tentative(suite):
+        if not suite.cases and not _is_tentative(suite):
             return True
         return names_a_skill or bool(SkillNames(path, self._catalog).by_folder)
-
-    def _is_meant(self, suite: Suite) -> bool:
-        """Whether a file with no sound case is a fault, and not the work of another program."""
-        names = SkillNames(suite.path, self._catalog)
-        has_problems = any(part.problems for part in suite.by_file)
-        return has_problems or not _is_tentative(suite) or bool(names.by_folder or names.shipped)
 
     def _without_strays(self, suite: Suite) -> Suite:
         """The suite less its cases about no skill of the catalog, which are named instead."""
         names = SkillNames(suite.path, self._catalog)
         if not suite.format.is_borrowed:
-            return self._if_known(suite)
+            return self._if_sound(suite)
         strays = [case for case in suite.cases if case.about and not names.owners(case)]
         if not strays:
             return suite
@@ -217,11 +207,14 @@ class SuiteSearch:
             unread=(*suite.unread, *(no_owner(mention, self._catalog) for mention in named)),
         )
 
-    def _if_known(self, suite: Suite) -> Suite:
-        """A fixture of ours that has no sound case may be a test of some parser."""
-        if suite.cases or self._place(suite.path) == "evals":
+    def _if_sound(self, suite: Suite) -> Suite:
+        """A fixture of ours, unless it is no use here. It may be a test of some other program."""
+        if not suite.cases:
+            return suite.format.passed_over(suite.file) if suite.problems else suite
+        if any(map(self._selection.project.named, _names_in(suite))):
             return suite
-        return suite.format.passed_over(suite.file) if suite.problems else suite
+        self._passed[_NO_SKILL].append(suite.path)
+        return Suite(suite.file, suite.format)
 
     def _look_at(self, path: str) -> None:
         """Name a file that no reader was given or took, if it holds prompts."""
@@ -243,15 +236,12 @@ class SuiteSearch:
         holder = self._holder(suite.path)
         if holder and holder not in self._selected:
             return False
-        cases = [case for part in suite.by_file for case in part.cases]
-        names = {
-            mention.name for case in cases for mention in (*case.about, *case.trigger, *case.avoid)
-        }
+        names = _names_in(suite)
         if suite.path in self._near or any(map(self._catalog.named, names)):
             return True
         if self._place(suite.path) == "samples":
             return False
-        return self._place(suite.path) == "evals" or (not any(names) and bool(holder or not cases))
+        return self._place(suite.path) == "evals" or (not names and bool(holder or not suite.cases))
 
     def _may_be_foreign(self, path: str) -> bool:
         name = os.path.basename(path).lower()
@@ -265,18 +255,9 @@ class SuiteSearch:
         return bool(place != "elsewhere" and is_suggestive) or "promptfoo" in name
 
 
-def _place(path: str, holder: Skill | None, root: str) -> Place:
-    """The kind of folder that a file is in. A skill's own folder counts as one for evals."""
-    top = holder.folder if holder else root
-    folders = display(path, top).split("/")[:-1] if is_within(path, top) else []
-    start = next((at for at, f in enumerate(folders) if f in TEST_FOLDERS | EVAL_FOLDERS), None)
-    if not FIXTURE_FOLDERS.isdisjoint(folders):
-        return "samples"
-    if start is None or (holder and start > 0):
-        return "evals" if holder and not folders else "elsewhere"
-    if any(f in SAMPLE_FOLDERS or f.endswith("-workspace") for f in folders[start:]):
-        return "samples"
-    return "tests" if EVAL_FOLDERS.isdisjoint(folders) else "evals"
+def _names_in(suite: Suite) -> set[str]:
+    cases = (case for part in suite.by_file for case in part.cases)
+    return {m.name for case in cases for m in (*case.about, *case.trigger, *case.avoid) if m.name}
 
 
 def _is_bare_page(suite: Suite) -> bool:

@@ -12,14 +12,6 @@ SINGLE = "skill: {}\ninput: a\nevals: [{{type: boolean, criterion: Is short}}]"
 IN_SKILL = "skills/deploy/evals"
 
 
-@pytest.fixture
-def catalog(project, tmp_path, monkeypatch):
-    monkeypatch.setenv("HOME", str(tmp_path))
-    project.catalog()
-    project.commit()
-    return project
-
-
 def with_key(**keys):
     return {"cases": [OURS["cases"][0] | keys]}
 
@@ -43,10 +35,9 @@ def with_key(**keys):
             {"evals": [{"prompt": "pods", "tag": ["a"]}]},
             "tag is not read",
         ),
-        ("tests/routing/more/trigger-cases.json", OURS, "in this folder"),
         ("fixtures/trigger-cases.json", OURS, "in this folder"),
-        (f"{IN_SKILL}/basic/evals.json", EVALS, "in this folder"),
-        (f"{IN_SKILL}/evals.yaml", EVALS, "a file called `evals.yaml`"),
+        ("tests/fixtures/a/evals.json", EVALS | {"skill_name": "deploy"}, "in this folder"),
+        (f"{IN_SKILL}/cases.yaml", EVALS, "a file called `cases.yaml`"),
         ("routing-cases.json", OURS, "a file called"),
         ("trigger-cases.jsonc", "// Ours\n" + json.dumps(OURS), "a file called"),
     ],
@@ -96,7 +87,7 @@ def test_a_named_file_is_run_and_its_unread_key_is_named(catalog):
 @pytest.mark.parametrize(
     ("path", "skill"),
     [
-        ("tests/a.skilltest.yaml", "../skills/deploy"),
+        ("docs/a.skilltest.yaml", "../skills/deploy"),
         ("skills/pdf-forms/a.skilltest.yaml", "../deploy"),
         ("skills/deploy/a.skill-test.yaml", "."),
     ],

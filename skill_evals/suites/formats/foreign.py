@@ -39,7 +39,7 @@ _PROMPT = _key("prompt|query|q|question|input|user_prompt|request")
 _VERDICT = _key(r"(?:expect|should|assert|trigger|check|rubric|criteri|label|ground_truth)\w*")
 _OTHER_NAME = ForeignFormat(
     "other name",
-    "their runner does not look for this name either",
+    "the name is not one that the runner looks for",
     (),
     "To run one, give its path as the cases.",
     is_a_runners=False,

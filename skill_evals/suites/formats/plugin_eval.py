@@ -19,6 +19,7 @@ from skill_evals.suites.case_format import (
     Suite,
     places_in,
     value_at,
+    value_like,
 )
 from skill_evals.suites.trigger_case import Mention, TriggerCase
 
@@ -68,7 +69,8 @@ def _recognises(data: Any) -> bool:
     if not isinstance(data, dict):
         return False
     has_prompt = isinstance(value_at(data, ["execution", "prompt"]), str)
-    is_versioned = "schema_version" in data and not {"graders", "context"}.isdisjoint(data)
+    has_parts = not {"graders", "context"}.isdisjoint(data)
+    is_versioned = has_parts and str(data.get("schema_version")).startswith("1.")
     return BODY in data or has_prompt or is_versioned
 
 
@@ -149,7 +151,7 @@ FORMAT: CaseFormat = CaseFormat(
     claims=lambda file: bool(file.error) and os.path.basename(file.path) in _CASE_FILES,
     read_trigger=_read_trigger,
     read_for_agent=_read_for_agent,
-    alike=lambda case: "schema_version" in case and "name" in case,
+    alike=lambda case: "schema_version" in case and value_like(case, "execution") is not None,
     gather=_gather,
     parsers={".md": MarkdownData},
     shares_names=True,
