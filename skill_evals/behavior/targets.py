@@ -235,11 +235,9 @@ class TargetLoader:
                         case, bound if bound.case.is_labelled else None
                     )
         problems += _repeated_ids(suite)
-        holders = names.by_folder if suite.problems or suite.unread else ()
-        is_own = is_named or any(
-            s in chosen for s in (selection.catalog.holder(suite.path), *holders)
-        )
-        if is_own or ours or not selection.is_partial:
+        holder = selection.catalog.holder(suite.path)
+        is_own = is_named or holder in chosen or any(skill in chosen for skill in names.by_folder)
+        if is_own or ours or not (selection.is_partial or names.by_folder):
             distinct = {(problem.at, problem.message): problem for problem in problems}
             self.problems += [(suite.path, distinct[key]) for key in sorted(distinct)]
             _warn_of(suite, besides=problems)

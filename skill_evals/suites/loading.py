@@ -97,6 +97,12 @@ def read_found_suite(tree: Tree, path: str) -> Suite | None:
     return format.passed_over(file) if format else None
 
 
+def unreadable_suite(tree: Tree, path: str) -> Suite | None:
+    """A file that is where a suite would be, with a warning, if it cannot be parsed."""
+    file = case_file(path, tree.read)
+    return _OURS.passed_over(file) if file.error else None
+
+
 def misplaced_suite(tree: Tree, path: str) -> Suite | None:
     """The cases of a file that is not searched for them, if its name and content suggest some."""
     name = letters(os.path.basename(path).partition(".")[0])

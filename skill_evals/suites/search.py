@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,6 +30,7 @@ from skill_evals.suites.loading import (
     misplaced_suite,
     read_found_suite,
     suite_files,
+    unreadable_suite,
 )
 from skill_evals.util.paths import display, upwards
 from skill_evals.util.text import count, listed, visible
@@ -94,6 +96,7 @@ class SuiteSearch:
         self, selection: Selection, is_wanted: Callable[[Skill], bool] = lambda skill: True
     ) -> None:
         self._selection = selection
+        self._is_wanted = is_wanted
         self._catalog = selection.catalog
         self._tree = selection.finder.tree
         self._near = set(selection.data_files)
@@ -126,9 +129,14 @@ class SuiteSearch:
         """Whether a file is in a folder for tests that no skill holds, and is no fixture."""
         return self._holder(path) is None and self._place(path) in ("evals", "tests")
 
+    def _skills_of(self, path: str) -> Sequence[Skill]:
+        """The skills that a file is for, as far as its path says."""
+        holder = self._holder(path)
+        return [holder] if holder else SkillNames(path, self._catalog).by_folder
+
     def _is_shown(self, path: str) -> bool:
-        holder = self._holder(path) or next(iter(SkillNames(path, self._catalog).by_folder), None)
-        return holder is None or not self._selection.is_partial or holder in self._selected
+        skills = self._skills_of(path)
+        return not skills or any(s in self._selected and self._is_wanted(s) for s in skills)
 
     @cached_property
     def _selected(self) -> frozenset[Skill]:
@@ -224,13 +232,19 @@ class SuiteSearch:
             if suite and self._is_misplaced(suite):
                 self.suites.append(_with_warning(suite))
                 return
-        if self._may_be_foreign(path):
-            try:
-                text = decode(self._tree.read(path, limits.SKILL_BYTES), "replace").text
-            except DocumentError:
-                return
+        if not self._may_be_foreign(path):
+            return
+        with suppress(DocumentError):
+            text = decode(self._tree.read(path, limits.SKILL_BYTES), "replace").text
             if kind := foreign_format(path, text):
                 self._passed[kind].append(path)
+                return
+        is_named_so = suite_files([path]) and not (path in self._near and has_telling_name(path))
+        if is_named_so and self._place(path) == "evals" and self._skills_of(path):
+            if broken := unreadable_suite(self._tree, path):
+                self.suites.append(broken)
+            else:
+                self._passed[HOME_MADE].append(path)
 
     def _is_misplaced(self, suite: Suite) -> bool:
         holder = self._holder(suite.path)
@@ -257,7 +271,8 @@ class SuiteSearch:
 
 def _names_in(suite: Suite) -> set[str]:
     cases = (case for part in suite.by_file for case in part.cases)
-    return {m.name for case in cases for m in (*case.about, *case.trigger, *case.avoid) if m.name}
+    mentions = (mention for case in cases for mention in (*case.about, *case.trigger, *case.avoid))
+    return {mention.name for mention in mentions if mention.name and not mention.is_pattern}
 
 
 def _is_bare_page(suite: Suite) -> bool:

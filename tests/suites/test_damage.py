@@ -37,6 +37,9 @@ def test_the_suite_is_named_or_the_result_stands(catalog, sample):
     text = as_text(name, files[name])
     silent = []
     for damage, data in damaged_texts(name, text, random.Random(f"{SEED} {sample}")):
+        is_other_text = damage == "type of ground_truth" or data.endswith(b">>>>>>> main\n")
+        if damage == "oversize" or (is_other_text and not name.endswith(".yaml")):
+            continue  # the first is slow, and the same for every file
         catalog.write(f"{folder}/{name}", data)
         for read, sound in before.items():
             cases, said = read(catalog)

@@ -78,7 +78,7 @@ def files_of(case):
             {"sequence": ["view", "edit"]},
             ["Calls a tool named like `view`, then a tool named like `edit`"],
         ),
-        ("tool-call-count", {"max": 3}, ["Calls a tool at most 3 times"]),
+        ("tool-call-count", {"max": 3}, ["Makes at most 3 tool calls"]),
         ("wall-time", {"max": "1.5m"}, ["Takes at most 90 seconds"]),
         ("run-command", {"command": "make", "expected_exit_code": 2}, ["`make` exits with 2"]),
     ],
@@ -173,7 +173,7 @@ def test_what_cannot_be_honoured_is_on_the_case(catalog, keys, says):
         (
             "behavior",
             {"max_tool_calls": 4, "forbidden_tools": ["bash"], "max_tokens": 0},
-            ["Calls a tool at most 4 times", "Does not call `bash`"],
+            ["Makes at most 4 tool calls", "Does not call `bash`"],
         ),
         (
             "action_sequence",

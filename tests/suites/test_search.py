@@ -118,6 +118,7 @@ def test_samples_and_results_are_no_suites(catalog, name, folder):
 )
 def test_other_programs_files_are_left_alone(catalog, files):
     write(catalog, ".", files)
+    catalog.commit()
     assert catalog.data("check").findings == []
     assert catalog.run("test", ".", "--list").err == ""
 
@@ -208,3 +209,10 @@ def test_cost_is_linear_and_lint_goes_no_deeper(project, monkeypatch):
     assert cost(40, "route") <= 4 * small
     cost(40, "lint")
     assert [path for path in calls if "/evals/" in path] == []
+
+
+def test_a_broken_suite_stops_only_its_own_skill(catalog):
+    catalog.write("evals/deploy/eval.yaml", "stimuli: [broken")
+    assert "evals/deploy/eval.yaml:1" in catalog.run("test", "deploy", "--list").err
+    assert catalog.run("test", "pdf-forms", "--list").status == 0
+    assert catalog.data("check").status == 0

@@ -21,6 +21,7 @@ from skill_evals.suites.case_format import (
 from skill_evals.suites.formats import evals
 from skill_evals.suites.formats.negatives import may_be_negative
 from skill_evals.suites.trigger_case import Mention, TriggerCase
+from skill_evals.util.text import misspelt
 
 _KEYS = KeyCheck("nvidia", with_misplaced=False)
 
@@ -45,6 +46,10 @@ def _is_case(case: Any) -> bool:
 def _faults(entry: Entry) -> Iterator[Violation]:
     if "prompt" not in entry.data and "question" not in entry.data:
         yield Violation(entry.keys, "has no `prompt` or `question`", "Add it.")
+    # A null under a misspelt key is a negative that would be lost.
+    for key in entry.data if "expected_skill" not in entry.data else ():
+        if misspelt(key, ["expected_skill"]):
+            yield Violation((*entry.keys, key), "is not read", "Did you mean `expected_skill`?")
 
 
 def _unread(data: Any) -> Iterator[Violation]:

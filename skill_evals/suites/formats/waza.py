@@ -41,7 +41,7 @@ def _owner(entry: Entry) -> Mention:
 
 def _recognises(data: Any) -> bool:
     has_globs = any(".y" in glob or "*" in glob for glob in texts_at(data, "tasks"))
-    is_spec = isinstance(data, dict) and not {"skill", "graders", "metrics"}.isdisjoint(data)
+    is_spec = any(value_like(data, key) is not None for key in ("skill", "graders", "metrics"))
     return is_spec and (has_globs or "tasks_from" in data)
 
 
