@@ -23,6 +23,8 @@ _GO_TOKEN = lazy(
     r"(?s)\\Q.*?(?:\\E|\Z)|\\x\{[0-9A-Fa-f]+\}|\\.|\(\?[a-zA-Z-]+[:)]|\[:\^?\w+:\]|\[\^?\]?|."
 )
 _GLOB_TOKEN = lazy(r"(?s)\*\*+/?|\[!?[^\]/!][^\]/]*\]|\{[^{}]*,[^{}]*\}|.")
+_ATOM = lazy(r"(?s)\\.|\[(?:\\.|[^\\\]])*\]|\.")
+_LOOKAHEADS = r"(?:\(\?=\.\*(?:[^()|]|(\((?:[^()]|(?1))*+\)))*+\))++(?:\.\*)?"
 _LINE_ENDS = r"\n\r\u2028\u2029"
 # In JavaScript and Go these know only ASCII. Each is the inside of a class.
 _ASCII_CLASSES = {
@@ -63,6 +65,26 @@ class Pattern:
     def offsets(self, text: str) -> list[int]:
         """Where each match starts. Raises PatternError, as when it takes too long."""
         return match_offsets(self._translated, text, ignore_case=False)
+
+    def first_offset(self, text: str) -> int | None:
+        """Where the first match starts, if there is one. Raises PatternError."""
+        pattern = rf"\A(?:{self._translated})" if self._only_looks_ahead else self._translated
+        return next(iter(match_offsets(pattern, text, ignore_case=False, most=1)), None)
+
+    @cached_property
+    def _only_looks_ahead(self) -> bool:
+        """Whether it is `(?=.*a)(?=.*b)`, the usual way to ask for several things in any order.
+
+        That matches at the start or nowhere, and to try each place takes seconds on a long answer.
+        """
+        if self.syntax == "literal" or "(?=" not in self.text:
+            return False
+        leading = _LEADING_FLAGS.match(self.text)
+        crosses_lines = "s" in self.flags or (leading and "s" in leading[1])
+        anything = (r"[\s\S]", r"[\S\s]", "." if crosses_lines else "")
+        text = self.text[leading.end() if leading else 0 :]
+        outline = _ATOM.sub(lambda atom: "." if atom[0] in anything else "x", text)
+        return bool(compiled(_LOOKAHEADS).fullmatch(outline))
 
     @cached_property
     def _translated(self) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from skill_evals.util.regex import lazy
@@ -24,11 +25,11 @@ class PatternError(Exception):
     """A pattern that cannot be used. The text says why, and continues "the pattern ..."."""
 
 
-def match_offsets(pattern: str, text: str, ignore_case: bool) -> list[int]:
-    """Where each match starts."""
+def match_offsets(pattern: str, text: str, ignore_case: bool, most: int | None = None) -> list[int]:
+    """Where each match starts, or each of the first `most`."""
     try:
         found = compiled(pattern, ignore_case).finditer(text, timeout=SECONDS)
-        return [match.start() for match in found]
+        return [match.start() for match in islice(found, most)]
     except (TimeoutError, MemoryError):
         cause = "Avoid a repeat inside a repeat, such as `(a+)+`"
         raise PatternError(f"was stopped after {SECONDS:g} seconds. {cause}") from None

@@ -173,3 +173,9 @@ def test_a_disallowed_command_does_not_run_and_others_do(lab):
     lab.script(shell("true && touch no"), shell("touch yes"), "Done.")
     _, data = report(lab, "claude-code", "--allow", "shell", skill="./cards")
     assert [found["passed"] for found in data["cases"][0]["expectations"]] == [False, True]
+
+
+def test_a_scaffold_may_be_written_in_the_case(lab):
+    cards(lab, [regex("seed", "seed.in", name="made")], max_turns=2)
+    lab.edit("cards/evals/greet/case.yaml", '"setup.sh"', json.dumps(SCAFFOLD))
+    assert report(lab, "claude-code", "--allow", "shell", skill="./cards")[0] == 0

@@ -97,6 +97,21 @@ def test_a_pattern_that_cannot_be_used_says_why(pattern, fault):
     assert fault in pattern.fault
 
 
+def test_lookaheads_for_several_things_are_not_tried_at_each_place():
+    pattern = Pattern(r"(?is)(?=.*(?:a|b).{0,80}c)(?=[\s\S]*\(d)", syntax="javascript")
+    assert pattern.first_offset("a b\n" * 20_000) is None  # or it would be stopped
+    assert pattern.first_offset("x (D\nbc") == 0
+
+
+def test_the_first_match_is_the_first_of_all_matches():
+    rng = random.Random(15)
+    pieces = ["(?=.*a)", "(?=.*(b|c))", "(?=.*a|b)", "(?=[^c]*b)", "(?!.*c)", ".*", "b", "|"]
+    for _ in range(3000):
+        pattern = Pattern("".join(rng.choices(pieces, k=rng.randint(1, 3))), rng.choice(["", "s"]))
+        text = "".join(rng.choices("abc\n", k=rng.randrange(6)))
+        assert pattern.first_offset(text) == [*pattern.offsets(text), None][0]
+
+
 PATHS = [
     "a.md",
     ".b.md",

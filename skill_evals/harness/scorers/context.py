@@ -47,10 +47,13 @@ class RunContext:
 Scorers = dict[type, Scorer[Any, RunContext]]
 
 
-def offsets(pattern: Pattern, text: str) -> list[int]:
-    """Where each match starts. A pattern that takes too long leaves its case with no verdict."""
+def offsets(pattern: Pattern, text: str, every: bool = False) -> list[int]:
+    """Where the first match starts, or `every` one. To take too long leaves no verdict."""
     try:
-        return pattern.offsets(text)
+        if every:
+            return pattern.offsets(text)
+        first = pattern.first_offset(text)
+        return [] if first is None else [first]
     except PatternError as error:
         raise AgentError("limit", f"the pattern {pattern.shown} {error}", "Simplify it.") from None
 

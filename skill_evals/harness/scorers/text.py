@@ -58,18 +58,19 @@ def _unfolded_offset(text: str, offset: int) -> int:
 def score_matches(check: Matches, run: RunContext) -> Score:
     """Whether the pattern is found as often as it should be."""
     searched = {}
+    counts = (check.least, check.most) not in ((1, None), (0, 0))
     found = 0
     quote = ""
     for name, text in texts_of(check.source, run):
         searched[name] = text
-        starts = offsets(check.pattern, text)
+        starts = offsets(check.pattern, text, every=counts)
         found += len(starts)
         if starts and not quote:
             quote = _quoted(name, text, starts[0], starts[0] + 120)
         if found >= check.least if check.most is None else found > check.most:
             break  # no further file can change the verdict, not even one that was not seen
     evidence = quote or _not_in(searched)
-    if (check.least, check.most) not in ((1, None), (0, 0)):
+    if counts:
         evidence = (
             f"Wanted {times_wanted(check.least, check.most)}, and found {found:,}. {evidence}"
         )

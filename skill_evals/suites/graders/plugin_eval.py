@@ -73,7 +73,10 @@ def _context(case: CaseBuilder, context: Table) -> None:
     for folder in context.texts("add_dirs"):
         # A folder that cases share, as `../fixture`, goes by its own name.
         case.copy(folder, re.sub(r"^(?:\.\./)+", "", folder))
-    if script := context.text("scaffold_script", ""):
+    script = context.text("scaffold_script", "")
+    if "\n" in script.strip():  # an older form has the script itself
+        case.setup.append(Command("scaffold_script", ("bash", "-c", script)))
+    elif script:
         with case.part("the setting `context.scaffold_script`"):
             case.setup.append(Command(script, script=case.path_in_project(script)))
 
