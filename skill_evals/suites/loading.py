@@ -64,7 +64,8 @@ def gives_answers_away(path: str, content: bytes) -> bool:
 
 def case_file(path: str, read: Callable[[str, int], bytes] = read_file) -> DataFile:
     """A file that may hold cases, parsed as its ending says."""
-    return DataFile(path, _PARSERS.get(os.path.splitext(path)[1].lower()), read=read)
+    parse = next((_PARSERS[end] for end in _PARSERS if path.lower().endswith(end)), None)
+    return DataFile(path, parse, read=read)
 
 
 def read_named_suite(path: str, only_ours: bool = False) -> Suite:

@@ -348,3 +348,9 @@ def test_a_suite_runs_on_an_agent_with_its_other_skills(lab):
     status, data = report(lab, "claude-code", skill="deploy")
     assert status != 0
     assert statuses(data) == ["pass", "fail", "error"]
+
+
+def test_wazas_tasks_stay_in_the_project(catalog):
+    outside = f"../../../{catalog.root.name}/evals/deploy/tasks/*.yaml"
+    write(catalog, EVALS, {"eval.yaml": WAZA | {"tasks": [outside]}, "tasks/a.yaml": waza_task()})
+    assert "matches no file of the project" in catalog.data("route").findings[0]["message"]

@@ -4,6 +4,7 @@ import pytest
 
 from skill_evals.catalog.tree import DiskTree
 from skill_evals.harness.bundle import find_bundle
+from tests.agents.cases import conforming
 from tests.suites.samples import (
     FOR,
     NOT_FOR,
@@ -37,7 +38,7 @@ def test_each_format_is_found_in_each_place(catalog, name, folder):
     write(catalog, folder, SUITES[name])
     assert labels(catalog) == BOTH
     assert labels(catalog, "skills/deploy") == BOTH
-    assert catalog.data("check").findings == []
+    assert catalog.data("check", "--no-base").findings == []
     assert [c.should_trigger for c in agent_cases("deploy")] == [True, False]
     assert agent_cases("pdf-forms") == []
 
@@ -46,6 +47,12 @@ def test_each_format_is_found_in_each_place(catalog, name, folder):
 def test_a_field_names_the_skill(catalog, name):
     write(catalog, "evals/smoke/daily", SUITES[name])
     assert labels(catalog) == BOTH
+
+
+@pytest.mark.parametrize("name", SUITES)
+def test_the_list_of_cases_keeps_to_its_schema(catalog, name):
+    write(catalog, "evals/deploy", SUITES[name])
+    assert len(conforming(catalog.data("test", "deploy", "--list").json, "test-list")["cases"]) == 2
 
 
 @pytest.mark.parametrize("name", SUITES)

@@ -153,6 +153,6 @@ FORMAT: CaseFormat = CaseFormat(
     read_for_agent=_read_for_agent,
     alike=lambda case: "schema_version" in case and value_like(case, "execution") is not None,
     gather=_gather,
-    parsers={".md": MarkdownData},
+    parsers={"prompt.md": MarkdownData},
     shares_names=True,
 )

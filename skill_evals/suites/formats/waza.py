@@ -28,6 +28,7 @@ from skill_evals.suites.case_format import (
 from skill_evals.suites.formats.negatives import may_be_negative
 from skill_evals.suites.formats.vally import EVAL_YAML
 from skill_evals.suites.trigger_case import Mention, TriggerCase
+from skill_evals.util.checkout import checkout_root
 from skill_evals.util.paths import is_within
 from skill_evals.util.text import code
 
@@ -45,17 +46,24 @@ def _recognises(data: Any) -> bool:
     return is_spec and (has_globs or "tasks_from" in data)
 
 
+def _claims(file: DataFile) -> bool:
+    keys = ("skill", "tasks")
+    return bool(file.error) and all(re.search(rf"(?m)^{key}:", file.text) for key in keys)
+
+
 def _is_alike(top: dict[str, Any]) -> bool:
     has_objects = objects_in(top, "tasks") or "input" in top
     return "skill" in top and value_like(top, "tasks") is not None and not has_objects
 
 
 def _globbed(folder: str, glob: str, tree: Tree) -> list[str]:
-    """The paths that a glob matches. As in Go, `**` is one level."""
+    """The paths in the project that a glob matches. As in Go, `**` is one level."""
+    project = checkout_root(folder) or os.path.dirname(os.path.dirname(folder))
     paths = [folder]
     for part in glob.replace("\\", "/").split("/"):
         if part in ("", os.curdir, os.pardir):
-            paths = sorted({os.path.normpath(os.path.join(path, part)) for path in paths})
+            moved = {os.path.normpath(os.path.join(path, part)) for path in paths}
+            paths = sorted(path for path in moved if is_within(path, project))
             continue
         below = []
         for path in paths:
@@ -81,7 +89,7 @@ def _gather(spec: DataFile, tree: Tree) -> Suite:
         matched = _globbed(os.path.dirname(os.path.abspath(spec.path)), glob, tree)
         paths += matched
         if not matched:
-            message = f"is {code(glob)}, which matches no file"
+            message = f"is {code(glob)}, which matches no file of the project"
             unread.append(spec.problem(("tasks", index), message, "Correct it, or remove it."))
     tasks = (_task(path, spec, tree) for path in dict.fromkeys(paths))
     return Suite(spec, FORMAT, unread=tuple(unread), linked=tuple(tasks))
@@ -160,7 +168,7 @@ FORMAT: CaseFormat = CaseFormat(
     name="waza",
     file_pattern=EVAL_YAML,
     recognises=_recognises,
-    claims=lambda file: bool(file.error and re.search(r"(?ms)^skill:.*^tasks:", file.text)),
+    claims=_claims,
     read_trigger=_read_trigger,
     read_for_agent=_read_for_agent,
     faults=_faults,
