@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.listing import listing
 from skill_evals.catalog.placement import placement
+from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
@@ -82,14 +83,18 @@ class RoutingCatalog:
 
     def is_allowed(self, first: int, second: int) -> bool:
         """Whether the config dismisses this pair."""
-        if not self._settings.allow_overlap:
-            return False
+        sides = self._allowed_sides
+        return any((pair, 1 - side) in sides.get(second, ()) for pair, side in sides.get(first, ()))
 
-        def means(member: str, entry: int) -> bool:
-            return any(self._set_finder.means(member, skill) for skill in self.copies[entry])
-
-        pairs = (order for pair in self._settings.allow_overlap for order in (pair, pair[::-1]))
-        return any(means(a, first) and means(b, second) for a, b in pairs)
+    @cached_property
+    def _allowed_sides(self) -> dict[int, set[tuple[int, int]]]:
+        """For an entry, the pairs of `allow-overlap` that name it, each with the side that does."""
+        sides = defaultdict(set)
+        for pair, members in enumerate(self._settings.allow_overlap):
+            for side, member in enumerate(members):
+                for skill in self._set_finder.meant_by(member):
+                    sides[self.position[skill]].add((pair, side))
+        return sides
 
     def _labelled(self) -> Iterable[tuple[str, list[Skill]]]:
         by_name = defaultdict(list)
@@ -103,12 +108,15 @@ class RoutingCatalog:
     def _as_copies(self, namesakes: list[Skill]) -> list[list[Skill]]:
         """Group skills of one name that read the same, or are an agent's copy of another."""
         groups: dict[tuple[str, ...], list[Skill]] = {}
+        first_keys: dict[Plugin | None, tuple[str, ...]] = {}  # of each plugin, and of them all
         for skill in sorted(namesakes, key=lambda skill: _agent_folder(skill) is not None):
             key = tuple(skill.description.split())
-            if key not in groups and _agent_folder(skill) and groups:
-                plugin = self.catalog.plugin(skill)
-                same = (k for k, g in groups.items() if plugin in (None, self.catalog.plugin(g[0])))
-                key = next(same, key)
+            plugin = self.catalog.plugin(skill)
+            if key not in groups and _agent_folder(skill):
+                key = first_keys.get(plugin, key)
+            if key not in groups:
+                first_keys.setdefault(plugin, key)
+                first_keys.setdefault(None, key)
             groups.setdefault(key, []).append(skill)
         priority = partial(_copy_priority, agent=self._agent_spec)
         return [sorted(copies, key=priority) for copies in groups.values()]
