@@ -14,6 +14,7 @@ from skill_evals.harness.judges.base import BadReplyError, ModelJudge, list_in_r
 from skill_evals.harness.judges.record import as_data
 from skill_evals.reports.json import dumps
 from skill_evals.suites.case_format import CaseContext
+from skill_evals.suites.checks import Loads
 from skill_evals.suites.formats import evals
 from skill_evals.util.edits import FileEdits, edit_files
 from skill_evals.util.errors import UsageError
@@ -95,7 +96,10 @@ def _checked(suite: dict[str, Any], target: Target) -> dict[str, Any]:
     file = DataFile(suite_path(target), read=lambda *_: json.dumps(suite).encode())
     read = evals.FORMAT.read(file)
     context = CaseContext(target.skill.folder, reserved=RESERVED_NAMES)
-    results = [read.agent_case(case, context) for case in read.cases]
+    results = []
+    for drafted in read.cases:
+        loads = [Loads((target.skill.name,), bool(drafted.trigger))] if drafted.is_labelled else []
+        results.append(read.agent_case(drafted, context._replace(loads=loads)))
     if problems := [*read.problems, *(problem for _, found in results for problem in found)]:
         raise BadReplyError(problems[0].message)
     cases = suite["evals"]

@@ -98,7 +98,7 @@ def test_a_pattern_that_cannot_be_used_says_why(pattern, fault):
 
 
 def test_lookaheads_for_several_things_are_not_tried_at_each_place():
-    pattern = Pattern(r"(?is)(?=.*(?:a|b).{0,80}c)(?=[\s\S]*\(d)", syntax="javascript")
+    pattern = Pattern(r"(?is)(?=.*(?:a|b)[cx])(?=[\s\S]*\(d)", syntax="javascript")
     assert pattern.first_offset("a b\n" * 20_000) is None  # or it would be stopped
     assert pattern.first_offset("x (D\nbc") == 0
 
