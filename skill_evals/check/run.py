@@ -148,6 +148,10 @@ class _Check:
             self._add(unread_findings(self.selection, parts, comparison, self.findings))
         if self.baseline:
             self._add(self.baseline.stale(self.looked_for))
+        if routing and len(parts) > 1 and not self.options.write_baseline:
+            from skill_evals.routing.misses import with_misses_folded
+
+            self.findings = with_misses_folded(self.findings, routing)
         return Report(
             profile=self.settings.profile,
             skill_count=len(self.selection.skills),
@@ -279,7 +283,8 @@ class _Check:
             self.skipped["routing"] = "there are no trigger cases, no `triggers:` and no git base"
             if len(self.options.parts) == 1 and not self.options.hook:
                 remedy = "Give `--cases` or `--base`, or try `overlap`, which needs neither."
-                raise UsageError(f"nothing to route: {self.skipped['routing']}", remedy)
+                cause = self.skipped["routing"] + routing.passed_over
+                raise UsageError(f"nothing to route: {cause}", remedy)
         return result
 
     def _overlap(self) -> tuple[Pair, ...]:

@@ -65,6 +65,7 @@ class Opencode(CodingAgent):
             "plugin": [Path(shutil.copy(_PLUGIN, control)).as_uri()],
         }
         self.put_json(".config/opencode/opencode.json", settings)
+        self.put_instructions(".config/opencode/AGENTS.md")
         self.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF}
         self.log.transcript.model = self.config.agent.model or settings.get("model", "")
 
@@ -129,7 +130,7 @@ class Opencode(CodingAgent):
             self._read_usage(part)
             self.has_answered = part["reason"] != "tool-calls"
             if not self.has_answered:
-                self.count_round()
+                self.count_round(is_over=True)
         elif kind == "error":
             data = event["error"].get("data") or {}
             self.failure = data.get("message") or event["error"]["name"], data.get("statusCode")

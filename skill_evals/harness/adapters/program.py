@@ -6,7 +6,7 @@ import os
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 
 from skill_evals.documents.data_file import DataFile
 from skill_evals.documents.json5_reader import Json5Document
@@ -17,10 +17,10 @@ from skill_evals.harness.config import AgentConfig
 from skill_evals.harness.errors import AgentError, over_budget
 from skill_evals.harness.mocks.hook_server import HOOK_SECONDS, HookServer
 from skill_evals.harness.mocks.policy import CallDecision, CallPolicy
-from skill_evals.harness.process import Process
+from skill_evals.harness.process import BASE_VARIABLES, Process
 from skill_evals.harness.recorder import Recorder
 from skill_evals.harness.sandbox import Sandbox
-from skill_evals.harness.transcript import ToolCall
+from skill_evals.harness.transcript import ToolCall, at_turn_limit
 from skill_evals.model.tools import GRANTS
 from skill_evals.util.secrets import secrets_in
 from skill_evals.util.text import code, count, shorten
@@ -29,12 +29,6 @@ Json = dict[str, Any]
 
 HOOKS_OFF_REMEDY = "Check that no policy of your organisation turns its hooks off."
 _MAX_STATE_BYTES = 256 * MIB
-
-# What any program needs to run and to reach its provider.
-_BASE_VARIABLES = (
-    "PATH LANG LC_* TZ USER LOGNAME *_PROXY *_proxy SSL_CERT_* NODE_EXTRA_CA_CERTS "
-    "REQUESTS_CA_BUNDLE PYENV_* ASDF_* MISE_* VOLTA_HOME NVM_DIR VIRTUAL_ENV"
-)
 
 
 class _EnoughSeenError(Exception):
@@ -47,12 +41,12 @@ class CodingAgent(Adapter):
     variables: ClassVar[str]  # patterns of those that carry its log-in
     prompt_event: ClassVar[str] = "UserPromptSubmit"
     tool_event: ClassVar[str] = "PreToolUse"
-    always_has_shell: ClassVar[bool] = False
 
     def __init__(self, config: AgentConfig, sandbox: Sandbox, log: Recorder) -> None:
         super().__init__(config, sandbox, log)
-        self.env = self.forwarded_env(os.environ, _BASE_VARIABLES, *config.env)
+        self.env = self.forwarded_env(os.environ, BASE_VARIABLES, *config.env)
         self.env |= {"HOME": sandbox.home, "TMPDIR": sandbox.scratch, "NO_COLOR": "1"}
+        self.env |= config.variables
         self.hook_server = HookServer(sandbox.control)
         self.has_shell = config.tools and ("shell" in config.allow or self.always_has_shell)
         self.policy = CallPolicy(config.mocks, self.has_shell, sandbox)
@@ -117,6 +111,11 @@ class CodingAgent(Adapter):
         """Write a file in the new home, and give its path."""
         self.sandbox.put(self.sandbox.home, {path: json.dumps(data).encode()})
         return os.path.join(self.sandbox.home, path)
+
+    def put_instructions(self, path: str) -> None:
+        """Write the case's instructions to the file in the new home that holds a user's rules."""
+        if text := self.config.instructions:
+            self.sandbox.put(self.sandbox.home, {path: text.encode("utf-8", "replace")})
 
     def hooks(self, *more: str, per_second: int = 1) -> Json:
         """The `hooks` setting, whose form three of the four share."""
@@ -189,9 +188,17 @@ class CodingAgent(Adapter):
     def timed_out(self) -> AgentError:
         return self.classify(*self.last_retry) if self.last_retry else super().timed_out()
 
-    def count_round(self) -> None:
-        """Count one more round of tool calls against the limit."""
+    def end_at_limit(self) -> NoReturn:
+        """End a run that has had the turns which its case gives it."""
+        self.log.transcript.stopped = at_turn_limit(self.config.max_turns)
+        raise _EnoughSeenError
+
+    def count_round(self, is_over: bool = False) -> None:
+        """Count one more round of tool calls, which starts or `is_over`, against the limit."""
         self.rounds += 1
+        last = self.config.max_turns if is_over else self.config.max_turns + 1
+        if self.config.ends_at_max_turns and self.rounds >= last:
+            self.end_at_limit()
         if self.rounds > self.config.max_turns:
             message = f"{self.title} did not finish in {count(self.config.max_turns, 'turn')}"
             remedy = "Raise `--max-turns` (the setting `max_agent_turns`)."
