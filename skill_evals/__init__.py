@@ -12,9 +12,11 @@ if TYPE_CHECKING:
         explain_prompt,
         find_overlap,
         lint_skills,
+        list_skills,
     )
     from skill_evals.model.explanation import Explanation
     from skill_evals.model.findings import Finding
+    from skill_evals.model.listing_results import AgentListing
     from skill_evals.model.report import Report
     from skill_evals.releases.bump import Bump
     from skill_evals.reports import render
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 
 __all__ = [
+    "AgentListing",
     "Bump",
     "Explanation",
     "Finding",
@@ -37,10 +40,12 @@ __all__ = [
     "explain_prompt",
     "find_overlap",
     "lint_skills",
+    "list_skills",
     "render",
 ]
 
 _MODULE_OF = {
+    "AgentListing": "model.listing_results",
     "Bump": "releases.bump",
     "Explanation": "model.explanation",
     "Finding": "model.findings",

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from skill_evals.catalog.selection import Selection
@@ -17,11 +18,13 @@ from skill_evals.model.findings import Profile
 from skill_evals.model.report import Report
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code, listed, suggest
+from skill_evals.util.warnings import warn
 
 if TYPE_CHECKING:
     from skill_evals.catalog.plugins import Plugin
     from skill_evals.catalog.skill import Skill
     from skill_evals.model.explanation import Explanation
+    from skill_evals.model.listing_results import AgentListing
     from skill_evals.releases.bump import Bump
 
 Path = str | os.PathLike[str]
@@ -101,25 +104,61 @@ def explain_prompt(
     in_set: str | None = None,
     top: int = 5,
     config: Path | None = None,
+    installed: bool = False,
 ) -> Explanation:
     """One prompt's ranking and the words behind it, as `skill-evals why`."""
-    from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.routing.explain import explain
+    from skill_evals.routing.unlisted import at_start, notes_on_listing
 
-    selection = select(paths, (), config, agents=[agent] if agent else [])
-    warn_of_unread(selection, selection.catalog.skills)
-    settings = selection.settings
-    routing_catalog = RoutingCatalog(selection.catalog, settings, next(iter(settings.agents), None))
+    choose = select_installed if installed else select
+    selection = choose(paths, (), config, agents=[agent] if agent else [])
+    warn_of_unread(selection, selection.found.skills if installed else selection.catalog.skills)
+    agents = selection.settings.agents
+    # Of several agents that are installed, none is more meant than another.
+    routing = at_start(selection, None if installed and agents[1:] else next(iter(agents), None))
     expected_skills = selection.catalog.select([expect]) if expect else ()
-    expected = [routing_catalog.position[skill] for skill in expected_skills]
-    pool = routing_catalog.pool(expected)
+    expected = [routing.position[skill] for skill in expected_skills]
+    pool = routing.pool(expected)
     if in_set is not None:
-        if in_set not in settings.sets:
-            known = listed([code(name) for name in settings.sets]) or "no `sets`"
-            remedy = suggest(in_set, settings.sets, f"The config has {known}.")
-            raise UsageError(f"no set is called {code(in_set)}", remedy)
-        pool = routing_catalog.pool_of(frozenset([in_set]))
-    return explain(routing_catalog, prompt, expected, pool, top)
+        _require_set(in_set, selection.settings)
+        pool = routing.pool_of(frozenset([in_set]))
+    notes = tuple(notes_on_listing(selection, routing, prompt, expected, pool))
+    return replace(explain(routing, prompt, expected, pool, top), notes=notes)
+
+
+def list_skills(
+    *paths: Path,
+    skills: Sequence[str] = (),
+    agents: Sequence[str] = (),
+    installed: bool = False,
+    in_set: str | None = None,
+    base: str | Literal[False] | None = None,
+    cases: Sequence[Path] = (),
+    config: Path | None = None,
+) -> list[AgentListing]:
+    """What each agent shows its model, as `skill-evals listing`."""
+    choose = select_installed if installed else select
+    selection = choose(paths, skills, config, agents=agents, base=base or None, cases=cases)
+    return listings_of(selection, in_set, use_base=base is not False)
+
+
+def listings_of(selection: Selection, in_set: str | None, use_base: bool) -> list[AgentListing]:
+    """The listings of a selection."""
+    from skill_evals.check.listing import listings
+
+    if in_set is not None:
+        if selection.catalog.lineups:
+            raise UsageError("`--set` does not go with `--installed`", "Leave out one of them.")
+        _require_set(in_set, selection.settings)
+    warn_of_unread(selection, ())
+    return listings(selection, in_set, use_base)
+
+
+def _require_set(name: str, settings: Settings) -> None:
+    if name not in settings.sets:
+        known = listed([code(known_set) for known_set in settings.sets]) or "no `sets`"
+        remedy = suggest(name, settings.sets, f"The config has {known}.")
+        raise UsageError(f"no set is called {code(name)}", remedy)
 
 
 def bump_version(
@@ -174,6 +213,23 @@ def select(
     settings = _settings(given, config, **flags)
     names = [skills] if isinstance(skills, str) else skills
     return Selection(given, settings, names, touched, tree)
+
+
+def select_installed(
+    paths: Sequence[Path], skills: Sequence[str], config: Path | None, /, **flags: object
+) -> Selection:
+    """The skills that the agents find from the working directory."""
+    from skill_evals.catalog.installed.selection import InstalledSelection
+
+    if paths or flags.get("base"):
+        what = "a PATH" if paths else "`--base`"
+        remedy = "Run it from the folder in which you start the agent."
+        raise UsageError(f"{what} does not go with `--installed`", remedy)
+    names = [skills] if isinstance(skills, str) else skills
+    selection = InstalledSelection(_settings([], config, **flags), names)
+    for problem in selection.problems:
+        warn(f"{problem}.")
+    return selection
 
 
 def _settings(paths: Sequence[str], config: Path | None, **flags: object) -> Settings:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from skill_evals.catalog.lineup.model import Lineup
 from skill_evals.catalog.plugins import Plugin, Plugins
 from skill_evals.catalog.skill import Skill
 from skill_evals.catalog.tree import DiskTree
@@ -41,6 +42,7 @@ class Catalog:
         self.skills = tuple(sorted(skills, key=lambda skill: skill.folder.split(os.sep)))
         self.data_files = tuple(sorted(data_files))
         self.issues = issues or DiscoveryIssues()
+        self.lineups: Mapping[str, Lineup] = {}  # by agent, if the skills are those installed
         self._suggestions = 0
 
     @cached_property

@@ -40,6 +40,7 @@ class Finder:
 
     def __init__(self, tree: Tree, settings: Settings) -> None:
         self.tree = tree
+        self.settings = settings
         self.excludes = PathPatterns(settings.exclude, settings.root)
         self._skills: dict[str, Skill] = {}
 

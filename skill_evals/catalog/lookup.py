@@ -15,11 +15,7 @@ from skill_evals.util.text import code, listed, suggest
 
 def agent_homes() -> list[str]:
     """The folders in which agents keep what the user has installed."""
-    return [
-        os.path.abspath(os.path.join(os.environ.get(variable) or os.path.expanduser(default), name))
-        for agent in AGENTS.values()
-        for default, variable, name in agent.homes
-    ]
+    return list(dict.fromkeys(home.path for agent in AGENTS.values() for home in agent.homes))
 
 
 def is_installed(skill: Skill) -> bool:

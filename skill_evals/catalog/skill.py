@@ -185,3 +185,15 @@ class Skill:
             with suppress(DocumentError):  # a bad byte should not cost the version and description
                 source = decode(data, "surrogateescape")
             return source, error.with_traceback(None)
+
+
+class Command(Skill):
+    """A command's Markdown file, which some agents list as a skill.
+
+    Its `folder` is the file's path without `.md`, so that no two commands share one.
+    """
+
+    def __init__(self, tree: Tree, path: str) -> None:
+        file_name = os.path.basename(path)
+        super().__init__(tree, path.removesuffix(".md"), {file_name: "file"}, file_name)
+        self.path = path

@@ -18,6 +18,7 @@ from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.check.baseline_history import CommittedSkills
 from skill_evals.check.name_changes import name_findings
+from skill_evals.check.displacement import displaced
 from skill_evals.check.registry import BY_ID
 from skill_evals.check.unread import unread_findings
 from skill_evals.lint.baseline import Baseline
@@ -127,6 +128,10 @@ class _Check:
 
     def report(self) -> Report:
         parts = self.options.parts
+        if self.selection.catalog.lineups and not self.selection.skills:
+            raise UsageError(
+                "no skill is installed", "`listing --installed` shows any that are off."
+            )
         if (self.settings.sets or self.settings.allow_overlap) and self.selection.is_whole_project:
             SetFinder(self.selection.found, self.settings).check()
         with ExitStack() as stack:
@@ -138,6 +143,8 @@ class _Check:
             if comparison:
                 stack.callback(comparison.close)
             routing = self._routing(comparison) if "routing" in parts else None
+            if comparison and set(parts) >= {"lint", "routing"}:
+                self._add(displaced(self.selection, comparison))
             pairs = self._overlap() if "overlap" in parts else None
             skills = self._lint(linter, comparison) if "lint" in parts else None
             versions = self._versions(comparison) if "versions" in parts else None

@@ -34,6 +34,12 @@ def add_paths(parser: ArgumentParser) -> None:
     add_no_cache(parser)
 
 
+def add_installed(parser: ArgumentParser) -> None:
+    """`--installed`."""
+    text = "in place of PATHs, the skills that the agents find from the working directory"
+    parser.add_argument("--installed", action="store_true", help=text)
+
+
 def add_no_cache(parser: ArgumentParser) -> None:
     """`--no-cache`. Every command takes it, so that a wrapper can pass it to any."""
     parser.add_argument("--no-cache", action="store_true", help="read and write no cache")

@@ -20,6 +20,7 @@ COMMANDS = {
     "route": "run trigger cases, and show which prompts an edit moved",
     "why": "rank the skills for one prompt, with the words behind each score",
     "overlap": "list the pairs of skills that compete for the same prompts",
+    "listing": "show what each agent's model sees of the skills, and what a cut costs",
     "rules": "list the rules, or explain one",
     "init": "write a config, starter cases, hooks and a CI workflow, where there are none",
     "test": "run a skill's cases on a real agent, and catch regressions",

@@ -31,6 +31,9 @@ def report_on(args: Namespace, parts: Collection[Part], **options: Any) -> int:
     from skill_evals.check.run import CheckOptions, run
 
     given = vars(args)
+    if given.get("installed"):
+        _refuse_with_installed(args)
+        options["use_base"] = False
     if given.get("diff"):
         return _show_repairs(args)
     options |= {key: given.get(key, False) for key in ("fix", "write_baseline")}
@@ -49,6 +52,16 @@ def report_on(args: Namespace, parts: Collection[Part], **options: Any) -> int:
     report = with_verification(report, args.verify_report, stored)
     deliver(report, args)
     return 0 if report.passed else 1
+
+
+def _refuse_with_installed(args: Namespace) -> None:
+    """Installed skills are only read, and are in no one commit."""
+    for name in ("fix", "accept", "write_baseline", "hook"):
+        if getattr(args, name, None):
+            message = (
+                f"`--{name.replace('_', '-')}` does not go with `--installed`, which only reads"
+            )
+            raise UsageError(message, "Give the skills' folder as a PATH instead.")
 
 
 def _run_hook(args: Namespace, options: CheckOptions) -> Report:
@@ -110,11 +123,13 @@ def _show_repairs(args: Namespace) -> int:
 
 def selection_of(args: Namespace, tree: Tree | None = None) -> Selection:
     """The skills and settings that the arguments name."""
-    from skill_evals.api import select
+    from skill_evals.api import select, select_installed
 
     flags = {name: getattr(args, name, None) for name in _SETTINGS}
     flags["cache"] = False if args.no_cache else None
-    return select(args.paths, args.skills, args.config, args.hook, tree, **flags)
+    if getattr(args, "installed", False):
+        return select_installed(args.paths, args.skills, args.config, **flags)
+    return select(args.paths, args.skills, args.config, getattr(args, "hook", False), tree, **flags)
 
 
 def deliver(result: Report | Document, args: Namespace) -> None:

@@ -47,10 +47,22 @@ class Context:
         """The run's plugins, as each agent would install them."""
         return Packages(self.catalog, self.paths, self.settings, self.root)
 
+    def considered_for(self, skill: Skill | None) -> frozenset[str]:
+        """The same for one skill. An installed one concerns only the agents that find it."""
+        return frozenset(self._finders.get(skill, self.considered)) if skill else self.considered
+
+    @cached_property
+    def _finders(self) -> Mapping[Skill, set[str]]:
+        finders: dict[Skill, set[str]] = {}
+        for agent, lineup in self.catalog.lineups.items():
+            for entry in lineup.entries:
+                finders.setdefault(entry.found.skill, set()).add(agent)
+        return finders
+
     def targets(self, skill: Skill) -> frozenset[str]:
         """The agents that the user named, else those that the skill is plainly made for."""
         if self.settings.agents:
-            return self.considered
+            return self.considered_for(skill)
         place = self.placement(skill)
         marks = {place.agent_folder, *(place.plugin.marks if place.plugin else ())}
         if "agents" in skill.entries:

@@ -78,7 +78,7 @@ def _hit(rule: LintRule, skill: Skill | None, problem: Problem, context: Context
         targets = problem.targets
         if targets is None:
             targets = context.targets(skill) if skill else frozenset(context.settings.agents)
-        impact = assess_impact(problem.effects, context.considered, targets)
+        impact = assess_impact(problem.effects, context.considered_for(skill), targets)
         if rule.contract is None or profile == "basic":
             if impact is None:
                 return None

@@ -66,7 +66,7 @@ class Linter:
             selection.found,
             selection.root,
             is_directory_scan=selection.is_directory_scan,
-            paths=selection.paths,
+            paths=() if selection.found.lineups else selection.paths,
         )
 
     def start(self) -> None:

@@ -1,5 +1,6 @@
 """What each agent does with a skill. Loaders change, so each agent says what its facts rest on."""
 
+import os
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
@@ -11,13 +12,20 @@ class Home(NamedTuple):
     variable: str = ""
     name: str = ""
 
+    @property
+    def path(self) -> str:
+        """Where it is for this user."""
+        top = os.environ.get(self.variable) or self.default
+        return os.path.abspath(os.path.join(os.path.expanduser(top), self.name))
+
 
 class Agent(NamedTuple):
     """An agent program, and how it lists skills for its model.
 
     It loads skills from `folders`, and a repository with one of `marks` is made for it. `budget`
     is the characters that it gives the whole listing, and `overhead` what an entry costs besides
-    its name and description. With `has_adapter`, cases can be run on it.
+    its name and description. `equal_names` says which of two skills of one name it keeps. With
+    `has_adapter`, cases can be run on it. `assumptions` says what `listing` cannot know.
     """
 
     id: str
@@ -35,6 +43,10 @@ class Agent(NamedTuple):
     homes: tuple[Home, ...] = ()
     has_adapter: bool = False
     past_budget: Literal["drops descriptions", "cuts evenly"] = "drops descriptions"
+    equal_names: Literal["the user's", "the project's", "all", "either"] = "either"
+    prefixes_plugins: bool = False
+    hides_until_paths: bool = False
+    assumptions: str = ""
 
 
 _AGENTS = (
@@ -53,6 +65,10 @@ _AGENTS = (
         budget=30_000,  # its default model, with a window of 1M tokens
         small_budget=8_000,  # a window of 200k
         overhead=5,
+        equal_names="the user's",
+        prefixes_plugins=True,
+        hides_until_paths=True,
+        assumptions="Past its budget it favours the skills used most, which are not known here.",
     ),
     Agent(
         "codex",
@@ -67,14 +83,19 @@ _AGENTS = (
         budget=21_760,  # 2% of a window of 272k tokens
         overhead=34,
         past_budget="cuts evenly",
+        equal_names="all",
+        assumptions="Descriptions are taken to be on. Version 0.177.3 was seen to list names alone "
+        "without `--disable omit_skill_descriptions`.",
+        prefixes_plugins=True,
     ),
     Agent(
         "gemini",
         "Gemini CLI",
         "runs of version 0.72.0, and its source at 5411f113",
-        folders=(".gemini", ".agents"),
+        folders=(".agents", ".gemini"),
         marks=(".gemini", "gemini-extension.json"),
-        homes=(Home("~/.gemini"),),
+        homes=(Home("~", "GEMINI_CLI_HOME", ".gemini"), Home("~", "GEMINI_CLI_HOME", ".agents")),
+        equal_names="the project's",
         has_adapter=True,
     ),
     Agent(
@@ -83,14 +104,19 @@ _AGENTS = (
         "runs of version 1.19.5",
         folders=(".opencode", ".claude", ".agents"),
         marks=(".opencode",),
-        homes=(Home("~/.config", "XDG_CONFIG_HOME", "opencode"),),
+        homes=(
+            Home("~/.config", "XDG_CONFIG_HOME", "opencode"),
+            *map(Home, ("~/.opencode", "~/.claude", "~/.agents")),
+        ),
         has_adapter=True,
     ),
     Agent(
         "copilot",
         "Copilot",
         "runs of Copilot CLI 1.0.102",
-        folders=(".github", ".claude", ".agents"),
+        folders=(".github", ".agents", ".claude"),
+        homes=(Home("~/.copilot", "COPILOT_HOME"), Home("~/.agents")),
+        equal_names="the project's",
         marks=(".github", ".plugin"),
         hidden_by="frontmatter",
         description_limit=1024,
@@ -103,6 +129,8 @@ _AGENTS = (
         "an undated copy of its documentation",
         folders=(".cursor", ".agents", ".claude", ".codex"),
         marks=(".cursor", ".cursor-plugin"),
+        assumptions="This rests on its documentation alone, which gives no budget.",
+        homes=tuple(map(Home, ("~/.cursor", "~/.agents", "~/.claude", "~/.codex"))),
         goes_by_folder=True,
         hidden_by="frontmatter",
     ),

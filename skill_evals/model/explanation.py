@@ -38,7 +38,7 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The explanation of one prompt: where it routes, and why."""
+    """The explanation of one prompt: where it routes, and why. `notes` say who is not listed."""
 
     prompt: str
     agent: str | None
@@ -50,3 +50,4 @@ class Explanation:
     confident: bool
     ranking: tuple[Ranked, ...]
     expect: Expectation | None
+    notes: tuple[str, ...] = ()

@@ -18,9 +18,9 @@ class Code(str):
 
 
 class Styled(NamedTuple):
-    """Content that is stressed, or set apart as a detail."""
+    """Content that is stressed, set apart as a detail, or struck out."""
 
-    style: Literal["strong", "small"]
+    style: Literal["strong", "small", "struck"]
     content: Inline
 
 

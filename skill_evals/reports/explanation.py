@@ -6,7 +6,7 @@ from skill_evals.model.explanation import Explanation, Ranked
 from skill_evals.reports.check.summary import ROUTING_CAVEAT, TOO_CLOSE
 from skill_evals.reports.json import FORMAT_VERSION, attributes, dumps
 from skill_evals.reports.markdown import table
-from skill_evals.reports.markdown_escape import code, escape
+from skill_evals.reports.markdown_escape import code, escape, prose
 from skill_evals.reports.terminal import PLAIN, Style, joined, padded
 from skill_evals.util.text import listed, printable, shorten
 
@@ -26,14 +26,16 @@ def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
             (_rank(r), code(r.skill), f"{r.score:.3f}", _parts(r, code)) for r in answer.ranking
         ]
         ranking = [table(("Rank", "Skill", "Score", "From"), rows)] if rows else []
-        blocks = [f"Prompt: {escape(prompt)}", *ranking, *_sentences(answer, code), ROUTING_CAVEAT]
+        blocks = [f"Prompt: {escape(prompt)}", *ranking, *_sentences(answer, code)]
+        blocks += [*map(prose, answer.notes), ROUTING_CAVEAT]
         return "\n\n".join(blocks) + "\n"
     names = padded([row.skill for row in answer.ranking])
     lines = []
     for row, name in zip(answer.ranking, names, strict=True):
         start = f"  {_rank(row):>2}  {style.paint(name, 'bold')}  {row.score:.3f}"
         lines.append(f"{start}  {printable(_parts(row, str))}".rstrip())
-    return joined([[printable(prompt)], lines, [printable(s) for s in _sentences(answer, str)]])
+    sentences = [*_sentences(answer, str), *answer.notes]
+    return joined([[printable(prompt)], lines, list(map(printable, sentences))])
 
 
 def _data(answer: Explanation) -> dict[str, object]:
@@ -44,6 +46,7 @@ def _data(answer: Explanation) -> dict[str, object]:
         **attributes(answer, "prompt agent has_words winner score runner_up margin confident"),
         "ranking": [attributes(row, ranked) for row in answer.ranking],
         "expect": answer.expect and attributes(answer.expect, expected),
+        "notes": answer.notes,
     }
 
 

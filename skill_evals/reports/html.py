@@ -11,11 +11,11 @@ from skill_evals.model.document import Block, Document, Figure, Folded, Notes, P
 from skill_evals.model.inline import Badge, Code, Inline, Styled, Text
 from skill_evals.util.text import printable
 
-_TAGS = {"strong": "b", "small": "small"}
+_TAGS = {"strong": "b", "small": "small", "struck": "del"}
 
 
-def write(document: Document) -> str:
-    """The page."""
+def write(document: Document, more_style: str = "") -> str:
+    """The page, with the style of every report and any of its own."""
     lines = [f'<p class="verdict">{inline([document.badge, " ", document.headline])}</p>']
     for section in document.filled_sections:
         start = len(lines)
@@ -28,7 +28,7 @@ def write(document: Document) -> str:
             lines.append(_block(block, f"t{len(lines)}"))
         if section.tight:
             lines[start : start + 2] = ["".join(lines[start : start + 2])]
-    return _page(document.title, lines)
+    return _page(document.title, lines, more_style)
 
 
 def escape(text: str) -> str:
@@ -83,9 +83,9 @@ def _rows(table: Table) -> Iterator[str]:
         yield f"<tr{attributes}>{''.join(f'<td>{inline(cell)}</td>' for cell in cells)}</tr>"
 
 
-def _page(title: str, body: Iterable[str]) -> str:
+def _page(title: str, body: Iterable[str], more_style: str) -> str:
     """The whole page. Its policy lets no style or script run but the page's own."""
-    style = _asset("report.css")
+    style = _asset("report.css") + more_style
     script = _asset("report.js")
     policy = "default-src 'none'; img-src data:; "
     policy += f"style-src {_hash(style)}; script-src {_hash(script)}"

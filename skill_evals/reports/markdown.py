@@ -94,5 +94,7 @@ def _inline(content: Inline) -> str:
         return f"**{content.label}**" if content.tone in ("fail", "warn") else content.label
     if isinstance(content, Styled):
         inner = _inline(content.content)
+        if content.style == "struck":
+            return f"<del>{inner}</del>"
         return f"**{inner}**" if content.style == "strong" else f" ({inner})"
     return "".join(map(_inline, content))

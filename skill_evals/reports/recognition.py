@@ -2,25 +2,26 @@
 
 from skill_evals.util.regex import lazy
 
-_VERDICT = r"(?:PASS|FAIL|ERROR|Passed|Failed)"
+_VERDICT = r"(?:PASS|FAIL|ERROR|Passed|Failed|Listing)"
 _COUNTS = r"(?:Passed|Failed): [\d,]+ errors? and [\d,]+ warnings? in "
 _STARTS = (
     # Markdown: of a run, of `rules` and of `why`
     rf"# [^\n]*\n\n\*\*{_VERDICT}:\*\* ",
     r"# Rules\n\nThis page is the output of `skill-evals rules",
     r'Prompt: \\?"[^\n]*"\n\n(?:\| Rank \| Skill |No skill wins)',
-    # Text: of `test` and `truth`, of `rules`, of `why` and of `--diff`
+    # Text: of `test` and `truth`, of `rules`, of `why`, of `--diff` and of `listing`
     _COUNTS,
     r"(?:PASS|FAIL|ERROR): [^\n]*(?:\n\n|\b(?:cases?|candidates?|scorers?|Saved|\d+ files?)\b)",
     r"rule +basic +contract +strict\n|[a-z-]+ \(basic: \w+, contract: ",
     r'"[^\n]*"\n\n(?: +[\d-]+  [^\n]*  -?\d\.\d{3}|No skill wins)',
     r"--- a/[^\n]*/(?i:SKILL\.md)\t?\n\+\+\+ b/|--- a/SKILL\.md\n",
+    r"[\w. ]+: (?:no skills|[\d,]+ (?:listed|cut|name-only|hidden|disabled|shadowed|refused))\b",
     # GitHub's annotations, HTML, JUnit, SARIF and JSON
     r"::(?:error|warning|notice) file=",
     r"<!DOCTYPE html>\n(?s:.{0,2000}?)<title>(?s:.*?)<p class=\"verdict\"><span class=\"badge ",
     r'<\?xml [^\n]*\n<testsuites name="skill-evals"',
     r'\{\n  "\$schema": "[^"]*sarif(?s:.{0,200}?)"name": "skill-evals"',
-    r'\{\n  "format_version": \d+,\n  "(?:summary|skill|rules|prompt|cases)": ',
+    r'\{\n  "format_version": \d+,\n  "(?:summary|skill|rules|prompt|cases|listings)": ',
 )
 _START = lazy("|".join(_STARTS))
 _END = lazy(rf"\n\n{_COUNTS}[^\n]*\n(?:Next: [^\n]*\n)?\Z")  # the text of a check

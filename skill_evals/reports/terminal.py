@@ -32,12 +32,12 @@ class Style(NamedTuple):
         text = printable(text)
         return f"\x1b[{_COLOURS[tone]}m{text}\x1b[0m" if self.colour and tone in _COLOURS else text
 
-    def cut(self, lines: Sequence[str]) -> list[str]:
+    def cut(self, lines: Sequence[str], most: int = MAX_ROWS) -> list[str]:
         """The first of many rows, and how to see the rest."""
-        if self.whole or len(lines) <= MAX_ROWS + 1:
+        if self.whole or len(lines) <= most + 1:
             return list(lines)
-        rest = f"  ... and {len(lines) - MAX_ROWS:,} more: --all lists them"
-        return [*lines[:MAX_ROWS], self.paint(rest, "dim")]
+        rest = f"  ... and {len(lines) - most:,} more: --all lists them"
+        return [*lines[:most], self.paint(rest, "dim")]
 
 
 PLAIN = Style()

@@ -2,17 +2,19 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 
 from skill_evals.catalog.catalog import Catalog
-from skill_evals.catalog.listing import listing
+from skill_evals.catalog.lineup.model import Lineup
+from skill_evals.catalog.lineup.repository import is_read_by, is_too_deep
+from skill_evals.catalog.listing import Listing, listing
 from skill_evals.catalog.placement import placement
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
-from skill_evals.model.agents import AGENTS, Agent, loses
+from skill_evals.model.agents import AGENTS, Agent
 from skill_evals.model.findings import FILE_START, Span
 from skill_evals.routing.scorer.clauses import split_clauses
 from skill_evals.routing.scorer.model import SkillEntry
@@ -24,14 +26,22 @@ class RoutingCatalog:
     """The skills that compete for prompts in one agent's listing.
 
     Entries are in label order, so that ties break alike everywhere. Copies of a skill are one.
+    `shown` overrules what the skills' own files say: the agent lists no skill that it lacks.
     """
 
-    def __init__(self, catalog: Catalog, settings: Settings, agent: str | None = None) -> None:
+    def __init__(
+        self,
+        catalog: Catalog,
+        settings: Settings,
+        agent: str | None = None,
+        shown: Mapping[Skill, Listing] | None = None,
+    ) -> None:
         self.catalog = catalog
         self.agent = agent
         self._settings = settings
         self._set_finder = SetFinder(catalog, settings)
         self._agent_spec = AGENTS[agent] if agent else None
+        self._shown = _installed(catalog, agent) if shown is None else shown
         labelled = sorted(self._labelled(), key=lambda item: item[0])
         names = {name for skill in catalog.skills for name in _names(skill)}
         self.copies = [copies for _, copies in labelled]
@@ -56,6 +66,18 @@ class RoutingCatalog:
     def skill(self, entry: int) -> Skill:
         """The copy whose text is scored."""
         return self.copies[entry][0]
+
+    def listing(self, skill: Skill) -> Listing:
+        """A skill's line in this agent's listing."""
+        agent = self._agent_spec
+        if self._shown is not None:
+            return self._shown.get(skill) or listing(skill, agent)._replace(visible=False)
+        if agent is None:
+            return listing(skill, None)
+        place = placement(skill, self.catalog.plugin(skill), self._settings.root)
+        is_found = is_read_by(agent, skill, place) and not is_too_deep(agent, skill, place)
+        line = listing(skill, agent)
+        return line._replace(visible=line.visible and is_found)
 
     def description_at(self, entry: int) -> Span:
         """Where the scored text is in that copy."""
@@ -119,20 +141,40 @@ class RoutingCatalog:
                 first_keys.setdefault(None, key)
             groups.setdefault(key, []).append(skill)
         priority = partial(_copy_priority, agent=self._agent_spec)
-        return [sorted(copies, key=priority) for copies in groups.values()]
+        shown = {skill for skill in namesakes if self._shown and self.listing(skill).visible}
+        return [
+            sorted(copies, key=lambda skill: (skill not in shown, priority(skill)))
+            for copies in groups.values()
+        ]
 
     def _listed(self, label: str, copies: list[Skill]) -> SkillEntry:
         """The entry with its whole description as one claim."""
-        name, description, visible = listing(copies[0], self._agent_spec)
-        if self._agent_spec and loses(self._agent_spec, "too-deep"):
-            place = placement(copies[0], self.catalog.plugin(copies[0]), self._settings.root)
-            is_listed = place.plugin and place.plugin.lists(copies[0].folder)
-            visible &= bool(len(place.levels) < 2 or not place.is_loaded_in_place or is_listed)
+        name, description, visible = self.listing(copies[0])
         names = tuple(dict.fromkeys(name for skill in copies for name in _names(skill)))
         groups = tuple(dict.fromkeys(g for skill in copies for g in self.catalog.groups(skill)))
         return SkillEntry(
             label, name, (description,), (), names=names, groups=groups, visible=visible
         )
+
+
+def as_shown(lineup: Lineup) -> dict[Skill, Listing]:
+    """The lines of a listing, with its cuts."""
+    return {
+        entry.found.skill: Listing(entry.found.name, entry.text, entry.is_shown)
+        for entry in lineup.entries
+    }
+
+
+def _installed(catalog: Catalog, agent: str | None) -> Mapping[Skill, Listing] | None:
+    """What the agent lists of installed skills. With None, all that some agent lists, whole."""
+    if not catalog.lineups:
+        return None
+    if agent:
+        return as_shown(catalog.lineups[agent])
+    entries = (entry for lineup in catalog.lineups.values() for entry in lineup.entries)
+    return {
+        e.found.skill: Listing(e.found.name, e.description, True) for e in entries if e.is_shown
+    }
 
 
 def _names(skill: Skill) -> tuple[str, str]:

@@ -8,6 +8,7 @@ from skill_evals.cli.reporting import report_on
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_report(parser)
+    options.add_installed(parser)
     options.add_profile(parser)
     options.add_agents(parser)
     options.add_base(parser)

@@ -15,6 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     text = "what a user might type, or - to read it from standard input"
     add("prompt", metavar="PROMPT", help=text)
     options.add_paths(parser)
+    options.add_installed(parser)
     add("--expect", metavar="SKILL", help="say what this skill lacks, and why it is beaten")
     add("--agent", metavar="NAME", help=f"rank what this agent lists: {', '.join(AGENTS)}")
     add("--set", dest="in_set", metavar="NAME", help="only this set of the config competes")
@@ -28,7 +29,8 @@ def run(args: Namespace) -> int:
     prompt = args.prompt
     if prompt == "-":
         prompt = sys.stdin.buffer.read().decode("utf-8", "replace")
-    keywords = {key: getattr(args, key) for key in ("expect", "agent", "in_set", "top", "config")}
+    keys = ("expect", "agent", "in_set", "top", "config", "installed")
+    keywords = {key: getattr(args, key) for key in keys}
     with progress.shown():
         answer = explain_prompt(prompt, *args.paths, **keywords)
     format = format_of(args, explanation.FORMATS)

@@ -93,6 +93,7 @@ RULES = (
     installed.install_path,
     installed.link_outside,
     budget.listing_budget,
+    budget.skill_shadowed,
     fields.version_missing,
     fields.version_format,
     fields.skill_type_invalid,
