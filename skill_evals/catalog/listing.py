@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from skill_evals.catalog.openai_yaml import codex_settings
 from skill_evals.catalog.skill import Skill
-from skill_evals.documents.json_reader import repeated_key
-from skill_evals.documents.yaml.nodes import Fields, Items, Node, Scalar
+from skill_evals.documents.yaml.nodes import Items, Node, Scalar
 from skill_evals.model.agents import BOOLEAN_KEYS, CODEX_KEYS, COPILOT_NAME, Agent, loses
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, listed

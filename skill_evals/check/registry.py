@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from skill_evals.check.name_changes import RULES_OF_NAMES
 from skill_evals.check.displacement import LISTING_DISPLACED
+from skill_evals.check.name_changes import RULES_OF_NAMES
 from skill_evals.check.unread import RULES_OF_INPUT
 from skill_evals.lint.baseline import BASELINE_STALE
 from skill_evals.lint.rules import RULES as LINT_RULES

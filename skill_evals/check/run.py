@@ -17,8 +17,8 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.sets import SetFinder
 from skill_evals.catalog.skill import Skill
 from skill_evals.check.baseline_history import CommittedSkills
-from skill_evals.check.name_changes import name_findings
 from skill_evals.check.displacement import displaced
+from skill_evals.check.name_changes import name_findings
 from skill_evals.check.registry import BY_ID
 from skill_evals.check.unread import unread_findings
 from skill_evals.lint.baseline import Baseline

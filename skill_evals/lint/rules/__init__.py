@@ -15,10 +15,10 @@ from skill_evals.lint.rules import (
     sections,
     syntax,
 )
-from skill_evals.lint.rules.plugins import components, manifests, paths, shipping
-from skill_evals.lint.rules.siblings import copies, settings, unknown
 from skill_evals.lint.rules.bundled import installed, links, scripts, variables
 from skill_evals.lint.rules.grants import allowed_tools, hooks, mcp
+from skill_evals.lint.rules.plugins import components, manifests, paths, shipping
+from skill_evals.lint.rules.siblings import copies, settings, unknown
 
 RULES = (
     files.file_unreadable,
