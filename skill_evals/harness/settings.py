@@ -18,7 +18,7 @@ RUNNABLE = tuple(name for name in ADAPTERS if name != "provider")
 # The keys of `test-settings.schema.json` that are fields, of the same name, of the classes below.
 _LIMIT_KEYS = ("max_turns", "max_agent_turns", "timeout_secs", "max_cost_usd", "max_tokens")
 _RUN_KEYS = ("judge_agent", "judge_model", "jobs", "spy", *_LIMIT_KEYS)
-_JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json")
+_JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json", "max_tokens")
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class ApiJudge:
     base_url: str | None = None
     timeout_secs: float = 60
     strict_json: bool = True
+    max_tokens: int | None = None
 
 
 @dataclass(frozen=True)

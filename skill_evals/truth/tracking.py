@@ -20,9 +20,9 @@ from urllib.parse import urlsplit
 
 from skill_evals.truth import extra
 from skill_evals.truth.baselines import pass_rate
-from skill_evals.truth.databricks.connection import Connection, root_cause
+from skill_evals.truth.databricks.connection import Connection
 from skill_evals.truth.results import Evaluation
-from skill_evals.util.errors import ServiceError, SkillEvalsError
+from skill_evals.util.errors import ServiceError, SkillEvalsError, root_cause
 from skill_evals.util.files import write_output
 from skill_evals.util.progress import set_progress
 from skill_evals.util.secrets import Redactor, secrets_in

@@ -1,5 +1,7 @@
 """Errors that end a run. A fault in one skill is a finding instead."""
 
+from skill_evals.util.text import shorten
+
 
 class SkillEvalsError(Exception):
     """An expected failure: `message` gives the cause and `remedy` says what to do."""
@@ -27,3 +29,10 @@ class ServiceError(SkillEvalsError):
 
 class CancelledError(Exception):
     """The run was called off while this work was under way."""
+
+
+def root_cause(error: BaseException) -> str:
+    """The first cause of a failure to connect, which each library wraps in words of its own."""
+    while inner := error.__cause__ or error.__context__:
+        error = inner
+    return shorten(getattr(error, "strerror", None) or str(error), 200).rstrip(".")

@@ -1,8 +1,8 @@
 """A scripted model on loopback, in the wire protocols of the agent programs.
 
 A script is a function from a Request to a reply: text, a Call, a list of Calls made in parallel,
-a Status, or HANG. `steps(...)` makes one from a list. Non-streaming requests, as the vendors' SDKs
-send them, are answered too.
+a Status, a Raw, or HANG. `steps(...)` makes one from a list. Non-streaming requests, as the
+vendors' SDKs send them, are answered too.
 """
 
 import itertools
@@ -21,6 +21,14 @@ _ids = itertools.count(1)
 class Status(NamedTuple):
     code: int
     message: str = "scripted failure"
+
+
+class Raw(NamedTuple):
+    """A whole reply, as one vendor words it. With no `code`, the connection is dropped."""
+
+    code: int | None
+    body: object = None
+    headers: tuple = ()
 
 
 class Call(NamedTuple):
@@ -262,18 +270,22 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.script(request)
         if reply is HANG:
             return self.server.closing.wait()
+        if isinstance(reply, Raw):
+            return reply.code and self._send(reply.code, reply.body, reply.headers)
         if isinstance(reply, Status):
             error = {"type": "error", "code": reply.code, "message": reply.message}
             return self._send(reply.code, {"type": "error", "error": error})
         calls = [reply] if isinstance(reply, Call) else [] if isinstance(reply, str) else reply
         return self._send(200, protocol(request, reply, calls))
 
-    def _send(self, status, data):
-        streams = isinstance(data, list)
+    def _send(self, status, data, headers=()):
+        streams = isinstance(data, list) and status == 200
         body = ("".join(map(_event, data)) if streams else json.dumps(data)).encode()
         self.send_response(status)
         self.send_header("Content-Type", "text/event-stream" if streams else "application/json")
         self.send_header("Content-Length", str(len(body)))
+        for name, value in headers:
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body)
 

@@ -11,7 +11,7 @@ from skill_evals.harness.conversation import Conversation
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.judges.base import BadReplyError, Judge, ModelJudge, Verdict, checked_value
 from skill_evals.harness.judges.record import JudgeRecord
-from skill_evals.harness.judges.vendors import VendorJudge
+from skill_evals.harness.judges.vendors import ANOTHER_MODEL, VendorJudge
 from skill_evals.harness.settings import RunSettings
 from skill_evals.harness.transcript import Transcript
 from skill_evals.suites.checks import Criterion
@@ -46,6 +46,9 @@ class AgentJudge(ModelJudge):
         with Conversation(self._config) as conversation:
             try:
                 conversation.say(prompt)
+            except AgentError as error:
+                remedy = ANOTHER_MODEL if error.kind == "model_not_found" else error.remedy
+                raise AgentError(error.kind, f"the judge: {error.message}", remedy) from None
             finally:
                 self.usage += conversation.transcript.usage
             return conversation.transcript.answer

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, TypeVar
 from skill_evals.truth import extra
 from skill_evals.truth.databricks import settings
 from skill_evals.truth.databricks.executor import Request, StoppedError, UnavailableError
-from skill_evals.util.errors import ServiceError
+from skill_evals.util.errors import ServiceError, root_cause
 from skill_evals.util.progress import set_progress
 from skill_evals.util.secrets import Redactor, secrets_in
 from skill_evals.util.text import shorten
@@ -187,13 +187,6 @@ class Connection:
             return UnavailableError(self.redactor.text(message), "Check the host and the network.")
         kind = ServiceError if cause is error else UnavailableError
         return kind(f"cannot {purpose} ({self.host}): {type(cause).__name__}: {text}".rstrip(": "))
-
-
-def root_cause(error: BaseException) -> str:
-    """The first cause of a failure to connect, which each library wraps in words of its own."""
-    while inner := error.__cause__ or error.__context__:
-        error = inner
-    return shorten(getattr(error, "strerror", None) or str(error), 200).rstrip(".")
 
 
 def enum_text(member: object) -> str:
