@@ -103,7 +103,7 @@ class _TableWriter:
 
     def __init__(self, executor: Executor, timeout: float, parts: list[str], skill: str) -> None:
         self.executor = executor
-        self.request = SqlRequest(statement="", repeatable=True, timeout=timeout)  # a template
+        self.request = SqlRequest(statement="", timeout=timeout)  # a template
         self.name = quote(*parts)
         self.shown = code(".".join(parts))
         self.skill = skill
@@ -151,6 +151,10 @@ class _TableWriter:
     def _sql(self, statement: str, /, **parameters: str) -> Execution:
         if self.stop.is_set():
             raise StoppedError
-        done = self.executor.sql(replace(self.request, statement=statement, parameters=parameters))
+        # A write that is sent again could race the first, which may still be running.
+        repeatable = not statement.startswith(("MERGE", "DELETE"))
+        done = self.executor.sql(
+            replace(self.request, statement=statement, parameters=parameters, repeatable=repeatable)
+        )
         remedy = "The schema must exist, and the table must be new or one that `sync` made."
         return require_success(done, f"write to {self.shown}", remedy)

@@ -9,14 +9,15 @@ import io
 import json
 import logging
 import os
+import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from skill_evals.truth import extra
 from skill_evals.truth.baselines import pass_rate
@@ -35,6 +36,16 @@ _FORCED = {
     "MLFLOW_GENAI_EVAL_MAX_WORKERS": "1",  # with more, SQLite loses rows and says nothing
     "MLFLOW_GENAI_EVAL_MAX_SCORER_WORKERS": "1",
 }
+# These are for the user's own tracing or runs. They would divert, drop or cut our rows.
+_IGNORED = (
+    "OTEL_",
+    "MLFLOW_TRACE_",
+    "MLFLOW_TRACING_DESTINATION",
+    "MLFLOW_USE_DEFAULT_TRACER_PROVIDER",
+    "MLFLOW_GENAI_EVAL_",
+    "MLFLOW_RUN_ID",
+)
+READ_BACK_PAUSES = (1, 3, 6)  # seconds; a server may take a moment to find what it was sent
 # MLflow would try a dead server for minutes.
 _UNLESS_SET = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
@@ -75,7 +86,8 @@ class Tracker:
             folder = os.path.join(root, ".test", "mlflow")
             if not os.path.lexists(ignore := os.path.join(folder, ".gitignore")):
                 write_output(ignore, b"*\n")
-            self._uri = f"sqlite:///{Path(folder, 'mlflow.db').as_posix()}"
+            path = quote(Path(folder, "mlflow.db").as_posix(), safe="/: ")
+            self._uri = f"sqlite:///{path}"
             artifacts = Path(folder, "artifacts").as_uri()
         elif self._uri.partition(":")[0] == "databricks":
             self._connect_workspace(self._uri.partition("://")[2] or profile)
@@ -107,6 +119,10 @@ class Tracker:
                 run_id = run.info.run_id
                 _write(mlflow, evaluation)
                 kept = _count_kept(mlflow, self._id, run_id, evaluation)
+                for pause in READ_BACK_PAUSES:
+                    if kept < len(evaluation.cases):
+                        time.sleep(pause)
+                        kept = _count_kept(mlflow, self._id, run_id, evaluation)
                 if kept != len(evaluation.cases):
                     message = f"MLflow kept {kept} of {len(evaluation.cases)} rows in run {run_id}"
                     raise ServiceError(message, "That run is marked as failed. Log it again.")
@@ -132,8 +148,8 @@ class Tracker:
         set_progress("logging to MLflow")
         saved = _mlflow_variables()
         level = logging.root.manager.disable
-        os.environ.update({**_UNLESS_SET, **saved, **_FORCED})
-        os.environ.pop("MLFLOW_RUN_ID", None)  # it would add to that run
+        kept = {name: value for name, value in saved.items() if not name.startswith(_IGNORED)}
+        _set_mlflow_variables({**_UNLESS_SET, **kept, **_FORCED})
         logging.disable(logging.CRITICAL)
         try:
             with warnings.catch_warnings():
@@ -141,9 +157,11 @@ class Tracker:
                 mlflow: Any = import_module("mlflow")
                 before = mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
                 mlflow.set_tracking_uri(self._uri)
+                mlflow.tracing.reset()  # its tracer keeps the settings with which it was made
                 try:
                     yield mlflow
                 finally:
+                    mlflow.tracing.reset()
                     mlflow.set_tracking_uri(before)
         except SkillEvalsError:
             raise
@@ -154,13 +172,17 @@ class Tracker:
             raise ServiceError(message.rstrip("."), "Check MLFLOW_TRACKING_URI.") from None
         finally:
             logging.disable(level)
-            for name in _mlflow_variables():
-                del os.environ[name]
-            os.environ.update(saved)
+            _set_mlflow_variables(saved)
 
 
 def _mlflow_variables() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name.startswith("MLFLOW_")}
+    return {name: os.environ[name] for name in os.environ if name.startswith(("MLFLOW_", "OTEL_"))}
+
+
+def _set_mlflow_variables(variables: Mapping[str, str]) -> None:
+    for name in _mlflow_variables():
+        del os.environ[name]
+    os.environ.update(variables)
 
 
 def _write(mlflow: Any, evaluation: Evaluation) -> None:

@@ -1,7 +1,7 @@
 """A child process of the scripted workspace: it runs a notebook or a command as Databricks would.
 
-The arguments are the file to run and the folder that stands for `/Volumes`. `spark` asks the
-parent over the standard streams, a line of JSON each way, and the last line is the outcome.
+The argument is the folder that stands for `/Volumes`. Each line of input names a file to run, and
+is answered with its outcome. Meanwhile `spark` asks the parent, a line of JSON each way.
 """
 
 import builtins
@@ -11,7 +11,7 @@ import json
 import sys
 from types import SimpleNamespace
 
-path, volumes = sys.argv[1:]
+[volumes] = sys.argv[1:]
 parent = sys.stdout
 real_open = builtins.open
 
@@ -59,20 +59,32 @@ def open_in_volumes(file, *arguments, **options):
     return real_open(volumes + file[8:] if is_volume else file, *arguments, **options)
 
 
+def display(thing):
+    """What is displayed becomes the command's result, in place of all that it printed."""
+    if isinstance(thing, Frame):
+        displayed.append({"resultType": "table", "data": thing.rows, "schema": []})
+    else:
+        displayed.append({"resultType": "images", "fileNames": ["/plots/1.png"]})
+
+
 builtins.open = open_in_volumes
+displayed = []
 names = {
     "__name__": "__main__",
+    "display": display,
     "spark": SimpleNamespace(
         sql=sql, table=lambda name: sql(f"SELECT * FROM {name}"), createDataFrame=Frame
     ),
     "dbutils": SimpleNamespace(notebook=SimpleNamespace(exit=leave), library=None, fs="files"),
 }
-printed = io.StringIO()
-try:
-    with contextlib.redirect_stdout(printed), real_open(path) as source:
-        exec(source.read(), names)
-    tell(printed=printed.getvalue())
-except NotebookExit as stop:
-    tell(exit=str(stop))
-except BaseException as error:
-    tell(error=f"{type(error).__name__}: {error}")
+while path := sys.stdin.readline().strip():
+    printed = io.StringIO()
+    displayed.clear()
+    try:
+        with contextlib.redirect_stdout(printed), real_open(path) as source:
+            exec(source.read(), names)
+        tell(printed=printed.getvalue(), displayed=displayed[-1] if displayed else None)
+    except NotebookExit as stop:
+        tell(exit=str(stop))
+    except BaseException as error:
+        tell(error=f"{type(error).__name__}: {error}")

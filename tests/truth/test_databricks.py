@@ -7,7 +7,7 @@ import pytest
 from skill_evals import truth
 from tests.support import interruptible
 from tests.truth.support import case, gates, python, sql, statuses, wait_until
-from tests.truth.workspace import DROP, ENDLESS, TOKEN
+from tests.truth.workspace import CUT, DROP, ENDLESS, TOKEN, Late
 
 UNTOUCHED = ["workspace.default"]
 FOREVER = python("import time\nspark.sql('CREATE TABLE started (a INT)')\ntime.sleep(900)")
@@ -161,9 +161,12 @@ def test_a_passing_fault_is_retried(online, workspace, status):
     assert workspace.house.schemas() == UNTOUCHED
 
 
-def test_a_write_whose_connection_drops_is_not_sent_twice(online, workspace):
-    workspace.fail("INSERT", DROP)
-    workspace.fail("SELECT 1", DROP)
+@pytest.mark.parametrize(
+    "fault", [DROP, CUT, Late(503, "Busy"), Late(500), Late(504, ""), Late(400)]
+)
+def test_a_write_whose_reply_is_lost_is_not_sent_twice(online, workspace, fault):
+    workspace.fail("INSERT", fault)
+    workspace.fail("SELECT 1", fault)
     online.truth(
         case("write", sql("CREATE TABLE t (a INT); INSERT INTO t VALUES (1)")),
         case("read", sql("SELECT 1")),
@@ -173,6 +176,21 @@ def test_a_write_whose_connection_drops_is_not_sent_twice(online, workspace):
     assert statuses(result) == {"write": "error", "read": "pass"}
     assert workspace.sql.count("INSERT INTO t VALUES (1)") == 1
     assert "may or may not have run" in result.out
+
+
+@pytest.mark.parametrize(("compute", "status"), [((), 0), (("--cluster", "up"), 3)])
+def test_python_whose_reply_is_lost_runs_once(online, workspace, compute, status):
+    workspace.fail("runs/submit|commands/execute", Late(503))
+    online.truth(case("a", python("print(1)")))
+    assert online.json(*compute).status == status
+    assert [program.commands for program in workspace.programs] == [1]
+
+
+def test_a_sync_whose_reply_is_lost_is_not_sent_twice(online, workspace):
+    workspace.fail("MERGE", Late(503))
+    online.truth(case("a", sql("SELECT 1")))
+    assert online.do("sync", "--table", "workspace.default.t").status == 3
+    assert sum(text.startswith("MERGE") for text in workspace.sql) == 1
 
 
 def test_a_throttled_write_is_sent_again(online, workspace):
@@ -206,6 +224,66 @@ def test_a_run_that_breaks_down_fails_no_case(online, workspace):
     assert statuses(result) == {"a": "error", "b": "pass"}
     assert "No capacity for [hidden]" in result.out
     assert workspace.notebooks == {}
+
+
+@pytest.mark.parametrize(
+    ("code", "kind", "packages", "status"),
+    [
+        ("CLOUD_FAILURE", "CLOUD_FAILURE", "", "error"),
+        ("RUN_EXECUTION_ERROR", "INTERNAL_ERROR", "", "error"),
+        ("FEATURE_DISABLED", "CLIENT_ERROR", "", "error"),
+        ("SOMETHING_NEW", "CLIENT_ERROR", "", "error"),
+        ("LIBRARY_INSTALLATION_ERROR", "CLIENT_ERROR", "", "error"),
+        ("LIBRARY_INSTALLATION_ERROR", "CLOUD_FAILURE", "%pip install faker\n", "error"),
+        ("LIBRARY_INSTALLATION_ERROR", "CLIENT_ERROR", "%pip install fakr\n", "fail"),
+        ("RUN_EXECUTION_ERROR", "CLIENT_ERROR", "", "fail"),
+    ],
+)
+def test_why_a_run_ended_says_whose_fault_it_is(online, workspace, code, kind, packages, status):
+    workspace.termination = {"code": code, "type": kind, "message": "In the service's words"}
+    online.truth(case("a", python(f"{packages}print(1)")))
+    result = online.json("--schema", "default")
+    assert statuses(result) == {"a": status}
+    assert "In the service's words" in result.out
+
+
+def test_a_cluster_that_stops_under_the_code_fails_no_case(online, workspace):
+    class Stopping(dict):
+        def __getitem__(self, name):
+            return "TERMINATING" if workspace.programs else "RUNNING"
+
+    workspace.clusters = Stopping(workspace.clusters)
+    online.truth(case("a", python("import os\nos._exit(1)")))
+    assert statuses(online.json("--cluster", "up")) == {"a": "error"}
+
+
+def test_a_kernel_that_the_code_kills_is_its_failure_in_plain_text(online, workspace):
+    online.truth(case("a", python("import os\nos._exit(1)")))
+    [block] = blocks(online.json("--cluster", "up"))
+    assert block["error"] == "Fatal error: The Python kernel is unresponsive."
+
+
+@BOTH
+def test_what_is_displayed_or_printed_hides_no_report(online, workspace, compute):
+    online.truth(
+        case("table", python("display(spark.sql('SELECT 1'))\nprint('shown')")),
+        case("plot", python("display(object())") + python("1 / 0")),
+        case("long", python("print('字' * 3000)") * 12),
+        case("shadow", python("print = None")),
+    )
+    result = online.json("--schema", "default", *compute)
+    assert statuses(result) == {"table": "pass", "plot": "fail", "long": "pass", "shadow": "pass"}
+    assert blocks(result)[0]["output"] == "shown\n"
+
+
+def test_a_warehouse_that_only_reads_is_never_chosen(online, workspace):
+    online.truth(case("a", sql("SELECT 1")))
+    workspace.warehouses = [w for w in workspace.warehouses if w["id"] in ("asleep", "a-reader")]
+    assert online.json().status == 0
+    del workspace.warehouses[0]
+    result = online.do()
+    assert result.status == 3
+    assert "no SQL warehouse that can write" in result.out
 
 
 def test_a_workspace_that_goes_away_is_not_waited_for_twice(online, workspace):

@@ -156,7 +156,7 @@ def test_sync_makes_the_table_equal_the_file_and_is_safe_to_repeat(online, works
     nasty = "'); DROP TABLE x; -- \\ :id é😀\n"
     cases = [case(f"c{number:02}", nasty, expected_facts=["a"]) for number in range(40)]
     online.truth(*cases)
-    workspace.fail("MERGE", DROP)
+    workspace.fail("MERGE", 429)
     assert sync() == [40, 0, 0, 0]
     assert rows(workspace)[0] == ["demo", "c00", nasty, json.dumps({"expected_facts": ["a"]})]
     workspace.house.sql("INSERT INTO `the-cases` (skill, id) VALUES ('other', 'c39')")

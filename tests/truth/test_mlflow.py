@@ -6,7 +6,7 @@ import os
 import pytest
 
 from skill_evals import truth
-from tests.truth.support import case, sql
+from tests.truth.support import Tree, case, sql
 
 
 def stored(logged):
@@ -20,6 +20,7 @@ def stored(logged):
 @pytest.fixture(autouse=True)
 def _no_telemetry(_nobody, monkeypatch):
     monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")  # for the test's own reading
+    monkeypatch.setattr("skill_evals.truth.tracking.READ_BACK_PAUSES", (0, 0))
 
 
 @pytest.fixture(scope="module")
@@ -28,11 +29,14 @@ def store(tmp_path_factory):
     return f"sqlite:///{tmp_path_factory.mktemp('mlflow')}/store.db"
 
 
-def test_the_sample_from_init_to_an_mlflow_run(tree):
+def test_the_sample_from_init_to_an_mlflow_run(tree, tmp_path, monkeypatch):
     def do(*words):
         return tree.data("truth", "table-history", *words, "--mode", "local")
 
+    top = tmp_path / "top"
+    tree = Tree(top / "a%20b?c #d;é")  # an address would read these signs
     tree.sample()
+    monkeypatch.chdir(tree.root)
     assert do("init").status == 0
     added = do(
         "add", "--prompt", "Undo the last write", "--response-file", "answers/restore.md"
@@ -62,6 +66,8 @@ def test_the_sample_from_init_to_an_mlflow_run(tree):
     assert score.value < 1
     assert "RESTORE" in score.rationale
     assert sorted(os.listdir(tree.root)) == [".test", "answers", "data", "skills"]
+    assert os.listdir(top) == [tree.root.name]
+    assert (tree.root / ".test/mlflow/mlflow.db").exists()
 
 
 def test_every_row_is_kept_where_the_variables_point(tree, store, monkeypatch):
@@ -78,6 +84,59 @@ def test_every_row_is_kept_where_the_variables_point(tree, store, monkeypatch):
     assert result.json["mlflow"]["experiment_name"] == "mine"
     assert run.data.metrics["pattern_adherence/mean"] == round(22 / 23, 4)
     assert not (tree.root / ".test/mlflow").exists()
+
+
+@pytest.mark.parametrize(
+    "variable",
+    [
+        "OTEL_EXPORTER_OTLP_ENDPOINT=http://127.0.0.1:{}",
+        "OTEL_SDK_DISABLED=true",
+        "OTEL_TRACES_SAMPLER=always_off",
+        "OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT=5",
+        "MLFLOW_TRACE_SAMPLING_RATIO=0",
+        "MLFLOW_TRACING_DESTINATION=0",
+        "MLFLOW_GENAI_EVAL_ENABLE_SCORER_TRACING=true",
+    ],
+)
+def test_the_users_own_tracing_takes_no_row(online, workspace, store, monkeypatch, variable):
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
+    monkeypatch.setenv(*variable.format(workspace.server_port).split("="))
+    online.truth(case("a", sql("SELECT 1")))
+    before = dict(os.environ)
+    result = online.local("mlflow")
+    assert result.status == 0
+    assert list(stored(result.json["mlflow"])[1]) == ["a"]
+    assert workspace.requests == []
+    assert dict(os.environ) == before
+
+
+def test_a_program_that_turned_tracing_off_gets_its_rows(tree, store, monkeypatch):
+    import mlflow
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
+    mlflow.set_tracking_uri(store)
+    mlflow.tracing.disable()
+    tree.truth(case("a", sql("SELECT 1")))
+    try:
+        assert truth.evaluate_skill("demo", truth.CLIContext(mode="local")).rows == 1
+    finally:
+        mlflow.set_tracking_uri(None)
+
+
+def test_rows_that_a_store_is_slow_to_find_are_waited_for(tree, store, monkeypatch):
+    import mlflow
+
+    search = mlflow.search_traces
+    searches = []
+
+    def search_late(**options):
+        searches.append(options)
+        return search(**options) if len(searches) > 1 else []
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
+    monkeypatch.setattr(mlflow, "search_traces", search_late)
+    tree.truth(case("a", sql("SELECT 1")))
+    assert tree.local("mlflow").status == 0
 
 
 def test_a_lost_row_is_noticed(tree, store, monkeypatch):

@@ -4,6 +4,7 @@ It keeps catalogs, tables, files and notebooks, and runs each notebook in a chil
 """
 
 import base64
+import html
 import itertools
 import json
 import re
@@ -13,6 +14,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
+from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from tests.truth.lakehouse import Lakehouse, SqlError
@@ -20,8 +22,17 @@ from tests.truth.lakehouse import Lakehouse, SqlError
 TOKEN = "dummy-token-for-the-scripted-workspace"
 USER = "tester@example.invalid"
 DROP = "do the work, and drop the connection"
+CUT = "do the work, and drop the connection in the middle of the reply"
 ENDLESS = "SELECT 'endless'"
 CHUNK = 2
+MAX_TEXT = 50_000  # of a command's output
+
+
+class Late(NamedTuple):
+    """An error that is sent after the work was done, as by a gateway that gave up waiting."""
+
+    status: int
+    message: str = "Unexpected error"
 
 
 class RefusalError(Exception):
@@ -29,18 +40,18 @@ class RefusalError(Exception):
 
 
 class Program(threading.Thread):
-    """Python that is running. `outcome` is the runtime's last message."""
+    """Python that is running, as a notebook or a context. `outcomes` has one for each command."""
 
-    def __init__(self, workspace, source):
+    def __init__(self, workspace):
         super().__init__(daemon=True)
         self.session = workspace.house.session()
-        self.outcome = None
+        self.outcomes = []
+        self.commands = 0
+        self.workspace = workspace
         self.cancelled = False
-        file = workspace.folder / f"program-{next(workspace.ids)}.py"
-        file.write_text(source)
         runtime = Path(__file__).with_name("runtime.py")
         self.process = subprocess.Popen(
-            [sys.executable, "-I", "-S", runtime, file, workspace.house.volumes],
+            [sys.executable, "-I", "-S", runtime, workspace.house.volumes],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             cwd=workspace.folder,
@@ -51,20 +62,31 @@ class Program(threading.Thread):
         workspace.programs.append(self)
         self.start()
 
+    def send(self, source):
+        file = self.workspace.folder / f"program-{next(self.workspace.ids)}.py"
+        file.write_text(source)
+        self.commands += 1
+        self.process.stdin.write(f"{file}\n")
+        return self
+
+    @property
+    def outcome(self):
+        """That of the last command, once it is over."""
+        return self.outcomes[self.commands - 1] if len(self.outcomes) >= self.commands else None
+
     def run(self):
-        outcome = {"error": "Fatal error: The Python kernel is unresponsive."}
         with self.process:
             for message in map(json.loads, self.process.stdout):
                 if "sql" not in message:
-                    outcome = message
-                    break
+                    self.outcomes.append(message)
+                    continue
                 try:
                     reply = {"rows": self.session.sql(message["sql"])}
                 except SqlError as error:
                     reply = {"error": str(error)}
                 if not self.cancelled:
                     self.process.stdin.write(json.dumps(reply) + "\n")
-        self.outcome = outcome
+        self.outcomes.append({"error": "Fatal error: The Python kernel is unresponsive."})
 
     def cancel(self):
         self.cancelled = True
@@ -93,15 +115,22 @@ class Workspace(ThreadingHTTPServer):
         self.contexts = {}
         self.warehouses = [
             {"id": "asleep", "state": "STOPPED", "enable_serverless_compute": True},
-            {"id": "awake", "state": "RUNNING"},
+            {"id": "awake", "state": "RUNNING", "warehouse_type": "PRO"},
+            {"id": "ailing", "state": "RUNNING", "health": {"status": "FAILED"}},
+            {
+                "id": "a-reader",
+                "state": "RUNNING",
+                "warehouse_type": "REALTIME",
+                "enable_serverless_compute": True,
+            },
         ]
         self.clusters = {"up": "RUNNING", "down": "TERMINATED"}
         self.is_starting = False
-        self.run_breakdown = self.statement_breakdown = None
+        self.run_breakdown = self.statement_breakdown = self.termination = None
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def fail(self, pattern, how, times=1):
-        """Answer requests whose method, path and body match with a status, or with DROP."""
+        """Answer requests whose method, path and body match with a status, Late, DROP or CUT."""
         self.faults.append(SimpleNamespace(pattern=pattern, how=how, times=times))
 
     def sent(self, path):
@@ -134,6 +163,9 @@ class Workspace(ThreadingHTTPServer):
         )
         if self.is_starting or ENDLESS in text:
             done.status = {"state": "PENDING" if self.is_starting else "RUNNING"}
+        elif body["warehouse_id"] == "a-reader" and not text.startswith("SELECT"):
+            fault = {"error_code": "BAD_REQUEST", "message": "This warehouse only reads."}
+            done.status = {"state": "FAILED", "error": fault}
         elif self.statement_breakdown and "SCHEMA" not in text:
             done.status = self.statement_breakdown
         else:
@@ -181,7 +213,8 @@ class Workspace(ThreadingHTTPServer):
         run_id = next(self.ids) * 10
         assert task["environment_key"] == body["environments"][0]["environment_key"]
         source = self.notebooks[task["notebook_task"]["notebook_path"]]
-        program = None if self.is_starting or self.run_breakdown else Program(self, source)
+        is_held = self.is_starting or self.run_breakdown or self.termination
+        program = None if is_held else Program(self).send(source)
         token = body.get("idempotency_token")
         self.runs[run_id] = SimpleNamespace(token=token, program=program, cancelled=False)
         return {"run_id": run_id}
@@ -190,10 +223,13 @@ class Workspace(ThreadingHTTPServer):
         run_id = int(body["run_id"])
         run = self.runs[run_id]
         outer = {}
+        details = self.termination
         state = {"life_cycle_state": "RUNNING" if run.program else "PENDING"}
         if self.run_breakdown:
             state = {"life_cycle_state": "INTERNAL_ERROR", "result_state": "FAILED"}
             state["state_message"] = self.run_breakdown
+        elif self.termination:
+            state = {"life_cycle_state": "TERMINATED", "result_state": "FAILED"}
         elif run.cancelled:
             state = {"life_cycle_state": "TERMINATED", "result_state": "CANCELED"}
         elif run.program and run.program.outcome:
@@ -203,8 +239,10 @@ class Workspace(ThreadingHTTPServer):
                 "result_state": ("SUCCESS", "FAILED")[failed],
             }
             outer = {"life_cycle_state": "INTERNAL_ERROR"} if failed else {}
-        tasks = [{"task_key": "answer", "run_id": run_id + 1, "state": state}]
-        return {"run_id": run_id, "state": state | outer, "tasks": tasks}
+            details = failed and {"code": "RUN_EXECUTION_ERROR", "type": "CLIENT_ERROR"}
+        status = {"state": "TERMINATED", "termination_details": details} if details else None
+        tasks = [{"task_key": "answer", "run_id": run_id + 1, "state": state, "status": status}]
+        return {"run_id": run_id, "state": state | outer, "status": status, "tasks": tasks}
 
     def get_output(self, body):
         run = self.runs.get(int(body["run_id"]) - 1)
@@ -225,25 +263,32 @@ class Workspace(ThreadingHTTPServer):
         return {"state": self.clusters[body["cluster_id"]]}
 
     def create_context(self, body):
-        self.contexts[name := f"c{next(self.ids)}"] = []
+        self.contexts[name := f"c{next(self.ids)}"] = Program(self)
         return {"id": name}
 
     def execute_command(self, body):
-        commands = self.contexts[body["contextId"]]
         text = body["command"]
-        commands.append(Program(self, "" if text.startswith("%pip") else text))
-        return {"id": str(len(commands) - 1)}
+        program = self.contexts[body["contextId"]].send("" if text.startswith("%pip") else text)
+        return {"id": str(program.commands)}
 
     def command(self, body):
-        return self.contexts[body["contextId"]][int(body["commandId"])]
+        program = self.contexts[body["contextId"]]
+        assert int(body["commandId"]) == program.commands
+        return program
 
     def command_status(self, body):
         program = self.command(body)
         if program.cancelled or not program.outcome:
             return {"status": "Cancelled" if program.cancelled else "Running"}
-        results = {"resultType": "text", "data": program.outcome.get("printed")}
-        if "error" in program.outcome:
-            results = {"resultType": "error", "summary": program.outcome["error"]}
+        outcome = program.outcome
+        text = outcome.get("printed", "")
+        if len(text) > MAX_TEXT:
+            skipped = "\n*** WARNING: max output size exceeded, skipping output. ***\n"
+            text = text[: MAX_TEXT // 2] + skipped + text[-MAX_TEXT // 2 :]
+        results = outcome.get("displayed") or {"resultType": "text", "data": text}
+        if "error" in outcome:
+            summary = f"<span class='ansi-red-fg'>{html.escape(outcome['error'])}</span>"
+            results = {"resultType": "error", "summary": summary}
         return {"status": "Finished", "results": results}
 
 
@@ -291,21 +336,26 @@ class _Handler(BaseHTTPRequestHandler):
             f for f in self.server.faults if f.times and re.search(f.pattern, f"{asked} {body}")
         )
         fault = next(faults, None)
+        how = fault and fault.how
         if fault:
             fault.times -= 1
         try:
-            if fault and fault.how != DROP:
+            if isinstance(how, int):
                 # As a careless proxy might, it says the token back.
-                raise RefusalError(fault.how, None, f"No, {self.headers['Authorization']}")
+                raise RefusalError(how, None, f"No, {self.headers['Authorization']}")
             status = 200
             reply = self._route(asked, body) or {}
+            if isinstance(how, Late):
+                raise RefusalError(how.status, None, how.message)
         except RefusalError as refusal:
             status, code, message = refusal.args
             reply = {"error_code": code, "message": message}
-        if not (fault and fault.how == DROP):
+        if how != DROP:
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
             self.send_header("Retry-After", "3600")
+            if how == CUT:
+                self.send_header("Content-Length", "9999")
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 

@@ -41,7 +41,9 @@ def run_on_cluster(connection: Connection, request: PythonRequest, cluster: str)
             installed = run(f"%pip install {shlex.join(request.packages)}")
             if not installed.success:
                 return [installed]
-        done = run(notebook.source(request, "print"))
+        done = run(notebook.source(request))
+        if done.success:  # a table or a plot takes the place of all that its command printed
+            done = run(notebook.PRINT)
         return notebook.read_report(done.output, done.compute) if done.success else [done]
     finally:
         with suppress(ServiceError):
@@ -70,8 +72,10 @@ def _run_command(
         return notebook.timed_out(request, "Running" in states, compute)
     results = replies[-1].results
     cause = (results and (results.summary or results.cause)) or f"it ended as {states[-1]}"
+    cause = notebook.plain_text(cause)
     if states[-1] != "Finished" or results is None:
         raise connection.service_error(f"the cluster {cluster} could not run a command", cause)
     if enum_text(results.result_type) == "error":
+        check_cluster(connection, cluster)  # one that was stopped ends its commands in this way too
         return Execution("fail", error=cause, compute=compute)
     return Execution("pass", str(results.data), compute=compute)

@@ -93,7 +93,9 @@ class Connection:
     @contextmanager
     def calling(self, purpose: str, once: bool = False) -> Iterator[None]:
         """Translate the SDK's errors. With `once`, never resend what may have arrived."""
-        self._transport.once.active = once
+        from skill_evals.truth.databricks.transport import Write
+
+        self._transport.local.write = Write() if once else None
         try:
             yield
         except ServiceError:
@@ -101,7 +103,7 @@ class Connection:
         except Exception as error:
             raise self._failure(purpose, error) from None
         finally:
-            self._transport.once.active = False
+            self._transport.local.write = None
 
     def retry(self, purpose: str, call: Callable[[], _Result]) -> _Result:
         """Make a call that is safe to repeat. The SDK gives up at the first 500, 502 or 504."""

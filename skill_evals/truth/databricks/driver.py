@@ -16,6 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 MAX_CHARS = 2000
+MAX_REPORT_CHARS = 40_000  # a cluster drops the middle of a long output
 
 
 class NotebookExit(BaseException):
@@ -80,4 +81,13 @@ def run_all(job: str, namespace: dict[str, Any]) -> str:
         if results[-1]["error"]:
             break
     namespace["dbutils"] = real
-    return json.dumps({"cells": results})
+    return report(results)
+
+
+def report(results: list[dict[str, Any]]) -> str:
+    """The results as JSON, with as much of the end of each output as there is room for."""
+    keep = MAX_CHARS
+    while len(text := json.dumps({"cells": results})) > MAX_REPORT_CHARS and keep > 1:
+        keep //= 2
+        results = [{**result, "output": result["output"][-keep:]} for result in results]
+    return text

@@ -1,5 +1,6 @@
 """The text that is sent to run an answer's cells, and reading what it reports."""
 
+import html
 import json
 from collections.abc import Mapping
 from importlib.resources import files
@@ -8,13 +9,18 @@ from skill_evals.truth.databricks.executor import PythonRequest
 from skill_evals.truth.results import Execution
 from skill_evals.truth.snippets.sql_text import quote
 from skill_evals.util.errors import ServiceError
+from skill_evals.util.regex import lazy
 from skill_evals.util.text import shorten
 
 MARK = "skill-evals-report:"
+# The two ways to hand the report over. The answer may have given `print` another meaning.
+EXIT = "dbutils.notebook.exit(_skill_evals['report'])\n"
+PRINT = "exec('print(report)', _skill_evals)\n"
+_MARKUP = lazy(r"</?(?:span|div|pre)\b[^<>]*>|\x1b\[[\d;]*m")
 
 
-def source(request: PythonRequest, report_with: str) -> str:
-    """A program whose last act is to pass its report to the function `report_with`.
+def source(request: PythonRequest) -> str:
+    """A program that runs the cells and keeps its report, for `EXIT` or `PRINT` to hand over.
 
     The cells are data in it, so nothing in them can pass for a line of the notebook.
     """
@@ -25,7 +31,7 @@ def source(request: PythonRequest, report_with: str) -> str:
     return (
         "_skill_evals = {'__name__': 'skill_evals_driver'}\n"
         f"exec({driver!r}, _skill_evals)\n"
-        f"{report_with}({MARK!r} + _skill_evals['run_all']({job!r}, globals()))\n"
+        f"_skill_evals['report'] = {MARK!r} + _skill_evals['run_all']({job!r}, globals())\n"
     )
 
 
@@ -49,6 +55,11 @@ def read_report(text: str, compute: Mapping[str, str]) -> list[Execution]:
         raise ServiceError("the notebook ended without its report") from None
     cause = shorten(report["broken"], 300).rstrip(".")
     raise ServiceError(f"the notebook cannot use its schema: {cause}", "Check `--catalog`.")
+
+
+def plain_text(error: str) -> str:
+    """A command's error without the HTML and the colours that it comes in."""
+    return html.unescape(_MARKUP.sub("", error))
 
 
 def timed_out(request: PythonRequest, has_started: bool, compute: Mapping[str, str]) -> Execution:

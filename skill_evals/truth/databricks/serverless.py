@@ -26,7 +26,7 @@ def run_serverless(connection: Connection, request: PythonRequest, version: str)
     api = connection.client.workspace
     name = f"skill-evals-{os.urandom(8).hex()}"
     path = f"/Users/{connection.user}/{name}"
-    text = f"# Databricks notebook source\n{notebook.source(request, 'dbutils.notebook.exit')}"
+    text = f"# Databricks notebook source\n{notebook.source(request)}{notebook.EXIT}"
     content = base64.b64encode(text.encode()).decode()
     form = ImportFormat.SOURCE
 
@@ -76,24 +76,42 @@ def _follow(connection: Connection, request: PythonRequest, run_id: int) -> list
         is_over=lambda run: _life_cycle(run.state) in _OVER,
         cancel=lambda: api.cancel_run(run_id),
     )
-    task = next(iter(replies[-1].tasks or ()), None)
-    state = (task and task.state) or replies[-1].state
+    last = replies[-1]
+    task = max(last.tasks or (), key=lambda task: task.attempt_number or 0, default=None)
+    state = (task and task.state) or last.state
     ending = enum_text(state and state.result_state)
     if (not in_time and ending != "SUCCESS") or ending == "TIMEDOUT":
         stages = {_life_cycle(task.state) for run in replies for task in run.tasks or ()}
         return [notebook.timed_out(request, "RUNNING" in stages, compute)]
-    cause = (state and state.state_message) or f"it ended as {ending or 'nothing that we know'}"
-    if task and (task_run := task.run_id) and ending in ("SUCCESS", "FAILED"):
+    details = _termination(task) or _termination(last)
+    cause = (details and details.message) or (state and state.state_message)
+    cause = cause or f"it ended as {ending or 'nothing that we know'}"
+    has_output = ending == "SUCCESS" or (ending == "FAILED" and _may_be_the_code(details, request))
+    if task and (task_run := task.run_id) and has_output:
         output = connection.retry("fetch a run's output", lambda: api.get_run_output(task_run))
         if ending == "SUCCESS":
             report = output.notebook_output and output.notebook_output.result
             return notebook.read_report(report or "", compute)
         cause = output.error or cause
         # The code killed its Python, or asked for a package that does not exist.
-        is_code_failure = _life_cycle(state) == "TERMINATED"
+        is_code_failure = details or _life_cycle(state) == "TERMINATED"
         if is_code_failure or (request.packages and _BAD_PACKAGE.search(cause)):
             return [Execution("fail", error=cause, compute=compute)]
     raise connection.service_error(f"the serverless run {run_id} failed", cause)
+
+
+def _termination(run: Any) -> Any:
+    return run and run.status and run.status.termination_details
+
+
+def _may_be_the_code(details: Any, request: PythonRequest) -> bool:
+    """Whether a failed run's termination details, if it has any, leave the answer to blame."""
+    if not details:
+        return True
+    code = enum_text(details.code)
+    is_package = code == "LIBRARY_INSTALLATION_ERROR" and bool(request.packages)
+    is_platform = enum_text(details.type) in ("INTERNAL_ERROR", "CLOUD_FAILURE")
+    return (code == "RUN_EXECUTION_ERROR" or is_package) and not is_platform
 
 
 def _life_cycle(state: Any) -> str:

@@ -13,7 +13,7 @@ from skill_evals.truth.results import Execution
 from skill_evals.util.errors import ServiceError
 
 if TYPE_CHECKING:
-    from databricks.sdk.service.sql import StatementResponse
+    from databricks.sdk.service.sql import EndpointInfo, StatementResponse
 
 # A statement that fails with one of these says nothing about its text.
 _SERVICE_FAULTS = frozenset(
@@ -109,16 +109,27 @@ class Warehouse:
             if not self._id:
                 api = self._connection.client.warehouses
                 found = self._connection.retry("list the warehouses", lambda: list(api.list()))
-                ranked = sorted(
-                    (_READINESS.index(enum_text(w.state)), not w.enable_serverless_compute, w.id)
-                    for w in found
-                    if w.id and enum_text(w.state) in _READINESS
-                )
-                if not ranked:
+                usable = sorted(filter(_can_write, found), key=_rank)
+                if not usable:
+                    message = "you have no SQL warehouse that can write in this workspace"
                     remedy = "Create one. With `--schema`, Python alone needs none."
-                    raise UnavailableError("you have no SQL warehouse in this workspace", remedy)
-                self._id = ranked[0][2]
+                    raise UnavailableError(message, remedy)
+                self._id = usable[0].id or ""
             return self._id
+
+
+def _can_write(warehouse: EndpointInfo) -> bool:
+    is_for_reads = enum_text(warehouse.warehouse_type) == "REALTIME"
+    return enum_text(warehouse.state) in _READINESS and not is_for_reads
+
+
+def _rank(warehouse: EndpointInfo) -> tuple[bool, int, bool, str]:
+    return (
+        enum_text(warehouse.health and warehouse.health.status) == "FAILED",
+        _READINESS.index(enum_text(warehouse.state)),
+        not warehouse.enable_serverless_compute,
+        warehouse.id or "",
+    )
 
 
 def _state(reply: StatementResponse) -> str:
