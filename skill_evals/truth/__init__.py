@@ -10,6 +10,7 @@ from skill_evals.truth.commands import (
     mlflow_eval,
     promote_approved,
     regression,
+    review_candidates_file,
     run,
     scorers,
     scorers_update,
@@ -33,7 +34,6 @@ from skill_evals.truth.results import Evaluation, Execution
 from skill_evals.truth.review.candidates import (
     Candidate,
     Decision,
-    review_candidates_file,
     save_candidates,
 )
 from skill_evals.truth.store.fixture_config import FileMapping, TableDefinition, TestFixtureConfig

@@ -1,7 +1,7 @@
 """A function for each subcommand. They print nothing, and raise only SkillEvalsError."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from skill_evals.truth import baselines, new_answer
@@ -10,7 +10,7 @@ from skill_evals.truth.context import CLIContext
 from skill_evals.truth.new_answer import NewAnswer
 from skill_evals.truth.results import Evaluation
 from skill_evals.truth.review import candidates, promotion
-from skill_evals.truth.review.candidates import Candidate
+from skill_evals.truth.review.candidates import Candidate, Decision, ReviewStatus
 from skill_evals.truth.review.diagnosis import markdown_files
 from skill_evals.truth.runner import evaluate
 from skill_evals.truth.store.fixture_config import TestFixtureConfig
@@ -20,6 +20,7 @@ from skill_evals.truth.store.manifest_edits import update_manifest
 from skill_evals.truth.store.scaffold import scaffold
 from skill_evals.truth.store.truth_file import TruthFile, now
 from skill_evals.truth.table_sync import SyncResult, sync_cases
+from skill_evals.truth.terminal_review import Reviewer, ask_with_input, user_name
 from skill_evals.truth.tracking import LoggedRun, Tracker
 from skill_evals.util.errors import UsageError
 
@@ -167,6 +168,16 @@ def interactive(
         warnings += ("The ground truth had this prompt and answer already.",)
     saved = Candidate(data | {"id": name})
     return replace(tried, candidate=saved, reason="", path=truth_path, warnings=warnings)
+
+
+def review_candidates_file(
+    path: FilePath, reviewer: Callable[[Candidate], Decision | None] | None = None
+) -> dict[str, ReviewStatus]:
+    """Put each pending candidate to `reviewer`, or else to the user, with `input`.
+
+    A reviewer gives None to pass one by. Each decision is saved as it is made.
+    """
+    return candidates.review_pending(path, reviewer or Reviewer(user_name(), ask_with_input))
 
 
 def promote_approved(candidates_path: FilePath, ground_truth_path: FilePath) -> list[str]:

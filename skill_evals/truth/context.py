@@ -13,6 +13,7 @@ from skill_evals.config.agent_settings import DEFAULT_JOBS, judge_layer, load_ag
 from skill_evals.config.layers import Layer, MergedLayers, given
 from skill_evals.truth.databricks import settings
 from skill_evals.truth.databricks.executor import DatabricksExecutionConfig, Executor
+from skill_evals.truth.databricks.mcp_executor import McpExecutor, Tool
 from skill_evals.truth.databricks.sdk_executor import SdkExecutor
 from skill_evals.truth.results import MODES, Mode
 from skill_evals.util.errors import UsageError
@@ -37,7 +38,8 @@ class CLIContext:
 
     With no `mode`, code runs on Databricks, or is only checked if no workspace is set up. `root`
     is the folder that holds `.test`. With no `agent`, the stored answers are replayed. Unless it is
-    given, `jobs` comes from the settings of `test`.
+    given, `jobs` comes from the settings of `test`. The `mcp_` tools are another way to give an
+    `executor`.
     """
 
     root: str | os.PathLike[str] | None = None
@@ -49,6 +51,11 @@ class CLIContext:
     judge: str | None = None
     judge_model: str | None = None
     jobs: int = _FromSettings(DEFAULT_JOBS)
+    mcp_execute_command: Tool | None = None
+    mcp_execute_sql: Tool | None = None
+    mcp_upload_file: Tool | None = None
+    mcp_get_best_warehouse: Tool | None = None
+    mcp_get_best_cluster: Tool | None = None
 
     def __post_init__(self) -> None:
         if self.mode is not None and self.mode not in MODES:
@@ -56,6 +63,12 @@ class CLIContext:
             raise UsageError(f"there is no mode {code(str(self.mode))}", f"Use {modes}.")
         if self.jobs < 1:
             raise UsageError("`jobs` is below 1", "Give a whole number from 1.")
+        if not all(map(callable, self._tools.values())):
+            raise UsageError("an MCP tool is not a function", "Give one that calls the tool.")
+        if self._tools and self.executor:
+            raise UsageError("there are both MCP tools and an `executor`", "Give one of them.")
+        if not (self.config.use_serverless or self.config.cluster_id or self.mcp_get_best_cluster):
+            raise UsageError("serverless is off and no cluster is named", "Give `cluster_id`.")
 
     def run_settings(self) -> RunSettings:
         """The user's settings for agents, under these choices."""
@@ -65,6 +78,8 @@ class CLIContext:
 
     def executor_for_real(self) -> Executor:
         """The caller's executor, or a connection to the workspace."""
+        if self._tools:
+            return McpExecutor(self.config, **self._tools)
         return self.executor or SdkExecutor(self.config)
 
     @property
@@ -72,7 +87,18 @@ class CLIContext:
         """Whether Databricks is only the default, and nothing points to a workspace."""
         config = self.config
         is_meant = self.mode or self.executor or config.cluster_id or config.warehouse_id
-        return not (is_meant or settings.is_configured(config.profile))
+        return not (is_meant or self._tools or settings.is_configured(config.profile))
+
+    @property
+    def _tools(self) -> dict[str, Tool]:
+        tools = {
+            "execute_command": self.mcp_execute_command,
+            "execute_sql": self.mcp_execute_sql,
+            "upload_file": self.mcp_upload_file,
+            "get_best_warehouse": self.mcp_get_best_warehouse,
+            "get_best_cluster": self.mcp_get_best_cluster,
+        }
+        return {name: tool for name, tool in tools.items() if tool is not None}
 
     def _settings(self) -> MergedLayers:
         project = load_settings([os.fspath(self.root or os.curdir)])

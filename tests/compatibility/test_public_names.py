@@ -166,8 +166,8 @@ validate_skill(path, *, bin=None, cwd=None)
 """
 
 TRUTH = """
-CLIContext(*, root=None, mode=None, config=..., executor=None, agent=None, model=None, judge=None, judge_model=None, jobs=4)
-CLIContext has agent config executor falls_back jobs judge judge_model mode model root
+CLIContext(*, root=None, mode=None, config=..., executor=None, agent=None, model=None, judge=None, judge_model=None, jobs=4, mcp_execute_command=None, mcp_execute_sql=None, mcp_upload_file=None, mcp_get_best_warehouse=None, mcp_get_best_cluster=None)
+CLIContext has agent config executor falls_back jobs judge judge_model mcp_execute_command mcp_execute_sql mcp_get_best_cluster mcp_get_best_warehouse mcp_upload_file mode model root
 CLIContext.executor_for_real()
 CLIContext.run_settings()
 Candidate(data)
@@ -199,23 +199,23 @@ TestFixtureConfig has catalog cleanup_after files schema tables volume warehouse
 baseline(skill_name, ctx=...)
 evaluate_routing(ctx=...)
 evaluate_skill(skill_name, ctx=..., *, cases=(), tags=())
-execute_code_blocks_on_databricks(response, config=..., executor=None)
-execute_python_on_databricks(code, config=..., executor=None)
-execute_sql_on_databricks(code, config=..., executor=None)
+execute_code_blocks_on_databricks(response, config=..., executor=None, mcp_execute_sql=None, mcp_get_best_warehouse=None, mcp_get_best_cluster=None)
+execute_python_on_databricks(code, config=..., executor=None, mcp_get_best_cluster=None)
+execute_sql_on_databricks(code, config=..., executor=None, mcp_get_best_warehouse=None)
 generate_candidate(skill_name, prompt, response=None, ctx=...)
 init(skill_name, ctx=...)
 interactive(skill_name, prompt, response=None, ctx=..., *, auto_approve_on_success=True, approved_by=None, facts=(), patterns=(), guidelines=(), fixtures=None)
 mlflow_eval(skill_name, ctx=..., *, cases=(), tags=())
 promote_approved(candidates_path, ground_truth_path)
 regression(skill_name, ctx=...)
-review_candidates_file(path, reviewer)
+review_candidates_file(path, reviewer=None)
 run(skill_name, ctx=..., *, cases=(), tags=())
 save_candidates(candidates, path)
 scorers(skill_name, ctx=...)
 scorers_update(skill_name, ctx=..., *, add_scorers=(), remove_scorers=(), add_guidelines=(), remove_guidelines=())
-setup_fixtures(config, ctx=None)
+setup_fixtures(config, ctx=None, mcp_upload_file=None, mcp_get_best_warehouse=None)
 sync(skill_name, ctx=..., *, table=None)
-teardown_fixtures(fixture)
+teardown_fixtures(fixture, mcp_execute_sql=None, mcp_get_best_warehouse=None)
 """
 
 # Users only read these, so `test_results.py` holds them to the attributes that the docs list.

@@ -1,6 +1,5 @@
 """Python on a cluster that is running, through the Command Execution API."""
 
-import shlex
 from contextlib import suppress
 from functools import partial
 
@@ -38,7 +37,7 @@ def run_on_cluster(connection: Connection, request: PythonRequest, cluster: str)
             raise ServiceError(f"the cluster {cluster} did not open a context")
         run = partial(_run_command, connection, request, cluster, context)
         if request.packages:
-            installed = run(f"%pip install {shlex.join(request.packages)}")
+            installed = run(notebook.pip_install(request))
             if not installed.success:
                 return [installed]
         done = run(notebook.source(request))

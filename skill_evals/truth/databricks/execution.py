@@ -12,6 +12,7 @@ from skill_evals.truth.databricks.executor import PythonRequest, StoppedError
 from skill_evals.truth.databricks.fixtures import Fixture, FixtureManager
 from skill_evals.truth.results import Execution
 from skill_evals.truth.snippets.blocks import Block
+from skill_evals.truth.snippets.marks import NOT_RUN
 from skill_evals.truth.snippets.sql_syntax import is_incomplete
 from skill_evals.truth.snippets.sql_text import Statement, split, unquote
 from skill_evals.util.regex import lazy
@@ -89,7 +90,7 @@ def not_run(blocks: Sequence[Block], reason: str) -> Results:
 
 def _would_explain(skipped: Block, failure: Execution) -> bool:
     pattern = _MISSING.get(skipped.language)
-    return bool(pattern and pattern.search(failure.error))
+    return bool(skipped.mark != "wrong" and pattern and pattern.search(failure.error))
 
 
 def _not_run(block: Block, reason: str) -> Execution:
@@ -175,6 +176,8 @@ def _needs_a_session(block: Block) -> bool:
 
 def _why_not_run(block: Block, catalog: str | None) -> str | None:
     """The reason to leave a block of code alone. `catalog` is one that is known to be real."""
+    if block.mark:
+        return NOT_RUN[block.mark]
     if block.language not in ("python", "sql"):
         return f"only Python and SQL are run, and this is {block.language}"
     if block.language == "python":

@@ -29,8 +29,6 @@ class DatabricksExecutionConfig:
     environment_version: str = "4"
 
     def __post_init__(self) -> None:
-        if not self.use_serverless and not self.cluster_id:
-            raise UsageError("serverless is off and no cluster is named", "Give `cluster_id`.")
         for what, name in (("catalog", self.catalog), ("schema", self.schema)):
             if name is not None and (fault := name_fault(name)):
                 raise UsageError(f"the {what} {code(name)} {fault}", "Give one plain name.")

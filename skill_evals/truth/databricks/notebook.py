@@ -2,6 +2,7 @@
 
 import html
 import json
+import shlex
 from collections.abc import Mapping
 from importlib.resources import files
 
@@ -24,15 +25,24 @@ def source(request: PythonRequest) -> str:
 
     The cells are data in it, so nothing in them can pass for a line of the notebook.
     """
-    scope = (("CATALOG", request.catalog), ("SCHEMA", request.schema))
-    setup = [f"USE {kind} {quote(name)}" for kind, name in scope if name]
-    job = json.dumps({"setup": setup, "cells": list(request.cells)})
+    job = json.dumps({"setup": setup(request), "cells": list(request.cells)})
     driver = files(__package__).joinpath("driver.py").read_text(encoding="utf-8")
     return (
         "_skill_evals = {'__name__': 'skill_evals_driver'}\n"
         f"exec({driver!r}, _skill_evals)\n"
         f"_skill_evals['report'] = {MARK!r} + _skill_evals['run_all']({job!r}, globals())\n"
     )
+
+
+def setup(request: PythonRequest) -> list[str]:
+    """The statements that make the request's catalog and schema the defaults."""
+    scope = (("CATALOG", request.catalog), ("SCHEMA", request.schema))
+    return [f"USE {kind} {quote(name)}" for kind, name in scope if name]
+
+
+def pip_install(request: PythonRequest) -> str:
+    """The command that installs the packages in a cluster's context."""
+    return f"%pip install {shlex.join(request.packages)}"
 
 
 def read_report(text: str, compute: Mapping[str, str]) -> list[Execution]:

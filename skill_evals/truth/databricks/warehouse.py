@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from databricks.sdk.service.sql import EndpointInfo, StatementResponse
 
 # A statement that fails with one of these says nothing about its text.
-_SERVICE_FAULTS = frozenset(
+SERVICE_FAULTS = frozenset(
     """CANCELLED DEADLINE_EXCEEDED INTERNAL_ERROR IO_ERROR RESOURCE_EXHAUSTED UNAUTHENTICATED
     SERVICE_UNDER_MAINTENANCE TEMPORARILY_UNAVAILABLE WORKSPACE_TEMPORARILY_UNAVAILABLE
     """.split()  # noqa: SIM905
@@ -58,15 +59,13 @@ class Warehouse:
         seconds = time.monotonic() - started
         compute = {"warehouse_id": warehouse}
         if state == "SUCCEEDED":  # even after a cancel, which can lose the race
-            rows = self._rows(reply)
-            shown = "\n".join("\t".join(map(str, row)) for row in rows[:10])
-            return Execution("pass", shown[:2000], rows=rows, seconds=seconds, compute=compute)
+            return sql_result(self._rows(reply), seconds, compute)
         if not in_time and "RUNNING" in states:
             cause = f"it was cancelled after {request.timeout:g} seconds"
         elif not in_time:
             message = f"warehouse {warehouse} did not start in {request.timeout:g} seconds"
             raise ServiceError(message, "Start it, or raise `--timeout`.")
-        elif state != "FAILED" or (fault and enum_text(fault.error_code) in _SERVICE_FAULTS):
+        elif state != "FAILED" or (fault and enum_text(fault.error_code) in SERVICE_FAULTS):
             message = f"warehouse {warehouse} could not run a statement"
             raise self._connection.service_error(message, cause)
         return Execution("fail", error=cause, seconds=seconds, compute=compute)
@@ -116,6 +115,14 @@ class Warehouse:
                     raise UnavailableError(message, remedy)
                 self._id = usable[0].id or ""
             return self._id
+
+
+def sql_result(
+    rows: Sequence[Sequence[str | None]], seconds: float, compute: Mapping[str, str]
+) -> Execution:
+    """The result of a statement that succeeded."""
+    shown = "\n".join("\t".join(map(str, row)) for row in rows[:10])
+    return Execution("pass", shown[:2000], rows=rows, seconds=seconds, compute=compute)
 
 
 def _can_write(warehouse: EndpointInfo) -> bool:

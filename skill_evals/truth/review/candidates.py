@@ -152,7 +152,7 @@ def _with_decision(entry: Mapping[str, Any], decision: Decision) -> dict[str, An
     return new
 
 
-def review_candidates_file(
+def review_pending(
     path: FilePath, reviewer: Callable[[Candidate], Decision | None]
 ) -> dict[str, ReviewStatus]:
     """Put each pending candidate to `reviewer`, who gives None to pass it by.

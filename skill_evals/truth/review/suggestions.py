@@ -37,6 +37,8 @@ def _found_in(text: str, patterns: Iterable[str]) -> Iterator[str]:
 
 def _constructs(answer: str) -> Iterator[str]:
     for block in read_blocks(answer):
+        if block.mark in ("wrong", "partly wrong"):
+            continue
         if block.language == "sql":
             for statement in split(block.code):
                 opener = [word for word in statement.words[:1] if word.isalpha()]

@@ -55,8 +55,9 @@ def plain_entry(text: str) -> Forbidden:
 
 
 def score_forbidden(expected: Expectations, answer: Answer) -> Score:
-    """A fault for each entry that a block uses."""
-    searched = [(b, _without_prose(b)) for b in answer.blocks if b.language not in NOT_SEARCHED]
+    """A fault for each entry that a block uses, unless the answer marks that block as wrong."""
+    blocks = [b for b in answer.blocks if b.language not in NOT_SEARCHED and b.mark != "wrong"]
+    searched = [(block, _without_prose(block)) for block in blocks]
     if not searched or not expected.forbidden:
         return Score.skipped()
     faults = []

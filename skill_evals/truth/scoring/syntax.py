@@ -8,6 +8,7 @@ from skill_evals.documents.yaml.data import YamlData
 from skill_evals.model.score import Score
 from skill_evals.truth.results import SyntaxCheck
 from skill_evals.truth.scoring.inputs import Answer, Expectations
+from skill_evals.truth.snippets.marks import NOT_RUN
 from skill_evals.truth.snippets.python_syntax import check_python
 from skill_evals.truth.snippets.sql_syntax import check_sql
 from skill_evals.util.regex import lazy
@@ -21,7 +22,9 @@ def score_syntax(language: str, expected: Expectations, answer: Answer) -> Score
     """Whether the blocks of a language parse. One that ran is valid, whatever our parser says."""
     checks = []
     for block in answer.blocks:
-        if block.language == language:
+        if block.language == language and block.mark == "wrong":
+            checks.append(SyntaxCheck("skip", NOT_RUN[block.mark], block.line))
+        elif block.language == language:
             own = [SyntaxCheck("pass")] if block in answer.ran else _CHECKERS[language](block.code)
             checks += [check._replace(line=block.line + check.line - 1) for check in own]
     faults = [f"line {c.line}: {c.message}" for c in checks if c.status == "fail"]

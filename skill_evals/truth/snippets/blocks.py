@@ -3,10 +3,11 @@
 import shlex
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skill_evals.documents.markdown import read_outline
 from skill_evals.documents.source import Source
+from skill_evals.truth.snippets.marks import Mark, mark_of
 from skill_evals.truth.snippets.python_syntax import check_python
 from skill_evals.util.regex import lazy
 from skill_evals.util.warnings import warn
@@ -49,6 +50,7 @@ class Block:
     line: int
     commands: tuple[str, ...] = ()
     is_cell: bool = False
+    mark: Mark = ""
 
     @property
     def is_code(self) -> bool:
@@ -79,7 +81,9 @@ def read_blocks(answer: str) -> list[Block]:
         if body and body[-1].strip().startswith(opener.group()) and not body[-1].strip("`~ \t"):
             body.pop()
         code = textwrap.dedent("\n".join(body))
-        blocks += read_code(code, language_of(info), first + 1)
+        above = lines[max(first - 3, 0) : first - 1]
+        mark = mark_of(lines[first - 1][opener.end() :], above, code)
+        blocks += [replace(b, mark=mark) for b in read_code(code, language_of(info), first + 1)]
     return blocks
 
 

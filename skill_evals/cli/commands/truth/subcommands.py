@@ -1,6 +1,5 @@
 """From a subcommand's arguments to its Document and exit status."""
 
-import getpass
 import sys
 from argparse import Namespace
 from typing import Any
@@ -23,6 +22,7 @@ from skill_evals.truth.results import Evaluation
 from skill_evals.truth.review import candidates
 from skill_evals.truth.store.fixture_config import load_fixtures
 from skill_evals.truth.store.layout import TruthLayout, locate
+from skill_evals.truth.terminal_review import Reviewer, user_name
 from skill_evals.util.errors import UsageError
 from skill_evals.util.text import code
 
@@ -173,12 +173,9 @@ def _review(args: Namespace, layout: TruthLayout) -> Document:
         decisions[name] = candidates.Decision(status, args.note, _reviewer(args), added)
     candidates.decide(path, decisions)
     if not statuses and not args.list and terminal.is_interactive():
-        statuses = candidates.review_candidates_file(path, terminal.Reviewer(_reviewer(args)))
+        statuses = candidates.review_pending(path, Reviewer(_reviewer(args), terminal.ask))
     return edits.review_document(layout.name, candidates.load_candidates(path), statuses)
 
 
 def _reviewer(args: Namespace) -> str:
-    try:
-        return str(args.reviewer or getpass.getuser())
-    except (KeyError, OSError):  # a container's user may have no name
-        return "unknown"
+    return str(args.reviewer or user_name())
