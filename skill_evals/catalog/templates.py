@@ -15,11 +15,11 @@ _ASIDE_FOLDER = lazy(
     r"|references|internal|experimental|wip|in-progress|disabled|retired|fixtures?)"
 )
 # A value that starts as a blank to fill in. In the middle of a description, `<file>` is a word.
-_BLANK = r"""(?:<[^<>\n]+>|\{\{.*\}\}|\$?\{[\w -]+\}|\[[^\]\n]+\]|__\w+__)"""
+_BLANK = r"""(?:<[^<>\n]+>|\{\{[^{\n]*\}\}|\$?\{[\w -]+\}|\[[^\[\]\n]+\]|__\w{1,64}__)"""
 _PROMPT = r"(?:todo|tbd|fixme|replace (?:this|with|me)|fill[ -]in:|describe what|your[ -])"
 _PLACEHOLDER = lazy(
     rf"""(?im)^(?:name|description):\s*(?:[>|][-+]?\s*)?["']?(?:{_BLANK}|{_PROMPT})"""
-    rf"""|^name:[ \t]*["']?(?:(?:my-)?skill[-_ ]name|my-skill|.*{_BLANK})"""
+    rf"""|^name:(?:[ \t]*["']?(?:(?:my-)?skill[-_ ]name|my-skill)|.{{0,80}}{_BLANK})"""
 )
 
 

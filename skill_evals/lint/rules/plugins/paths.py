@@ -28,9 +28,11 @@ _NOT_INSTALLED = "fail to install the plugin"
 _MAX_HINTS = 50
 _PICTURES = ("interface.", "logo")
 _SOURCE_KINDS = {kind for loader in LOADERS for kind in loader.source_kinds} | {"git", "path"}
+_REPOSITORY = lazy(r"[\w.-]+/[\w.-]+")
+_URL = lazy(r"[^:]+://.+|[^\s@]+@[^\s:]+:.+|[\w-]+/[\w.-]+|\./.*")
 _ADDRESSES = {
-    "repo": (lazy(r"[\w.-]+/[\w.-]+"), "Write it as `OWNER/REPOSITORY`."),
-    "url": (lazy(r".+://.+|\S+@\S+:.+|[\w-]+/[\w.-]+|\./.*"), "Give the repository's whole URL."),
+    "repo": (_REPOSITORY.fullmatch, "Write it as `OWNER/REPOSITORY`."),
+    "url": (_URL.fullmatch, "Give the repository's whole URL."),
 }
 _GLOB = lazy(r"[*?\[{]")
 
@@ -186,7 +188,7 @@ def _source_object_faults(market: Marketplace, entry: ManifestRecord) -> Iterato
             value = source.get(key)
             if not value or not isinstance(value, str):
                 yield Fault(at_key(entry, keys, f"has no `{key}`", "Add it."), market, how)
-            elif key in _ADDRESSES and not _ADDRESSES[key][0].fullmatch(value):
+            elif key in _ADDRESSES and not _ADDRESSES[key][0](value):
                 message = f"cannot be {code(value)}"
                 yield Fault(at_key(entry, (*keys, key), message, _ADDRESSES[key][1]), market, how)
 
