@@ -282,10 +282,11 @@ class Packages:
     def _files_in_use(self) -> list[str]:
         """`files`, less the misnamed ones, and the samples inside a skill or among templates."""
         return [
-            p for p in self.files if is_manifest(self.tree, p) and not self._is_sample(home_of(p))
+            p for p in self.files if is_manifest(self.tree, p) and not self.is_sample(home_of(p))
         ]
 
-    def _is_sample(self, folder: str) -> bool:
+    def is_sample(self, folder: str) -> bool:
+        """Whether a plugin that nothing lists or names is in a skill, or among templates."""
         if folder in self._paths or self.plugins.entries_for(folder):
             return False
         top = next((above for above in upwards(folder) if above in self._paths), folder)

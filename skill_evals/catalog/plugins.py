@@ -113,10 +113,13 @@ class _EntryIndex:
     def __init__(self, entries: Iterable[tuple[str, ManifestRecord]]) -> None:
         self.entries = list(entries)
         self.by_source: dict[str, list[ManifestRecord]] = {}
+        self.by_name: dict[str, ManifestRecord] = {}
         self._first_at: dict[str, int] = {}
         self._first_around: dict[str, int] = {}
         for index, (source, entry) in enumerate(self.entries):
             self.by_source.setdefault(source, []).append(entry)
+            if isinstance(name := entry.data.get("name"), str):
+                self.by_name.setdefault(name, entry)
             self._first_at.setdefault(source, index)
             for path in list(_skill_paths(entry, source)) or [os.path.join(source, "skills")]:
                 if is_within(path, source) or is_within(source, path):
@@ -176,6 +179,11 @@ class Plugins:
         """Those of `entries_above` whose source is this folder."""
         indexes = self._indexes_above(folder)
         return [entry for index in indexes for entry in index.by_source.get(folder, ())]
+
+    def entry_named(self, name: str, folder: str) -> ManifestRecord | None:
+        """The first of `entries_above` that has this name."""
+        entries = (index.by_name.get(name) for index in self._indexes_above(folder))
+        return next(filter(None, entries), None)
 
     def files_above(self, folders: Iterable[str]) -> list[str]:
         """The manifests and marketplaces that speak for these folders, usable or not.

@@ -21,6 +21,7 @@ _PLACEHOLDER = lazy(
     rf"""(?im)^(?:name|description):\s*(?:[>|][-+]?\s*)?["']?(?:{_BLANK}|{_PROMPT})"""
     rf"""|^name:(?:[ \t]*["']?(?:(?:my-)?skill[-_ ]name|my-skill)|.{{0,80}}{_BLANK})"""
 )
+_BLANK_IN_JSON = lazy(r"\{\{|\{%|<%|<[\w -]{1,64}>|__[A-Z]\w{0,64}__|\$\{(?!CLAUDE_)")
 
 
 def is_unshipped_template(skill: Skill, place: Placement, root: str) -> bool:
@@ -40,6 +41,11 @@ def is_set_aside(folder: str, top: str) -> bool:
     """Whether the way down from `top` leads through a folder of templates, drafts or the like."""
     names = display(folder, top).split("/") if folder != top else []
     return any(_TEMPLATE_FOLDER.fullmatch(name) or _ASIDE_FOLDER.fullmatch(name) for name in names)
+
+
+def has_blanks(manifest: str) -> bool:
+    """Whether the text of a manifest has places for a person or a generator to fill in."""
+    return _BLANK_IN_JSON.search(manifest) is not None
 
 
 def _head(skill: Skill) -> str:

@@ -24,6 +24,7 @@ from skill_evals.check.unread import unread_findings
 from skill_evals.lint.baseline import Baseline
 from skill_evals.lint.context import Context
 from skill_evals.lint.policy import Policy
+from skill_evals.lint.rules.plugins.manifests import manifest_versions_differ
 from skill_evals.lint.run import Linter
 from skill_evals.model.findings import ALL_PARTS, Finding, Part, by_severity
 from skill_evals.model.report import Report, SkillResult
@@ -249,7 +250,7 @@ class _Check:
         if comparison is None:
             self.skipped.setdefault("versions", "no base was wanted")
             return None
-        from skill_evals.releases.rules import VERSION_UNREADABLE
+        from skill_evals.releases.rules import VERSION_MISMATCH, VERSION_UNREADABLE
         from skill_evals.releases.versions import check_versions
 
         set_progress("checking versions")
@@ -258,6 +259,15 @@ class _Check:
         reported = {(f.path, f.line) for f in self.findings if f.severity == "error"}
         unreadable = VERSION_UNREADABLE.id
         self._add(f for f in findings if f.rule != unreadable or (f.path, f.line) not in reported)
+        # Of lint's warning and this error on the same version, the error stays.
+        differing = {
+            (f.path, f.line, f.column) for f in self.findings if f.rule == VERSION_MISMATCH.id
+        }
+        self.findings = [
+            f
+            for f in self.findings
+            if f.rule != manifest_versions_differ.id or (f.path, f.line, f.column) not in differing
+        ]
         return result
 
     @cached_property

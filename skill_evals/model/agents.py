@@ -255,6 +255,8 @@ FLAWS: Mapping[str, tuple[Effect, ...]] = {
     ),
     "long-description": (_lost("copilot"), _garbled("codex", "cut it at 1,024"), _REFUSED),
     "long-listing": (_garbled("claude-code", "cut it at 1,536"),),
+    # From the source of VS Code at 004b38b6. Copilot CLI keeps a tag.
+    "tag": (_garbled("copilot", "remove it in VS Code"), _lost("claude-ai", "refuse it")),
     "angle-bracket": (_lost("claude-ai", "refuse it"),),
     # Invocation
     "never-invocable": (_lost("claude-code copilot", "let nobody start it"),),

@@ -151,8 +151,7 @@ class Comparison:
         old = self.plugins_before.at_or_above(folder)
         if old and old.folder == folder and plugin.manifests:
             return old
-        entries = (entry for _, entry in self.plugins_before.entries_above(folder))
-        entry = next((entry for entry in entries if entry.data.get("name") == plugin.name), None)
+        entry = self.plugins_before.entry_named(plugin.name, folder)
         return entry and Plugin(self.plugins_before, folder, (), entry)
 
     @cached_property

@@ -155,3 +155,11 @@ def test_eval_files_beside_a_skill(project):
     project.write("skills/a/evals/evals.json", '{"evals": [{"prompt": "x"},]}')
     for words in (["lint"], ["lint", "skills/a/SKILL.md"], ["check"]):
         assert project.data(*words).rules == ["eval-file-invalid"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"), [("<file>", ["description-angle-brackets"]), ("a > b", [])]
+)
+def test_only_a_whole_tag_harms_a_local_agent(project, text, rules):
+    project.skill("forms", f"Fill a form. Use when given {text}.")
+    assert project.data("lint").rules == rules

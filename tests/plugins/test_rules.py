@@ -192,3 +192,18 @@ def test_no_value_of_any_key_is_a_crash(project, place):
             data = marketplace(data, metadata={"pluginRoot": chance.choice(values)})
         project.write(place, json.dumps(data))
         assert project.run("lint").status in (0, 1), data
+
+
+@pytest.mark.parametrize(
+    ("folder", "version", "is_reported"),
+    [
+        ("templates/plugin", "{{VERSION}}", False),
+        ("templates/plugin", '"1.0.0",', True),
+        ("plugins/a", "{{VERSION}}", True),
+    ],
+)
+def test_a_manifest_with_blanks_is_a_template_only_among_templates(
+    market, folder, version, is_reported
+):
+    market.write(f"{folder}/{CLAUDE}", f'{{"name": "a", "version": {version}}}')
+    assert found(market) == ([("manifest-unreadable", "error")] if is_reported else [])

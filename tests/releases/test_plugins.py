@@ -107,3 +107,12 @@ def test_a_plugin_that_only_the_marketplace_describes(project):
     assert found(project) == [("version-not-bumped", MARKET)]
     project.run("bump", "--changed")
     assert found(project) == []
+
+
+def test_check_tells_of_differing_versions_once(repo):
+    repo.write(NOTES, "")
+    repo.edit(MANIFEST, "1.9", "1.10")
+    repo.edit(MARKET, 'q",\n      "version": "1.9', 'q",\n      "version": "2.0')
+    about_p = [f["rule"] for f in repo.data("check").findings if " `p`" in f["message"]]
+    assert about_p == ["version-mismatch"]
+    assert repo.data("lint").rules.count("manifest-versions-differ") == 2

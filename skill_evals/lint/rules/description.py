@@ -179,7 +179,8 @@ def listing_too_long(skill: Skill, context: Context) -> Iterator[Problem]:
 def description_angle_brackets(skill: Skill, context: Context) -> Iterator[Problem]:
     """The `description` holds `<` or `>`.
 
-    Uploads to claude.ai refuse either character, and so does the contract. Local agents keep them.
+    Uploads to claude.ai refuse either character, and so does the contract. Copilot in VS Code
+    removes a whole tag. Copilot CLI and the other agents keep it.
     """
     node = skill.fields.get("description")
     match = re.search("<[^<>]*>", skill.description) or re.search("[<>]", skill.description)
@@ -189,7 +190,7 @@ def description_angle_brackets(skill: Skill, context: Context) -> Iterator[Probl
         is_tag = len(match.group()) > 1
         what = code(match.group(), 40) if is_tag else "an angle bracket"
         fix = "Say it without angle brackets."
-        effects = FLAWS["angle-bracket"]
+        effects = FLAWS["tag" if is_tag else "angle-bracket"]
         yield Problem(f"the description holds {what}", fix, skill.source.span(at, at + 1), effects)
 
 

@@ -38,7 +38,9 @@ def test_a_place_of_installation_in_a_hook(project):
     hooks = f"hooks: {{Stop: [{{hooks: [{{type: command, command: '{command}'}}]}}]}}"
     project.write("skills/pdf-forms/scripts/fill.py", "")
     project.write("skills/pdf-forms/SKILL.md", example(hooks))
-    assert project.data("lint").rules == ["install-path"]
+    [finding] = project.data("lint").findings
+    assert finding["rule"] == "install-path"
+    assert finding["fix"] == "Write `${CLAUDE_PLUGIN_ROOT}/scripts/fill.py`."
 
 
 @pytest.mark.parametrize(
@@ -46,6 +48,7 @@ def test_a_place_of_installation_in_a_hook(project):
     [
         "`cp fill.py ~/.claude/skills/pdf-forms/scripts/fill.py`",
         "❌ `~/.claude/skills/pdf-forms/scripts/fill.py`",
+        "`for f in ~/.claude/skills/pdf-forms/scripts/fill.py $HERE/scripts/fill.py; do`",
         "Keep notes in ~/.claude/skills/pdf-forms/notes.json.",
         "Try ~/.claude/skills/pdf-forms/scripts/fill.py or ~/.codex/skills/pdf-forms/scripts/fill.py",
     ],

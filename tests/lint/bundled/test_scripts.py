@@ -224,3 +224,12 @@ def test_a_command_at_load_time_starts_in_the_project(files):
 )
 def test_a_long_run_of_near_misses_ends(files, body):
     assert "script-not-executable" not in rules(files, body)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_command_in_a_sample_skill_is_not_this_skills(project, newline):
+    sample = example(body="~~~sh\npython scripts/other.py\n~~~")
+    project.write("skills/pdf-forms/scripts/fill.py", "")
+    text = example(body=f"Write one so:\n\n```\n{sample}\n```")
+    project.write("skills/pdf-forms/SKILL.md", text.replace("\n", newline))
+    assert project.data("lint").rules == []

@@ -44,6 +44,8 @@ def test_variables_in_the_body(files, body, is_empty):
         ('check "$TOOL_INPUT"', "standard input"),
         ("touch ${CLAUDE_PLUGIN_DATA}/seen", "hooks/hooks.json"),
         ("echo $CLAUDE_PROJECT_DIR $CLAUDE_ENV_FILE $CLAUDE_PLUGIN_OPTION_KEY $MY_TOKEN", None),
+        ("cat ${CLAUDE_SKILL_DIR}/a.md || cat $HOME/.claude/skills/pdf-forms/a.md", None),
+        ("test -f ${CLAUDE_SKILL_DIR}/a.md || touch ${CLAUDE_SKILL_DIR}/a.md", "PLUGIN_ROOT"),
         ("TOOL_NAME=$(jq .tool_name); echo $TOOL_NAME ${CLAUDE_SKILL_DIR:-.}", None),
     ],
 )

@@ -121,3 +121,10 @@ def test_a_plugins_own_server_needs_its_prefix(project, manifest, path, servers)
     [finding] = lint(project, "mcp__db__query mcp__db__list mcp__github__*").findings
     assert finding["fix"] == "Write `mcp__plugin_forms_db` in its place."
     assert lint(project, "mcp__db__query mcp__plugin_forms_db__query").findings == []
+
+
+@pytest.mark.parametrize(("folder", "rules"), [(".kiro", []), (".claude", ["grant-invalid"])])
+def test_a_copy_in_another_agents_folder_has_that_agents_tools(project, folder, rules):
+    project.write(".claude-plugin/plugin.json", {"name": "p"})
+    project.write(f"{folder}/{FILE}", example("allowed-tools: shell read"))
+    assert project.data("lint").rules == rules

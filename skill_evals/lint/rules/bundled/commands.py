@@ -44,6 +44,7 @@ _HAS_VARIABLE = lazy(r"[$}>]|skills/")
 _HOOK_VARIABLE = lazy(r"\$\{?(\w+)\}?/")
 _BULLET = lazy(r"\s*(?:(?:[-*+]|\d+\.) +)?`")
 _SAYS_RUN = lazy(r"(?i)\b(?:run|execute|invoke)s?\W*$")
+_SAMPLE_SKILL = lazy(r"[^\r\n]*[\r\n]+[ \t]*---[ \t]*[\r\n]+[ \t]*(?:name|description):")
 _LINE_CHARS = 1000
 
 # What a path starts from: a variable, the project, the skill's own name, or nothing at all.
@@ -236,6 +237,8 @@ def _is_command(run: ScriptRun) -> bool:
         is_typed = run.program or run.anchor == "variable" or run.written.startswith("./")
         return bool(is_typed or is_shell_script or says_run or _BULLET.fullmatch(match.before))
     if _is_continued(match) or match.before.lstrip().startswith("#"):
+        return False
+    if _SAMPLE_SKILL.match(match.block_text):
         return False
     if block.language is None:  # indented, or a comment
         return not is_plain_name and "<!--" not in match.block_text

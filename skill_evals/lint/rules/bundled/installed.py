@@ -13,9 +13,10 @@ from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.lint.references import VARIABLE, links, start_of
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.bundled.pages import pages
-from skill_evals.lint.rules.bundled.wording import is_example
+from skill_evals.lint.rules.bundled.wording import is_example, tries_several_places
 from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.model.findings import severities
+from skill_evals.model.variables import PLUGIN_ROOT
 from skill_evals.util.paths import display, is_within, upwards
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, count
@@ -67,6 +68,10 @@ def install_path(skill: Skill, context: Context) -> Iterator[Problem]:
     if len(found) > 1:
         message += f" ({count(len(found), 'such path')})"
     fix = f"Write {code(file)}, or for Claude Code {code(f'${{CLAUDE_SKILL_DIR}}/{file}', 120)}."
+    if first.start < first.skill.frontmatter.body:  # as in a hook, which gets only this variable
+        plugin = context.placement(skill).plugin
+        from_root = display(os.path.join(skill.folder, file), plugin.folder) if plugin else file
+        fix = f"Write {code(f'${{{PLUGIN_ROOT}}}/{from_root}', 200)}."
     path = None if first.skill is skill else first.skill.path
     yield Problem(f"{message}, so others' agents do not find the file", fix, first.span, path=path)
 
@@ -83,6 +88,8 @@ def _install_paths(
         folder = _INSTALL_FOLDER.search(name.before)
         file = _FILE_AFTER.match(name.after)
         if not folder or not file or _INSTALLS_IT.search(name.before) or is_example(name):
+            continue
+        if tries_several_places(name.before + name.text + name.after, file.group()):
             continue
         if folder["agent"] and _is_in_project_folder(document, folder["agent"], context):
             continue

@@ -10,7 +10,7 @@ from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.body import load_time_commands
 from skill_evals.lint.rules.bundled.pages import Page, pages
-from skill_evals.lint.rules.bundled.wording import is_example
+from skill_evals.lint.rules.bundled.wording import is_example, tries_several_places
 from skill_evals.lint.rules.grants.hook_sets import HookSet, also_on_plugins, skill_hooks
 from skill_evals.lint.rules.grants.hooks import GOOD_HOOK, hook_example
 from skill_evals.model import variables as facts
@@ -121,7 +121,10 @@ def _empty_in(hooks: HookSet, context: Context) -> Iterator[Problem]:
     for keys, command in hooks.commands():
         for use in _UNATTENDED.finditer(command):
             name = _name(use.group())
-            if name not in reported and not _is_handled(name, command):
+            if name in reported or _is_handled(name, command):
+                continue
+            path = _PATH_AFTER.match(command, use.end())
+            if not (path and tries_several_places(command, path[1])):
                 reported.add(name)
                 message = f"{code(use.group())} is not set in a hook"
                 yield hooks.problem(

@@ -30,6 +30,9 @@ _INTRODUCES_EXAMPLES = lazy(
 )
 _EXAMPLE_HEADING = lazy(r"(?i)\b(?:example|sample|template|anti-pattern)s?\b")
 _FENCE = lazy(r"(?m)^ {0,3}```+ *(\w*)")
+_BEFORE_PATH = lazy(r"""[\s"'=]""")
+_FALLS_BACK = lazy(r"\|\||\b(?:for|else|elif|ls) ")
+_MAX_PLACES = 10
 _TO_SPACES = str.maketrans(dict.fromkeys("`*'\"()[],.:;/", " "))
 
 
@@ -67,6 +70,13 @@ def is_in_broken_fence(match: BodyMatch) -> bool:
     fences = _FENCE.finditer(match.skill.source.text, match.end, match.end + 6000)
     languages = [fence.group(1) for fence in islice(fences, 2)]
     return languages[:1] == [""] and all(languages[1:])
+
+
+def tries_several_places(command: str, file: str) -> bool:
+    """Whether a command looks for a file in more than one folder, and takes what it finds."""
+    pieces = command.split(f"/{file}", _MAX_PLACES)[:-1]
+    folders = {_BEFORE_PATH.split(piece.rstrip('\\"')[-200:])[-1] for piece in pieces}
+    return len(folders) > 1 and _FALLS_BACK.search(command) is not None
 
 
 def names_its_owner(match: BodyMatch, path: str, context: Context) -> bool:

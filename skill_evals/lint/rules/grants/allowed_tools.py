@@ -31,6 +31,12 @@ _MAX_COMMANDS = 50  # each is held against every grant
 
 def _is_for_claude_code(skill: Skill, context: Context) -> bool:
     """Whether Claude Code is a target, or none is known. Others have tools of their own."""
+    place = context.placement(skill)
+    owner = os.path.basename(os.path.dirname(place.skills_dir))
+    is_listed = place.plugin and place.plugin.lists(skill.folder)
+    is_hidden = owner.startswith(".") and os.path.basename(place.skills_dir) == "skills"
+    if is_hidden and not (place.agent_folder or is_listed or context.settings.agents):
+        return False  # such as `.kiro/skills`
     targets = context.targets(skill)
     return not targets or "claude-code" in targets
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from skill_evals.catalog.manifests import KINDS, missing_key
+from skill_evals.catalog.manifests import KINDS, home_of, missing_key
 from skill_evals.catalog.packages import Marketplace, Package, Packages
 from skill_evals.catalog.plugins import ManifestRecord
+from skill_evals.catalog.templates import has_blanks
 from skill_evals.documents.json_reader import Key
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, catalog_rule, example
@@ -40,10 +41,16 @@ def manifest_unreadable(context: Context) -> CatalogProblems:
 
     Agents refuse a plugin whose manifest they cannot parse, and the version check cannot tell what
     it ships under. The shape is that of the keys which say what the plugin is: `name`, `version`,
-    `skills`, and a marketplace's `plugins` with their `source`.
+    `skills`, and a marketplace's `plugins` with their `source`. A template with blanks to fill
+    in, which no marketplace lists, is left alone.
     """
-    for path in context.packages.files:
-        for error in context.catalog.plugins.problems(path):
+    packages = context.packages
+    plugins = packages.plugins
+    for path in packages.files:
+        errors = plugins.problems(path)
+        if errors and packages.is_sample(home_of(path)) and has_blanks(plugins.file(path).text):
+            continue
+        for error in errors:
             at = error.at
             yield None, Problem(error.message, error.fix, at, subject=error.subject, path=path)
 

@@ -34,7 +34,7 @@ _SETTINGS_FILES = tuple(
 _CLAUDE_FOLDER = ".claude"
 
 
-class _Entry(NamedTuple):
+class _NamedSkill(NamedTuple):
     plugin: str
     name: str
     at: Span
@@ -107,7 +107,7 @@ def _in_setting(
             at = file.span((*setting.keys, written if isinstance(value, dict) else index))
             if at == FILE_START:
                 at = file.source.span(max(file.source.text.find(f'"{written}"'), 0))
-            entries.append(_Entry((match[1] or "").lower(), match[2].lower(), at))
+            entries.append(_NamedSkill((match[1] or "").lower(), match[2].lower(), at))
     has_own = context.catalog.plugins.tree.is_folder(os.path.join(os.path.dirname(path), "skills"))
     is_closed = has_own and not setting.turns_off and not _enables_plugins(file)
     loss = f"in {AGENTS[setting.agent].title} this entry {setting.loss}"
@@ -120,7 +120,7 @@ def _enables_plugins(settings: DataFile) -> bool:
 
 
 def _unknown(
-    entries: Sequence[_Entry], is_closed: bool, loss: str, path: str, names: RepositoryNames
+    entries: Sequence[_NamedSkill], is_closed: bool, loss: str, path: str, names: RepositoryNames
 ) -> Iterator[Problem]:
     """The problems of one list. If it `is_closed`, it can only mean skills of the repository."""
     bare = {entry.name for entry in entries if not entry.plugin}
@@ -173,10 +173,10 @@ def _in_subagent(path: str, context: Context, names: RepositoryNames) -> Iterato
             yield from _unknown(entries, not has_others, UNKNOWN_IN_SUBAGENT, path, names)
 
 
-def _preloaded(source: Source) -> Iterator[_Entry]:
+def _preloaded(source: Source) -> Iterator[_NamedSkill]:
     """The names under `skills`: a list, or one text with commas."""
     value = read_frontmatter(source).fields.get("skills")
     for node in value.items if isinstance(value, Items) else filter(None, [value]):
         for written in (node.text or "").split(","):
             if match := _PLAIN.fullmatch(written.strip()):
-                yield _Entry((match[1] or "").lower(), match[2].lower(), node.span)
+                yield _NamedSkill((match[1] or "").lower(), match[2].lower(), node.span)
