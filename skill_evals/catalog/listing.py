@@ -15,6 +15,8 @@ MAX_NAME = 64
 MAX_DESCRIPTION = 1024
 
 _TYPED_KEYS = (*BOOLEAN_KEYS, "argument-hint", "allowed-tools")
+# Lint reports these for an upload, and its routing is judged as if they were fixed.
+_ONLY_IN_PLACE = ("odd-character", "long-description")
 _ON = dict.fromkeys(("true", "yes", "on", "1"), True)
 _SWITCH = _ON | dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -72,7 +74,8 @@ def refusal(skill: Skill, agent: Agent) -> str | None:
     """Why the agent does not load the skill's file, if it does not."""
     if skill.file_problem:
         return skill.file_problem.message
-    flaw = next((flaw for flaw in flaws(skill) if loses(agent, flaw)), None)
+    found = (flaw for flaw in flaws(skill) if agent.folders or flaw not in _ONLY_IN_PLACE)
+    flaw = next((flaw for flaw in found if loses(agent, flaw)), None)
     if flaw and skill.problem:
         return skill.problem.message
     return flaw and _FLAWS_IN_WORDS[flaw]

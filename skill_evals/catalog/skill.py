@@ -187,7 +187,7 @@ class Skill:
             return source, error.with_traceback(None)
 
 
-class Command(Skill):
+class CommandFile(Skill):
     """A command's Markdown file, which some agents list as a skill.
 
     Its `folder` is the file's path without `.md`, so that no two commands share one.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from skill_evals.catalog.lineup.model import Entry, Lineup
+from skill_evals.catalog.lineup.model import Lineup, LineupEntry
 from skill_evals.catalog.lineup.repository import findable_in
 from skill_evals.catalog.lineup.states import line_up
 from skill_evals.catalog.selection import Selection
@@ -81,7 +81,7 @@ def displaced(selection: Selection, comparison: Comparison) -> Iterator[Finding]
 def displacement(before: Lineup, now: Lineup) -> tuple[tuple[str, ...], tuple[PushedOut, ...]]:
     """The skills that take more room than at the base, and the unedited ones that pay for it."""
 
-    def is_shorter(entry: Entry, was: Entry) -> bool:
+    def is_shorter(entry: LineupEntry, was: LineupEntry) -> bool:
         return entry.is_shortened and len(entry.text) < len(was.text)
 
     earlier = {entry.found.skill.path: entry for entry in before.entries}

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from skill_evals.catalog.catalog import Catalog
-from skill_evals.catalog.lineup.model import Entry, Lineup
+from skill_evals.catalog.lineup.model import Lineup, LineupEntry
 from skill_evals.catalog.lineup.repository import findable_in
 from skill_evals.catalog.lineup.states import line_up
 from skill_evals.catalog.selection import Selection
@@ -85,7 +85,7 @@ class _Lister:
         root = self._selection.root
         return line_up(findable_in(catalog.plugins, skills, agent, self._settings, root))
 
-    def _row(self, entry: Entry) -> ListedSkill:
+    def _row(self, entry: LineupEntry) -> ListedSkill:
         lost = losses(entry, self._names)
         return ListedSkill(
             name=entry.found.name,

@@ -128,7 +128,7 @@ class _Check:
 
     def report(self) -> Report:
         parts = self.options.parts
-        if self.selection.catalog.lineups and not self.selection.skills:
+        if self.selection.found.lineups and not self.selection.skills:
             raise UsageError(
                 "no skill is installed", "`listing --installed` shows any that are off."
             )

@@ -4,7 +4,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.catalog import Catalog
-from skill_evals.catalog.lineup.model import Entry, Lineup
+from skill_evals.catalog.lineup.model import Lineup, LineupEntry
 from skill_evals.catalog.listing import Listing
 from skill_evals.config import Settings
 from skill_evals.model.listing_results import MovedCase
@@ -22,7 +22,7 @@ class Losses(NamedTuple):
     boundaries: tuple[str, ...] = ()
 
 
-def losses(entry: Entry, names: Container[str]) -> Losses:
+def losses(entry: LineupEntry, names: Container[str]) -> Losses:
     """What falls past an entry's cut. `names` are those of all skills. This needs no scorer."""
     if not entry.is_shortened:
         return Losses()

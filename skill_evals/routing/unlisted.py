@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from skill_evals.catalog.lineup.model import Entry, Lineup
+from skill_evals.catalog.lineup.model import Lineup, LineupEntry
 from skill_evals.catalog.lineup.repository import findable_in
 from skill_evals.catalog.lineup.states import line_up
 from skill_evals.catalog.listing import awaited_paths, awaiting
@@ -56,7 +56,7 @@ def _lineups(selection: Selection, agent: str | None) -> list[Lineup]:
 
 
 def _best_if_all_were_listed(
-    selection: Selection, prompt: str, entries: Mapping[Skill, Entry]
+    selection: Selection, prompt: str, entries: Mapping[Skill, LineupEntry]
 ) -> Skill | None:
     """A shadowed skill counts as one of its own here, and not as a copy of its namesake."""
     skills = selection.catalog.skills
@@ -70,7 +70,7 @@ def _best_if_all_were_listed(
     return None if ranking.winner is None else skills[ranking.winner]
 
 
-def _why_not(skill: Skill, entry: Entry | None, routing: RoutingCatalog) -> str | None:
+def _why_not(skill: Skill, entry: LineupEntry | None, routing: RoutingCatalog) -> str | None:
     shown = routing.skill(routing.position[skill])
     is_listed = routing.listing(shown).visible and shown.description == skill.description
     if entry and entry.is_shortened and routing.agent:

@@ -11,7 +11,7 @@ from skill_evals.truth.evaluator import CaseEvaluator
 from skill_evals.truth.results import CaseResult, Execution, Mode
 from skill_evals.truth.review.candidates import Candidate
 from skill_evals.truth.review.diagnosis import diagnose
-from skill_evals.truth.scoring.inputs import Expectations, Pattern
+from skill_evals.truth.scoring.inputs import Expectations, ExpectedPattern
 from skill_evals.truth.scoring.text import pattern_faults
 from skill_evals.truth.store.cases import TruthCase
 from skill_evals.truth.store.fixture_config import (
@@ -46,7 +46,7 @@ def expectations_of(
         raise UsageError("facts, patterns and guidelines are lists", "Put the text in one.")
     if not all(text.strip() for text in (*facts, *patterns, *guidelines)):
         raise UsageError("a fact, pattern or guideline is empty", "Fill it in, or leave it out.")
-    if faults := pattern_faults([Pattern(pattern) for pattern in patterns]):
+    if faults := pattern_faults([ExpectedPattern(pattern) for pattern in patterns]):
         raise UsageError(faults[0], "Correct it.")
     given: dict[str, Sequence[object]] = {
         "expected_facts": list(facts),
@@ -79,7 +79,9 @@ def try_answer(
     manifest = load_manifest(layout)
     expectations = Expectations(
         facts=tuple(expected.get("expected_facts", ())),
-        patterns=tuple(Pattern(item["pattern"]) for item in expected.get("expected_patterns", ())),
+        patterns=tuple(
+            ExpectedPattern(item["pattern"]) for item in expected.get("expected_patterns", ())
+        ),
         guidelines=tuple(expected.get("guidelines", ())),
     )
     name = f"grp_{now()[:10].replace('-', '')}_{os.urandom(4).hex()}"

@@ -9,7 +9,7 @@ from skill_evals.catalog.discovery import Finder
 from skill_evals.catalog.lineup.model import Findable, Found, Held
 from skill_evals.catalog.listing import listed_name
 from skill_evals.catalog.packages import Package, Packages
-from skill_evals.catalog.skill import SKILL_FILE, Command, Skill
+from skill_evals.catalog.skill import SKILL_FILE, CommandFile, Skill
 from skill_evals.catalog.tree import Kind
 from skill_evals.documents import limits
 from skill_evals.documents.data_file import DataFile
@@ -164,10 +164,10 @@ class Search:
             if goes_on and depth < _MAX_DEPTH and not leads_back:
                 yield from self.skills_in(path, reach, depth + 1)
 
-    def commands_in(self, path: str, depth: int = _MAX_DEPTH) -> Iterator[Command]:
+    def commands_in(self, path: str, depth: int = _MAX_DEPTH) -> Iterator[CommandFile]:
         """The Markdown file at a path, or those down to a depth below it."""
         if path.endswith(".md") and not self._tree.is_folder(path):
-            yield from [Command(self._tree, path)] if self._tree.exists(path) else []
+            yield from [CommandFile(self._tree, path)] if self._tree.exists(path) else []
         elif depth:
             for name in sorted(self.entries(path)):
                 yield from self.commands_in(os.path.join(path, name), depth - 1)

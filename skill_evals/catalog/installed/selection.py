@@ -11,7 +11,7 @@ from skill_evals.catalog.installed.search import Search
 from skill_evals.catalog.lineup.model import Lineup
 from skill_evals.catalog.lineup.states import line_up
 from skill_evals.catalog.selection import Selection
-from skill_evals.catalog.skill import Command, Skill
+from skill_evals.catalog.skill import CommandFile, Skill
 from skill_evals.catalog.tree import DiskTree
 from skill_evals.config import Settings
 from skill_evals.model.agents import AGENTS
@@ -47,7 +47,9 @@ class InstalledSelection(Selection):
         self.catalog = self.project = self._catalog(everything)
         # What the user has turned off for every agent can harm nobody.
         in_use = dict.fromkeys(e.found.skill for e in entries if e.state != "disabled")
-        self.found = self._catalog([skill for skill in in_use if not isinstance(skill, Command)])
+        self.found = self._catalog(
+            [skill for skill in in_use if not isinstance(skill, CommandFile)]
+        )
         self.skills = self.catalog.select(names) if names else self.found.skills
         self.is_by_name = bool(names)
         self.is_directory_scan = True
@@ -79,7 +81,7 @@ class InstalledSelection(Selection):
         return line_up(findable)
 
     def _catalog(self, skills: Sequence[Skill]) -> Catalog:
-        folders = (skill.folder for skill in skills if not isinstance(skill, Command))
+        folders = (skill.folder for skill in skills if not isinstance(skill, CommandFile))
         catalog = Catalog(
             skills, (f for folder in folders for f in self.finder.data_files_at(folder))
         )

@@ -4,7 +4,7 @@ import html
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from skill_evals.catalog.lineup.model import Entry, Found
+from skill_evals.catalog.lineup.model import Found, LineupEntry
 from skill_evals.model.agents import Agent
 
 _CODEX_TOKEN = 4  # bytes. Codex rounds each line up to whole tokens.
@@ -23,7 +23,7 @@ def cost(agent: Agent, found: Found, text: str) -> int:
     return len(name) + len(text) + agent.overhead
 
 
-def fit(agent: Agent, entries: Sequence[Entry], room: int) -> None:
+def fit(agent: Agent, entries: Sequence[LineupEntry], room: int) -> None:
     """Shorten the entries, which are in the agent's order, as it does to fit them in `room`."""
     if agent.past_budget == "cuts evenly":
         _cut_evenly(agent, entries, room)
@@ -33,7 +33,7 @@ def fit(agent: Agent, entries: Sequence[Entry], room: int) -> None:
         _keep_what_fits(agent, entries, room)
 
 
-def _keep_what_fits(agent: Agent, entries: Sequence[Entry], room: int) -> None:
+def _keep_what_fits(agent: Agent, entries: Sequence[LineupEntry], room: int) -> None:
     """Every name stays. Each description in turn stays if there is still room for it."""
     bare = [cost(agent, entry.found, "") for entry in entries]
     room += 1 - sum(bare)  # the last line needs no line end
@@ -44,7 +44,7 @@ def _keep_what_fits(agent: Agent, entries: Sequence[Entry], room: int) -> None:
             _leave_name(entry)
 
 
-def _keep_the_first(entries: Sequence[Entry], room: int) -> None:
+def _keep_the_first(entries: Sequence[LineupEntry], room: int) -> None:
     """From the first entry that does not fit, only names are given."""
     for entry in entries:
         room -= entry.size
@@ -52,7 +52,7 @@ def _keep_the_first(entries: Sequence[Entry], room: int) -> None:
             _leave_name(entry)
 
 
-def _cut_evenly(agent: Agent, entries: Sequence[Entry], room: int) -> None:
+def _cut_evenly(agent: Agent, entries: Sequence[LineupEntry], room: int) -> None:
     """Short descriptions stay whole, and the others share the rest. Then whole skills go."""
 
     def size_at(length: int) -> int:
@@ -78,7 +78,7 @@ def _cut_evenly(agent: Agent, entries: Sequence[Entry], room: int) -> None:
             entry.text = entry.text[:length]
 
 
-def _leave_name(entry: Entry) -> None:
+def _leave_name(entry: LineupEntry) -> None:
     if entry.state != "name-only":
         entry.state = "name-only"
         entry.reason = "the budget has no room for its description"

@@ -49,7 +49,7 @@ class Findable:
 
 
 @dataclass
-class Entry:
+class LineupEntry:
     """A skill in the listing. `text` is as much of `description` as the model gets."""
 
     found: Found
@@ -75,7 +75,7 @@ class Lineup(NamedTuple):
     """One agent's listing. `size` is the room that all of it would need."""
 
     findable: Findable
-    entries: list[Entry]
+    entries: list[LineupEntry]
     size: int
 
     @property

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from skill_evals.catalog.lineup.budget import cost, fit
-from skill_evals.catalog.lineup.model import Entry, Findable, Found, Held, Lineup
+from skill_evals.catalog.lineup.model import Findable, Found, Held, Lineup, LineupEntry
 from skill_evals.catalog.listing import (
     awaited_paths,
     awaiting,
@@ -12,7 +12,7 @@ from skill_evals.catalog.listing import (
     refusal,
     whole_description,
 )
-from skill_evals.catalog.skill import SKILL_FILE, Command
+from skill_evals.catalog.skill import SKILL_FILE, CommandFile
 from skill_evals.model.agents import Agent
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, count
@@ -35,8 +35,8 @@ def line_up(findable: Findable) -> Lineup:
     return Lineup(findable, entries, size)
 
 
-def _entry(agent: Agent, found: Found) -> Entry:
-    entry = Entry(found, whole_description(found.skill, agent))
+def _entry(agent: Agent, found: Found) -> LineupEntry:
+    entry = LineupEntry(found, whole_description(found.skill, agent))
     if held := _held(agent, found):
         entry.state, entry.reason = held
     return entry
@@ -44,7 +44,7 @@ def _entry(agent: Agent, found: Found) -> Entry:
 
 def _held(agent: Agent, found: Found) -> Held | None:
     skill = found.skill
-    is_command = isinstance(skill, Command)
+    is_command = isinstance(skill, CommandFile)
     if found.held and found.held.state != "name-only":
         return found.held
     if skill.file_name != SKILL_FILE and not is_command:
@@ -60,7 +60,7 @@ def _held(agent: Agent, found: Found) -> Held | None:
     return found.held
 
 
-def _settle_equal_names(agent: Agent, entries: Sequence[Entry]) -> set[int]:
+def _settle_equal_names(agent: Agent, entries: Sequence[LineupEntry]) -> set[int]:
     """Mark who is shadowed. Where that cannot be told, give the ids of all but one of each name."""
     by_name = defaultdict(list)
     for entry in entries if agent.equal_names != "all" else ():
@@ -85,7 +85,7 @@ def _settle_equal_names(agent: Agent, entries: Sequence[Entry]) -> set[int]:
     return spare
 
 
-def _write(entry: Entry, findable: Findable) -> None:
+def _write(entry: LineupEntry, findable: Findable) -> None:
     limit = findable.description_limit
     if entry.state == "listed":
         entry.text = entry.description[:limit]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from skill_evals.harness.adapters.base import Adapter
 from skill_evals.harness.adapters.claude_code import ClaudeCode
 from skill_evals.harness.adapters.codex import Codex
-from skill_evals.harness.adapters.command import Command
+from skill_evals.harness.adapters.command import CommandAdapter
 from skill_evals.harness.adapters.gemini import Gemini
 from skill_evals.harness.adapters.opencode import Opencode
 from skill_evals.harness.adapters.provider import Provider
@@ -17,7 +17,7 @@ ADAPTERS: Mapping[str, type[Adapter]] = {
     "codex": Codex,
     "gemini": Gemini,
     "opencode": Opencode,
-    "command": Command,
+    "command": CommandAdapter,
     "provider": Provider,
 }
 

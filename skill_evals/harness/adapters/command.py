@@ -9,7 +9,7 @@ from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.errors import AgentError
 
 
-class Command(Adapter):
+class CommandAdapter(Adapter):
     """A command as the agent. The prompt replaces `{prompt}`, or else goes to standard input.
 
     Such a command knows nothing of skills, so it is first asked which it would load, and is then

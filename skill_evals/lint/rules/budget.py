@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from skill_evals.catalog.lineup.model import Entry, Findable, Lineup
+from skill_evals.catalog.lineup.model import Findable, Lineup, LineupEntry
 from skill_evals.catalog.lineup.repository import findable_in, user_folders
 from skill_evals.catalog.lineup.states import line_up
 from skill_evals.catalog.sets import SetFinder
@@ -156,7 +156,7 @@ def _overrun(lineup: Lineup, title: str, arguments: str, when: str = "") -> Prob
     return Problem(message, fix, at, subject=f"{agent.id} {title}", path=skill.path, size=size)
 
 
-def _loss(entries: Sequence[Entry], lengths: Mapping[int, int]) -> str:
+def _loss(entries: Sequence[LineupEntry], lengths: Mapping[int, int]) -> str:
     shortened = [entry for entry in entries if len(entry.text) < lengths[id(entry)]]
     if not any(entry.text for entry in entries):
         return "every description would be dropped"

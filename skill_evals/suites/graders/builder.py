@@ -11,7 +11,7 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.suites.agent_case import AgentCase, InputFile, Unhonoured
 from skill_evals.suites.case_format import CaseContext, Entry
 from skill_evals.suites.checks import ANSWER, Check, Command, Loads, Matches, Source
-from skill_evals.suites.graders.table import Table, UnsupportedError
+from skill_evals.suites.graders.typed_mapping import TypedMapping, UnsupportedError
 from skill_evals.suites.inputs import InputError, read_input, read_input_at
 from skill_evals.suites.patterns import Pattern, Syntax
 from skill_evals.suites.trigger_case import Mention
@@ -60,7 +60,7 @@ class CaseBuilder:
         """Record a part whose loss cannot turn a failure into a pass."""
         self._unhonoured.append(Unhonoured(part, reason, blocks=False))
 
-    def note_keys(self, table: Table, keys: str, reason: str) -> None:
+    def note_keys(self, table: TypedMapping, keys: str, reason: str) -> None:
         """The same for each of these settings that the table has."""
         for key in keys.split():
             if table.take(key) not in (None, [], {}):
@@ -74,20 +74,20 @@ class CaseBuilder:
         except UnsupportedError as error:
             self.refuse(name, str(error))
 
-    def read_settings(self, data: Any, read: Callable[["CaseBuilder", Table], None]) -> None:
+    def read_settings(self, data: Any, read: Callable[["CaseBuilder", TypedMapping], None]) -> None:
         """Read a mapping of settings, and refuse those that `read` leaves."""
         with self.part("a setting"):
-            table = Table(data)
+            table = TypedMapping(data)
             read(self, table)
             for name in table.unread():
                 self.refuse(f"the setting {name}", "it is not supported")
 
     def read_grader(
-        self, name: str, data: Any, read: Callable[["CaseBuilder", Table], Iterable[Check]]
+        self, name: str, data: Any, read: Callable[["CaseBuilder", TypedMapping], Iterable[Check]]
     ) -> None:
         """Add the checks that `read` makes of a grader, unless it leaves a key."""
         with self.part(f"the grader {code(name)}"):
-            table = Table(data)
+            table = TypedMapping(data)
             table.skip("name", "description")
             checks: list[Any] = list(read(self, table))
             if table.number("weight") not in (None, 1):

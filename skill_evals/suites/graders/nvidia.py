@@ -11,7 +11,7 @@ from skill_evals.suites.case_format import CaseContext, Entry, ParsedCase, texts
 from skill_evals.suites.checks import CallPattern, Loads, ToolUse
 from skill_evals.suites.eval_case import read_eval_case
 from skill_evals.suites.graders.builder import ALL_COUNT, BY_FLAGS, CaseBuilder
-from skill_evals.suites.graders.table import Table
+from skill_evals.suites.graders.typed_mapping import TypedMapping
 from skill_evals.suites.patterns import Pattern
 from skill_evals.util.text import code
 
@@ -58,13 +58,13 @@ def _inputs(case: CaseBuilder) -> None:
     if "files" not in case.entry.data and os.path.isdir(os.path.join(case.folder, "files")):
         case.copy("files", "input")
     with case.part("the key `files`"):
-        table = Table(case.entry.data)
+        table = TypedMapping(case.entry.data)
         for item in table.items("files"):
             if isinstance(item, dict):
                 file = table.within("files", item)
                 case.write(file.text("path"), file.text("content"))
             else:
-                _stage(case, Table({"files": item}).text("files"))
+                _stage(case, TypedMapping({"files": item}).text("files"))
 
 
 def _stage(case: CaseBuilder, written: str) -> None:
@@ -89,7 +89,7 @@ def _surroundings(case: CaseBuilder) -> None:
             case.read_settings(config.data, _config)
 
 
-def _config(case: CaseBuilder, config: Table) -> None:
+def _config(case: CaseBuilder, config: TypedMapping) -> None:
     config.skip("schema_version")
     harbor = config.table("harbor")
     if harbor.take("pass_threshold") is not None:

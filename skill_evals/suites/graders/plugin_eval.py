@@ -21,7 +21,7 @@ from skill_evals.suites.checks import (
     ToolUse,
 )
 from skill_evals.suites.graders.builder import BY_FLAGS, CaseBuilder, pattern
-from skill_evals.suites.graders.table import Table, UnsupportedError
+from skill_evals.suites.graders.typed_mapping import TypedMapping, UnsupportedError
 from skill_evals.suites.mocks import Condition, Mock
 from skill_evals.suites.trigger_case import Mention
 from skill_evals.util.paths import is_within, upwards
@@ -51,7 +51,7 @@ def read_case(
     return case.built()
 
 
-def _settings(case: CaseBuilder, top: Table) -> None:
+def _settings(case: CaseBuilder, top: TypedMapping) -> None:
     top.skip(BODY, "name", "description", "graders")
     if not top.text("schema_version", "1").startswith("1"):
         raise UnsupportedError("`schema_version` is of a later form than 1")
@@ -69,7 +69,7 @@ def _settings(case: CaseBuilder, top: Table) -> None:
     _execution(case, execution)
 
 
-def _context(case: CaseBuilder, context: Table) -> None:
+def _context(case: CaseBuilder, context: TypedMapping) -> None:
     for folder in context.texts("add_dirs"):
         # A folder that cases share, as `../fixture`, goes by its own name.
         case.copy(folder, re.sub(r"^(?:\.\./)+", "", folder))
@@ -81,7 +81,7 @@ def _context(case: CaseBuilder, context: Table) -> None:
             case.setup.append(Command(script, script=case.path_in_project(script)))
 
 
-def _execution(case: CaseBuilder, execution: Table) -> None:
+def _execution(case: CaseBuilder, execution: TypedMapping) -> None:
     case.note_keys(execution, "model", BY_FLAGS)
     limits = {
         "max_turns": execution.count("max_turns"),
@@ -129,7 +129,7 @@ def _plugin(case: CaseBuilder) -> None:
             case.refuse("the folder `mocks`", "mocks of MCP servers are not supported")
 
 
-def _grader(case: CaseBuilder, grader: Table) -> Iterator[Check]:
+def _grader(case: CaseBuilder, grader: TypedMapping) -> Iterator[Check]:
     body = grader.take(BODY) or None
     grader.skip("arm")  # every check counts with the skill, which is the run that passes or fails
     kind = grader.text("type")
@@ -156,7 +156,7 @@ def _times(match: str) -> tuple[int, int | None]:
     return (1, None) if match == "contains" else (0, 0)
 
 
-def _source(grader: Table, key: str) -> Source:
+def _source(grader: TypedMapping, key: str) -> Source:
     if not isinstance(grader.take(key), dict):
         return grader.choice(key, _SOURCES, "last_message")
     target = grader.table(key)
@@ -164,7 +164,7 @@ def _source(grader: Table, key: str) -> Source:
     return Source("file", target.text("path"))
 
 
-def _tool_use(case: CaseBuilder, grader: Table) -> Check:
+def _tool_use(case: CaseBuilder, grader: TypedMapping) -> Check:
     call = _call(grader)
     most = grader.count("max")
     least = grader.count("min")
@@ -178,12 +178,12 @@ def _tool_use(case: CaseBuilder, grader: Table) -> Check:
     return ToolUse(call, least, most)
 
 
-def _call_at(grader: Table, key: str) -> CallPattern:
+def _call_at(grader: TypedMapping, key: str) -> CallPattern:
     if isinstance(grader.take(key), dict):
         return _call(grader.table(key))
     return CallPattern(grader.text(key))
 
 
-def _call(table: Table) -> CallPattern:
+def _call(table: TypedMapping) -> CallPattern:
     text = table.text("input_match") if table.take("input_match") else ""
     return CallPattern(table.text("tool"), pattern(text, "javascript") if text else None)

@@ -5,7 +5,7 @@ import os
 from skill_evals.suites.case_format import CaseContext, Entry, ParsedCase
 from skill_evals.suites.eval_case import read_eval_case
 from skill_evals.suites.graders.builder import CaseBuilder
-from skill_evals.suites.graders.table import Table
+from skill_evals.suites.graders.typed_mapping import TypedMapping
 from skill_evals.util.text import code
 
 
@@ -20,7 +20,7 @@ def read_case(entry: Entry, context: CaseContext) -> ParsedCase:
     data = {key: value for key, value in entry.data.items() if key != "files"}
     parsed, problems = read_eval_case(entry._replace(data=data), context)
     with case.part("the key `files`"):
-        for path in Table(entry.data).texts("files"):
+        for path in TypedMapping(entry.data).texts("files"):
             source = os.path.join(case.folder, os.pardir, "fixtures", path)
             case.copy(source, path)
             holder = source if os.path.isdir(source) else os.path.dirname(source)

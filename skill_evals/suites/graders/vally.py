@@ -32,7 +32,7 @@ from skill_evals.suites.graders.builder import (
     pattern,
     presence,
 )
-from skill_evals.suites.graders.table import Table, UnsupportedError
+from skill_evals.suites.graders.typed_mapping import TypedMapping, UnsupportedError
 from skill_evals.suites.patterns import Pattern
 from skill_evals.suites.trigger_case import Mention
 from skill_evals.util.paths import is_within, upwards
@@ -60,7 +60,7 @@ def read_case(entry: Entry, context: CaseContext) -> AgentCase:
     return case.built(f"{key}={value}" for key in merged for value in texts_at(merged, key))
 
 
-def _suite(case: CaseBuilder, top: Table) -> None:
+def _suite(case: CaseBuilder, top: TypedMapping) -> None:
     top.skip("stimuli", "name", "description", "version", "type", "tags")
     scoring = top.table("scoring")
     case.note_keys(scoring, "weights threshold", ALL_COUNT)
@@ -70,13 +70,13 @@ def _suite(case: CaseBuilder, top: Table) -> None:
     _environments(case, top)
 
 
-def _defaults(case: CaseBuilder, defaults: Table) -> None:
+def _defaults(case: CaseBuilder, defaults: TypedMapping) -> None:
     case.note_keys(defaults, _RUN_KEYS, BY_FLAGS)
     if timeout := defaults.seconds("timeout"):
         case.fields["timeout"] = timeout
 
 
-def _stimulus(case: CaseBuilder, stimulus: Table) -> None:
+def _stimulus(case: CaseBuilder, stimulus: TypedMapping) -> None:
     stimulus.skip("name", "description", "category", "tags", "prompt", "graders", *_ORACLE_KEYS)
     stimulus.texts("rubric")
     case.note_keys(stimulus, "runs supported_executors artifacts", BY_FLAGS)
@@ -95,7 +95,7 @@ def _stimulus(case: CaseBuilder, stimulus: Table) -> None:
     case.checks += [ToolUse(CallPattern(tool), 0, 0) for tool in limits.texts("reject_tools")]
 
 
-def _environments(case: CaseBuilder, holder: Table) -> None:
+def _environments(case: CaseBuilder, holder: TypedMapping) -> None:
     for key in ("environment", "agent_environment"):
         name = holder.take(key)
         if isinstance(name, str):
@@ -116,7 +116,7 @@ def _named_environment(case: CaseBuilder, name: str) -> tuple[str, object]:
     raise UnsupportedError(f"no `.vally.yaml` has the environment {code(name)}")
 
 
-def _environment(case: CaseBuilder, environment: Table, folder: str) -> None:
+def _environment(case: CaseBuilder, environment: TypedMapping, folder: str) -> None:
     for path in environment.texts("skills"):
         if not case.install(Mention.of_path(path, case.entry.at)):
             case.refuse(f"the skill {code(path)}", "it is no skill of this catalog")
@@ -142,7 +142,7 @@ def _regex(text: str) -> Pattern:
     return pattern(text, "javascript")
 
 
-def _grader(case: CaseBuilder, grader: Table) -> Iterator[Check]:
+def _grader(case: CaseBuilder, grader: TypedMapping) -> Iterator[Check]:
     kind = grader.text("type")
     config = grader.table("config")
     if "turn" in grader and not case.fields.get("follow_ups") and not grader.count("turn"):
@@ -157,7 +157,7 @@ def _grader(case: CaseBuilder, grader: Table) -> Iterator[Check]:
         raise UnsupportedError(f"the type {code(kind)} is not supported")
 
 
-def _content(config: Table, subject: str, verb: str, is_negated: bool) -> Check:
+def _content(config: TypedMapping, subject: str, verb: str, is_negated: bool) -> Check:
     expected = not config.flag("negate", is_negated)
     if verb == "exists":
         return FileExists(config.text("path"), expected)
@@ -173,12 +173,12 @@ def _content(config: Table, subject: str, verb: str, is_negated: bool) -> Check:
     return presence(found, expected, ANSWER if subject == "output" else Source("messages"))
 
 
-def _skills(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _skills(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     for key, expected in (("required", True), ("disallowed", False)):
         yield from (case.loads(case.skill_named(name), expected) for name in config.texts(key))
 
 
-def _calls(config: Table, key: str) -> Iterator[tuple[CallPattern, Table]]:
+def _calls(config: TypedMapping, key: str) -> Iterator[tuple[CallPattern, TypedMapping]]:
     for item in config.items(key):
         call = config.within(key, {"name": item} if isinstance(item, str) else item)
         arguments = call.table("args")
@@ -189,7 +189,7 @@ def _calls(config: Table, key: str) -> Iterator[tuple[CallPattern, Table]]:
         yield CallPattern(input=whole, tool_pattern=tool, fields=tuple(fields)), call
 
 
-def _tools(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _tools(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     for call, table in _calls(config, "required"):
         yield ToolUse(call, table.count("min_count") or 1)
     yield from (ToolUse(call, 0, 0) for call, _ in _calls(config, "disallowed"))
@@ -203,20 +203,20 @@ def _maximum(most: float | None) -> float:
     return most
 
 
-def _call_count(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _call_count(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     tools = "|".join(f"(?:{text})" for text in config.texts("tools"))
     call = CallPattern(tool_pattern=_regex(tools) if tools else None)
     yield ToolUse(call, 0, int(_maximum(config.count("max"))))
 
 
 def _budget(
-    measure: Literal["tokens", "seconds", "failed calls"], case: CaseBuilder, config: Table
+    measure: Literal["tokens", "seconds", "failed calls"], case: CaseBuilder, config: TypedMapping
 ) -> Iterator[Check]:
     most = config.seconds("max") if measure == "seconds" else config.number("max")
     yield Budget(measure, _maximum(most))
 
 
-def _run_command(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _run_command(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     line = config.text("command")
     command = Command.shell(line, config.seconds("timeout"))
     if arguments := config.texts("args"):
@@ -226,7 +226,7 @@ def _run_command(case: CaseBuilder, config: Table) -> Iterator[Check]:
     yield Checker(command, config.count("expected_exit_code") or 0, tuple(prints))
 
 
-def _judged(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _judged(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     """The runner's judge gives one score for all the lines of the rubric."""
     case.note_keys(config, "model reasoning_effort", BY_FLAGS)
     config.skip("output_delivery")
@@ -239,7 +239,7 @@ def _judged(case: CaseBuilder, config: Table) -> Iterator[Check]:
     yield Criterion(text or _DEFAULT_RUBRIC, scale=scale)
 
 
-_GRADERS: dict[str, Callable[[CaseBuilder, Table], Iterator[Check]]] = {
+_GRADERS: dict[str, Callable[[CaseBuilder, TypedMapping], Iterator[Check]]] = {
     "skill-invocation": _skills,
     "tool-calls": _tools,
     "tool-call-count": _call_count,

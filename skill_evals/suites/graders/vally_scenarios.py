@@ -23,7 +23,7 @@ from skill_evals.suites.graders.builder import (
     pattern,
     presence,
 )
-from skill_evals.suites.graders.table import Table, UnsupportedError
+from skill_evals.suites.graders.typed_mapping import TypedMapping, UnsupportedError
 from skill_evals.util.text import code
 
 
@@ -36,12 +36,12 @@ def read_case(entry: Entry, context: CaseContext) -> AgentCase:
     return case.built()
 
 
-def _suite(case: CaseBuilder, top: Table) -> None:
+def _suite(case: CaseBuilder, top: TypedMapping) -> None:
     top.skip("scenarios", "name", "description")
     case.note_keys(top, "config", BY_FLAGS)
 
 
-def _scenario(case: CaseBuilder, scenario: Table) -> None:
+def _scenario(case: CaseBuilder, scenario: TypedMapping) -> None:
     scenario.skip("name", "description", "prompt", "expect_activation")
     for assertion in scenario.items("assertions"):
         case.read_grader(str(value_at(assertion, ["type"])), assertion, _assertion)
@@ -55,7 +55,7 @@ def _scenario(case: CaseBuilder, scenario: Table) -> None:
     _setup(case, scenario.table("setup"))
 
 
-def _setup(case: CaseBuilder, setup: Table) -> None:
+def _setup(case: CaseBuilder, setup: TypedMapping) -> None:
     if setup.flag("copy_test_files"):
         for name in sorted(os.listdir(case.folder)):
             if name != os.path.basename(case.entry.file.path):
@@ -70,7 +70,7 @@ def _setup(case: CaseBuilder, setup: Table) -> None:
     case.setup += map(Command.shell, setup.texts("commands"))
 
 
-def _assertion(case: CaseBuilder, assertion: Table) -> Iterator[Check]:
+def _assertion(case: CaseBuilder, assertion: TypedMapping) -> Iterator[Check]:
     kind = assertion.text("type")
     expected = "_not_" not in kind
     positive = re.sub("_not_", "_", kind)

@@ -33,7 +33,7 @@ from skill_evals.suites.graders.builder import (
     pattern,
     presence,
 )
-from skill_evals.suites.graders.table import Table, UnsupportedError
+from skill_evals.suites.graders.typed_mapping import TypedMapping, UnsupportedError
 from skill_evals.suites.graders.waza_code import checks_of
 from skill_evals.suites.trigger_case import Mention
 from skill_evals.util.text import code
@@ -67,7 +67,7 @@ def read_case(entry: Entry, context: CaseContext, may_be_negative: bool) -> Agen
     return case.built(texts_at(entry.data, "tags"))
 
 
-def _spec(case: CaseBuilder, spec: Table) -> None:
+def _spec(case: CaseBuilder, spec: TypedMapping) -> None:
     spec.skip("name", "description", "version", "schemaVersion", "skill", "tasks", "graders")
     case.note_keys(spec, "metrics", ALL_COUNT)
     case.note_keys(spec, "executor", BY_FLAGS)
@@ -82,7 +82,7 @@ def _spec(case: CaseBuilder, spec: Table) -> None:
             case.refuse(f"the skill {code(name)}", "it is no skill of this catalog")
 
 
-def _task(case: CaseBuilder, task: Table) -> None:
+def _task(case: CaseBuilder, task: TypedMapping) -> None:
     task.skip("id", "description", "tags", "enabled", "graders")
     case.fields["name"] = task.text("name", "")
     if timeout := task.number("timeout_seconds"):
@@ -112,7 +112,7 @@ def _from_project(case: CaseBuilder, path: str) -> str:
     return case.path_in_project(next(filter(os.path.lexists, paths), paths[0]))
 
 
-def _expected(case: CaseBuilder, expected: Table) -> Iterator[Check]:
+def _expected(case: CaseBuilder, expected: TypedMapping) -> Iterator[Check]:
     if "should_trigger" in expected:
         yield case.loads(case.case.about[0], expected.flag("should_trigger"))
     for key, is_wanted in (("output_contains", True), ("output_not_contains", False)):
@@ -127,7 +127,7 @@ def _expected(case: CaseBuilder, expected: Table) -> Iterator[Check]:
     yield from _behavior(case, behavior)
 
 
-def _grader(case: CaseBuilder, grader: Table) -> Iterator[Check]:
+def _grader(case: CaseBuilder, grader: TypedMapping) -> Iterator[Check]:
     kind = grader.text("type")
     if kind not in _GRADERS:
         raise UnsupportedError(f"the type {code(kind)} is not supported")
@@ -138,7 +138,7 @@ def _grader(case: CaseBuilder, grader: Table) -> Iterator[Check]:
     yield from _GRADERS[kind](case, config)
 
 
-def _text(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _text(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     for key, flags in (("contains", "i"), ("contains_cs", "")):
         for name, expected in ((key, True), (f"not_{key}", False)):
             yield from (
@@ -148,12 +148,12 @@ def _text(case: CaseBuilder, config: Table) -> Iterator[Check]:
         yield from (presence(pattern(text, "go"), expected) for text in config.texts(key))
 
 
-def _patterns(table: Table, source: Source) -> Iterator[Check]:
+def _patterns(table: TypedMapping, source: Source) -> Iterator[Check]:
     for key, expected in (("must_match", True), ("must_not_match", False)):
         yield from (presence(pattern(text, "go"), expected, source) for text in table.texts(key))
 
 
-def _file(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _file(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     for key, expected in (("must_exist", True), ("must_not_exist", False)):
         yield from (FileExists(glob.escape(path), expected) for path in config.texts(key))
     for content in config.tables("content_patterns"):
@@ -161,7 +161,7 @@ def _file(case: CaseBuilder, config: Table) -> Iterator[Check]:
         yield from list(_patterns(content, Source("file", path))) or [FileExists(path)]
 
 
-def _diff(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _diff(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     start = config.text("context_dir", "")
     config.skip("update_snapshots")
     for file in config.tables("expected_files"):
@@ -179,12 +179,12 @@ def _diff(case: CaseBuilder, config: Table) -> Iterator[Check]:
             yield Matches(pattern(rf"\A{whole}\Z", "python"), source, name=name)
 
 
-def _code(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _code(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     config.choice("language", {"python": None}, "python")
     yield from (check for text in config.texts("assertions") for check in checks_of(text))
 
 
-def _behavior(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _behavior(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     if most := config.count("max_tool_calls"):
         yield ToolUse(CallPattern(), 0, most)
     if tokens := config.number("max_tokens"):
@@ -196,7 +196,7 @@ def _behavior(case: CaseBuilder, config: Table) -> Iterator[Check]:
     yield from (ToolUse(CallPattern(tool), 0, 0) for tool in config.texts("forbidden_tools"))
 
 
-def _actions(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _actions(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     calls = tuple(map(CallPattern, config.texts("expected_actions")))
     if mode := config.choice("matching_mode", _ORDERS):
         yield ToolOrder(calls, mode)
@@ -204,7 +204,7 @@ def _actions(case: CaseBuilder, config: Table) -> Iterator[Check]:
         yield from (ToolUse(call, times) for call, times in Counter(calls).items())
 
 
-def _skills(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _skills(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     required = config.texts("required_skills")
     yield from (case.loads(case.skill_named(name), True) for name in required)
     yield from (case.loads(case.skill_named(n), False) for n in config.texts("forbidden_skills"))
@@ -215,7 +215,7 @@ def _skills(case: CaseBuilder, config: Table) -> Iterator[Check]:
         yield ToolUse(CallPattern("skill"), 0, len(required))
 
 
-def _tools(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _tools(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     for key, times in (("expect_tools", (1, None)), ("reject_tools", (0, 0))):
         for item in config.items(key):
             tool = config.within(key, {"tool": item} if isinstance(item, str) else item)
@@ -225,14 +225,14 @@ def _tools(case: CaseBuilder, config: Table) -> Iterator[Check]:
             yield ToolUse(CallPattern(tool_pattern=name, fields=fields), *times)
 
 
-def _judged(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _judged(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     case.note_keys(config, "model", BY_FLAGS)
     config.skip("continue_session")  # the judge sees the whole run anyway
     config.choice("mode", {"independent": None}, "independent")
     yield from (Criterion(text) for key in ("prompt", "rubric") for text in config.texts(key))
 
 
-def _program(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _program(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     """waza runs it in the project, and we in the run's folder, so the paths become absolute."""
     words = [config.text("command"), *config.texts("args")]
     starts = (case.folder, case.context.project)
@@ -249,7 +249,7 @@ def _program(case: CaseBuilder, config: Table) -> Iterator[Check]:
     yield Checker(command)
 
 
-def _trigger(case: CaseBuilder, config: Table) -> Iterator[Check]:
+def _trigger(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     """waza guesses this from shared words. Here the agent is asked."""
     config.skip("threshold")
     skill = Mention.of_path(config.text("skill_path"), case.entry.at)
@@ -257,7 +257,7 @@ def _trigger(case: CaseBuilder, config: Table) -> Iterator[Check]:
     yield case.loads(skill if skill.name else case.case.about[0], expected)
 
 
-_GRADERS: dict[str, Callable[[CaseBuilder, Table], Iterator[Check]]] = {
+_GRADERS: dict[str, Callable[[CaseBuilder, TypedMapping], Iterator[Check]]] = {
     "text": _text,
     "regex": lambda case, config: _patterns(config, Source()),
     "file": _file,

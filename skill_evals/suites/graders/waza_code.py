@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from skill_evals.suites.checks import Matches
 from skill_evals.suites.graders.builder import pattern, presence
-from skill_evals.suites.graders.table import UnsupportedError
+from skill_evals.suites.graders.typed_mapping import UnsupportedError
 from skill_evals.util.text import code
 
 _MAX_LENGTH = 2000

@@ -12,7 +12,7 @@ from skill_evals.truth.snippets.blocks import Block
 AnswerJudge = Callable[[Sequence[str], str, str], Sequence[Score]]
 
 
-class Pattern(NamedTuple):
+class ExpectedPattern(NamedTuple):
     """A regular expression, and how often it must match. `place` is its file and line."""
 
     pattern: str
@@ -41,7 +41,7 @@ class Expectations:
 
     facts: tuple[str, ...] = ()
     absent: tuple[str, ...] = ()
-    patterns: tuple[Pattern, ...] = ()
+    patterns: tuple[ExpectedPattern, ...] = ()
     guidelines: tuple[str, ...] = ()
     trace: Mapping[str, Any] = field(default_factory=dict)
     default_guidelines: tuple[str, ...] = ()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from skill_evals.harness.scorers.text import find_text
 from skill_evals.model.score import Score
-from skill_evals.truth.scoring.inputs import Answer, Expectations, Pattern
+from skill_evals.truth.scoring.inputs import Answer, Expectations, ExpectedPattern
 from skill_evals.util.text import code, count
 from skill_evals.util.user_regex import PatternError, compiled, match_offsets
 
@@ -40,7 +40,7 @@ def score_patterns(expected: Expectations, answer: Answer) -> Score:
     )
 
 
-def pattern_faults(patterns: Sequence[Pattern]) -> list[str]:
+def pattern_faults(patterns: Sequence[ExpectedPattern]) -> list[str]:
     """Why any of these patterns could never be met."""
     faults = []
     for pattern in patterns:
@@ -53,6 +53,6 @@ def pattern_faults(patterns: Sequence[Pattern]) -> list[str]:
     return faults
 
 
-def _describe(pattern: Pattern, error: PatternError) -> str:
+def _describe(pattern: ExpectedPattern, error: PatternError) -> str:
     fault = f"the pattern {code(pattern.pattern)} {error}"
     return f"{pattern.place}: {fault}" if pattern.place else fault

@@ -12,7 +12,7 @@ from skill_evals.documents.json_reader import Key
 from skill_evals.documents.schema import Violation
 from skill_evals.documents.source import DocumentError, decode
 from skill_evals.documents.unread_keys import KeyCheck
-from skill_evals.truth.scoring.inputs import Expectations, Pattern
+from skill_evals.truth.scoring.inputs import Expectations, ExpectedPattern
 from skill_evals.truth.scoring.traces import FOREIGN_TRACE_KEYS, TRACE_TABLES
 from skill_evals.truth.store.fixture_config import (
     FIXTURE_TABLES,
@@ -114,10 +114,10 @@ def _expectations(file: TruthFile, at: tuple[Key, ...], entry: Mapping[str, Any]
     )
 
 
-def _pattern(file: TruthFile, at: tuple[Key, ...], given: Any) -> Pattern:
+def _pattern(file: TruthFile, at: tuple[Key, ...], given: Any) -> ExpectedPattern:
     item = given if isinstance(given, dict) else {"pattern": given}
     most = item.get("max_count")
-    return Pattern(
+    return ExpectedPattern(
         pattern=file.as_typed(item["pattern"], *at, "pattern"),
         min_count=int(item.get("min_count", 0 if most == 0 else 1)),
         max_count=None if most is None else int(most),

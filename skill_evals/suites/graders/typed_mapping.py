@@ -15,7 +15,7 @@ class UnsupportedError(Exception):
     """Why a part of a case cannot be carried out. The message follows the part and a colon."""
 
 
-class Table:
+class TypedMapping:
     """A mapping whose values are asked for by type. A null is absent, and a wrong type refused."""
 
     def __init__(self, data: Any, path: str = "") -> None:
@@ -24,7 +24,7 @@ class Table:
         self._data = {key: value for key, value in data.items() if value is not None}
         self._path = path
         self._taken: set[str] = set()
-        self._children: list[Table] = []
+        self._children: list[TypedMapping] = []
 
     def __contains__(self, key: str) -> bool:
         return key in self._data
@@ -97,17 +97,17 @@ class Table:
             raise UnsupportedError(f"{self.name(key)} is {code(word)}, which is not supported")
         return choices[word]
 
-    def table(self, key: str) -> "Table":
+    def table(self, key: str) -> "TypedMapping":
         """The mapping under the key, which may be absent."""
         return self.within(key, self.take(key) if key in self else {})
 
-    def tables(self, key: str) -> list["Table"]:
+    def tables(self, key: str) -> list["TypedMapping"]:
         """The mappings in the list under the key."""
         return [self.within(key, item) for item in self.items(key)]
 
-    def within(self, key: str, data: Any) -> "Table":
+    def within(self, key: str, data: Any) -> "TypedMapping":
         """A mapping that was taken from under the key. Its unread keys count as this table's."""
-        self._children.append(Table(data, f"{self._path}{key}."))
+        self._children.append(TypedMapping(data, f"{self._path}{key}."))
         return self._children[-1]
 
     def unread(self) -> list[str]:
