@@ -244,6 +244,14 @@ class Packages:
         """Whether a file or folder is in the run's paths, and not excluded."""
         return not self._paths.isdisjoint(upwards(path)) and not self._excludes.match(path)
 
+    def reaches(self, folder: str) -> bool:
+        """Whether the run's paths hold a folder, or any part of it."""
+        return folder in self._around_paths or not self._paths.isdisjoint(upwards(folder))
+
+    @cached_property
+    def _around_paths(self) -> set[str]:
+        return {above for path in self._paths for above in upwards(path)}
+
     def answered_for(self, marketplace: Marketplace) -> list[ManifestRecord]:
         """The entries that the run answers for."""
         if self.covers(marketplace.record.path):

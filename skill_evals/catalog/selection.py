@@ -229,6 +229,10 @@ class Selection:
             f"A skill is a folder with a {SKILL_FILE}. Folders that git ignores, dependencies, "
             "test fixtures and the config's `exclude` are searched only when named as a path."
         )
+        loose = (path for path in self.found.issues.loose_files if "readme" not in path.lower())
+        if page := min(loose, default=None):
+            folder = display(page[:-3])
+            remedy = f"Agents load no loose file: move {display(page)} to {folder}/{SKILL_FILE}."
         return UsageError(f"no skill found in {where}", remedy)
 
 

@@ -45,6 +45,7 @@ GIT_WRITERS = frozenset(_GIT_WRITERS.split())
 
 GRANTS_NOTHING = (Effect("garbled", CLAUDE_CODE, "grant nothing by it"),)
 GRANTS_ALL = (Effect("garbled", CLAUDE_CODE, "approve every use of the tool without asking"),)
+AGENT_LACKS_TOOL = (Effect("garbled", CLAUDE_CODE, "start the agent without the tool"),)
 NOT_GRANTED = (
     Effect("garbled", CLAUDE_CODE, "not load the skill, unless the user's settings allow it"),
 )

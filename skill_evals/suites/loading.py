@@ -117,7 +117,7 @@ def misplaced_suite(tree: Tree, path: str) -> Suite | None:
         is_meant = is_routing or "triggercases" in name or _HAS_CASE_KEYS.search(file.text)
         return Suite(file, _OURS) if is_meant else None
     # A runner's file is misplaced only if a slip in the ending hides it.
-    meant = re.sub(r"(?i)(?:\.txt)?\s*\Z", "", path)
+    meant = re.sub(r"(?i)\.txt\Z", "", path.rstrip())
     formats = [f for f in _SUITE_FORMATS if not f.shares_names or _is_named_as(f, meant)]
     format = _recognised(file, formats)
     return format.read(file, tree) if format else None

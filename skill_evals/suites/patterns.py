@@ -22,8 +22,8 @@ _JS_TOKEN = lazy(
 _GO_TOKEN = lazy(
     r"(?s)\\Q.*?(?:\\E|\Z)|\\x\{[0-9A-Fa-f]+\}|\\.|\(\?[a-zA-Z-]+[:)]|\[:\^?\w+:\]|\[\^?\]?|."
 )
-_GLOB_TOKEN = lazy(r"(?s)\*\*+/?|\[!?[^\]/!][^\]/]*\]|\{[^{}]*,[^{}]*\}|.")
-_ATOM = lazy(r"(?s)\\.|\[(?:\\.|[^\\\]])*\]|\.")
+_GLOB_TOKEN = lazy(r"(?s)\*\*+/?|\[!?[^\]/!][^\]/]{0,200}\]|\{[^{},]*,[^{}]*\}|.")
+_ATOM = lazy(r"(?s)\\.|\[(?:\\.|[^\\\]]){0,200}\]|\.")
 _LOOKAHEADS = r"(?:\(\?=\.\*(?:[^()|]|(\((?:[^()]|(?1))*+\)))*+\))++(?:\.\*)?"
 _LINE_ENDS = r"\n\r\u2028\u2029"
 # In JavaScript and Go these know only ASCII. Each is the inside of a class.

@@ -97,7 +97,7 @@ def test_a_folder_in_a_skill_stands_for_it_beside_other_paths(catalog):
 @pytest.mark.parametrize("command", ["versions", "route", "overlap"])
 def test_every_report_warns_of_what_lint_would_fail_on(catalog, command):
     catalog.write("skills/new/SKILL.md", skill_text("new").encode("utf-16"))
-    catalog.write(".cursor-plugin/marketplace.json", "[]")
+    catalog.write("other/.cursor-plugin/marketplace.json", "[]")
     result = catalog.run(command)
     assert result.status == 0
     assert "skills/new/SKILL.md:1:1: warning: the file is UTF-16" in result.out

@@ -15,6 +15,7 @@ BOUNDED = {
     "_BEFORE": "100 characters before a name",
     "quoting._COMMENT": "the last 2,000 characters of a value",
     "_NAMED_LIKE_CASES": "a file's name",
+    "_TELLING_PATH": "a file's name",
     "_SUITE_PATH": "a file's name",
     "_INTRODUCES_EXAMPLES": "600 characters above a link",
     "_IN_URL_OR_COMMENT": "300 characters before a link",

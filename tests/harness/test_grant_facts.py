@@ -152,6 +152,34 @@ def test_a_plugins_tool_is_granted_only_under_its_prefix(lab):
     assert "Filled in: ${CLAUDE_SKILL_ROOT}/a $CLAUDE_SKILL_DIR/SKILL.md /" in sent
 
 
+def test_a_plugins_commands_and_agents_fare_as_its_skills_do(lab):
+    server = {"command": sys.executable, "args": [str(lab.write("server.py", SERVER))]}
+    lab.write("p/.claude-plugin/plugin.json", {"name": "p", "mcpServers": {"db": server}})
+    skill(lab, "inner", under="p/skills")
+    for name, tool in (("sound", "Bash"), ("faulty", "bash")):
+        lab.write(f"../bin/{name}", "#!/bin/sh\n").chmod(0o755)
+        text = f"---\ndescription: Go.\nallowed-tools: {tool}({name} *)\n---\n"
+        lab.write(f"p/commands/{name}.md", f"{text}Now: !`{name} a` Loaded {name}.")
+    tools = "tools: mcp__db__a, mcp__plugin_p_db__b"
+    lab.write("p/agents/both.md", example("name: both", tools))
+    lab.write("p/agents/bare.md", example("name: bare", "tools: Read, mcp__db__a"))
+    told = {(f["rule"], os.path.basename(f["path"])) for f in lab.data("lint").findings}
+    lab.script([load("p:sound"), load("p:faulty")], "Done.")
+    sent = claude(lab, "p")
+    assert "Loaded sound." in sent
+    assert "Loaded faulty." not in sent
+    lab.script("Done.")
+    run(lab, "claude", "-p", "Go", "--plugin-dir=p", "--agent=p:both")
+    offered = {tool["name"] for tool in lab.model.requests[-1].body["tools"]}
+    assert "mcp__plugin_p_db__b" in offered
+    assert "mcp__plugin_p_db__a" not in offered
+    assert told == {
+        ("grant-invalid", "faulty.md"),
+        ("command-not-granted", "faulty.md"),
+        ("mcp-prefix-missing", "bare.md"),
+    }
+
+
 def test_codex_drops_just_the_settings_that_lint_reports(lab):
     lab.commit()
     policy = "policy:\n  allow_implicit_invocation: false\n"

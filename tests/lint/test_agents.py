@@ -142,7 +142,7 @@ def test_the_listing_budget(project):
         project.data("lint", "--agent", a).findings[0]["message"] for a in ("codex", "claude-code")
     )
     assert (
-        "34,400 characters in the listing of Codex, which has 21,760: 100 descriptions would be cut to about 174"
+        "34,580 characters in the listing of Codex, which has 21,760: 100 descriptions would be cut to about 172"
         in codex
     )
     assert "about 5 descriptions would be dropped. The largest are `skill-007` (400)" in claude

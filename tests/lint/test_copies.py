@@ -115,3 +115,18 @@ def test_a_bundled_file_that_drifted(project):
     project.write(".claude/skills/tea/only-here.md", "Text.")
     (finding,) = found(project)
     assert (finding["path"], finding["line"]) == (".claude/skills/tea/scripts/brew.py", 2)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        ("skills", "plugins/codex/skills", 1),
+        ("providers/claude/plugin/skills", "providers/cursor/plugin/skills", 1),
+        ("plugins/tea/skills", "plugins/coffee/skills", 0),
+        ("apps/a/.claude/skills", "apps/b/.agents/skills", 0),
+    ],
+)
+def test_copies_that_are_packaged_for_each_agent(project, first, second, count):
+    project.skill("tank", body="Drain it.\n\nFill it.\n\nAlways rinse.", under=first)
+    project.skill("tank", body="Drain it.\n\nFill it.\n\nNever rinse.", under=second)
+    assert project.data("lint").rules.count("copy-drifted") == count

@@ -107,8 +107,12 @@ EVERY_AGENT = ("--profile", "strict", "--agent", ",".join(AGENTS))
 
 
 # Root can list any folder, so the test of folder-unreadable is with those of discovery.
+# That of skill-shadowed needs a home folder, and is with those of installed skills.
+ELSEWHERE = ("folder-unreadable", "skill-shadowed")
+
+
 @pytest.mark.parametrize(
-    "rule", [r for r in RULES if r.id != "folder-unreadable"], ids=lambda rule: rule.id
+    "rule", [r for r in RULES if r.id not in ELSEWHERE], ids=lambda rule: rule.id
 )
 def test_the_bad_example_fires_a_fix_clears_it_and_the_good_one_is_quiet(project, rule):
     def fired(*words):

@@ -40,6 +40,7 @@ def found(project, *words, rule="skill-unknown"):
         ("Use the window-tide skill.", "window-tide"),
         ("Use the `weather` skill, then the `fuel` skill.", "fuel"),
         ("For diesel, see fuel-check.", "fuel-check"),
+        ("Read `../fuel/SKILL.md` first.", "fuel"),
         ("Hand off to **knot-pikcer** when moored.", "knot-pikcer"),
         ("## Related skills\n\n- **weather**: wind\n- **fuel**: diesel\n", "fuel"),
         (
@@ -271,3 +272,18 @@ def test_a_subagent_may_preload_the_skill_of_a_dependency(boat):
     boat.write(".claude-plugin/plugin.json", {"name": "boat", "dependencies": ["engine"]})
     boat.write("agents/pilot.md", "---\nname: pilot\ndescription: Steers.\nskills: [fuel]\n---\n")
     assert in_settings(boat) == []
+
+
+@pytest.mark.parametrize(("name", "count"), [("om-review", 1), ("code-owners", 0)])
+def test_a_hand_off_to_a_name_with_the_house_prefix(project, name, count):
+    project.skill("om-fix")
+    project.skill("om-ship")
+    project.skill("om-plan", body=f"When done, hand off to `{name}` with the plan.")
+    assert len(found(project)) == count
+
+
+def test_in_a_page_only_a_name_with_the_plugins_prefix_counts(boat):
+    page = "skills/plan-trip/references/steps.md"
+    boat.skill("plan-trip", body="Follow references/steps.md.")
+    boat.write(page, "Invoke `boat:weather`.\nFor diesel, see oil-check.\nInvoke `boat:fuel`.\n")
+    assert [(f["path"], f["line"]) for f in found(boat)] == [(page, 3)]

@@ -93,6 +93,9 @@ PLUGINS = {
     "by-manifest": Case(
         LOST, LOST, LOST, files={**USUAL, ".claude-plugin/skills/b/SKILL.md": PAGE}
     ),
+    "commands-by-manifest": Case(
+        LOST, None, LOST, files={**USUAL, ".claude-plugin/commands/k.md": PAGE}
+    ),
     "loose": Case(*["loose-skill-file"] * 3, files={**USUAL, "skills/b.md": PAGE}),
     "link-in": Case(codex=LOST, files={**USUAL, "skills/b": Path("../../../common/link-in")}),
     "link-out": Case(LOST, LOST, files={**USUAL, "skills/b": Path("../../../../link-out")}),

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from tests.plugins.cases import CLAUDE, CODEX, MARKETPLACE, marketplace, page
+from tests.plugins.cases import CLAUDE, CODEX, MARKETPLACE, NAMED, marketplace, page
 
 CURSOR = ".cursor-plugin/plugin.json"
 GEMINI = "gemini-extension.json"
@@ -207,3 +207,41 @@ def test_a_manifest_with_blanks_is_a_template_only_among_templates(
 ):
     market.write(f"{folder}/{CLAUDE}", f'{{"name": "a", "version": {version}}}')
     assert found(market) == ([("manifest-unreadable", "error")] if is_reported else [])
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "rule"),
+    [
+        ("commands/k.md", page("allowed-tools: Bash (git *)"), "grant-too-wide"),
+        ("commands/k.md", page("allowed-tools: Read|Grep"), "grant-invalid"),
+        ("commands/k.md", page("allowed-tools: mcp__db__query"), "mcp-prefix-missing"),
+        ("commands/k.md", "Now: !`gh pr view`", "command-not-granted"),
+        ("commands/k.md", "Go.\U000e0068\U000e0069", "hidden-text"),
+        ("agents/g.md", page(*NAMED, "tools: Read, mcp__db__query"), "mcp-prefix-missing"),
+        ("agents/g.md", page(*NAMED) + "\u202eGo.", "hidden-text"),
+        (".claude-plugin/commands/k.md", "Go.", "skill-not-shipped"),
+        (".claude-plugin/agents/g.md", page(*NAMED), "skill-not-shipped"),
+    ],
+)
+def test_a_fault_in_a_command_or_an_agent(market, path, text, rule):
+    market.write("plugins/b/.mcp.json", {"mcpServers": {"db": {"command": "db"}}})
+    market.write(f"plugins/b/{path}", text)
+    [finding] = market.data("lint").findings
+    assert finding["rule"] == rule
+    assert finding["path"] == f"plugins/b/{path}"
+    assert found(market, "plugins/a") == []
+
+
+def test_commands_beside_the_manifest_may_be_listed_in_it(market):
+    market.write(f"plugins/b/{CLAUDE}", {"name": "b", "commands": "./.claude-plugin/commands"})
+    market.write("plugins/b/.claude-plugin/commands/k.md", "Go.")
+    assert found(market) == []
+
+
+def test_a_loose_file_with_no_frontmatter_counts_unless_something_names_it(project):
+    project.write(".claude/skills/jam.md", "# Jam\n\nBoil the fruit.\n")
+    assert "move .claude/skills/jam.md to .claude/skills/jam/SKILL.md" in project.run("lint").err
+    project.skill("tea", under=".claude/skills")
+    assert found(project) == [("loose-skill-file", "warning")]
+    project.write("CLAUDE.md", "For jam, read .claude/skills/jam.md.")
+    assert found(project) == []

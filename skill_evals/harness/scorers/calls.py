@@ -106,7 +106,7 @@ def _with_path(path: str, rest: dict[str, Any]) -> Iterator[dict[str, Any]]:
 def _described(calls: Sequence[ToolCall], joiner: str = "and") -> str:
     def describe(call: ToolCall) -> str:
         detail = ", ".join(call.skills) or next(filter(None, map(call.input.get, _SHOWN_KEYS)), "")
-        detail = re.sub(r"/\S*/skill-evals-\w+/work/", "", str(detail))
+        detail = re.sub(r"/\S{0,300}/skill-evals-\w{1,40}/work/", "", str(detail))
         name = "skill" if call.skills else call.tool
         shown = code(f"{name}({detail})" if detail else name, 60)
         return f"{shown} (refused)" if call.refused else shown

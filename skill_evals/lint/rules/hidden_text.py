@@ -9,6 +9,7 @@ from skill_evals.documents.source import Source
 from skill_evals.lint.context import Context
 from skill_evals.lint.reading import files_sent_to
 from skill_evals.lint.rule import Problem, example, rule
+from skill_evals.lint.rules.plugins.component_files import also_on
 from skill_evals.model.findings import severities
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import FLAG_TAGS, LONG_RUN, TAGS, ZERO_WIDTH, code, count
@@ -29,6 +30,12 @@ class _Hidden(NamedTuple):
     message: str
 
 
+def _in_component(file: Skill, context: Context) -> Iterator[Problem]:
+    return _problems(file.source, None)
+
+
+@also_on("agents", _in_component)
+@also_on("commands", _in_component)
 @rule(
     "hidden-text",
     severities("warning"),
@@ -42,22 +49,27 @@ def hidden_text(skill: Skill, context: Context) -> Iterator[Problem]:
     Editors and diffs draw nothing for Unicode tag characters, or for a long run of zero-width
     characters or variation selectors, and a direction override shows letters in another order. The
     model is sent them all as they are stored. Emoji, flags, and the joiners and direction marks
-    that scripts need are left alone.
+    that scripts need are left alone. A plugin's commands and agents are searched too.
 
     This is no security scan: it does not judge what a skill says or what its scripts do.
     """
     for path, source in ((None, skill.source), *files_sent_to(skill, context)):
-        first: dict[str, _Hidden] = {}
-        places: dict[str, int] = {}
-        for hidden in _hidden_in(source):
-            first.setdefault(hidden.kind, hidden)
-            places[hidden.kind] = places.get(hidden.kind, 0) + 1
-        for kind, hidden in first.items():
-            more = places[kind] - 1
-            others = f", here and in {count(more, 'more place')}" if more else ""
-            fix = f"Find out who put them there, and delete them{others}."
-            at = source.span(hidden.start, hidden.end)
-            yield Problem(hidden.message, fix, at, subject=kind, path=path)
+        yield from _problems(source, path)
+
+
+def _problems(source: Source, path: str | None) -> Iterator[Problem]:
+    """One for each kind of hidden text in a file."""
+    first: dict[str, _Hidden] = {}
+    places: dict[str, int] = {}
+    for hidden in _hidden_in(source):
+        first.setdefault(hidden.kind, hidden)
+        places[hidden.kind] = places.get(hidden.kind, 0) + 1
+    for kind, hidden in first.items():
+        more = places[kind] - 1
+        others = f", here and in {count(more, 'more place')}" if more else ""
+        fix = f"Find out who put them there, and delete them{others}."
+        at = source.span(hidden.start, hidden.end)
+        yield Problem(hidden.message, fix, at, subject=kind, path=path)
 
 
 def _hidden_in(source: Source) -> Iterator[_Hidden]:

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from skill_evals.catalog.file_names import unportable_names, windows_fault
 from skill_evals.catalog.skill import SKILL_FILE, Skill
@@ -12,7 +13,11 @@ from skill_evals.lint.rule import Problem, catalog_rule, example, rule
 from skill_evals.model.agents import AGENT_FOLDERS, AGENTS, FLAWS, Effect
 from skill_evals.model.findings import FILE_START, severities
 from skill_evals.util.paths import display, upwards
+from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
+
+_INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_PAGE_NAME = lazy(r"(?<![\w.-])[\w.-]+\.md")
 
 CatalogProblems = Iterator[tuple[Skill | None, Problem]]
 
@@ -64,7 +69,8 @@ def loose_skill_file(context: Context) -> CatalogProblems:
     """A skill is saved as a Markdown file right in a `skills` folder, so no agent loads it.
 
     A file counts if its frontmatter has a `description`, and its folder is an agent's, a plugin's,
-    or holds skills. A README, a template and a page about the skill beside it are left alone.
+    or holds skills. In an agent's folder it needs none, unless a skill or the project's
+    instructions name it. A README, a template and a page about the skill beside it are left alone.
     """
     plugins = context.catalog.plugins
     named = (path for path in context.paths if path.endswith(".md"))
@@ -78,10 +84,29 @@ def loose_skill_file(context: Context) -> CatalogProblems:
         if is_set_aside(os.path.join(folder, stem), folder) or not _holds_skills(folder, context):
             continue
         page = Skill(plugins.tree, folder, entries, name)
-        if page.description and not page.fields.get("title"):
+        is_skill = page.description or _is_stray_instructions(page, context)
+        if is_skill and not page.fields.get("title"):
             message = f"agents load no loose file here, only a folder with a {SKILL_FILE}"
             fix = f"Move it to {code(f'{stem}/{SKILL_FILE}')}."
             yield None, Problem(message, fix, path=path)
+
+
+def _is_stray_instructions(page: Skill, context: Context) -> bool:
+    """Whether a file with no description is in an agent's own folder, and nothing leads to it."""
+    project, agent_folder = os.path.split(os.path.dirname(page.folder))
+    if agent_folder not in AGENT_FOLDERS or not page.source.text.strip():
+        return False
+    return page.file_name not in _named_pages(project, context)
+
+
+@lru_cache(maxsize=1)
+def _named_pages(project: str, context: Context) -> set[str]:
+    """The names of the Markdown files that a project's skills and instructions speak of."""
+    plugins = context.catalog.plugins
+    entries = plugins.listing(project)
+    rules = (Skill(plugins.tree, project, entries, name) for name in _INSTRUCTIONS)
+    texts = (file.source.text for file in (*rules, *context.catalog.skills))
+    return {name for text in texts for name in _PAGE_NAME.findall(text)}
 
 
 def _holds_skills(folder: str, context: Context) -> bool:

@@ -20,7 +20,9 @@ _NEGATIVE_NAME = lazy(
     r"[a-z]*|should[\W_]?not|near[\W_]?miss|out[\W_]of[\W_]scope|off[\W_]?topic|unrelated|decoy"
     r"|distractor|false[\W_]positive[\W_]trigger)(?![a-z])"
 )
-_LABEL_KEY = lazy(r"(?i)trig+er|activat|invo[ck]|fire|(?:should|expect\w*)[_-]?(?:load|use|skill)")
+_LABEL_KEY = lazy(
+    r"(?i)trig+er|activat|invo[ck]|fire|(?:should|expect\w{0,20})[_-]?(?:load|use|skill)"
+)
 _NEGATIVE_KEY = lazy(r"(?i)negative|(?:not|no)[_-]?(?:trigger|activat)")
 _NOT = r"(?:\bnot|n't|\bnever)\W{1,3}"
 _NEGATIVE_PROSE = lazy(

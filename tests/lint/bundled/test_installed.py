@@ -33,6 +33,12 @@ def test_a_path_by_the_place_of_installation(project, folder, place, is_wrong):
     assert found == (["install-path"] if is_wrong else [])
 
 
+@pytest.mark.parametrize("joint", [" && ", "/\n"])
+def test_a_change_to_the_place_of_installation(project, joint):
+    body = f"```sh\ncd ~/.claude/skills/pdf-forms{joint}python scripts/fill.py\n```"
+    assert rules(project, "skills", body) == ["install-path"]
+
+
 def test_a_place_of_installation_in_a_hook(project):
     command = "python $HOME/.claude/skills/pdf-forms/scripts/fill.py"
     hooks = f"hooks: {{Stop: [{{hooks: [{{type: command, command: '{command}'}}]}}]}}"

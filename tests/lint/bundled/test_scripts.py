@@ -65,7 +65,7 @@ def test_a_command_that_runs_a_missing_script(files, body):
         block("[ -f scripts/local.sh ] && bash scripts/local.sh"),
         block("# python scripts/old.py"),
         block("node ${CLAUDE_SKILL_DIR}/dist/cli.js"),
-        block("source ${CLAUDE_PLUGIN_ROOT}/lib/common.sh"),
+        "Share code among hooks:\n" + block("source ${CLAUDE_PLUGIN_ROOT}/lib/common.sh"),
         block("run: python scripts/gone.py", "yaml"),
         block("scripts/fill.sh   # fills a form\nscripts/gone.py", ""),
         block("shellcheck \\\n  scripts/fill.sh"),
@@ -233,3 +233,10 @@ def test_a_command_in_a_sample_skill_is_not_this_skills(project, newline):
     text = example(body=f"Write one so:\n\n```\n{sample}\n```")
     project.write("skills/pdf-forms/SKILL.md", text.replace("\n", newline))
     assert project.data("lint").rules == []
+
+
+@pytest.mark.parametrize(("lead", "rules"), [("Run:", ["script-missing"]), ("In your plugin:", [])])
+def test_a_script_of_a_plugin_that_has_no_such_folder(project, lead, rules):
+    project.write(".claude-plugin/plugin.json", {"name": "p"})
+    project.skill("a", body=f"{lead}\n\n```sh\nnode ${{CLAUDE_PLUGIN_ROOT}}/scripts/fill.js\n```")
+    assert project.data("lint").rules == rules

@@ -30,8 +30,13 @@ _INSTALL_FOLDER = lazy(
 _SKILLS_DIR = lazy(r"/(?:skills|plugins)/")
 _HOME_VARIABLE = lazy(r"\$\{?HOME\}?\"?")
 _SETUP_PAGE = lazy(r"(?i)install|setup|^readme")
-_FILE_AFTER = lazy(r"[\w./-]*\w")
+_FILE_AFTER = lazy(r"/([\w./-]*\w)")
+# After `cd FOLDER`, the script that the next command runs.
+_RUNS_THERE = lazy(
+    r"/?\"? {0,9}(?:&&|;|\r?\n)\s{0,9}(?:[\w.-]{1,20} ){0,3}(?:\./)?([\w/-]{1,200}\.\w+)"
+)
 _INSTALLS_IT = lazy(r"(?i)\b(?:cp|ln|mv|rm|mkdir|clone|install\w*|copy|symlink|chmod|e\.g)\b|\|\|")
+_COMMAND_CHARS = 1000
 _PLUGIN_PARTS = ("agents/", "commands/", "hooks/")
 _UPWARDS = lazy(r"\.\./[\w./-]{0,300}\.\w+")
 _PATH_START = lazy(rf"(?:{VARIABLE.pattern}|(?<![\w./-])(?:\./)?)\Z")
@@ -60,7 +65,7 @@ def install_path(skill: Skill, context: Context) -> Iterator[Problem]:
     found = [
         path for document in documents for path in _install_paths(document, skill.name, context)
     ]
-    places = {match.text.rpartition(f"{skill.name}/")[0] for match, _ in found}
+    places = {match.text.partition(f"/{skill.name}")[0] for match, _ in found}
     if len({_HOME_VARIABLE.sub("~", place) for place in places}) != 1:
         return
     first, file = found[0]
@@ -81,24 +86,27 @@ def _install_paths(
 ) -> Iterator[tuple[BodyMatch, str]]:
     """Each such path in the file, with the file that it means."""
     text = document.source.text
-    own_folder = f"/{skill_name}/"
+    own_folder = f"/{skill_name}"
     at = 0
     while (at := text.find(own_folder, at) + 1) > 0:
         name = BodyMatch(document, at, at + len(own_folder) - 1)
-        folder = _INSTALL_FOLDER.search(name.before)
-        file = _FILE_AFTER.match(name.after)
+        below = _FILE_AFTER.match(name.after)
+        file = below or _RUNS_THERE.match(text, name.end)
+        folder = file and _INSTALL_FOLDER.search(name.before)
         if not folder or not file or _INSTALLS_IT.search(name.before) or is_example(name):
             continue
-        if tries_several_places(name.before + name.text + name.after, file.group()):
+        before = text[max(at - _COMMAND_CHARS, 0) : at].rpartition("\n")[2]
+        if tries_several_places(before + name.text + name.after, file[1]):
             continue
         if folder["agent"] and _is_in_project_folder(document, folder["agent"], context):
             continue
         # Under `~`, a folder of the skill's name may as well hold its cache or settings.
         is_skills_dir = folder.group()[0] not in "~$" or _SKILLS_DIR.search(folder.group())
-        path = os.path.join(document.folder, file.group())
-        is_bundled = file.group() != SKILL_FILE and document.tree.exists(path)
+        path = os.path.join(document.folder, file[1])
+        is_bundled = file[1] != SKILL_FILE and document.tree.exists(path)
         if is_skills_dir and is_bundled and not document.tree.is_folder(path):
-            yield BodyMatch(document, at - len(folder.group()), name.end + file.end()), file.group()
+            end = name.end + below.end() if below else name.end
+            yield BodyMatch(document, at - len(folder.group()), end), file[1]
 
 
 def _is_in_project_folder(skill: Skill, agent_folder: str, context: Context) -> bool:

@@ -32,6 +32,7 @@ _MAKES_FILE = lazy(
     r"|^[ \t]*(?:#|//) *\S*)$"
 )
 _TESTS_FILE = lazy(r"(?:\[|\btest) +(?:! +)?-[efxrs] ")
+_ABOUT_PLUGINS = lazy(r"(?i)\b(?:plugins?|hooks?|slash commands?)\b")
 _MAX_MENTIONS = 50
 _SHELL_ENDINGS = (".sh", ".bash")
 
@@ -138,7 +139,9 @@ def _is_missing(run: ScriptRun, context: Context) -> bool:
     if _TESTS_FILE.search(match.block_text) or _is_made_by_the_text(skill, run):
         return False
     if "PLUGIN_ROOT" in run.written:  # in a guide to plugins, it is the reader's
-        return run.tree.is_folder(os.path.dirname(run.file)) or _has_moved(run, context)
+        is_guide = _ABOUT_PLUGINS.search(skill.source.text)
+        has_folder = run.tree.is_folder(os.path.dirname(run.file))
+        return not is_guide or has_folder or _has_moved(run, context)
     return run.anchor != "none" or _is_the_skills(match, run, context)
 
 

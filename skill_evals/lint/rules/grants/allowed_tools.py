@@ -10,6 +10,7 @@ from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.body import load_time_commands
 from skill_evals.lint.rules.grants.entries import Grant, covers, grants
+from skill_evals.lint.rules.plugins.component_files import also_on
 from skill_evals.model import grants as facts
 from skill_evals.model.findings import FILE_START, severities
 from skill_evals.model.variables import AGENT_LIKE_UNATTENDED, IN_BODY, SKILL_DIR
@@ -41,6 +42,7 @@ def _is_for_claude_code(skill: Skill, context: Context) -> bool:
     return not targets or "claude-code" in targets
 
 
+@also_on("commands")
 @rule(
     "grant-too-wide",
     severities("warning"),
@@ -53,6 +55,7 @@ def grant_too_wide(skill: Skill, context: Context) -> Iterator[Problem]:
     """An entry of `allowed-tools` looks narrow, and approves the whole tool.
 
     A space ends an entry, so `Bash (git *)` is `Bash`. Empty brackets limit nothing either.
+    Like the other rules on grants, this also covers a plugin's commands.
     """
     for grant in grants(skill):
         if grant.tool not in facts.TOOLS:
@@ -72,6 +75,7 @@ def _is_stray_pattern(entry: str) -> bool:
     return entry.startswith("(") and not _REMARK.match(entry)
 
 
+@also_on("commands")
 @rule(
     "grant-invalid",
     severities("warning"),
@@ -149,6 +153,7 @@ def _pattern_fault(grant: Grant) -> tuple[str, str] | None:
     return None
 
 
+@also_on("commands")
 @rule(
     "command-not-granted",
     severities("warning"),

@@ -32,9 +32,9 @@ class Grant(NamedTuple):
         return self.text[len(self.tool) + 1 : -1].strip() if has_brackets else None
 
 
-def grants(skill: Skill) -> Iterator[Grant]:
-    """The skill's grants, from a string or a list of strings."""
-    node = skill.fields.get("allowed-tools")
+def grants(skill: Skill, key: str = "allowed-tools") -> Iterator[Grant]:
+    """The skill's grants, or the like under another key, from a string or a list of strings."""
+    node = skill.fields.get(key)
     for item in node.items if isinstance(node, Items) else [node]:
         if not isinstance(item, Scalar) or not item.text:
             continue

@@ -16,8 +16,10 @@ from skill_evals.lint.rules.grants.hook_sets import (
     claude_settings,
     skill_hooks,
 )
+from skill_evals.lint.rules.plugins.component_files import also_on
+from skill_evals.model.agents import Effect
 from skill_evals.model.findings import severities
-from skill_evals.model.grants import GRANTS_NOTHING, plugin_server, server_name
+from skill_evals.model.grants import AGENT_LACKS_TOOL, GRANTS_NOTHING, plugin_server, server_name
 from skill_evals.model.hooks import HOOK_SKIPPED
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
@@ -59,6 +61,17 @@ def _in_matchers(hooks: HookSet, context: Context) -> Iterator[Problem]:
         yield hooks.problem(filters[index][0], message, fix, HOOK_SKIPPED, server)
 
 
+def _in_list(
+    file: Skill, key: str, effects: tuple[Effect, ...], context: Context
+) -> Iterator[Problem]:
+    entries = list(grants(file, key)) if "mcp__" in file.source.text else []
+    plugin = context.placement(file).plugin if entries else None
+    for index, server, message, fix in _unprefixed(plugin, [grant.text for grant in entries]):
+        yield Problem(message, fix, entries[index].at, effects, server)
+
+
+@also_on("agents", lambda agent, context: _in_list(agent, "tools", AGENT_LACKS_TOOL, context))
+@also_on("commands")
 @also_on_plugins(_in_matchers)
 @rule(
     "mcp-prefix-missing",
@@ -69,16 +82,13 @@ def _in_matchers(hooks: HookSet, context: Context) -> Iterator[Problem]:
     good=example("allowed-tools: mcp__plugin_forms_db__query"),
 )
 def mcp_prefix_missing(skill: Skill, context: Context) -> Iterator[Problem]:
-    """A grant or a hook's matcher names a tool of the plugin's own MCP server without its prefix.
+    """A grant, a matcher or an agent's `tools` names a plugin's own MCP tool without its prefix.
 
     Claude Code calls such a tool `mcp__plugin_PLUGIN_SERVER__TOOL`. The short name fits only a
     server that the user added. It is fine to give both.
     """
     if "mcp__" not in skill.source.text:
         return
-    entries = list(grants(skill))
-    plugin = context.placement(skill).plugin
-    for index, server, message, fix in _unprefixed(plugin, [grant.text for grant in entries]):
-        yield Problem(message, fix, entries[index].at, GRANTS_NOTHING, server)
+    yield from _in_list(skill, "allowed-tools", GRANTS_NOTHING, context)
     for hooks in skill_hooks(skill, context):
         yield from _in_matchers(hooks, context)

@@ -1,12 +1,10 @@
 """The commands and agents that a plugin ships beside its skills."""
 
-import os
 import re
 from collections.abc import Iterator
 from functools import cache
 
 from skill_evals.catalog.packages import Package, Packages
-from skill_evals.catalog.skill import SKILL_FILE
 from skill_evals.documents import limits
 from skill_evals.documents.frontmatter import Frontmatter, read_frontmatter
 from skill_evals.documents.json_reader import repeated_key
@@ -14,6 +12,7 @@ from skill_evals.documents.source import DocumentError, Source, decode_utf8
 from skill_evals.documents.yaml.nodes import Fields
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, catalog_rule, example
+from skill_evals.lint.rules.plugins.component_files import component_files
 from skill_evals.lint.rules.plugins.faults import CatalogProblems, Fault, merged
 from skill_evals.lint.rules.values import not_text
 from skill_evals.model.findings import severities
@@ -26,7 +25,6 @@ _SPECIAL = lazy(r"[{}\[\]*&#!|>%@`]|: ")
 # After a comment or a title at most. Further down, such a block is an example.
 _STARTS_WITH_FIELDS = lazy(r"(?s)\s*(?:<!--(?:(?!-->).)*-->\s*|#[^\n]*\n\s*)?---[^\S\n]*\n[\w-]+:")
 _ADD_FRONTMATTER = "Start it with `name:` and `description:` between two `---` lines."
-_PAGES = ("readme", "claude", "agents", "changelog", "contributing", "license", "index")
 
 
 @catalog_rule(
@@ -47,35 +45,12 @@ def component_frontmatter(context: Context) -> CatalogProblems:
     """
     packages = context.packages
     read = cache(lambda path: _read(path, packages))
-    seen = set()
-    faults: list[Fault] = []
-    for package in packages.all:
-        agent = package.loader.agent
-        for kind in ("agents", "commands"):
-            if not package.is_target or agent not in COMPONENT_FLAWS[kind, "unparsed"]:
-                continue
-            for place in package.places(kind):
-                if (agent, kind, place) not in seen:
-                    seen.add((agent, kind, place))
-                    for path in filter(packages.covers, _files(place, packages)):
-                        faults += _faults(package, kind, path, read(path))
-    yield from merged(faults)
-
-
-def _files(place: str, packages: Packages) -> Iterator[str]:
-    """The Markdown at or below a path, but for pages about the folder and the files of skills."""
-    if not packages.tree.is_folder(place):
-        yield from [place] if place.endswith(".md") and packages.tree.exists(place) else []
-        return
-    waiting = [place]
-    while waiting:
-        folder = waiting.pop()
-        entries = packages.plugins.listing(folder)
-        for name, kind in sorted(entries.items()) if SKILL_FILE not in entries else ():
-            if kind == "folder":
-                waiting.append(os.path.join(folder, name))
-            elif name.endswith(".md") and name[:-3].lower() not in _PAGES:
-                yield os.path.join(folder, name)
+    yield from merged(
+        fault
+        for kind in ("agents", "commands")
+        for package, path in component_files(packages, kind)
+        for fault in _faults(package, kind, path, read(path))
+    )
 
 
 def _read(path: str, packages: Packages) -> tuple[Source, Frontmatter] | DocumentError:

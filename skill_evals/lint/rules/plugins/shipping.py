@@ -13,6 +13,7 @@ from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.templates import is_set_aside
 from skill_evals.lint.context import Context
 from skill_evals.lint.rule import Problem, catalog_rule, example
+from skill_evals.lint.rules.plugins.component_files import markdown_files
 from skill_evals.lint.rules.plugins.faults import CatalogProblems, Fault, merged
 from skill_evals.lint.rules.plugins.paths import has_broken_skills_path
 from skill_evals.model.findings import severities
@@ -91,7 +92,8 @@ def skill_not_shipped(context: Context) -> CatalogProblems:
 
     It is left out of a list of `skills`, lies outside `skills/`, or is a link that the agent does
     not follow. In Codex, Copilot and Cursor a manifest's `skills` replaces `skills/`. In Claude
-    Code it adds to it, unless it is in an entry whose source is `./`.
+    Code it adds to it, unless it is in an entry whose source is `./`. Commands and agents in the
+    manifest's own folder are lost in the same way.
 
     Templates, examples, drafts, hidden folders and skills with `metadata.internal` are left alone,
     and so is a skill that ships through a link or as a copy.
@@ -101,6 +103,7 @@ def skill_not_shipped(context: Context) -> CatalogProblems:
     for folder in context.packages.folders:
         for packages in shipped.by_agent(folder).values():
             faults += _lost_links(packages[0], shipped)
+            faults += _beside_manifest(packages, context.packages)
     yield from merged(faults)
 
 
@@ -208,6 +211,24 @@ def _why_left_out(skill: Skill, package: Package) -> tuple[str, str]:
         "the skill is not in its plugin's `skills/`, and no manifest lists it",
         f"{move}{listing}.",
     )
+
+
+def _beside_manifest(same: list[Package], packages: Packages) -> Iterator[Fault]:
+    """The commands and agents that were put in the manifest's folder, where none is looked for."""
+    package = same[0]
+    home = os.path.dirname(package.manifest_path or "")
+    if os.path.basename(home) not in MANIFEST_FOLDERS:
+        return
+    for kind in ("agents", "commands"):
+        place = os.path.join(home, kind)
+        if kind not in package.loader.paths or not packages.covers(place):
+            continue
+        is_listed = any(is_within(path, home) for p in same for path in p.places(kind))
+        first = next(markdown_files(place, packages), None)
+        if first and not is_listed and not packages.plugins.listing(package.resolve(kind)):
+            message = f"`{kind}` is in {code(os.path.basename(home))}, which is for the manifest"
+            problem = Problem(message, "Move it up to the plugin's folder.", path=first)
+            yield Fault(problem, package, "not load it")
 
 
 def _lost_links(package: Package, shipped: _Shipped) -> Iterator[Fault]:

@@ -22,6 +22,7 @@ from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, count
 
 _FOR_AGENT = lazy(rf"(?i)(?:^|[._-])(?:{'|'.join(AGENT_WORDS)})(?:$|[._-])|^\.agent$")
+_PACKAGING = ("plugin", "plugins", "providers", "platforms", "integrations", "adapters")
 _TEXT_FILES = (".md", ".txt", ".py", ".sh", ".js", ".mjs", ".ts", ".sql")
 _OWN_TO_A_COPY = ("changelog.md", "readme.md")
 
@@ -37,8 +38,9 @@ def copy_drifted(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
     """A skill is kept in several agents' folders, and an edit reached only some of the copies.
 
     The agents then follow different instructions. Copies are skills of one name in the `skills`
-    folders of `.claude`, `.agents`, `codex` and their like, and in a plain `skills` beside those.
-    Their bodies are compared, and the text files that both bundle.
+    folders of `.claude`, `.agents`, `codex` and their like, and in a plain `skills` beside those,
+    also under `plugins` or `providers`. Their bodies are compared, and the text files that both
+    bundle.
 
     Variants are left alone: copies that differ in frontmatter, in layout, in a "When to use"
     section, or mostly in passages about an agent, its paths or its tools; copies that share less
@@ -64,6 +66,21 @@ def copy_drifted(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
         # What git ignores was installed or built on this machine, and is no copy that anyone keeps.
         kept = (c for c in copies if c.folder in chosen or ignored().isdisjoint(upwards(c.path)))
         yield from _drifted(list(kept), chosen, context)
+    for copies in _packaged_copies(context):
+        yield from _drifted(copies, chosen, context)
+
+
+def _packaged_copies(context: Context) -> Iterator[list[Skill]]:
+    """Skills whose paths differ only in how they are packaged, as under `plugins/codex`."""
+    uses = Counter(skill.folder_name for skill in context.catalog.skills)
+    groups: dict[tuple[str, ...], dict[str, Skill]] = {}
+    for skill in context.catalog.skills:
+        project = _project(skill, context) if uses[skill.folder_name] > 1 else None
+        if project and not skill.problem:
+            above = display(os.path.dirname(skill.folder), context.root).split("/")
+            plain = [name for name in above if name not in _PACKAGING and not _is_for_agent(name)]
+            groups.setdefault((*plain, skill.folder_name), {}).setdefault(project, skill)
+    return (list(group.values()) for group in groups.values())
 
 
 def _is_for_agent(name: str) -> bool:

@@ -14,6 +14,7 @@ CALL_VERB = lazy(
     r"|call|(?:off|over|route|delegate|defer) to)(?: the)?:? [`*\"]{0,3}[/$]?$"
 )
 RUN_VERB = lazy(r"(?i)\b(?:(?:re-?)?run|invoke):? [`*\"]{0,3}[/$]?$")
+HAND_OFF = lazy(r"(?i)\b(?:invoke|off to|delegate to):? (?:the )?(?:`|\*\*)$")
 AS_COMMAND = lazy(rf"{_MARKS} (?:skill|slash command|command)\b")
 KIND_OF_SKILL = lazy(rf"{_MARKS} (\w+) skill")
 USE = lazy(rf"(?i)\buse:?\s+(?:the\s+)?{_MARKS}$")

@@ -9,8 +9,10 @@ from skill_evals.util.regex import lazy
 # qualified: `plugin:name`. call: `Skill(name)`. command: `/name` or `$name`. named: "the `name`
 # skill". redirect: "for X, see name". item: what opens an item or a row under a heading about
 # skills. series: one of `a`, `b` and `c`. house: a code span that starts as the
-# name of the skill itself does.
-Form = Literal["qualified", "call", "command", "named", "redirect", "item", "series", "house"]
+# name of the skill itself does. path: `../name/SKILL.md`.
+Form = Literal[
+    "qualified", "call", "path", "command", "named", "redirect", "item", "series", "house"
+]
 
 NAME = r"[a-z][a-z0-9]{0,40}(?:-[a-z0-9]{1,40}){0,9}"
 _HYPHENATED = r"[a-z][a-z0-9]{0,40}(?:-[a-z0-9]{1,40}){1,9}"
@@ -25,6 +27,7 @@ _CALL = lazy(
     r"Skill\((?<![\w.]Skill\()\s*(?:\{\s*)?(?:(?:skill|name|command)\s*[:=]\s*)?[\"']?/?"
     rf"{_PREFIX}(?P<name>{NAME})(?=[\"') ,]|:\*)"
 )
+_PATH = lazy(rf"\.\./(?P<name>{NAME})/SKILL\.md(?!`?\]\()")
 _SLASH = lazy(rf"/(?<![^\s`(\"'*“]/)(?<!\S[`*]/)(?P<name>{NAME}){NAME_END}(?![?#])")
 _BOLD_SLASH = lazy(rf"/(?<=[\s(]\*\*/)(?P<name>{NAME})(?=\*\*)")
 _DOLLAR = lazy(rf"\$(?<![^\s`(\"]\$)(?P<name>{_HYPHENATED}){NAME_END}")
@@ -89,6 +92,7 @@ def mentions_in(text: str, own_name: str) -> list[NameUse]:
             for match in _CALL.finditer(text)
         ),
         *_qualified(text),
+        *(_mention("path", match) for match in _PATH.finditer(text)),
         *_named(text),
         *(_mention("command", m) for p in (_SLASH, _BOLD_SLASH, _DOLLAR) for m in p.finditer(text)),
         *_items(text),

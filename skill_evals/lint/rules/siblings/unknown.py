@@ -15,6 +15,7 @@ from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch
 from skill_evals.lint.reading import is_entered
 from skill_evals.lint.rule import Problem, catalog_rule, example
+from skill_evals.lint.rules.bundled.pages import pages
 from skill_evals.lint.rules.siblings import cues
 from skill_evals.lint.rules.siblings.mentions import NameUse, mentions_in
 from skill_evals.lint.rules.siblings.names import RepositoryNames, names_of, repository_names
@@ -46,8 +47,9 @@ def skill_unknown(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
     """A skill names a sibling that is not there, as it does after a rename.
 
     The agent is sent to a skill that it cannot find, so the hand-off never happens. The forms are
-    `plugin:name`, `Skill(name)`, `/name`, "the `name` skill", "for X, see name" and a list of
-    skills. Commands and sub-agents count as siblings.
+    `plugin:name`, `Skill(name)`, `/name`, "the `name` skill", "for X, see name",
+    `../name/SKILL.md` and a list of skills. In the pages that a skill leads to, only the first
+    counts. Commands and sub-agents count as siblings.
 
     A name may be somebody else's skill, so it is reported only where something ties it to the
     repository: the prefix of one of its plugins, a sibling of nearly that name, the siblings'
@@ -55,8 +57,14 @@ def skill_unknown(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
     from, or "if installed", is left alone, and so are examples and agents' built-in names.
     """
     for skill in context.catalog.skills:
-        if not skill.problem:
-            yield from ((skill, problem) for problem in _SkillText(skill, context).problems())
+        if skill.problem:
+            continue
+        yield from ((skill, problem) for problem in _SkillText(skill, context).problems())
+        plugin = context.placement(skill).plugin
+        for page in pages(skill) if plugin else ():
+            if plugin and f"{plugin.name}:" in page.source.text:
+                for problem in _SkillText(page, context, qualified_only=True).problems():
+                    yield skill, problem._replace(path=page.path)
 
 
 def unknown_name(name: str, plugin: str, names: RepositoryNames, loss: str) -> tuple[str, str]:
@@ -87,11 +95,13 @@ class _SkillText:
     The names of the whole repository cost a search, so a mention's own line is looked at first.
     """
 
-    def __init__(self, skill: Skill, context: Context) -> None:
+    def __init__(self, skill: Skill, context: Context, qualified_only: bool = False) -> None:
         self._skill = skill
         self._context = context
         self._names = repository_names(context)
         self._mentions = mentions_in(skill.source.text, skill.name)
+        if qualified_only:
+            self._mentions = [mention for mention in self._mentions if mention.plugin]
         self._own = names_of(skill)
 
     def problems(self) -> Iterator[Problem]:
@@ -135,9 +145,13 @@ class _SkillText:
         elif mention.form == "command":
             is_skill = _looks_like_command(place)
         elif mention.form == "redirect":
-            is_skill = bool(cues.ENDS_CLAUSE.match(place.after))
+            is_skill = bool(
+                cues.ENDS_CLAUSE.match(place.after) or cues.HAND_OFF.search(place.before)
+            )
             if is_skill and not self._in_description(mention) and cues.USE.search(place.before):
                 is_skill = "redirect" in self._beside_neighbours  # one uses packages too
+        elif mention.form == "path":  # the rules on links have the others
+            is_skill = place.before.endswith(("`../", " ../"))
         elif mention.form == "series":
             is_skill = "-" in mention.name and mention.group in self._beside_neighbours
         elif mention.form == "house":
@@ -158,7 +172,7 @@ class _SkillText:
             return True
         if cues.TASK_RUNNER.search(before) or cues.AS_TOOL.match(place.after):
             return False
-        return "-" in mention.written or bool(cues.CALL_VERB.search(before))
+        return "-" in mention.written or before == "agent: " or bool(cues.CALL_VERB.search(before))
 
     def _is_stale(self, mention: NameUse, place: BodyMatch) -> bool:
         """Whether the name is not there, and something shows that it is meant for a sibling."""
@@ -168,6 +182,8 @@ class _SkillText:
             return names.lacks(mention.plugin, name)
         if names.is_known(name) or names.skills <= self._own:
             return False
+        if mention.form == "path":
+            return True
         if mention.form == "redirect":
             return self._is_stale_redirect(mention, place)
         if mention.form == "house":
@@ -188,6 +204,8 @@ class _SkillText:
         kind = cues.KIND_OF_SKILL.match(place.after)
         if kind and names.is_skill(f"{kind[1]}-{mention.name}"):
             return False  # "the `naming` principle skill" is `principle-naming`
+        if cues.HAND_OFF.search(place.before) and names.is_tied(mention.name):
+            return True
         if cues.FOR_X_SEE.search(place.before) and cues.ENDS_SENTENCE.match(place.after):
             return True
         if self._in_description(mention):
