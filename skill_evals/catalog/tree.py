@@ -70,6 +70,15 @@ class DiskTree:
         return read_file(path, limit)
 
     def ignored(self, folder: str) -> frozenset[str]:
+        if folder not in self._ignored:
+            self._ignored[folder] = self._ask_git_for_ignored(folder)
+        return self._ignored[folder]
+
+    @cached_property
+    def _ignored(self) -> dict[str, frozenset[str]]:
+        return {}
+
+    def _ask_git_for_ignored(self, folder: str) -> frozenset[str]:
         # Only git knows all its ignore files, and that a tracked file is never ignored. Without
         # git, nothing is left out: more is checked, never less.
         root = checkout_root(folder)

@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterator
+from functools import cache
 
 from skill_evals.catalog.exclusions import NEVER_ENTERED
 from skill_evals.catalog.skill import SKILL_FILE, Skill
@@ -25,7 +26,11 @@ _MAX_PATH = 300
 
 def files_sent_to(skill: Skill, context: Context) -> Iterator[tuple[str, Source]]:
     """Each such file's path and text. One outside the skill is read, but not followed further."""
+    text = skill.source.text
+    if len(skill.entries) == 1 and "../" not in text and "PLUGIN_ROOT" not in text:
+        return  # most skills are one file, which then leads to no other
     seen = {skill.path}
+    resolve = cache(skill.tree.resolve)
     waiting = deque([(skill.path, skill.source)])
     while waiting:
         origin, source = waiting.popleft()
@@ -35,7 +40,12 @@ def files_sent_to(skill: Skill, context: Context) -> Iterator[tuple[str, Source]
         for path in paths:
             if path in seen:
                 continue
-            real = skill.tree.resolve(path)  # links can give one file any number of paths
+            folder, name = os.path.split(path)
+            # Links can give one file any number of paths.
+            if context.listing(skill, folder).get(name) == "file":
+                real = os.path.join(resolve(folder), name)
+            else:
+                real = resolve(path)
             is_new = real not in seen
             seen.update((path, real))
             if not is_new:
@@ -50,7 +60,8 @@ def files_sent_to(skill: Skill, context: Context) -> Iterator[tuple[str, Source]
 
 
 def _written_before(text: str, end: int) -> str:
-    match = _PATH_BACKWARDS.match(text[max(end - _MAX_PATH, 0) : end][::-1])
+    start = max(end - _MAX_PATH, 0)
+    match = _PATH_BACKWARDS.match(text[max(text.rfind(" ", start, end), start) : end][::-1])
     assert match is not None  # it matches nothing at worst
     return match.group()[::-1]
 

@@ -64,7 +64,7 @@ def test_lint_tells_of_just_the_plugins_that_lose_something(lab, agent):
     def loses(name):
         wanted = marks[name].items()
         if agent == "codex":
-            wanted = [item for item in wanted if not item[1].startswith(("agents", "commands"))]
+            wanted = [item for item in wanted if not re.search("agents/|commands/", item[1])]
         return any(f"{mark} said" not in sent for mark, _ in wanted)
 
     told = set()

@@ -116,6 +116,7 @@ def accidental_command(skill: Skill, context: Context) -> Iterator[Problem]:
         yield _first_of(found, "this `!` and backtick start a command", fix, "command")
 
 
+@lru_cache(maxsize=1)
 def load_time_commands(skill: Skill) -> list[BodyMatch]:
     """The commands that the body means Claude Code to run as the skill loads."""
     if "!`" not in skill.source.text and "```!" not in skill.source.text:

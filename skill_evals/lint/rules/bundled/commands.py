@@ -88,7 +88,9 @@ def _all_runs(skill: Skill, context: Context) -> Iterator[ScriptRun]:
     for document in (skill, *pages(skill)):
         for command in _commands(document):
             for run in _runs_in(command, context, is_unattended=False):
-                if (run.document, run.at) not in at_load_time and _is_command(run):
+                if (run.document, run.at) not in at_load_time and (
+                    _is_sound(run) or _is_command(run)
+                ):
                     yield run
 
 
@@ -217,6 +219,11 @@ def _locate(skill: Skill, written: str, context: Context) -> tuple[str, Anchor] 
         file = os.path.join(skill.folder, rest)
         return (file, "variable") if skill.tree.exists(file) else None
     return None
+
+
+def _is_sound(run: ScriptRun) -> bool:
+    """Whether no rule can object to the run, which spares the parse that `_is_command` may take."""
+    return run.program not in (None, *SHELLS) and run.tree.exists(run.file)
 
 
 def _is_command(run: ScriptRun) -> bool:

@@ -31,7 +31,7 @@ _PATH = lazy(rf"\.\./(?P<name>{NAME})/SKILL\.md(?!`?\]\()")
 _SLASH = lazy(rf"/(?<![^\s`(\"'*“]/)(?<!\S[`*]/)(?P<name>{NAME}){NAME_END}(?![?#])")
 _BOLD_SLASH = lazy(rf"/(?<=[\s(]\*\*/)(?P<name>{NAME})(?=\*\*)")
 _DOLLAR = lazy(rf"\$(?<![^\s`(\"]\$)(?P<name>{_HYPHENATED}){NAME_END}")
-_SKILL_WORD = lazy(r" skills?\b(?![-/])")
+_SKILL_WORD = lazy(r"kill(?<= skill)s?\b(?![-/])")
 _NAME_BACKWARDS = lazy(r"(`\*\*|\*\*`|\*\*|`|)([a-z0-9][a-z0-9-]{0,63})([`*]{0,3})(?![\w./:-])")
 _AFTER_SKILL_WORD = lazy(rf"kill(?<=\b[Ss]kill):? `(?P<name>{NAME})`")
 _VERBS = (
@@ -44,7 +44,7 @@ _REDIRECTS = [
     lazy(rf"{verb}:?\s+(?:the\s+)?[`*]{{0,3}}(?P<name>{_HYPHENATED}){NAME_END}") for verb in _VERBS
 ]
 _HEADING = lazy(r"\n(?:#{1,6} |\*\*)[^\r\n]{0,200}")
-_ABOUT_SKILLS = lazy(r"skills|related|see also|next step|hand-?off")
+_ABOUT_SKILLS = ("skills", "related", "see also", "next step", "hand-off", "handoff")
 _ITEM = lazy(
     rf"\n[ \t]{{0,8}}(?:[-*+|]|\d{{1,2}}\.)[ \t]+(?:[`*\[@/]{{1,4}}(?P<marked>{NAME})(?=[`*\]])"
     rf"|(?P<plain>{_HYPHENATED})(?=[ \t]*(?:[\r\n|(—–]|: |- |\Z)))(?![`*\]]{{1,4}}\()"
@@ -86,13 +86,12 @@ class NameUse(NamedTuple):
 
 def mentions_in(text: str, own_name: str) -> list[NameUse]:
     """The mentions in a skill's text, the surest forms first. A name may be found in several."""
+    calls = _CALL.finditer(text) if "Skill(" in text else ()
+    paths = _PATH.finditer(text) if "/SKILL.md" in text else ()
     return [
-        *(
-            _mention("call", match)._replace(plugin=match[1] or "")
-            for match in _CALL.finditer(text)
-        ),
+        *(_mention("call", match)._replace(plugin=match[1] or "") for match in calls),
         *_qualified(text),
-        *(_mention("path", match) for match in _PATH.finditer(text)),
+        *(_mention("path", match) for match in paths),
         *_named(text),
         *(_mention("command", m) for p in (_SLASH, _BOLD_SLASH, _DOLLAR) for m in p.finditer(text)),
         *_items(text),
@@ -118,20 +117,24 @@ def _qualified(text: str) -> Iterator[NameUse]:
 
 def _named(text: str) -> Iterator[NameUse]:
     for word in _SKILL_WORD.finditer(text):
-        if match := _backwards(_NAME_BACKWARDS, text, word.start()):
+        end = word.start() - len(" s")
+        if match := _backwards(_NAME_BACKWARDS, text, end):
             name = match[2][::-1]
             if (
                 match[1] == match[3][::-1]
                 and _IS_NAME.fullmatch(name)
                 and (match[1] or "-" in name)
             ):
-                yield NameUse("named", name, word.start() - len(match[1]) - len(name))
-    yield from (_mention("named", match) for match in _AFTER_SKILL_WORD.finditer(text))
+                yield NameUse("named", name, end - len(match[1]) - len(name))
+    if "kill `" in text or "kill: `" in text:
+        yield from (_mention("named", match) for match in _AFTER_SKILL_WORD.finditer(text))
 
 
 def _items(text: str) -> Iterator[NameUse]:
-    for heading in _HEADING.finditer(text):
-        if _ABOUT_SKILLS.search(heading[0].lower()):
+    headings = "".join(_HEADING.findall(text)).lower()
+    words = [word for word in _ABOUT_SKILLS if word in headings]
+    for heading in _HEADING.finditer(text) if words else ():
+        if any(map(heading[0].lower().__contains__, words)):
             following = _HEADING.search(text, heading.end())
             end = following.start() if following else len(text)
             for match in _ITEM.finditer(text, heading.end(), end):
