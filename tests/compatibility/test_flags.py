@@ -20,14 +20,16 @@ BUMP = "--set= -m= --message= --date= --dry-run --no-regen"
 COMMANDS = {
     "check": f"""{REPORT} {PROFILE} --agent= --fix --diff --write-baseline --base= --no-base
         --no-untracked --cases= --threshold --watch""",
-    "lint": f"{REPORT} {PROFILE} --agent= --fix --diff --write-baseline --base=",
+    "lint": f"{REPORT} {PROFILE} --agent= --fix --diff --write-baseline --base= --installed",
     "versions": f"{REPORT} {PROFILE} --base= --no-untracked",
     "bump": f"{BUMP} --changed --base= {PROFILE} --config= --no-cache --format={{text,json}}",
     "route": f"""{REPORT} {PROFILE} --agent= --base= --no-base --cases= --threshold
-        --from-triggers --accept""",
+        --from-triggers --accept --installed""",
     "why": """--config= --no-cache --expect= --agent= --set= --top= --format={text,json,markdown}
-        -o= --output=""",
-    "overlap": f"{REPORT} --agent= --top=",
+        -o= --output= --installed""",
+    "overlap": f"{REPORT} --agent= --top= --installed",
+    "listing": """--config= --no-cache --skills= --agent= --installed --set= --base= --no-base
+        --cases= --format={text,json,markdown,html} -o= --output= --all""",
     "rules": f"{PROFILE} --no-cache --format={{text,json,markdown}} -o= --output=",
     "init": "--no-cache",
     "test": f"""{FORMAT} -o= --output= --summary= --headless --config= --no-cache --list --generate
@@ -95,6 +97,7 @@ variable-unset hidden-side-effect claude-only-syntax body-cut link-broken path-m
 reference-link-broken script-missing script-not-executable script-crlf install-path link-outside
 variable-unknown hook-variable-empty grant-too-wide grant-invalid command-not-granted
 mcp-prefix-missing hooks-invalid hook-never-runs
+skill-shadowed listing-displaced
 listing-budget version-missing version-format skill-type-invalid compatibility-invalid
 triggers-invalid unknown-key description-no-trigger no-workflow-section no-scope-section
 no-boundaries-section no-output-section no-verification-section resources-not-mentioned file-long

@@ -15,6 +15,7 @@ import skill_evals
 from skill_evals import sdk, truth
 
 CORE = """
+AgentListing is a result
 Bump is a result
 Explanation is a result
 Finding is a result
@@ -29,9 +30,10 @@ bump_version(*skills, to, message=None, date=None, dry_run=False, changed=False,
 check_routing(*paths, base=None, cases=(), threshold=None, skills=(), agents=(), config=None)
 check_skills(*paths, profile=None, base=None, cases=(), skills=(), agents=(), config=None)
 check_versions(*paths, profile=None, base=None, skills=(), config=None)
-explain_prompt(prompt, *paths, expect=None, agent=None, in_set=None, top=5, config=None)
+explain_prompt(prompt, *paths, expect=None, agent=None, in_set=None, top=5, config=None, installed=False)
 find_overlap(*paths, skills=(), agents=(), config=None)
 lint_skills(*paths, profile=None, skills=(), agents=(), fix=False, config=None)
+list_skills(*paths, skills=(), agents=(), installed=False, in_set=None, base=None, cases=(), config=None)
 render(report, format='text')
 """
 
@@ -219,7 +221,7 @@ teardown_fixtures(fixture)
 """
 
 # Users only read these, so `test_results.py` holds them to the attributes that the docs list.
-RESULTS = ("Bump", "Explanation", "Finding", "Report")
+RESULTS = ("AgentListing", "Bump", "Explanation", "Finding", "Report")
 
 
 class Shown(str):

@@ -202,6 +202,7 @@ def test_each_damaged_settings_file_is_named_and_the_rest_is_shown(project, worl
         p for p in ours if p.endswith((".json", ".jsonc", ".toml")) and os.path.isfile(p)
     )
     files = [path for path in files if "-plugin/" not in path]
+    files = [path for path in files if "/1.10.0/" not in path]  # a plugin's, and no settings
     assert files
     for path in files:
         content = project.read(path)

@@ -37,7 +37,7 @@ def sent_listing(agent, text):
     return sorted((name, html.unescape(text)) for name, text in lines if OURS.fullmatch(name))
 
 
-@pytest.mark.parametrize("seed", range(int(__import__("os").environ.get("PYTEST_SEEDS", 2))))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("agent", COMMANDS)
 def test_the_listing_is_what_the_model_is_sent(lab, monkeypatch, record_property, agent, seed):
     world = World(lab, random.Random(f"{agent} {seed}"))

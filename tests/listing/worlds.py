@@ -173,6 +173,7 @@ def copilot(world):
         ".copilot/config.json", f"// Managed\n{json.dumps({'installedPlugins': records})}"
     )
     settings = {"disabledSkills": world.some(6), "enabledPlugins": {"near@local": True}}
+    settings["enabledPlugins"] |= {f"{world.chance.choice(['kit', 'box'])}@market": True}
     settings["extraKnownMarketplaces"] = world.local_marketplace()
     world.home.write(".copilot/settings.json", settings)
     for name in ("added", *CLASHING):

@@ -28,6 +28,10 @@ def search_skills(search: Search) -> None:
     files += (
         search.settings(search.cwd, ".claude", f"settings{kind}.json") for kind in ("", ".local")
     )
+    # Of the top of a checkout, only the local settings reach its subfolders.
+    for top in search.project_folders[1:][-1:]:
+        if ".git" in search.entries(top):
+            files.append(search.settings(top, ".claude", "settings.local.json"))
     files.append(search.settings(admin, "managed-settings.json"))
     places = [(os.path.join(admin, ".claude"), "admin"), (home, USER)]
     places += ((os.path.join(folder, ".claude"), PROJECT) for folder in search.project_folders)

@@ -14,7 +14,7 @@ _ORDER = ("bundled", "admin", PROJECT)  # and then the user's and the plugins', 
 _COMMAND_SKILLS = (".codex-plugin", "migrated-command-skills")
 _BYTES_OF_A_TOKEN = 4
 _MAX_TOKENS = 10_000
-_ROOTS_HEADING = 72
+_FREE_FOR_ROOTS = 139  # bytes of the table of folders that were seen not to count
 
 
 def search_skills(search: Search) -> None:
@@ -106,4 +106,5 @@ def _read_budget(search: Search, config: SettingsFile) -> None:
         findable.budget = max(window * 2 // 100, 1) * _BYTES_OF_A_TOKEN
     # The listing starts with a line for each folder that has skills, and those count too.
     roots = {f.skill.path.removesuffix(f.location) for f in findable.found if not f.held}
-    findable.reserved = sum(len(f"- `r0` = `{root}`\n") for root in roots) + _ROOTS_HEADING
+    table = sum(len(f"- `r0` = `{root.rstrip('/')}`\n") for root in roots)
+    findable.reserved = max(table - _FREE_FOR_ROOTS, 0)

@@ -52,6 +52,8 @@ def _plugins(search: Search, files: list[SettingsFile]) -> Iterator[tuple[str, s
             )
             folders[plugin_id] = path
             enabled[plugin_id] = record.get("enabled", True), files[0].shown
+    if "enabledPlugins" in files[1].data:  # then that alone decides
+        enabled = dict.fromkeys(enabled, (False, files[1].shown))
     enabled |= switches(search, files, "enabledPlugins")
     for plugin_id, (is_on, file) in enabled.items():
         name, _, market = plugin_id.rpartition("@")
@@ -60,5 +62,5 @@ def _plugins(search: Search, files: list[SettingsFile]) -> Iterator[tuple[str, s
             path_in(source.get("path"), search.cwd) if source.get("source") == "directory" else None
         )
         if folder := folders.get(plugin_id) or (local and search.local_plugin(local, name)):
-            reason = f"its plugin is turned off in {file}"
+            reason = f"its plugin is not enabled in {file}"
             yield plugin_id, folder, None if is_on else Held("disabled", reason)

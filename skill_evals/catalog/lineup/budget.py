@@ -4,7 +4,7 @@ import html
 from bisect import bisect_right
 from collections.abc import Sequence
 
-from skill_evals.catalog.lineup.model import Found, LineupEntry
+from skill_evals.catalog.lineup.model import PROJECT, USER, Found, LineupEntry
 from skill_evals.model.agents import Agent
 
 _CODEX_TOKEN = 4  # bytes. Codex rounds each line up to whole tokens.
@@ -19,7 +19,8 @@ def cost(agent: Agent, found: Found, text: str) -> int:
         line = f"- {name}: {text and text + ' '}(file: r0/{found.location})\n"
         return -(-len(line.encode("utf-8", "replace")) // _CODEX_TOKEN) * _CODEX_TOKEN
     if agent.id == "copilot":
-        return len(name) + len(html.escape(text)) + agent.overhead
+        location = USER if found.source == USER else PROJECT  # each entry says which
+        return len(name + html.escape(text) + location) - len(PROJECT) + agent.overhead
     return len(name) + len(text) + agent.overhead
 
 

@@ -13,9 +13,6 @@ from skill_evals.model.agents import AGENTS, Agent, loses
 from skill_evals.util.paths import display, is_within
 from skill_evals.util.text import code
 
-# The line that tells Codex's model where a folder of skills is, with a path of usual length.
-_CODEX_ROOT = 80
-
 
 def findable_in(
     plugins: Plugins, skills: Sequence[Skill], agent: Agent, settings: Settings, root: str
@@ -32,8 +29,6 @@ def findable_in(
     in_place = {f.name: f for f in reversed(findable.found) if f.source in (USER, PROJECT)}
     findable.found = [_unless_copied(found, in_place.get(found.name)) for found in findable.found]
     findable.found.sort(key=lambda found: (found.precedence, found.name))
-    if agent.id == "codex" and findable.found:
-        findable.reserved = _CODEX_ROOT
     return findable
 
 

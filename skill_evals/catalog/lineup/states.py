@@ -17,8 +17,6 @@ from skill_evals.model.agents import Agent
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, count
 
-_COMPETING = ("listed", "name-only", "hidden")
-
 
 def line_up(findable: Findable) -> Lineup:
     """The listing that the agent makes."""
@@ -64,7 +62,8 @@ def _settle_equal_names(agent: Agent, entries: Sequence[LineupEntry]) -> set[int
     """Mark who is shadowed. Where that cannot be told, give the ids of all but one of each name."""
     by_name = defaultdict(list)
     for entry in entries if agent.equal_names != "all" else ():
-        if entry.state in _COMPETING:
+        # In Claude Code, a skill that is hidden leaves its name to the next.
+        if entry.is_shown or (entry.state == "hidden" and agent.id != "claude-code"):
             by_name[entry.found.name].append(entry)
     spare: set[int] = set()
     for namesakes in by_name.values():
