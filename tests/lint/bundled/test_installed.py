@@ -33,12 +33,20 @@ def test_a_path_by_the_place_of_installation(project, folder, place, is_wrong):
     assert found == (["install-path"] if is_wrong else [])
 
 
+@pytest.mark.parametrize("joint", [" && ", "/\n"])
+def test_a_change_to_the_place_of_installation(project, joint):
+    body = f"```sh\ncd ~/.claude/skills/pdf-forms{joint}python scripts/fill.py\n```"
+    assert rules(project, "skills", body) == ["install-path"]
+
+
 def test_a_place_of_installation_in_a_hook(project):
     command = "python $HOME/.claude/skills/pdf-forms/scripts/fill.py"
     hooks = f"hooks: {{Stop: [{{hooks: [{{type: command, command: '{command}'}}]}}]}}"
     project.write("skills/pdf-forms/scripts/fill.py", "")
     project.write("skills/pdf-forms/SKILL.md", example(hooks))
-    assert project.data("lint").rules == ["install-path"]
+    [finding] = project.data("lint").findings
+    assert finding["rule"] == "install-path"
+    assert finding["fix"] == "Write `${CLAUDE_PLUGIN_ROOT}/scripts/fill.py`."
 
 
 @pytest.mark.parametrize(
@@ -46,6 +54,7 @@ def test_a_place_of_installation_in_a_hook(project):
     [
         "`cp fill.py ~/.claude/skills/pdf-forms/scripts/fill.py`",
         "❌ `~/.claude/skills/pdf-forms/scripts/fill.py`",
+        "`for f in ~/.claude/skills/pdf-forms/scripts/fill.py $HERE/scripts/fill.py; do`",
         "Keep notes in ~/.claude/skills/pdf-forms/notes.json.",
         "Try ~/.claude/skills/pdf-forms/scripts/fill.py or ~/.codex/skills/pdf-forms/scripts/fill.py",
     ],
