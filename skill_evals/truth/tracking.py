@@ -86,8 +86,7 @@ class Tracker:
             folder = os.path.join(root, ".test", "mlflow")
             if not os.path.lexists(ignore := os.path.join(folder, ".gitignore")):
                 write_output(ignore, b"*\n")
-            path = quote(Path(folder, "mlflow.db").as_posix(), safe="/: ")
-            self._uri = f"sqlite:///{path}"
+            self._uri = _sqlite_uri(Path(folder, "mlflow.db").as_posix())
             artifacts = Path(folder, "artifacts").as_uri()
         elif self._uri.partition(":")[0] == "databricks":
             self._connect_workspace(self._uri.partition("://")[2] or profile)
@@ -173,6 +172,16 @@ class Tracker:
         finally:
             logging.disable(level)
             _set_mlflow_variables(saved)
+
+
+def _sqlite_uri(path: str) -> str:
+    """The address of a database file. SQLAlchemy 2.1 decodes `%` there, and 2.0 does not."""
+    from sqlalchemy import URL
+
+    if "?" not in path:
+        return str(URL.create("sqlite", database=path))
+    # 2.0 cannot quote it, but SQLite can. With a `/` left in, MLflow would make a folder `file:`.
+    return str(URL.create("sqlite", database=f"file:{quote(path, safe='')}", query={"uri": "true"}))
 
 
 def _mlflow_variables() -> dict[str, str]:

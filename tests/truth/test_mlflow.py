@@ -70,6 +70,14 @@ def test_the_sample_from_init_to_an_mlflow_run(tree, tmp_path, monkeypatch):
     assert (tree.root / ".test/mlflow/mlflow.db").exists()
 
 
+def test_a_percent_sign_alone_is_no_escape(tree, tmp_path):
+    top = tmp_path / "top"
+    project = Tree(top / "a%20b")
+    project.truth(case("a", sql("SELECT 1")))
+    assert truth.mlflow_eval("demo", truth.CLIContext(root=project.root, mode="local")).rows == 1
+    assert os.listdir(top) == ["a%20b"]
+
+
 def test_every_row_is_kept_where_the_variables_point(tree, store, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", store)
     monkeypatch.setenv("MLFLOW_EXPERIMENT_NAME", "mine")
