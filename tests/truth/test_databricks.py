@@ -1,11 +1,12 @@
 """The real SDK, against the scripted workspace."""
 
+import re
 import signal
 
 import pytest
 
 from skill_evals import truth
-from tests.support import interruptible
+from tests.support import ROOT, interruptible
 from tests.truth.support import case, gates, python, sql, statuses, wait_until
 from tests.truth.workspace import CUT, DROP, ENDLESS, TOKEN, Late
 
@@ -32,6 +33,20 @@ def test_the_sample_runs_and_leaves_nothing(online, workspace, compute):
     assert workspace.contexts == {}
     assert len(workspace.runs) == (not compute)
     assert {body["warehouse_id"] for body in workspace.sent("/statements")} == {"awake"}
+
+
+def test_the_checklist_for_a_workspace_holds_on_the_scripted_one(online, workspace):
+    online.sample()
+    page = (ROOT / "docs/databricks.md").read_text().partition("## Checking a workspace")[2]
+    steps = re.findall(r"(?m)^\| `(.+?)` \| (\d) \|", page)
+    assert len(steps) == 7
+    for command, status in steps[:-1]:  # MLflow has tests of its own
+        filled = command.replace("CATALOG", "workspace").replace("ID", "up").replace(" 20", " 1")
+        result = online.data("truth", *filled.split())
+        assert result.status == int(status), command
+        if "fails" in command:
+            assert list(statuses(result).values()) == ["fail"] * 3
+    assert workspace.house.schemas() == UNTOUCHED
 
 
 def test_a_serverless_run_names_no_cluster_and_is_never_retried(online, workspace):

@@ -213,22 +213,29 @@ class Workspace(ThreadingHTTPServer):
         run_id = next(self.ids) * 10
         assert task["environment_key"] == body["environments"][0]["environment_key"]
         source = self.notebooks[task["notebook_task"]["notebook_path"]]
-        is_held = self.is_starting or self.run_breakdown or self.termination
+        termination = self.termination
+        if any(
+            "==0.0.0" in name for name in body["environments"][0]["spec"].get("dependencies", ())
+        ):
+            termination = {"code": "LIBRARY_INSTALLATION_ERROR", "type": "CLIENT_ERROR"}
+        is_held = self.is_starting or self.run_breakdown or termination
         program = None if is_held else Program(self).send(source)
         token = body.get("idempotency_token")
-        self.runs[run_id] = SimpleNamespace(token=token, program=program, cancelled=False)
+        self.runs[run_id] = SimpleNamespace(
+            token=token, program=program, cancelled=False, termination=termination
+        )
         return {"run_id": run_id}
 
     def get_run(self, body):
         run_id = int(body["run_id"])
         run = self.runs[run_id]
         outer = {}
-        details = self.termination
+        details = run.termination
         state = {"life_cycle_state": "RUNNING" if run.program else "PENDING"}
         if self.run_breakdown:
             state = {"life_cycle_state": "INTERNAL_ERROR", "result_state": "FAILED"}
             state["state_message"] = self.run_breakdown
-        elif self.termination:
+        elif run.termination:
             state = {"life_cycle_state": "TERMINATED", "result_state": "FAILED"}
         elif run.cancelled:
             state = {"life_cycle_state": "TERMINATED", "result_state": "CANCELED"}
