@@ -172,8 +172,9 @@ def test_an_error_in_a_list_is_shown_by_its_message(bare_lab):
     assert error.message.endswith(f"has no quota left (HTTP 429): {BILLING[:-1]}")
 
 
-def test_a_server_that_says_not_to_retry_is_obeyed(bare_lab):
-    error_of(judge_of(bare_lab, "anthropic", Raw(500, {}, [("x-should-retry", "false")])))
+@pytest.mark.parametrize("header", [("x-should-retry", "false"), ("Retry-After", "3600")])
+def test_a_server_that_says_not_to_retry_soon_is_obeyed(bare_lab, header):
+    error_of(judge_of(bare_lab, "anthropic", Raw(503, {}, [header])))
     assert len(bare_lab.model.requests) == 1
 
 
@@ -236,6 +237,18 @@ def test_an_agent_that_judges_advises_the_judges_model(lab):
     assert error.kind == "model_not_found"
     assert "`--judge-model`" in error.remedy
     assert error.message.startswith("the judge")
+
+
+@pytest.mark.parametrize(
+    ("agent", "reply", "kind"),
+    [
+        ("claude-code", Status(429, PER_MINUTE), "rate_limit"),
+        ("gemini", Raw(429, gemini_429("RequestsPerDay").body[0]), "quota"),
+    ],
+)
+def test_a_limit_is_told_from_a_quota_in_an_agents_words(lab, agent, reply, kind):
+    lab.judge = lambda request: reply
+    assert error_of(AgentJudge(AgentConfig(AgentSpec(agent, ""), tools=False))).kind == kind
 
 
 @VENDORS

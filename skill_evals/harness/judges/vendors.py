@@ -77,7 +77,9 @@ class VendorJudge(ModelJudge):
                 if pause is None or not self._is_passing(error, failure):
                     raise failure from None
                 pause = _retry_after(error) or stated_delay(str(_body(error))) or pause
-            if self._cancel.wait(min(pause, LONGEST_WAIT)):
+            if pause > LONGEST_WAIT:
+                raise failure
+            if self._cancel.wait(pause):
                 raise CancelledError
 
     def _request(self, prompt: str, schema: Schema | None) -> Reply:
