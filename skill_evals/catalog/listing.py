@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from skill_evals.catalog.openai_yaml import codex_settings
 from skill_evals.catalog.skill import Skill
@@ -17,6 +18,7 @@ MAX_DESCRIPTION = 1024
 _TYPED_KEYS = (*BOOLEAN_KEYS, "argument-hint", "allowed-tools")
 # Lint reports these for an upload, and its routing is judged as if they were fixed.
 _ONLY_IN_PLACE = ("odd-character", "long-description")
+_FLAWS_OF: WeakKeyDictionary[Skill, tuple[str, ...]] = WeakKeyDictionary()
 _ON = dict.fromkeys(("true", "yes", "on", "1"), True)
 _SWITCH = _ON | dict.fromkeys(("false", "no", "off", "0"), False)
 
@@ -74,7 +76,9 @@ def refusal(skill: Skill, agent: Agent) -> str | None:
     """Why the agent does not load the skill's file, if it does not."""
     if skill.file_problem:
         return skill.file_problem.message
-    found = (flaw for flaw in flaws(skill) if agent.folders or flaw not in _ONLY_IN_PLACE)
+    if skill not in _FLAWS_OF:
+        _FLAWS_OF[skill] = tuple(flaws(skill))
+    found = (flaw for flaw in _FLAWS_OF[skill] if agent.folders or flaw not in _ONLY_IN_PLACE)
     flaw = next((flaw for flaw in found if loses(agent, flaw)), None)
     if flaw and skill.problem:
         return skill.problem.message

@@ -138,6 +138,7 @@ class Plugins:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self._by_folder: dict[str, Plugin | None] = {}
+        self._by_skill: dict[str, Plugin | None] = {}
         self._by_entry: dict[tuple[str, tuple[Key, ...]], Plugin] = {}
         self._indexes: dict[str, tuple[_EntryIndex, ...]] = {}
         self._listings: dict[str, Mapping[str, Kind]] = {}
@@ -146,8 +147,11 @@ class Plugins:
 
     def above(self, skill: Skill) -> Plugin | None:
         """The plugin that holds the skill, within its repository."""
-        start = self.start_for(skill)
-        return self.at_or_above(start) or self._from_marketplace(skill.folder, start)
+        if skill.folder not in self._by_skill:
+            start = self.start_for(skill)
+            plugin = self.at_or_above(start) or self._from_marketplace(skill.folder, start)
+            self._by_skill[skill.folder] = plugin
+        return self._by_skill[skill.folder]
 
     def start_for(self, skill: Skill) -> str:
         """The first folder that may be the skill's plugin. As a rule it is no plugin itself."""

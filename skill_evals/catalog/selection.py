@@ -9,6 +9,7 @@ from functools import cached_property
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.discovery import Finder, data_files
 from skill_evals.catalog.exclusions import TEST_FOLDERS
+from skill_evals.catalog.observed_tree import ObservedTree
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.catalog.tree import DiskTree, Tree
 from skill_evals.config import Settings
@@ -37,7 +38,7 @@ class Selection:
     ) -> None:
         self._arguments = paths, settings, names, touched, tree
         self.settings = settings
-        self.finder = Finder(tree or DiskTree(), settings)
+        self.finder = Finder(tree or (ObservedTree() if settings.cache else DiskTree()), settings)
         self.paths = list(map(_meant_path, as_on_disk(paths))) or list(
             settings.paths or [os.getcwd()]
         )

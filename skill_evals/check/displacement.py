@@ -43,8 +43,8 @@ def displaced(selection: Selection, comparison: Comparison) -> Iterator[Finding]
     context = Context(settings, selection.found, selection.root)
 
     def lineup(skills: Sequence[Skill], agent: Agent) -> Lineup:
-        plugins = context.catalog.plugins
-        return line_up(findable_in(plugins, skills, agent, settings, selection.root))
+        places = {skill: context.placement(skill) for skill in skills}
+        return line_up(findable_in(places, agent, settings, selection.root))
 
     agents = [agent for agent in AGENTS.values() if agent.id in context.considered]
     for group in groups(context):

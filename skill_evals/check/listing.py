@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.lineup.model import Lineup, LineupEntry
-from skill_evals.catalog.lineup.repository import findable_in
+from skill_evals.catalog.lineup.repository import findable_in, places_of
 from skill_evals.catalog.lineup.states import line_up
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.sets import SetFinder
@@ -83,7 +83,8 @@ class _Lister:
             sets = SetFinder(catalog, self._settings)
             skills = [s for s in skills if self._in_set in (sets.of(s) or self._settings.sets)]
         root = self._selection.root
-        return line_up(findable_in(catalog.plugins, skills, agent, self._settings, root))
+        places = places_of(skills, catalog.plugins, root)
+        return line_up(findable_in(places, agent, self._settings, root))
 
     def _row(self, entry: LineupEntry) -> ListedSkill:
         lost = losses(entry, self._names)

@@ -91,11 +91,12 @@ def _run_hook(args: Namespace, options: CheckOptions) -> Report:
 
 
 def _watch(args: Namespace, options: CheckOptions) -> int:
+    from skill_evals.catalog.observed_tree import ObservedTree
     from skill_evals.check.watch import watch
 
     if args.output or args.summary or args.verify_report:
         raise UsageError("`--watch` only prints", "Leave out the options that name a report file.")
-    results = watch(lambda: selection_of(args), options)
+    results = watch(lambda: selection_of(args, ObservedTree()), options)
     with progress.shown():
         first = next(results)
     for result in chain([first], results):

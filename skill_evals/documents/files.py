@@ -3,15 +3,31 @@
 import errno
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from skill_evals.documents.limits import MIB
 from skill_evals.documents.source import DocumentError
 from skill_evals.util.report_files import refuse_if_report_file
 
+_notes: list[set[str]] = []
+
+
+@contextmanager
+def noting_reads() -> Iterator[set[str]]:
+    """The paths of the files that this process tries to read within the block."""
+    _notes.append(set())
+    try:
+        yield _notes[-1]
+    finally:
+        _notes.pop()
+
 
 def read_file(path: str, limit: int) -> bytes:
     """The bytes of a regular file. A pipe or device is refused, since reading one may never end."""
     refuse_if_report_file(path)
+    for paths in _notes:
+        paths.add(path)
     try:
         status = os.stat(path)
         if stat.S_ISDIR(status.st_mode):

@@ -48,6 +48,18 @@ def active_rules(settings: Settings) -> list[LintRule]:
     return [rule for rule in RULES if settings.profile in rule.severities or rule.id in asked]
 
 
+def error_rules(settings: Settings) -> list[LintRule]:
+    """Those of the active rules that can find an error."""
+    tables = (settings.rules, *(override.rules for override in settings.overrides))
+    return [
+        rule
+        for rule in active_rules(settings)
+        if rule.by_agent
+        or rule.severities.get(settings.profile) == "error"
+        or any(table.get(rule.id) == "error" for table in tables)
+    ]
+
+
 def skill_hits(skill: Skill, context: Context, rules: Iterable[LintRule]) -> list[Hit]:
     """Run the rules that look at one skill."""
     hits = (

@@ -8,13 +8,21 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from skill_evals.catalog.observed_tree import Observation, ObservedTree
 from skill_evals.catalog.packages import manifest_paths
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.documents.source import Edit
 from skill_evals.lint.checklist import skill_result
 from skill_evals.lint.context import Context
-from skill_evals.lint.engine import Hit, LintResult, active_rules, catalog_hits, skill_hits
+from skill_evals.lint.engine import (
+    Hit,
+    LintResult,
+    active_rules,
+    catalog_hits,
+    error_rules,
+    skill_hits,
+)
 from skill_evals.lint.policy import Policy
 from skill_evals.lint.rule import LintRule
 from skill_evals.lint.rules import RULES
@@ -26,6 +34,7 @@ from skill_evals.util.processes import ProcessBatch, processes_for
 if TYPE_CHECKING:
     from skill_evals.lint.fixes import Repair
 
+_TASK = "checking skills"
 _SUPPRESSION_RULE = LintRule(**{**vars(SUPPRESSION_INVALID), "column": "body"})
 _BY_ID = {rule.id: rule for rule in (*RULES, _SUPPRESSION_RULE)}
 
@@ -34,16 +43,17 @@ def lint_batch(
     skills: Sequence[Skill], hits: Callable[[Skill], list[Hit]], profile: Profile
 ) -> ProcessBatch[Skill]:
     """The hits of each skill as plain data, shared among processes where that pays."""
+    processes = _processes_for(skills, profile)
+    return ProcessBatch(_TASK, lambda skill: _packed(hits(skill)), skills, processes)
 
-    def packed(skill: Skill) -> list[Any]:
-        return [
-            (tuple(vars(finding).values()), tuple(map(tuple, edits)))
-            for _, finding, edits in hits(skill)
-        ]
 
+def _processes_for(skills: Sequence[Skill], profile: Profile) -> int:
     # The contract parses every body, which costs ten times all that `basic` does.
-    processes = processes_for(len(skills), per_process=100 if profile == "basic" else 40)
-    return ProcessBatch("checking skills", packed, skills, processes)
+    return processes_for(len(skills), per_process=100 if profile == "basic" else 40)
+
+
+def _packed(hits: Sequence[Hit]) -> list[Any]:
+    return [(tuple(vars(finding).values()), tuple(map(tuple, edits))) for _, finding, edits in hits]
 
 
 def unpacked(packed: list[Any]) -> list[Hit]:
@@ -71,16 +81,30 @@ class Linter:
 
     def start(self) -> None:
         """Set other processes to work, if the catalog is large. Call `close` afterwards."""
-        profile = self._selection.settings.profile
-        self._batch = lint_batch(self._selection.skills, self.hits, profile)
+        selection = self._selection
+        tree = selection.finder.tree
+        self._observed = tree if isinstance(tree, ObservedTree) else None
+        self._cache = None
+        if self._observed and selection.cache_folder and selection.is_directory_scan:
+            from skill_evals.lint.cache import LintCache
+
+            self._cache = LintCache(selection, self._observed)
+        kept = self._cache.kept if self._cache else {}
+        self._stale = [skill for skill in selection.skills if skill not in kept]
+        processes = _processes_for(selection.skills, selection.settings.profile)
+        work = [None, *self._stale]
+        self._batch = ProcessBatch(_TASK, self._packed_and_seen, work, processes)
 
     def close(self) -> None:
         """End those processes."""
         self._batch.close()
 
-    def hits(self, skill: Skill, context: Context | None = None) -> list[Hit]:
+    def hits(self, skill: Skill) -> list[Hit]:
         """What the rules on one skill find, at the team's levels."""
-        hits = skill_hits(skill, context or self._context, self._rules)
+        return self._hits(skill, self._context, self._rules)
+
+    def _hits(self, skill: Skill, context: Context, rules: Sequence[LintRule]) -> list[Hit]:
+        hits = skill_hits(skill, context, rules)
         hits += [Hit(_SUPPRESSION_RULE, f) for f in self._policy.invalid_suppressions(skill)]
         return list(self._under_policy(hits, skill))
 
@@ -89,14 +113,16 @@ class Linter:
     ) -> tuple[list[SkillResult], list[Finding]]:
         """A row for each skill, and the findings that are about no selected skill's SKILL.md."""
         selection = self._selection
+        packed, of_catalog = self._packed_hits()
         selected = set(selection.skills)
         shared: dict[Skill | None, list[Hit]] = defaultdict(list)
-        for skill, hit in catalog_hits(self._context, self._rules):
+        for number, hit in zip(of_catalog[0], unpacked(of_catalog[1]), strict=True):
+            skill = None if number is None else selection.found.skills[number]
             if skill in selected or not selection.is_by_name or self._is_their_manifest(hit):
                 shared[skill if skill in selected else None] += self._under_policy([hit], skill)
         rows = []
-        for skill, packed in zip(selection.skills, self._batch.results(), strict=True):
-            outcome = LintResult(skill, selection.settings, unpacked(packed) + shared[skill])
+        for skill in selection.skills:
+            outcome = LintResult(skill, selection.settings, unpacked(packed[skill]) + shared[skill])
             if hidden := {hit[1:] for hit in outcome.reported if is_hidden(hit.finding)}:
                 outcome = outcome._replace(hits=[h for h in outcome.hits if h[1:] not in hidden])
             self.fixable += sum(bool(hit.edits) for hit in outcome.reported)
@@ -126,8 +152,33 @@ class Linter:
 
     def errors_of(self, skill: Skill, context: Context) -> list[Finding]:
         """The errors of a skill in another tree."""
-        outcome = LintResult(skill, self._selection.settings, self.hits(skill, context))
+        settings = self._selection.settings
+        outcome = LintResult(skill, settings, self._hits(skill, context, error_rules(settings)))
         return [finding for finding in outcome.findings if finding.severity == "error"]
+
+    def _packed_and_seen(self, skill: Skill | None) -> tuple[Sequence[Any], list[Observation]]:
+        """The hits of a skill, or with None of the catalog, and what was asked of the disk."""
+        log = self._observed.log if self._observed else []
+        known = len(log)
+        return _packed(self.hits(skill)) if skill else self._of_catalog(), log[known:]
+
+    def _of_catalog(self) -> tuple[list[int | None], list[Any]]:
+        """The hits of the rules on the whole catalog, and the place there of each one's skill."""
+        numbers = {skill: at for at, skill in enumerate(self._selection.found.skills)}
+        hits = list(catalog_hits(self._context, self._rules))
+        return [skill and numbers[skill] for skill, _ in hits], _packed([hit for _, hit in hits])
+
+    def _packed_hits(self) -> tuple[dict[Skill, list[Any]], Sequence[Any]]:
+        results = self._batch.results()
+        for _, seen in results:
+            if self._observed:
+                self._observed.add(seen)
+        of_catalog, *of_skills = (packed for packed, _ in results)
+        fresh = dict(zip(self._stale, of_skills, strict=True))
+        if self._cache is None:
+            return fresh, of_catalog
+        self._cache.save(fresh)
+        return self._cache.kept | fresh, of_catalog
 
     def _is_their_manifest(self, hit: Hit) -> bool:
         """Whether a hit is in a manifest or marketplace that speaks for a selected skill."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from skill_evals.catalog.lineup.model import Lineup, LineupEntry
-from skill_evals.catalog.lineup.repository import findable_in
+from skill_evals.catalog.lineup.repository import findable_in, places_of
 from skill_evals.catalog.lineup.states import line_up
 from skill_evals.catalog.listing import awaited_paths, awaiting
 from skill_evals.catalog.selection import Selection
@@ -50,7 +50,8 @@ def _lineups(selection: Selection, agent: str | None) -> list[Lineup]:
     if catalog.lineups or agent is None:
         return list(catalog.lineups.values())
     settings = selection.settings
-    findable = findable_in(catalog.plugins, catalog.skills, AGENTS[agent], settings, selection.root)
+    places = places_of(catalog.skills, catalog.plugins, selection.root)
+    findable = findable_in(places, AGENTS[agent], settings, selection.root)
     findable.budget = None  # which skills of a repository are installed together is not known
     return [line_up(findable)]
 

@@ -1,7 +1,8 @@
-"""Results of pure functions, kept between runs in the user's cache folder.
+"""Results kept between runs in the user's cache folder.
 
-A key holds all of a function's input and a stamp of the code that computes it, so no entry can be
-stale. An entry is JSON behind a checksum. One that cannot be read or written is simply computed.
+A key of `cached` holds all of a function's input and a stamp of the code that computes it, so no
+entry can be stale. An entry is JSON behind a checksum. One that cannot be read or written is
+simply computed.
 """
 
 import os
@@ -55,9 +56,31 @@ def cached(key: Callable[[], object], compute: Callable[[], Any]) -> Any:
     folder = _folder.get()
     if folder is None:
         return compute()
+    name = digest(_stamp(), key())
+    if found := _read(folder, name):
+        return found[0]
+    value = compute()
+    _write(folder, name, value)
+    return value
+
+
+def load(key: object) -> Any:
+    """What `store` kept under a key, or None. The caller must find out whether it still holds."""
+    folder = _folder.get()
+    found = _read(folder, digest(_stamp(), key)) if folder else ()
+    return found[0] if found else None
+
+
+def store(key: object, value: Any) -> None:
+    """Keep JSON data under a key, in place of what was there."""
+    if folder := _folder.get():
+        _write(folder, digest(_stamp(), key), value)
+
+
+def _read(folder: str, name: str) -> tuple[Any, ...]:
+    """The entry's value alone, or nothing."""
     import json
 
-    name = digest(_stamp(), key())
     path = os.path.join(folder, name)
     with (
         suppress(OSError, ValueError),
@@ -65,16 +88,21 @@ def cached(key: Callable[[], object], compute: Callable[[], Any]) -> Any:
     ):
         checksum, _, text = file.read(MAX_BYTES).partition("\n")
         if checksum == digest(name, text):
-            return json.loads(text)
-    value = compute()
+            return (json.loads(text),)
+    return ()
+
+
+def _write(folder: str, name: str, value: Any) -> None:
+    import json
+
     text = json.dumps(value, separators=(",", ":"))
+    path = os.path.join(folder, name)
     temp = f"{path}.{os.getpid()}"
     with suppress(OSError):
         os.makedirs(folder, mode=0o700, exist_ok=True)
         with open(temp, "w", encoding="ascii") as file:
             file.write(f"{digest(name, text)}\n{text}")
         os.replace(temp, path)
-    return value
 
 
 @cache

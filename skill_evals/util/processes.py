@@ -51,7 +51,7 @@ class ProcessBatch(Generic[_Item]):
             os.write(write_end, b"".join(n.to_bytes(2, "big") for n in range(len(self._chunks))))
             os.close(write_end)
             with suppress(OSError):  # out of processes: fewer will do
-                for _ in range(processes - 1):
+                for _ in range(min(processes - 1, len(self._chunks))):
                     self._fork()
 
     def results(self) -> list[Any]:

@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 
+import pytest
+
 from skill_evals.api import select
 from skill_evals.check.run import CheckOptions
 from skill_evals.check.watch import watch
@@ -65,3 +67,45 @@ def test_progress_shows_on_a_terminal_and_never_in_a_pipe(project):
     os.close(screen)
     assert b"loading the scorer ..." in shown
     assert shown.endswith(b"\r\x1b[K")
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "rule"),
+    [
+        (".claude-plugin/plugin.json", "{", "manifest-unreadable"),
+        ("commands/ship.md", "---\n- a\nb: [\n---\n", "component-frontmatter"),
+        ("shared/deep/notes.md", "un\u202eseen", "hidden-text"),
+        ("skills/deploy/references/deep/a.md", "[gone](b.md)", "reference-link-broken"),
+        ("skills/deploy/scripts/run.sh", 0o644, "script-not-executable"),
+        ("evals/deploy/evals.json", '{"evals": [{"id": 1, "prompt": 3}]}', "eval-file-invalid"),
+    ],
+)
+def test_any_file_that_a_rule_reads_is_watched(project, monkeypatch, path, content, rule):
+    links = "[a](references/deep/a.md) [n](../../shared/deep/notes.md)"
+    project.skill("deploy", body=f"{links}\n\n```sh\n./scripts/run.sh\n```\n")
+    project.write(".claude-plugin/plugin.json", {"name": "kit"})
+    project.write("commands/ship.md", "---\ndescription: Ship.\n---\n")
+    project.write("shared/deep/notes.md", "")
+    project.write("skills/deploy/references/deep/a.md", "")
+    project.write("skills/deploy/scripts/run.sh", "#!/bin/sh\n").chmod(0o755)
+    project.write("evals/deploy/evals.json", {"evals": [{"id": 1, "prompt": "deploy"}]})
+    reports = watch(lambda: select([], (), None), CheckOptions(("lint", "routing")))
+    assert rule not in [finding.rule for finding in next(reports).findings]
+    if isinstance(content, int):
+        os.chmod(path, content)
+    else:
+        project.write(path, content)
+    monkeypatch.setattr("time.sleep", lambda _: pytest.fail("the edit was not seen"))
+    assert rule in [finding.rule for finding in next(reports).findings]
+
+
+def test_a_run_of_its_own_is_no_change(project, monkeypatch):
+    project.catalog()
+    project.branch()
+    reports = watch(lambda: select([], (), None), CheckOptions())
+    next(reports)
+    project.edit("skills/deploy/SKILL.md", "Do it.", "Do it well.")
+    next(reports)
+    monkeypatch.setattr("time.sleep", lambda _: sys.exit())
+    with pytest.raises(SystemExit):
+        next(reports)

@@ -132,4 +132,6 @@ def test_an_edit_to_any_code_behind_a_result_changes_the_stamp(tmp_path, monkeyp
 
 def test_no_package_outside_the_stamp_caches_anything():
     files = [path for name in cache._UNSTAMPED for path in ROOT.glob(f"skill_evals/{name}/**/*.py")]
-    assert [path for path in files if re.search(r"\bcached\(", path.read_text())] == []
+    assert [
+        path for path in files if re.search(r"\bcached\(|\bcache\.store\(", path.read_text())
+    ] == []

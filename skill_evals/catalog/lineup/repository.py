@@ -1,7 +1,7 @@
 """The skills of a repository as an agent would find them, once they are all installed."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping
 
 from skill_evals.catalog.lineup.model import PROJECT, USER, Findable, Found, Held
 from skill_evals.catalog.listing import listed_name
@@ -10,26 +10,31 @@ from skill_evals.catalog.plugins import Plugins
 from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.model.agents import AGENTS, Agent, loses
-from skill_evals.util.paths import display, is_within
+from skill_evals.util.paths import display
 from skill_evals.util.text import code
 
 
 def findable_in(
-    plugins: Plugins, skills: Sequence[Skill], agent: Agent, settings: Settings, root: str
+    places: Mapping[Skill, Placement], agent: Agent, settings: Settings, root: str
 ) -> Findable:
     """These skills, less those that lie in other agents' folders."""
     budget = settings.budgets.get(agent.id, agent.budget) or None
     findable = Findable(agent, budget, agent.description_limit)
-    homes = user_folders()
-    for skill in skills:
-        place = placement(skill, plugins.above(skill), root)
+    homes = tuple(folder + os.sep for folder in user_folders())
+    shown = {folder: display(folder, root) for folder in {p.skills_dir for p in places.values()}}
+    for skill, place in places.items():
         if is_read_by(agent, skill, place):
-            is_users = any(is_within(skill.folder, home) for home in homes)
-            findable.found.append(_found(agent, skill, place, is_users, root))
+            is_users = skill.path.startswith(homes)
+            findable.found.append(_found(agent, skill, place, is_users, shown[place.skills_dir]))
     in_place = {f.name: f for f in reversed(findable.found) if f.source in (USER, PROJECT)}
     findable.found = [_unless_copied(found, in_place.get(found.name)) for found in findable.found]
     findable.found.sort(key=lambda found: (found.precedence, found.name))
     return findable
+
+
+def places_of(skills: Iterable[Skill], plugins: Plugins, root: str) -> dict[Skill, Placement]:
+    """Where each skill stands."""
+    return {skill: placement(skill, plugins.above(skill), root) for skill in skills}
 
 
 def user_folders() -> set[str]:
@@ -56,11 +61,10 @@ def is_too_deep(agent: Agent, skill: Skill, place: Placement) -> bool:
     return not (place.plugin and place.plugin.lists(skill.folder))
 
 
-def _found(agent: Agent, skill: Skill, place: Placement, is_users: bool, root: str) -> Found:
+def _found(agent: Agent, skill: Skill, place: Placement, is_users: bool, source: str) -> Found:
     name = listed_name(skill, agent)
     folders = len(agent.folders)
     precedence = 2 * folders + 1
-    source = display(place.skills_dir, root)
     if place.agent_folder or is_users:
         source = USER if is_users else PROJECT
         is_first = is_users == (agent.equal_names == "the user's")

@@ -115,7 +115,8 @@ def _with_users_skills(context: Context) -> Iterable[Lineup]:
 
 
 def _findable(agent: Agent, skills: Sequence[Skill], context: Context) -> Findable:
-    return findable_in(context.catalog.plugins, skills, agent, context.settings, context.root)
+    places = {skill: context.placement(skill) for skill in skills}
+    return findable_in(places, agent, context.settings, context.root)
 
 
 def _overruns(agent: Agent, group: Group, context: Context) -> Iterator[tuple[None, Problem]]:

@@ -14,7 +14,7 @@ from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.lint.references import BUNDLES, VARIABLE
 from skill_evals.lint.rules.body import load_time_commands
 from skill_evals.lint.rules.bundled.pages import pages
-from skill_evals.lint.rules.grants.hook_sets import HookSet, plugin_hooks, skill_hooks
+from skill_evals.lint.rules.grants.hook_sets import HookSet, skill_hooks
 from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.model.findings import Span
 from skill_evals.model.variables import PLUGIN_ROOT, PROJECT_DIR
@@ -92,17 +92,6 @@ def _all_runs(skill: Skill, context: Context) -> Iterator[ScriptRun]:
                     _is_sound(run) or _is_command(run)
                 ):
                     yield run
-
-
-def bundled_files(context: Context) -> Iterator[str]:
-    """The pages, files of hooks and scripts that the rules read, each with its folder."""
-    files = [hooks.path for hooks in plugin_hooks(context.catalog)]
-    files += (run.file for hooks in plugin_hooks(context.catalog) for run in hook_runs(hooks))
-    for skill in context.catalog.skills:
-        files += (page.path for page in pages(skill))
-        files += (run.file for run in skill_runs(skill, context))
-    for file in files:
-        yield from (file, os.path.dirname(file))
 
 
 def hook_runs(hooks: HookSet) -> Iterator[ScriptRun]:

@@ -14,7 +14,7 @@ from skill_evals.catalog.tree import walk
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch
 from skill_evals.lint.reading import is_entered
-from skill_evals.lint.rule import Problem, catalog_rule, example
+from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.bundled.pages import pages
 from skill_evals.lint.rules.siblings import cues
 from skill_evals.lint.rules.siblings.mentions import NameUse, mentions_in
@@ -36,14 +36,14 @@ _MAX_PLACES = 20
 _MAX_SUGGESTED_FROM = 300
 
 
-@catalog_rule(
+@rule(
     "skill-unknown",
     severities("warning"),
     column="body",
     bad="(a skill of the plugin `forms` that says to invoke `forms:pdf-sign`, which is not there)",
     good=example(),
 )
-def skill_unknown(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
+def skill_unknown(skill: Skill, context: Context) -> Iterator[Problem]:
     """A skill names a sibling that is not there, as it does after a rename.
 
     The agent is sent to a skill that it cannot find, so the hand-off never happens. The forms are
@@ -56,15 +56,12 @@ def skill_unknown(context: Context) -> Iterator[tuple[Skill | None, Problem]]:
     common first word, or siblings that are named beside it. A line that says where the skill comes
     from, or "if installed", is left alone, and so are examples and agents' built-in names.
     """
-    for skill in context.catalog.skills:
-        if skill.problem:
-            continue
-        yield from ((skill, problem) for problem in _SkillText(skill, context).problems())
-        plugin = context.placement(skill).plugin
-        for page in pages(skill) if plugin else ():
-            if plugin and f"{plugin.name}:" in page.source.text:
-                for problem in _SkillText(page, context, qualified_only=True).problems():
-                    yield skill, problem._replace(path=page.path)
+    yield from _SkillText(skill, context).problems()
+    plugin = context.placement(skill).plugin
+    for page in pages(skill) if plugin else ():
+        if plugin and f"{plugin.name}:" in page.source.text:
+            for problem in _SkillText(page, context, qualified_only=True).problems():
+                yield problem._replace(path=page.path)
 
 
 def unknown_name(name: str, plugin: str, names: RepositoryNames, loss: str) -> tuple[str, str]:
