@@ -269,9 +269,11 @@ class _Check:
         return [RoutingCatalog(self.selection.catalog, self.settings, agent) for agent in agents]
 
     def _routing(self, comparison: Comparison | None) -> RoutingResult | None:
+        from skill_evals.routing.answers.file import AnswersFile, answers_path
         from skill_evals.routing.run import RoutingCheck, found_cases, named_cases
 
-        routing = RoutingCheck(self.selection, comparison, self.options.earlier)
+        stored = AnswersFile(answers_path(self.settings), self.selection.finder.tree)
+        routing = RoutingCheck(self.selection, comparison, self.options.earlier, stored.answers)
         cases, routing.findings = named_cases(self.selection, self.settings.cases)
         if not self.settings.cases and self.options.find_cases:
             cases, routing.findings = found_cases(self.selection)

@@ -14,6 +14,7 @@ from skill_evals.util.text import code, listed, suggest
 FORMAT_VERSION = 1
 CONFIG_NAME = "skill-evals.toml"
 AGENT_SETTINGS_NAME = "skilltest.yaml"
+ANSWERS_NAME = "skill-evals-answers.jsonl"
 
 Level = Severity | Literal["off"]
 SECTIONS = ("execution", "scope", "boundaries", "output", "verification", "resources")

@@ -30,6 +30,9 @@ class TriggerCaseResult:
     """One prompt, where it routes, and what its file asserts.
 
     `score` is the winner's, and `margin` its lead. A `borrowed` prompt is from another tool.
+
+    With a `model`, `winner` and the assertions come from its stored answer, and the numbers are
+    about `scorer_winner`. A `stale` case has stored answers, of which none holds any more.
     """
 
     id: str
@@ -46,11 +49,19 @@ class TriggerCaseResult:
     assertions: tuple[Assertion, ...]
     borrowed: bool = False
     agent: str | None = None
+    model: str | None = None
+    scorer_winner: str | None = None
+    stale: bool = False
 
     @property
     def passed(self) -> bool:
         """Whether every assertion holds."""
         return all(assertion.passed for assertion in self.assertions)
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether it is for a model to settle: a close call, or a miss that matches no skill."""
+        return not (self.model or self.confident) and (self.winner is not None or not self.passed)
 
 
 @dataclass(frozen=True)
@@ -86,7 +97,10 @@ class WordEdit:
 
 @dataclass(frozen=True)
 class Move:
-    """A prompt whose winner changed since the base. `case` is None for a probe."""
+    """A prompt whose winner changed since the base. `case` is None for a probe.
+
+    With a `model`, `answer` is where that sends the prompt now.
+    """
 
     prompt: str
     before: str | None
@@ -95,6 +109,8 @@ class Move:
     edits: tuple[WordEdit, ...]
     case: str | None = None
     agent: str | None = None
+    model: str | None = None
+    answer: str | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,8 @@ from skill_evals.model.routing_results import (
     TriggerCaseResult,
     TriggerResult,
 )
+from skill_evals.routing.answers.file import Answer
+from skill_evals.routing.answers.verdicts import ModelVerdicts
 from skill_evals.routing.assertions import judge_trigger, resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.messages import Messages
@@ -114,11 +116,14 @@ class RoutingCheck:
     """The routing check, with its results so far. `failing` holds our own cases that fail.
 
     With no `comparison`, edits are those since the catalog `earlier`, if one is given.
+    A fresh one of the stored `answers` replaces the scorer's verdict.
     """
 
     selection: Selection
     comparison: Comparison | None
     earlier: Catalog | None = None
+    answers: Sequence[Answer] = ()
+    model_verdicts: list[ModelVerdicts] = field(default_factory=list)
     cases: list[TriggerCaseResult] = field(default_factory=list)
     triggers: list[TriggerResult] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)
@@ -155,6 +160,8 @@ class RoutingCheck:
         """Check one agent's catalog. Everything competes; only the selected skills are reported."""
         selection = self.selection
         messages = Messages(catalog, selection.settings.profile, self.mode)
+        verdicts = ModelVerdicts(catalog, self.answers, selection.settings.profile, self.mode)
+        self.model_verdicts.append(verdicts)
         selected = {catalog.position[skill] for skill in selection.skills}
         resolved_cases = [resolve_case(case, catalog) for case in cases]
         edits = self._edits(catalog)
@@ -169,8 +176,13 @@ class RoutingCheck:
             about = {*resolved.query.wanted, *(ranking.top[:1] if broken else ())}
             if not selection.is_partial or about & selected:
                 result = score_case(resolved, ranking, catalog, self.mode)
+                result = verdicts.case(resolved, ranking, result)
                 self.cases.append(result)
-                if finding := messages.case(resolved, ranking, result, broken):
+                if result.model:
+                    finding = verdicts.finding(resolved, result, broken)
+                else:
+                    finding = messages.case(resolved, ranking, result, broken)
+                if finding:
                     self.findings.append(finding)
                 if not (result.passed or result.known_hard or result.borrowed):
                     self.failing.append(resolved.case)
@@ -181,9 +193,11 @@ class RoutingCheck:
         if edits and changes:
             self.edited = max(self.edited, len(edits.edited) + len(edits.removed))
             whole = not selection.is_partial
-            self.moves += [move for move, entries in changes.moves if whole or entries & selected]
+            moves = [move for move, entries in changes.moves if whole or entries & selected]
+            self.moves += map(verdicts.move, moves)
             clashes = [c for c in changes.clashes if {c.rival, c.owner} & selected]
             clashes = [c for c in clashes if not catalog.is_allowed(c.rival, c.owner)]
+            clashes = [c for c in clashes if not verdicts.clears(c.prompt, c.owner)]
             self.findings += messages.clashes(clashes, set(edits.edited) - set(edits.was))
 
     def _edits(self, catalog: RoutingCatalog) -> Edits | None:

@@ -81,6 +81,9 @@ def _case(case: TriggerCaseResult) -> dict[str, Any]:
         **attributes(case, "winner score runner_up margin confident"),
         "assertions": [attributes(assertion, keys) for assertion in case.assertions],
         **attributes(case, "borrowed agent"),
+        # Left out with no stored answer, so that a stored report still verifies.
+        **(attributes(case, "model scorer_winner") if case.model else {}),
+        **(attributes(case, "stale") if case.stale else {}),
     }
 
 
@@ -89,4 +92,5 @@ def _move(move: Move) -> dict[str, Any]:
         **attributes(move, "prompt before after confident"),
         "edits": [attributes(edit, "skill added removed hidden") for edit in move.edits],
         **attributes(move, "case agent"),
+        **(attributes(move, "model answer") if move.model else {}),
     }

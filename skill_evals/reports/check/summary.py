@@ -11,7 +11,7 @@ from skill_evals.model.findings import ALL_PARTS, SEVERITIES, Finding
 from skill_evals.model.inline import Code, Inline, Styled, with_names
 from skill_evals.model.report import Report, SkillResult
 from skill_evals.util.paths import display
-from skill_evals.util.text import code, count
+from skill_evals.util.text import code, count, listed
 
 if TYPE_CHECKING:
     from skill_evals.model.document import Document
@@ -101,7 +101,9 @@ def _routing(routing: RoutingResult) -> Iterable[str]:
     if borrowed:
         hits = sum(case.passed for case in borrowed)
         yield f"{hits:,} of {count(len(borrowed), 'borrowed prompt')} route as labelled"
-    if close := sum(is_close(case) for case in routing.cases):
+    if any(case.model or case.stale for case in routing.cases):
+        yield from _settled(routing.cases)
+    elif close := sum(is_close(case) for case in routing.cases):
         yield f"{close:,} {TOO_CLOSE}"
     if not routing.cases:
         yield "no trigger cases"
@@ -117,9 +119,20 @@ def _routing(routing: RoutingResult) -> Iterable[str]:
         yield f"{count(routing.accepted, 'failing case')} marked `known_hard` just now"
 
 
+def _settled(cases: Sequence[TriggerCaseResult]) -> Iterable[str]:
+    """How many verdicts are a model's, and how many still wait for one."""
+    if models := sorted({case.model for case in cases if case.model}):
+        judged = count(sum(bool(case.model) for case in cases), "verdict")
+        yield f"{judged} from the model {listed([code(model) for model in models], most=3)}"
+    unsettled = [case for case in cases if case.is_unsettled]
+    stale = sum(case.stale for case in unsettled)
+    note = f" ({stale:,} with a stale answer)" if stale else ""
+    yield f"{len(unsettled):,} unsettled{note}" + (": run `skill-evals ask`" if unsettled else "")
+
+
 def is_close(case: TriggerCaseResult) -> bool:
-    """Whether a skill wins, but not clearly."""
-    return case.winner is not None and not case.confident
+    """Whether a skill wins, but not clearly, and no model has settled it."""
+    return case.winner is not None and not case.confident and not case.model
 
 
 def with_agent(text: str, agent: str | None) -> str:
@@ -141,6 +154,9 @@ def case_status(case: TriggerCaseResult) -> str:
 
 def case_outcome(case: TriggerCaseResult) -> Inline:
     """Where a prompt goes, and by how much."""
+    if case.model:
+        chosen = Code(case.winner) if case.winner else "no skill"
+        return [chosen, ", says the model ", Code(case.model)]
     if case.winner is None:
         return "no skill matches"
     parts = with_names(f"{{}} {case.score:.2f}", case.winner)
@@ -152,6 +168,9 @@ def case_outcome(case: TriggerCaseResult) -> Inline:
 def move_ends(move: Move) -> tuple[Inline, Inline]:
     """Where a prompt went, and where it goes."""
     before, after = (Code(name) if name else "no skill" for name in (move.before, move.after))
+    if move.model:
+        chosen = Code(move.answer) if move.answer else "no skill"
+        return before, [after, Styled("small", ["the model says ", chosen])]
     if move.after and not move.confident:
         return before, [after, Styled("small", TOO_CLOSE)]
     return before, after
