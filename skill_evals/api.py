@@ -105,13 +105,21 @@ def explain_prompt(
     top: int = 5,
     config: Path | None = None,
     installed: bool = False,
+    skills: Sequence[str] = (),
+    cases: Sequence[Path] = (),
+    by_id: bool = False,
 ) -> Explanation:
-    """One prompt's ranking and the words behind it, as `skill-evals why`."""
+    """One prompt's ranking and the words behind it, as `skill-evals why`.
+
+    With `by_id`, a `prompt` that is a case's id stands for that case's prompt.
+    """
+    from skill_evals.routing.assertions import resolve_case
+    from skill_evals.routing.case_ids import case_with_id
     from skill_evals.routing.explain import explain
     from skill_evals.routing.unlisted import at_start, notes_on_listing
 
     choose = select_installed if installed else select
-    selection = choose(paths, (), config, agents=[agent] if agent else [])
+    selection = choose(paths, skills, config, agents=[agent] if agent else [], cases=cases)
     warn_of_unread(selection, selection.found.skills if installed else selection.catalog.skills)
     agents = selection.settings.agents
     # Of several agents that are installed, none is more meant than another.
@@ -119,11 +127,19 @@ def explain_prompt(
     expected_skills = selection.catalog.select([expect]) if expect else ()
     expected = [routing.position[skill] for skill in expected_skills]
     pool = routing.pool(expected)
+    if case := case_with_id(selection, prompt) if by_id else None:
+        resolved = resolve_case(case, routing)
+        prompt = case.case.prompt
+        if not expected:
+            expected = [at for _, entries in resolved.trigger for at in entries]
+            pool = resolved.query.pool
     if in_set is not None:
         _require_set(in_set, selection.settings)
         pool = routing.pool_of(frozenset([in_set]))
     notes = tuple(notes_on_listing(selection, routing, prompt, expected, pool))
-    return replace(explain(routing, prompt, expected, pool, top), notes=notes)
+    shown = [routing.position[skill] for skill in selection.skills] if skills else []
+    answer = explain(routing, prompt, expected, pool, top, shown)
+    return replace(answer, notes=notes, case=case.case.id if case else None)
 
 
 def list_skills(

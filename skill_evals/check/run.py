@@ -36,9 +36,10 @@ from skill_evals.util.progress import set_progress
 
 if TYPE_CHECKING:
     from skill_evals.lint.fixes import Repair
-    from skill_evals.model.routing_results import Pair, RoutingResult
+    from skill_evals.model.routing_results import Contest, Neighbours, Pair, RoutingResult
     from skill_evals.model.version_results import VersionsResult
     from skill_evals.routing.catalog import RoutingCatalog
+    from skill_evals.routing.misses import FindingKey, Miss
     from skill_evals.vcs.comparison import Comparison
 
 _PAIRS_IN_A_CHECK = 50
@@ -125,6 +126,7 @@ class _Check:
         self.skipped: dict[Part, str] = {}
         self.fixable = 0
         self._seen: set[Finding] = set()
+        self._misses: dict[FindingKey, Miss] = {}
 
     def report(self) -> Report:
         parts = self.options.parts
@@ -155,10 +157,12 @@ class _Check:
             self._add(unread_findings(self.selection, parts, comparison, self.findings))
         if self.baseline:
             self._add(self.baseline.stale(self.looked_for))
-        if routing and len(parts) > 1 and not self.options.write_baseline:
-            from skill_evals.routing.misses import with_misses_folded
+        if self._misses and not self.options.write_baseline:
+            from skill_evals.routing.misses import MAX_MISSES, with_misses_folded
 
-            self.findings = with_misses_folded(self.findings, routing)
+            most = MAX_MISSES if len(parts) > 1 else None
+            self.findings = with_misses_folded(self.findings, self._misses, most)
+        is_overlap = set(parts) == {"overlap"}
         return Report(
             profile=self.settings.profile,
             skill_count=len(self.selection.skills),
@@ -173,6 +177,8 @@ class _Check:
             rules=[BY_ID[rule] for rule in sorted({finding.rule for finding in self.findings})],
             cwd=os.getcwd(),
             root=self.selection.root,
+            neighbours=self._neighbours() if is_overlap else None,
+            contest=self._contest() if is_overlap else None,
         )
 
     def looked_for(self, rule_id: str, path: str) -> bool:
@@ -287,6 +293,7 @@ class _Check:
             again = self._routing(comparison)
             return again and replace(again, accepted=accepted)
         self._add(routing.findings)
+        self._misses = routing.misses
         result = routing.result()
         if result is None:
             self.skipped["routing"] = "there are no trigger cases, no `triggers:` and no git base"
@@ -309,3 +316,24 @@ class _Check:
         ranked = sorted(closest.values(), key=lambda item: (-item[0].score, item[0].skills))
         self._add(finding for _, finding in ranked if finding)
         return tuple(pair for pair, _ in ranked[:limit])
+
+    def _neighbours(self) -> tuple[Neighbours, ...]:
+        """With several agents, a skill's neighbours in the first that lists it near any."""
+        from skill_evals.routing.overlap import nearest_neighbours
+
+        found: dict[str, Neighbours] = {}
+        for catalog in self._routing_catalogs:
+            for row in nearest_neighbours(catalog, self.selection.skills):
+                if row.skill not in found or not found[row.skill].nearest:
+                    found[row.skill] = row
+        return tuple(found.values())
+
+    def _contest(self) -> Contest | None:
+        catalog = self._routing_catalogs[0]
+        selected = sorted({catalog.position[skill] for skill in self.selection.skills})
+        if len(selected) != 2 or not (self.selection.is_by_name or self.selection.is_partial):
+            return None
+        from skill_evals.routing.contest import contest
+        from skill_evals.routing.run import cases_of
+
+        return contest(catalog, (selected[0], selected[1]), cases_of(self.selection))

@@ -23,7 +23,7 @@ from skill_evals.util.text import code
 BASELINE_NAME = "skill-evals-baseline.json"
 # These are about several skills, and reported at whichever is the largest or the first today.
 _BUDGET = "listing-budget"
-_OVERLAP = "skills-overlap"
+_OF_PAIRS = ("skills-overlap", "phrases-copied")
 
 BASELINE_STALE = Rule(
     "baseline-stale",
@@ -177,7 +177,7 @@ class Baseline:
                 skill = moves[folder]
                 moved = skill.path if is_skill else skill.folder + path[len(folder) :]
                 entry = entry._replace(path=display(moved, self._folder))
-            if entry.rule == _OVERLAP and (other := names.get(_name_in(entry.subject))):
+            if entry.rule in _OF_PAIRS and (other := names.get(_name_in(entry.subject))):
                 entry = entry._replace(subject=self._catalog.label(other))
             entries[row] = entry
         return entries
@@ -219,9 +219,9 @@ class Baseline:
                 skills.append(skill)
             else:
                 kept.append(next(filter(None, map(unseen.get, upwards(path))), None))
-            if entry.rule == _OVERLAP and (named := self._catalog.named(entry.subject)):
+            if entry.rule in _OF_PAIRS and (named := self._catalog.named(entry.subject)):
                 skills += named
-            elif entry.rule == _OVERLAP:
+            elif entry.rule in _OF_PAIRS:
                 kept.append(unseen_by_name.get(_name_in(entry.subject)))
         fresh = {display(skill.path, self._folder): fingerprint(skill) for skill in set(skills)}
         return {path: stored[path] for path in kept if path} | fresh
@@ -240,7 +240,7 @@ def _meaning(entry: BaselineEntry) -> Hashable:
     """What two entries share if they are for one fault."""
     if entry.rule == _BUDGET:
         return entry.rule, entry.subject
-    if entry.rule == _OVERLAP:
+    if entry.rule in _OF_PAIRS:
         own = os.path.basename(os.path.dirname(entry.path))
         return entry.rule, frozenset((own, _name_in(entry.subject)))
     return entry

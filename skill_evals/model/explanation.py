@@ -22,7 +22,7 @@ class Ranked:
 
 @dataclass(frozen=True)
 class Expectation:
-    """The diagnosis for an expected skill: why it does not win, or what it could still add.
+    """The diagnosis for an expected skill: why it does not win.
 
     `turned_away` holds those of the words that it `lacks` which it has in a "not for" clause.
     """
@@ -38,7 +38,10 @@ class Expectation:
 
 @dataclass(frozen=True)
 class Explanation:
-    """The explanation of one prompt: where it routes, and why. `notes` say who is not listed."""
+    """The explanation of one prompt: where it routes, and why. `notes` say who is not listed.
+
+    `case` is the id of the case that the prompt was taken from, if any.
+    """
 
     prompt: str
     agent: str | None
@@ -51,3 +54,4 @@ class Explanation:
     ranking: tuple[Ranked, ...]
     expect: Expectation | None
     notes: tuple[str, ...] = ()
+    case: str | None = None

@@ -35,6 +35,7 @@ class Finding:
     from comparing with a git base. `subject` tells a rule's findings in one file apart, whatever
     their lines and wording. `size` measures what is too long, so that a baseline sees it grow.
     `span_length` counts the characters at fault from `line` and `column`, where that is known.
+    Of findings of one severity, those with more `weight` of evidence come first.
     """
 
     rule: str
@@ -50,6 +51,7 @@ class Finding:
     subject: str = field(default="", compare=False, repr=False)
     size: int | None = field(default=None, compare=False, repr=False)
     span_length: int = field(default=0, compare=False, repr=False)
+    weight: float = field(default=0, compare=False, repr=False)
 
     @property
     def location(self) -> str:
@@ -116,7 +118,6 @@ def severities(
 
 
 def by_severity(findings: Iterable[Finding]) -> tuple[Finding, ...]:
-    """Findings with the gravest first, and then in file order."""
-    return tuple(
-        sorted(findings, key=lambda f: (SEVERITIES.index(f.severity), f.path, f.line, f.column))
-    )
+    """Findings with the gravest first, then by weight, and then in file order."""
+    in_order = sorted(findings, key=lambda f: (f.path, f.line, f.column))
+    return tuple(sorted(in_order, key=lambda f: (SEVERITIES.index(f.severity), -f.weight)))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from skill_evals.model.findings import Finding, Part, Profile, Rule, Severity
 
 if TYPE_CHECKING:  # lint alone should not pay for defining these
-    from skill_evals.model.routing_results import Pair, RoutingResult
+    from skill_evals.model.routing_results import Contest, Neighbours, Pair, RoutingResult
     from skill_evals.model.version_results import VersionsResult
 
 Status = Literal["pass", "warn", "fail", "na"]
@@ -36,6 +36,7 @@ class Report:
     `root` is the repository or catalog folder that the Markdown report takes them from.
     `baselined` and `fixed` count findings that are gone from the list for that reason, and
     `fixable` those in it that `--fix` repairs. `rules` has the rule of each finding.
+    `overlap` alone gives `neighbours`, and a `contest` if just two skills were selected.
     """
 
     profile: Profile
@@ -52,6 +53,8 @@ class Report:
     rules: Sequence[Rule] = field(default=(), compare=False)
     cwd: str = field(default=".", compare=False)
     root: str = field(default=".", compare=False)
+    neighbours: tuple[Neighbours, ...] | None = None
+    contest: Contest | None = None
 
     @property
     def errors(self) -> int:

@@ -59,6 +59,11 @@ class TriggerCaseResult:
         return all(assertion.passed for assertion in self.assertions)
 
     @property
+    def missed_pair(self) -> tuple[str, str | None]:
+        """For a case that fails, the skill of its first failed assertion, and the winner."""
+        return next(a.skill for a in self.assertions if not a.passed), self.winner
+
+    @property
     def is_unsettled(self) -> bool:
         """Whether it is for a model to settle: a close call, or a miss that matches no skill."""
         return not (self.model or self.confident) and (self.winner is not None or not self.passed)
@@ -132,13 +137,65 @@ class RoutingResult:
 
 @dataclass(frozen=True)
 class Pair:
-    """Two skills that compete. `bounded` means that one says which prompts are the other's."""
+    """Two skills that compete. `bounded` means that one says which prompts are the other's.
+
+    A pair that is `alike` reaches the score for a warning, before any boundary lowers it.
+    One with `shared_phrases` is warned about for those, and not for its score.
+    """
 
     skills: tuple[str, str]
     score: float
     shared_terms: tuple[str, ...]
     bounded: bool
     warned: bool
+    shared_phrases: tuple[str, ...] = ()
+    alike: bool = False
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A skill near another, with their cosine when names count."""
+
+    skill: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """A skill and those nearest to it, the nearest first."""
+
+    skill: str
+    nearest: tuple[Neighbour, ...]
+
+
+@dataclass(frozen=True)
+class MarkedText:
+    """A text, and the start and end of each marked part."""
+
+    text: str
+    spans: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class ContestedPrompt:
+    """A prompt that two skills come near, with the score of each.
+
+    It is a `case` that is meant for `skill`, if for either, or else a phrase of that skill.
+    """
+
+    prompt: str
+    scores: tuple[float, float]
+    case: str | None
+    skill: str | None
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Two skills side by side. What their descriptions share is marked."""
+
+    skills: tuple[str, str]
+    descriptions: tuple[MarkedText, MarkedText]
+    prompts: tuple[ContestedPrompt, ...]
 
 
 def edit_summary(edits: Sequence[WordEdit]) -> Inline:

@@ -21,6 +21,8 @@ def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
     if format == "json":
         return dumps(_data(answer))
     prompt = f'"{shorten(answer.prompt, 200)}"'
+    if answer.case is not None:
+        prompt += f" (case {shorten(answer.case)})"
     if format == "markdown":
         rows = [
             (_rank(r), code(r.skill), f"{r.score:.3f}", _parts(r, code)) for r in answer.ranking
@@ -47,6 +49,7 @@ def _data(answer: Explanation) -> dict[str, object]:
         "ranking": [attributes(row, ranked) for row in answer.ranking],
         "expect": answer.expect and attributes(answer.expect, expected),
         "notes": answer.notes,
+        **(attributes(answer, "case") if answer.case is not None else {}),
     }
 
 

@@ -1,6 +1,5 @@
 """What an edit did: the same prompts, routed at the base and now."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -35,12 +34,18 @@ class Clash(NamedTuple):
     prompt: str
     added: tuple[str, ...]
     is_weak: bool = False
+    is_clear_case: bool = False  # a labelled prompt, with a confident verdict on either side
 
 
 class BrokenCase(NamedTuple):
-    """The edits behind a case that passed at the base and fails now."""
+    """The edits behind a case that passed at the base and fails now.
+
+    Unless `is_clear`, it was too close to call on both sides. `old` is the entry that had it.
+    """
 
     edits: tuple[WordEdit, ...]
+    is_clear: bool
+    old: int | None
 
 
 @dataclass
@@ -92,20 +97,15 @@ def diff_routing(
         # A prompt can be taken only from a skill that it is for, and by one that it is not for.
         right = {entry for _, entries in case.trigger for entry in entries}
         if both.old in right:
-            result.clashes += [c for c in _clashes(edits, both, both.old) if c.rival not in right]
+            is_clear = both.then.confident or both.now.confident
+            clashes = (c for c in _clashes(edits, both, both.old) if c.rival not in right)
+            result.clashes += [clash._replace(is_clear_case=is_clear) for clash in clashes]
     for (probe, owner), both in zip(drawn, routed[len(cases) :], strict=True):
         if both.then.winner == owner and not _is_noise(edits, both):
             _record_move(result, edits, both, case=None)
-            clashes = _clashes(edits, both, edits.became[owner])
-            result.clashes += [clash._replace(is_weak=probe.is_weak) for clash in clashes]
-    result.clashes = _with_evidence(result.clashes)
+            found = _clashes(edits, both, edits.became[owner])
+            result.clashes += [clash._replace(is_weak=probe.is_weak) for clash in found]
     return result
-
-
-def _with_evidence(clashes: Sequence[Clash]) -> list[Clash]:
-    """The clashes to report. One weak probe is no evidence, but two for one pair of skills are."""
-    per_pair = Counter((clash.rival, clash.owner) for clash in clashes)
-    return [c for c in clashes if not c.is_weak or per_pair[c.rival, c.owner] > 1]
 
 
 def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
@@ -239,4 +239,4 @@ def _broken_case(edits: Edits, case: ResolvedCase, both: _Routed) -> BrokenCase 
     else:  # the same winner crossed a floor, or the line of confidence
         scores = then.score(then.winner), now.score(now.winner)
         by_chance = _is_near_tie(max(scores), min(scores)) and not related and not edits.removed
-    return None if by_chance else BrokenCase(related or words)
+    return None if by_chance else BrokenCase(related or words, then.confident or now.confident, old)

@@ -12,15 +12,23 @@ from skill_evals.routing.scorer.words import words
 
 
 def explain(
-    catalog: RoutingCatalog, prompt: str, expected: Sequence[int], pool: Pool, top: int
+    catalog: RoutingCatalog,
+    prompt: str,
+    expected: Sequence[int],
+    pool: Pool,
+    top: int,
+    shown: Sequence[int] = (),
 ) -> Explanation:
-    """The ranking for a prompt, and what the best of the `expected` entries lacks."""
-    query = Query(prompt, tuple(expected), pool)
+    """The ranking for a prompt, and what the best of the `expected` entries lacks.
+
+    It has rows for the entries that are to be `shown`, or else for the `top` ones.
+    """
+    query = Query(prompt, (*expected, *shown), pool)
     (ranking,) = catalog.router.rank([query], top=max(len(catalog.entries), 1))
     entry = max(expected, key=ranking.score, default=None)
-    listed = list(ranking.top[:top])
-    if entry is not None and entry not in listed:
-        listed.append(entry)
+    places = {at: place for place, at in enumerate(ranking.top, 1)}
+    chosen = {*(shown or ranking.top[:top]), *([] if entry is None else [entry])}
+    listed = sorted(chosen, key=lambda at: (at not in places, places.get(at, at)))
     named = catalog.router.named(query)
     rows = []
     for at in listed:
@@ -28,7 +36,7 @@ def explain(
         shares = catalog.router.shares(prompt, at) if score else {}
         row = Ranked(
             skill=catalog.entries[at].label,
-            rank=ranking.top.index(at) + 1 if at in ranking.top else None,
+            rank=places.get(at),
             score=round(score, 4),
             words=largest_shares(shares),
             named=named.get(at),

@@ -1,9 +1,9 @@
-"""Routing's verdicts as findings that say what happened, and which words to change."""
+"""Routing's verdicts as findings that say what happened, and what to do."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -24,15 +24,12 @@ from skill_evals.routing.scorer.model import Ranking
 from skill_evals.util.text import code, count, listed, shorten
 
 if TYPE_CHECKING:
-    from skill_evals.routing.diff import BrokenCase, Clash
+    from skill_evals.routing.diff import BrokenCase
+    from skill_evals.routing.evidence import Conflict
 
 
 def _word_list(words: Iterable[str]) -> str:
     return listed([code(word, 30) for word in list(words)[:5]])
-
-
-def _is_a_word(text: str) -> bool:
-    return text.replace("-", "").isalpha() and not text.startswith("http")
 
 
 def _quoted(prompt: str) -> str:
@@ -85,33 +82,39 @@ class Messages:
             message += f", and {result.collision_score:.2f} for {code(result.collision_with)}"
         else:
             message += f", under the {TRIGGER_FLOOR:.2f} that it needs"
-        lacks = _word_list(self._catalog.router.lacking(phrase, self._catalog.position[skill]))
-        fix = f"Work {lacks} into the description" if lacks else "Quote it in the description"
-        fix += ", or reword the phrase."
+        fix = "No agent reads `triggers:`. Say in the description what the skill is for"
+        if result.collision_with:
+            fix = f"Say in both descriptions where the line to {code(result.collision_with)} is"
+        fix += ", or reword or drop the phrase."
         return self._finding(rules.TRIGGER_MISSES, message, fix, skill.name, skill.path, at, phrase)
 
-    def clashes(self, clashes: Sequence[Clash], new: set[int]) -> Iterator[Finding]:
-        """One finding for each pair of skills, at the description that changed."""
-        by_pair = defaultdict(list)
-        for clash in clashes:
-            by_pair[clash.rival, clash.owner].append(clash)
-        for (rival, owner), of_pair in by_pair.items():
-            taken = [clash for clash in of_pair if clash.kind == "taken"]
-            found = taken or of_pair
-            name, other = (code(self._catalog.entries[entry].label) for entry in (rival, owner))
-            prompts = count(len(found), "prompt")
+    def conflict(self, conflict: Conflict) -> Finding:
+        """The finding about a pair of skills, at the description that changed."""
+        name, other = (code(self._catalog.entries[at].label) for at in conflict[:2])
+        taken = [clash for clash in conflict.clashes if clash.kind == "taken"]
+        clashes = taken or conflict.clashes
+        who = f"the new skill {name}" if conflict.is_new else f"{name} now"
+        prompts = count(len(clashes), "prompt")
+        examples = listed([_quoted(clash.prompt) for clash in clashes], most=3)
+        added = _word_list(dict.fromkeys(word for clash in clashes for word in clash.added))
+        copied = listed([_quoted(phrase.text) for phrase in conflict.copied], most=4)
+        rule = rules.PROMPTS_TAKEN if taken else rules.PROMPTS_CONTESTED
+        fix = f'Narrow the description of {name}, or turn these into "For X, use {other[1:-1]}".'
+        if not conflict.is_warned:
+            rule = rules.WORDS_IN_COMMON
+            message = f"{who} has {added}, and so comes near {prompts} of {other}: {examples}"
+            fix = "Nothing, unless a user who says so could mean either skill."
+        elif not clashes:
+            message = f"{who} claims {count(len(conflict.copied), 'phrase')} of {other}: {copied}"
+        else:
             action = f"takes {prompts} from {other}" if taken else f"contests {prompts} of {other}"
-            added = _word_list(dict.fromkeys(word for clash in found for word in clash.added))
-            examples = listed([_quoted(clash.prompt) for clash in found], most=3)
-            if rival in new:
-                message = f"the new skill {name} {action}: {examples}. It has {added}"
-            else:
-                message = f"{name} now {action}: {examples}. The edit added {added}"
-            fix = f"Narrow the description of {name}, or have it point to {other} for these."
-            rule = rules.PROMPTS_TAKEN if taken else rules.PROMPTS_CONTESTED
-            skill = self._catalog.skill(rival)
-            at = self._catalog.description_at(rival)
-            yield self._finding(rule, message, fix, skill.name, skill.path, at, subject=other)
+            cause = f"It has {added}" if conflict.is_new else f"The edit added {added}"
+            cause = f"It copies {copied}" if conflict.is_copy else cause
+            message = f"{who} {action}: {examples}. {cause}"
+        skill = self._catalog.skill(conflict.rival)
+        at = self._catalog.description_at(conflict.rival)
+        finding = self._finding(rule, message, fix, skill.name, skill.path, at, subject=other)
+        return replace(finding, weight=conflict.weight)
 
     def _miss(
         self, trial: ResolvedCase, ranking: Ranking, result: TriggerCaseResult
@@ -136,7 +139,7 @@ class Messages:
             elif by_threshold:
                 needed = THRESHOLDS[result.type]
                 what = f"scores {first.score:.2f} for {name}, under the threshold of {needed:.2f}"
-            return what, self._how_to_attract(prompt, entry, ranking)
+            return what, self._remedy(entry, ranking)
         if result.borrowed:
             what = f"clearly goes to {name} ({first.score:.2f}), and should not"
         elif by_threshold or not trial.trigger:
@@ -152,24 +155,21 @@ class Messages:
             return f"matches no skill, and should reach {name}"
         if result.score < WINNER_FLOOR:
             return f"barely matches any skill ({result.score:.2f}), and should reach {name}"
-        what = f"goes to {code(result.winner)} ({result.score:.2f}) instead of {name} ({score:.2f})"
-        if result.confident:
-            return what
-        if result.runner_up and code(result.runner_up) != name:
-            return f"{what}: too close to call against {code(result.runner_up)}"
-        return f"{what}: too close to call"
+        return f"goes to {code(result.winner)} ({result.score:.2f}) instead of {name} ({score:.2f})"
 
-    def _how_to_attract(self, prompt: str, at: int, ranking: Ranking) -> str:
+    def _remedy(self, at: int, ranking: Ranking) -> str:
+        """Never the prompt's own words: adding those passes this case, and helps no other."""
         entry = self._catalog.entries[at]
+        name = code(entry.label)
         if not entry.visible:
-            return f"This agent does not list {code(entry.label)} for its model: make it visible"
-        if lacks := [w for w in self._catalog.router.lacking(prompt, at) if _is_a_word(w)]:
-            return f"If this is a job for {code(entry.label)}, say so: it lacks {_word_list(lacks)}"
-        if ranking.winner is None or ranking.winner == at:
-            return "Put the prompt in words that say more"
-        rival = code(self._catalog.entries[ranking.winner].label)
-        leads = _word_list(self._catalog.router.lead_words(prompt, ranking.winner, at))
-        return f"Narrow the description of {rival}, which leads on {leads or 'its name'}"
+            return f"This agent does not list {name} for its model: make it visible"
+        if ranking.winner in (None, at) or ranking.score(ranking.winner) < WINNER_FLOOR:
+            return (
+                f"If the case is right, see that the description of {name} covers this kind of job"
+            )
+        pair = f"{entry.label},{self._catalog.label(ranking.winner)}"
+        command = code(f"skill-evals overlap --skills {pair}", 300)
+        return f"If the case is right, say where the line between the two is: {command} shows both"
 
     def _finding(
         self, rule: Rule, message: str, fix: str, skill: str, path: str, at: Span, subject: str

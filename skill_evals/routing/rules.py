@@ -8,9 +8,9 @@ CASE_FAILED = Rule(
     severities("error"),
     """A prompt of a trigger fixture does not route as the fixture says.
 
-    Usually the description lacks the words that people ask in, or a neighbour has them too.
-    If no honest wording can decide the case, mark it `known_hard`: it stays visible, and stops
-    failing the run.
+    The description does not say that this is its job, or a neighbour claims the job too. Adding
+    the prompt's own words only makes this one case pass. If wording cannot decide it, let `ask`
+    settle it, or mark it `known_hard`: it stays visible, and stops failing the run.
     """,
     bad="description: Works with documents.",
     good="description: Fill PDF forms. Use when given a form to complete.",
@@ -21,7 +21,8 @@ CASE_BROKEN = Rule(
     severities("error"),
     """A prompt routed as expected at the base, and no longer does.
 
-    This holds for borrowed prompts too. A near-tie that an unrelated edit tips is not counted.
+    A near-tie that an unrelated edit tips is not counted. A borrowed prompt counts if its verdict
+    is confident on either side, or if the edit draws a warning about the same two skills.
     """,
     bad="(an edit to one description, after which another skill's case fails)",
     good="(an edit after which every case routes as before)",
@@ -55,8 +56,9 @@ PROMPT_MISSED = Rule(
     severities("warning"),
     """A prompt that is borrowed from an eval file does not route as that file says.
 
-    It was written for a real agent, which understands more than shared words. So a miss is a hint
-    that a description lacks some words, and no proof that the skill would not load.
+    It was written for a real agent, which understands more than shared words. So only a clear
+    miss draws a warning, one for each pair of skills. Those that are too close to call are summed
+    up in one `info`, whatever this rule's level, and `ask` can settle them.
     """,
     bad="description: Works with documents.",
     good="description: Fill PDF forms. Use when given a form to complete.",
@@ -80,11 +82,36 @@ PROMPTS_CONTESTED = Rule(
     severities("warning"),
     """An edited or new description now comes close on prompts that another skill had to itself.
 
-    The other skill still wins by shared words, but an agent now has two skills to choose from.
+    Or it copies that skill's phrases. The other still wins by shared words, but an agent now has
+    two skills to choose from.
     """,
     bad="description: Convert PDFs to text. Use when given a form to complete.",
     good="description: Convert PDFs to text. For forms, use pdf-forms.",
     from_base=True,
+)
+WORDS_IN_COMMON = Rule(
+    "words-in-common",
+    "routing",
+    severities("info"),
+    """An edited or new description comes near another skill's prompts, on a word or two.
+
+    It copies no phrase, and does not read like the other. Most of these are coincidence.
+    """,
+    bad="(an image skill that gains `optimize for ChatGPT`, a phrase of a search skill)",
+    good="(an edit in words that no other skill's prompts have)",
+    from_base=True,
+)
+PHRASES_COPIED = Rule(
+    "phrases-copied",
+    "overlap",
+    severities("warning"),
+    """Two descriptions have a list of phrases in common, whatever introduces it.
+
+    An agent that is asked in those words has nothing to choose by. A phrase that a third skill
+    has too is taken for boilerplate. A pair that is fine goes under `allow-overlap` in the config.
+    """,
+    bad='description: Sign PDFs. Good for "fill this form", "tax return".',
+    good="description: Sign PDFs. For filling in a form, use pdf-forms.",
 )
 SKILLS_OVERLAP = Rule(
     "skills-overlap",
@@ -92,7 +119,8 @@ SKILLS_OVERLAP = Rule(
     severities("warning"),
     """Two descriptions claim much the same prompts, and neither says where the line is.
 
-    Merge the skills, or add a sentence such as "For X, use other-skill". A pair that is fine as it
+    Merge the skills, or add a sentence such as "For X, use other-skill", where X is something that
+    both claim. That is not enough for two that read the same. A pair that is fine as it
     is goes under `allow-overlap` in the config.
     """,
     bad="description: Complete the fields of a PDF form.",
@@ -107,5 +135,7 @@ RULES = (
     PROMPT_MISSED,
     PROMPTS_TAKEN,
     PROMPTS_CONTESTED,
+    WORDS_IN_COMMON,
+    PHRASES_COPIED,
     SKILLS_OVERLAP,
 )

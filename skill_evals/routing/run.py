@@ -20,10 +20,12 @@ from skill_evals.model.routing_results import (
 )
 from skill_evals.routing.answers.file import Answer
 from skill_evals.routing.answers.verdicts import ModelVerdicts
-from skill_evals.routing.assertions import judge_trigger, resolve_case, score_case
+from skill_evals.routing.assertions import ResolvedCase, judge_trigger, resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.messages import Messages
-from skill_evals.routing.scorer.model import Query
+from skill_evals.routing.misses import FindingKey, Miss, key_of
+from skill_evals.routing.rules import PROMPT_MISSED
+from skill_evals.routing.scorer.model import Query, Ranking
 from skill_evals.suites.binding import BoundCase, bind
 from skill_evals.suites.loading import read_named_suite
 from skill_evals.suites.rules import CASES_PASSED_OVER, findings_of
@@ -33,7 +35,14 @@ from skill_evals.util.text import count
 
 if TYPE_CHECKING:
     from skill_evals.routing.edits import Edits
+    from skill_evals.routing.evidence import Conflict
     from skill_evals.vcs.comparison import Comparison
+
+
+def cases_of(selection: Selection) -> list[BoundCase]:
+    """The cases that the settings name, or else those that are found."""
+    files = selection.settings.cases
+    return (named_cases(selection, files) if files else found_cases(selection))[0]
 
 
 def named_cases(
@@ -111,6 +120,26 @@ def declared_triggers(
         yield *phrases[key], judge_trigger(*key, ranking, catalog)
 
 
+def _is_clear(
+    resolved: ResolvedCase, ranking: Ranking, result: TriggerCaseResult, catalog: RoutingCatalog
+) -> bool:
+    """Whether a verdict rests on more than a close call."""
+    expected = [at for _, entries in resolved.trigger for at in entries]
+    if result.model or (expected and not any(catalog.entries[at].visible for at in expected)):
+        return True
+    if resolved.case.outranks:  # a third skill's lead says nothing of how these two rank
+        return ranking.confident and ranking.winner in resolved.query.wanted
+    return ranking.confident
+
+
+def _uncleared(conflicts: Sequence[Conflict], verdicts: ModelVerdicts) -> Iterator[Conflict]:
+    """The conflicts less the prompts that a model still gives to their owner."""
+    for conflict in conflicts:
+        clashes = tuple(c for c in conflict.clashes if not verdicts.clears(c.prompt, c.owner))
+        if clashes or not conflict.clashes:
+            yield conflict._replace(clashes=clashes)
+
+
 @dataclass
 class RoutingCheck:
     """The routing check, with its results so far. `failing` holds our own cases that fail.
@@ -129,6 +158,7 @@ class RoutingCheck:
     moves: list[Move] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     failing: list[TriggerCase] = field(default_factory=list)
+    misses: dict[FindingKey, Miss] = field(default_factory=dict)
     edited: int = 0
 
     @property
@@ -166,26 +196,31 @@ class RoutingCheck:
         resolved_cases = [resolve_case(case, catalog) for case in cases]
         edits = self._edits(catalog)
         changes = None
+        conflicts: list[Conflict] = []
         if edits:
             from skill_evals.routing.diff import diff_routing
+            from skill_evals.routing.evidence import find_conflicts
 
             changes = diff_routing(edits, cases, resolved_cases, self.mode)
+            conflicts = find_conflicts(edits, changes.clashes)
+        warned = {(conflict.rival, conflict.owner) for conflict in conflicts if conflict.is_warned}
         rankings = catalog.router.rank([case.query for case in resolved_cases])
         for position, (resolved, ranking) in enumerate(zip(resolved_cases, rankings, strict=True)):
             broken = changes.broken.get(position) if changes else None
             about = {*resolved.query.wanted, *(ranking.top[:1] if broken else ())}
-            if not selection.is_partial or about & selected:
-                result = score_case(resolved, ranking, catalog, self.mode)
-                result = verdicts.case(resolved, ranking, result)
-                self.cases.append(result)
-                if result.model:
-                    finding = verdicts.finding(resolved, result, broken)
-                else:
-                    finding = messages.case(resolved, ranking, result, broken)
-                if finding:
-                    self.findings.append(finding)
-                if not (result.passed or result.known_hard or result.borrowed):
-                    self.failing.append(resolved.case)
+            if selection.is_partial and not about & selected:
+                continue
+            result = score_case(resolved, ranking, catalog, self.mode)
+            result = verdicts.case(resolved, ranking, result)
+            is_clear = _is_clear(resolved, ranking, result, catalog)
+            if broken and result.borrowed and not (is_clear or broken.is_clear):
+                # A close call on both sides breaks nothing, unless there is other evidence.
+                broken = broken if (ranking.winner, broken.old) in warned else None
+            if result.model:
+                finding = verdicts.finding(resolved, result, broken)
+            else:
+                finding = messages.case(resolved, ranking, result, broken)
+            self._record(resolved.case, result, finding, is_clear)
         for skill, at, verdict in declared_triggers(catalog, selection.skills):
             self.triggers.append(verdict)
             if not verdict.passed:
@@ -195,10 +230,20 @@ class RoutingCheck:
             whole = not selection.is_partial
             moves = [move for move, entries in changes.moves if whole or entries & selected]
             self.moves += map(verdicts.move, moves)
-            clashes = [c for c in changes.clashes if {c.rival, c.owner} & selected]
-            clashes = [c for c in clashes if not catalog.is_allowed(c.rival, c.owner)]
-            clashes = [c for c in clashes if not verdicts.clears(c.prompt, c.owner)]
-            self.findings += messages.clashes(clashes, set(edits.edited) - set(edits.was))
+            conflicts = [c for c in conflicts if {c.rival, c.owner} & selected]
+            conflicts = [c for c in conflicts if not catalog.is_allowed(c.rival, c.owner)]
+            self.findings += map(messages.conflict, _uncleared(conflicts, verdicts))
+
+    def _record(
+        self, case: TriggerCase, result: TriggerCaseResult, finding: Finding | None, is_clear: bool
+    ) -> None:
+        self.cases.append(result)
+        if finding:
+            self.findings.append(finding)
+        if finding and finding.rule == PROMPT_MISSED.id:
+            self.misses[key_of(finding)] = Miss(result, is_clear)
+        if not (result.passed or result.known_hard or result.borrowed):
+            self.failing.append(case)
 
     def _edits(self, catalog: RoutingCatalog) -> Edits | None:
         comparison = self.comparison

@@ -11,6 +11,7 @@ from skill_evals.model.inline import Badge, Code, Inline, Styled, Text, separate
 from skill_evals.model.report import Report, SkillResult
 from skill_evals.model.routing_results import Move, RoutingResult, TriggerCaseResult, edit_summary
 from skill_evals.reports.check import summary
+from skill_evals.reports.check.pairs import contest_blocks, misses_table, neighbours_table
 from skill_evals.util.text import count, shorten
 
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Notes"}
@@ -31,6 +32,8 @@ def to_document(report: Report) -> Document:
         Section("Versions", blocks=list(_versions(report))),
         Section("Routing", blocks=list(_routing(report.routing)) if report.routing else ()),
         Section("Overlap", blocks=list(_pairs(report, is_alone=len(parts) == 1))),
+        Section("Nearest neighbours", blocks=list(_partly_folded(neighbours_table(report)))),
+        Section("Side by side", blocks=list(contest_blocks(report.contest))),
         Section("Checklist", blocks=list(_checklist(report))),
     ]
     return summary.document(report, f"Skill {title} report")._replace(sections=sections)
@@ -108,6 +111,7 @@ def _versions(report: Report) -> Iterator[Block]:
 def _routing(routing: RoutingResult) -> Iterator[Block]:
     header = ("Prompt that moved", "From", "To", "Why")
     yield from _partly_folded(Table("", header, list(map(_move, routing.changes))))
+    yield from _partly_folded(misses_table(routing))
     if cases := summary.least_sure_first(routing.cases):
         rows = list(map(_case, cases[:_MAX_CASES]))
         shown = "All" if len(cases) <= _MAX_CASES else f"The {_MAX_CASES} least sure of"

@@ -33,11 +33,19 @@ def write(report: Report, style: Style = PLAIN) -> str:
     if report.versions:
         blocks.append(_versions(report.versions, style))
     if report.routing and not style.brief:
+        from skill_evals.reports.check.pairs import misses_text
+
+        blocks.append(misses_text(report.routing, style) if is_alone else [])
         blocks.append(_cases(report.routing, style, is_alone))
     if report.routing:
         blocks.append(_moves(report.routing, style))
     if report.pairs and is_alone:
         blocks.append(_pairs(report.pairs, style))
+    if report.neighbours:
+        from skill_evals.reports.check.pairs import contest_text, neighbours_text
+
+        blocks.append(neighbours_text(report.neighbours, style))
+        blocks += contest_text(report.contest, style) if report.contest else ()
     blocks.append(_closing(report, style))
     return joined(blocks)
 
@@ -116,7 +124,8 @@ def _cases(routing: RoutingResult, style: Style, is_alone: bool) -> list[str]:
     names = [with_agent(shorten(c.prompt if c.borrowed else c.id, 36), c.agent) for c in cases]
     lines = []
     for case, status, name in zip(cases, padded(statuses), padded(names), strict=True):
-        tone = _TONES.get(status.strip(), "dim")
+        is_doubtful = case.borrowed and case.is_unsettled and not case.passed
+        tone = "dim" if is_doubtful else _TONES.get(status.strip(), "dim")
         outcome = printable(as_plain(summary.case_outcome(case)))
         lines.append(f"  {style.paint(status, tone)}  {name}  {outcome}")
     return [style.paint("Cases", "bold"), *style.cut(lines)] if lines else []
@@ -130,6 +139,8 @@ def _moves(routing: RoutingResult, style: Style) -> list[str]:
         prompt = with_agent(f'"{shorten(move.prompt, 90)}"', move.agent)
         route = f"{move.before or 'no skill'} -> {move.after or 'no skill'}"
         close = f" ({summary.TOO_CLOSE})" if move.after and not move.confident else ""
+        if move.model:
+            close = f" (the model says {move.answer or 'no skill'})"
         cause = describe_edits(move.edits, str)
         lines.append(f"  {printable(prompt)}\n    {printable(f'{route}{close}: {cause}')}")
     title = style.paint(f"Prompts that moved since {routing.base}", "bold")
@@ -167,4 +178,7 @@ def _next_step(report: Report) -> str | None:
         return f"`--fix` repairs {report.fixable:,} of these, and `--diff` shows how."
     if len(faults) > MAX_ROWS and report.skills is not None:
         return "fix these, or put them off with `--write-baseline` and see only new ones."
+    if report.neighbours and report.pairs and not report.contest:
+        pair = next((pair for pair in report.pairs if pair.warned), report.pairs[0])
+        return f"`skill-evals overlap --skills {','.join(pair.skills)}` shows a pair side by side."
     return f"`skill-evals rules {faults[0].rule}` explains the first." if faults else None

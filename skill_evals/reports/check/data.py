@@ -11,7 +11,7 @@ from skill_evals.reports.check import summary
 from skill_evals.reports.json import FORMAT_VERSION, attributes
 
 if TYPE_CHECKING:
-    from skill_evals.model.routing_results import Move, RoutingResult, TriggerCaseResult
+    from skill_evals.model.routing_results import Move, Pair, RoutingResult, TriggerCaseResult
 
 
 def to_document(report: Report) -> Document:
@@ -52,14 +52,31 @@ def to_document(report: Report) -> Document:
     if report.routing:
         data["routing"] = _routing(report.routing)
     if report.pairs is not None:
-        keys = "skills score shared_terms bounded warned"
-        data["pairs"] = [attributes(pair, keys) for pair in report.pairs]
+        data["pairs"] = [_pair(pair) for pair in report.pairs]
+    if report.neighbours is not None:
+        data["neighbours"] = [
+            {"skill": row.skill, "nearest": [attributes(n, "skill score") for n in row.nearest]}
+            for row in report.neighbours
+        ]
+    if contest := report.contest:
+        data["contest"] = {
+            "skills": contest.skills,
+            "descriptions": [attributes(text, "text spans") for text in contest.descriptions],
+            "prompts": [attributes(p, "prompt scores case skill") for p in contest.prompts],
+        }
     return summary.document(report)._replace(data=data)
 
 
 def finding_data(finding: Finding) -> dict[str, Any]:
     """A finding's public fields."""
     return attributes(finding, "rule severity skill path line column message fix")
+
+
+def _pair(pair: Pair) -> dict[str, Any]:
+    return {
+        **attributes(pair, "skills score shared_terms bounded warned"),
+        **(attributes(pair, "shared_phrases") if pair.shared_phrases else {}),
+    }
 
 
 def _routing(routing: RoutingResult) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from skill_evals.model.inline import Badge, Code, Inline, Styled, Text, separate
 from skill_evals.model.report import Report
 from skill_evals.model.routing_results import RoutingResult, edit_summary
 from skill_evals.reports.check import overlap_svg, summary
+from skill_evals.reports.check.pairs import contest_blocks, misses_table, neighbours_table
 from skill_evals.reports.html import inline
 from skill_evals.util.text import count, shorten
 
@@ -30,6 +31,8 @@ def to_document(report: Report) -> Document:
         Section("Versions", blocks=[_versions(report)], tight=True),
         Section("Routing", blocks=routing, tight=True),
         Section("Overlap", blocks=list(_overlap(report)), tight=True),
+        Section("Nearest neighbours", blocks=[neighbours_table(report)], tight=True),
+        Section("Side by side", blocks=list(contest_blocks(report.contest)), tight=True),
         Section("Checklist", blocks=[_checklist(report)], tight=True),
     ]
     return summary.document(report, "Skill compliance report", end="")._replace(sections=sections)
@@ -96,6 +99,7 @@ def _routing(routing: RoutingResult) -> Iterator[Block]:
         for move in routing.changes
     ]
     yield Table("", ("Prompt that moved", "From", "To", "Why"), moves, "moves")
+    yield misses_table(routing)
     cases: Rows = []
     for case in summary.least_sure_first(routing.cases):
         status = _badge(summary.case_status(case))

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from skill_evals.model.version_results import VersionResult, VersionsResult
 
 _POLICIES_SHOWN = 3
+_PAIR_RULES = ("skills-overlap", "phrases-copied")
+_NO_OVERLAP = "no two skills are close enough to warn about"
 MIN_GROUP = 4
 TOO_CLOSE = "too close to call"
 
@@ -71,10 +73,16 @@ def part_lines(report: Report) -> list[tuple[str, str]]:
     if report.routing:
         lines["routing"] = "; ".join(_routing(report.routing))
     if report.pairs is not None:
-        warned = sum(finding.rule == "skills-overlap" for finding in report.findings)
-        close = f"{count(warned, 'pair')} of skills {'competes' if warned == 1 else 'compete'}"
-        lines["overlap"] = close if warned else "no two skills are close enough to warn about"
+        lines["overlap"] = "; ".join(_overlap(report)) or _NO_OVERLAP
     return [(part, lines[part]) for part in ALL_PARTS if part in lines]
+
+
+def _overlap(report: Report) -> Iterable[str]:
+    if warned := sum(finding.rule in _PAIR_RULES for finding in report.findings):
+        yield f"{count(warned, 'pair')} of skills {'competes' if warned == 1 else 'compete'}"
+    if alike := [pair for pair in report.pairs or () if pair.alike and not pair.warned]:
+        names = listed([" with ".join(map(code, pair.skills)) for pair in alike], most=3)
+        yield f"alike, but with a boundary stated: {names}"
 
 
 def _versions(versions: VersionsResult) -> Iterable[str]:
@@ -131,8 +139,12 @@ def _settled(cases: Sequence[TriggerCaseResult]) -> Iterable[str]:
 
 
 def is_close(case: TriggerCaseResult) -> bool:
-    """Whether a skill wins, but not clearly, and no model has settled it."""
-    return case.winner is not None and not case.confident and not case.model
+    """Whether a skill wins, but not clearly, and no model has settled it.
+
+    A fixture's case that fails does so by its own assertion, however close the scores.
+    """
+    is_error = not (case.passed or case.borrowed or case.known_hard)
+    return case.winner is not None and not (case.confident or case.model or is_error)
 
 
 def with_agent(text: str, agent: str | None) -> str:
@@ -162,7 +174,7 @@ def case_outcome(case: TriggerCaseResult) -> Inline:
     parts = with_names(f"{{}} {case.score:.2f}", case.winner)
     if case.runner_up:
         parts += with_names(f", {case.margin:.2f} ahead of {{}}", case.runner_up)
-    return parts if case.confident else [*parts, f": {TOO_CLOSE}"]
+    return [*parts, f": {TOO_CLOSE}"] if is_close(case) else parts
 
 
 def move_ends(move: Move) -> tuple[Inline, Inline]:
@@ -201,6 +213,8 @@ def version_change(row: VersionResult) -> str:
 
 def pair_note(pair: Pair) -> str:
     """What sets a pair apart, if anything."""
+    if pair.shared_phrases:
+        return "same phrases"
     return "competes" if pair.warned else "boundary stated" if pair.bounded else ""
 
 

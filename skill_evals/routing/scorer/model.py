@@ -6,6 +6,11 @@ from typing import NamedTuple
 Pool = frozenset[int] | None  # the entries that compete, or None for all
 
 
+def are_together(first: frozenset[str], second: frozenset[str]) -> bool:
+    """Whether members of these sets are ever installed together. No set stands for all."""
+    return not (first and second) or not first.isdisjoint(second)
+
+
 class SkillEntry(NamedTuple):
     """A skill as the agent lists it.
 
@@ -64,12 +69,56 @@ class Similarity(NamedTuple):
     """Two entries and their cosine.
 
     `siblings` are each named for a product that the other never mentions, as are aws-deploy and
-    azure-deploy. `refused` is how much of one the other's refusals cover.
+    azure-deploy. With `bounded`, one says where the line between the two is.
+    `phrases` is a list of them that the two have in common, if there is one.
     """
 
     first: int
     second: int
     cosine: float
     siblings: bool
-    refused: float
+    bounded: bool
     shared: tuple[str, ...]
+    phrases: tuple[str, ...]
+
+
+class Phrase(NamedTuple):
+    """Words that two entries have in one order, as the first writes them.
+
+    `size` counts the words. With `is_item` it is a whole item of a list in either, and with
+    `is_quoted` both put it in quotes.
+    """
+
+    text: str
+    size: float
+    is_item: bool
+    is_quoted: bool
+
+
+class SharedPhrases(NamedTuple):
+    """The phrases that two entries have and no third. `share` is of the shorter of the two."""
+
+    first: int
+    second: int
+    phrases: tuple[Phrase, ...]
+    share: float
+
+    @property
+    def is_list(self) -> bool:
+        """Whether they are too many for chance: a list of triggers, or most of a description."""
+        quoted = [phrase for phrase in self.phrases if phrase.is_quoted]
+        items = [phrase for phrase in self.phrases if phrase.is_item and phrase.size > 1]
+        total = sum(phrase.size for phrase in self.phrases)
+        is_quoted_list = len(quoted) >= 2 and sum(phrase.size for phrase in quoted) >= 3
+        is_word_list = sum(phrase.is_item for phrase in self.phrases) >= 5
+        is_most = total >= 6 and self.share >= 0.5
+        return is_quoted_list or len(items) >= 3 or is_word_list or is_most
+
+
+class Nearness(NamedTuple):
+    """How near the stems that an edit added are to another entry, the `rank`-th nearest to them."""
+
+    cosine: float
+    rank: int
+    shared: frozenset[str]
+    siblings: bool

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from skill_evals.routing.scorer.mentions import MentionKind, Mentions
 from skill_evals.routing.scorer.model import Query, Ranking, Similarity, SkillEntry
-from skill_evals.routing.scorer.vocabulary import lacking
 from skill_evals.util.cache import cached, digest
 from skill_evals.util.progress import set_progress
 
@@ -91,11 +90,6 @@ class Router:
         theirs = self.shares(prompt, rival)
         return largest_shares({word: share - ours.get(word, 0.0) for word, share in theirs.items()})
 
-    def lacking(self, prompt: str, entry: int) -> tuple[str, ...]:
-        """The prompt's words that an entry has in no form."""
-        key = ("lacking", prompt, entry)
-        return tuple(self._cached(lambda: key, lambda: lacking(prompt, self.entries[entry])))
-
     def similarities(self, sets: Sequence[frozenset[str]]) -> list[Similarity]:
         """Each entry with those most like it. `sets` says which are installed together."""
 
@@ -106,7 +100,21 @@ class Router:
             return similarities(self.entries, sets)
 
         found = self._cached(lambda: ("pairs", list(map(sorted, sets))), compute)
-        return [Similarity._make((*numbers, tuple(shared))) for *numbers, shared in found]
+        return [
+            Similarity._make((*numbers, tuple(shared), tuple(phrases)))
+            for *numbers, shared, phrases in found
+        ]
+
+    def neighbours(self, sets: Sequence[frozenset[str]]) -> list[list[tuple[int, float]]]:
+        """For each entry, the nearest with names counted, and their cosines."""
+
+        def compute() -> object:
+            from skill_evals.routing.scorer.neighbours import neighbours
+
+            return neighbours(self.entries, sets)
+
+        found = self._cached(lambda: ("neighbours", list(map(sorted, sets))), compute)
+        return [[(other, cosine) for other, cosine in nearest] for nearest in found]
 
     def _cached(self, key: Callable[[], object], compute: Callable[[], Any]) -> Any:
         """The cached result, so that a run with no changed description or case loads no scorer."""

@@ -6,8 +6,10 @@ import numpy as np
 from scipy import sparse
 
 from skill_evals.routing.scorer.analyzer import analyze, without_fillers
+from skill_evals.routing.scorer.boundaries import has_boundary
 from skill_evals.routing.scorer.index import Space
-from skill_evals.routing.scorer.model import Similarity, SkillEntry
+from skill_evals.routing.scorer.model import Similarity, SkillEntry, are_together
+from skill_evals.routing.scorer.phrases import PhraseIndex, without_references
 from skill_evals.routing.scorer.words import rejoined, words
 from skill_evals.util.progress import set_progress
 
@@ -16,22 +18,33 @@ STEM_WEIGHT = 0.65
 LETTER_WEIGHT = 0.35
 NEIGHBOURS = 5
 FLOOR = 0.12
+# Refusals that cover this much of another skill are about it, named or not.
+REFUSED = 0.1
 
 _CHUNK = 256
 _MAX_TERMS = 8
 
 
 def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) -> list[Similarity]:
-    """Each entry with its nearest neighbours among those that it is installed with."""
+    """Each entry with the nearest that it is installed with, and any that has its phrases."""
     # Names are left out: twins have different ones, and a family of skills shares a prefix.
-    texts = [_content_words(entry.claims) if entry.visible else [] for entry in entries]
+    texts = [sentence_words(entry.claims) if entry.visible else [] for entry in entries]
     stems, letters = (Space(view, texts, cap_idf=True) for view in ("stems", "letters"))
     rows = [stems.row(at) for at in range(len(entries))]
     spelling = [_spellings(stems, text) for text in texts]
     subjects = [_subjects(stems, entry) for entry in entries]
-    refusals = [set(_spellings(stems, _content_words(entry.refusals))) for entry in entries]
+    refusals = [set(_spellings(stems, sentence_words(entry.refusals))) for entry in entries]
+    near = nearest(stems, letters, sets, NEIGHBOURS, FLOOR)
+    cosines = {(min(a, b), max(a, b)): cosine for a, b, cosine in near}
+    set_progress("comparing phrases")
+    lists = {
+        (shared.first, shared.second): shared.phrases
+        for shared in PhraseIndex(without_references(entries)).shared()
+        if shared.is_list and are_together(sets[shared.first], sets[shared.second])
+    }
+    cosines |= {pair: _cosine(stems, letters, *pair) for pair in lists.keys() - cosines.keys()}
     found = []
-    for (a, b), cosine in sorted(dict(_nearest(stems, letters, sets)).items()):
+    for (a, b), cosine in sorted(cosines.items()):
         products = {t: round(rows[a][t] * rows[b][t], 6) for t in rows[a].keys() & rows[b].keys()}
         common = sorted(products, key=lambda term: (-products[term], term))
         top = set(common[:_MAX_TERMS])
@@ -40,18 +53,41 @@ def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) 
             shared = rejoined([word for term, word in spelling[a].items() if term in top])
         both = ((a, b), (b, a))
         siblings = all(subjects[x] - rows[y].keys() for x, y in both)
-        refused = max(_squared_norm(rows[y], refusals[x] - rows[x].keys()) for x, y in both)
+        refused = (_squared_norm(rows[y], refusals[x] - rows[x].keys()) for x, y in both)
+        bounded = any(
+            has_boundary(entries[x], entries[y], round(share, 6) >= REFUSED)
+            for (x, y), share in zip(both, refused, strict=True)
+        )
+        phrases = lists.get((a, b), ())
+        # Skills for two products are often made from one template.
+        if siblings and not any(phrase.is_quoted for phrase in phrases):
+            phrases = ()
         if shared:
             terms = tuple(dict.fromkeys(shared))
-            found.append(Similarity(a, b, cosine, siblings, round(refused, 6), shared=terms))
+            found.append(
+                Similarity(a, b, cosine, siblings, bounded, terms, tuple(p.text for p in phrases))
+            )
     return found
+
+
+def are_siblings(space: Space, entries: Sequence[SkillEntry], first: int, second: int) -> bool:
+    """Whether each of the two is named for a product that the other never mentions."""
+    both = ((first, second), (second, first))
+    return all(_subjects(space, entries[x]) - space.row(y).keys() for x, y in both)
+
+
+def _cosine(stems: Space, letters: Space, first: int, second: int) -> float:
+    views = ((stems, STEM_WEIGHT), (letters, LETTER_WEIGHT))
+    products = (s.rows[first].multiply(s.rows[second]).sum() * weight for s, weight in views)
+    return round(float(sum(products)), 6)
 
 
 def _squared_norm(row: Mapping[int, float], columns: set[int]) -> float:
     return sum(row.get(column, 0) ** 2 for column in columns)
 
 
-def _content_words(sentences: Sequence[str]) -> list[list[str]]:
+def sentence_words(sentences: Sequence[str]) -> list[list[str]]:
+    """The words of each sentence, fillers aside."""
     return [without_fillers(words(sentence)) for sentence in sentences]
 
 
@@ -82,15 +118,14 @@ def _subjects(space: Space, entry: SkillEntry) -> set[int]:
     return {space.columns[stem] for stem in named & proper if stem in space.columns}
 
 
-def _nearest(
-    stems: Space, letters: Space, sets: Sequence[frozenset[str]]
-) -> Iterator[tuple[tuple[int, int], float]]:
+def nearest(
+    stems: Space, letters: Space, sets: Sequence[frozenset[str]], most: int, least: float
+) -> Iterator[tuple[int, int, float]]:
+    """Each entry with up to `most` others and their cosines, from `least` up, the nearest first."""
     left = sparse.hstack([stems.rows * STEM_WEIGHT, letters.rows * LETTER_WEIGHT]).tocsr()
     right = sparse.vstack([stems.transposed, letters.transposed]).tocsr()
     not_installed_with = {
-        own: np.array([bool(other) and not own & other for other in sets])
-        for own in set(sets)
-        if own
+        own: np.array([not are_together(own, other) for other in sets]) for own in set(sets) if own
     }
     for start in range(0, len(sets), _CHUNK):
         set_progress("comparing descriptions", start, len(sets))
@@ -99,7 +134,7 @@ def _nearest(
             row[at] = 0
             if sets[at]:
                 row[not_installed_with[sets[at]]] = 0
-            floor = np.partition(row, -NEIGHBOURS)[-NEIGHBOURS] if len(row) > NEIGHBOURS else 0
-            near = np.flatnonzero(row >= max(floor, FLOOR))
-            for other in near[np.argsort(-row[near], kind="stable")][:NEIGHBOURS].tolist():
-                yield (min(at, other), max(at, other)), min(float(row[other]), 1.0)
+            floor = np.partition(row, -most)[-most] if len(row) > most else 0
+            near = np.flatnonzero(row >= max(floor, least))
+            for other in near[np.argsort(-row[near], kind="stable")][:most].tolist():
+                yield at, other, min(float(row[other]), 1.0)

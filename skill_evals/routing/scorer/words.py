@@ -1,6 +1,7 @@
 """Text to words, in any script. Nothing here is heavy to import."""
 
 import unicodedata
+from collections.abc import Iterator
 
 from skill_evals.util.regex import lazy
 
@@ -48,6 +49,17 @@ def words(text: str) -> list[str]:
         elif word.lower() not in STOP_WORDS:
             found.append(word[:_LONGEST_WORD])
     return found
+
+
+def located_words(text: str) -> Iterator[tuple[str, int, int]]:
+    """The same words, each with its start and end in `text`."""
+    for match in _TOKEN.finditer(text):
+        start, end = match.span()
+        if match[1]:
+            for at in range(start, max(end - 1, start + 1)):
+                yield text[at : min(at + 2, end)], at, min(at + 2, end)
+        elif (word := unicodedata.normalize("NFKC", match[2])).lower() not in STOP_WORDS:
+            yield word[:_LONGEST_WORD], start, end
 
 
 def is_unspaced(word: str) -> bool:
