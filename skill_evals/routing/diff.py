@@ -25,16 +25,24 @@ OWNED_SHARE = 0.6  # a text owns a phrase when it has this share of its words
 SHORT_PROMPT = 4  # a prompt of up to so many words is a phrase
 
 
+# Where a prompt is from: a case, the owner's description or its name, or the edited description.
+Source = Literal["case", "phrase", "name", "edit"]
+
+
 class Clash(NamedTuple):
-    """An entry of today that gained words of a prompt which another had at the base."""
+    """An entry of today that gained words of a prompt which another had at the base.
+
+    A case `is_clear` if its verdict is confident on either side. For `is_weak`, see Probe.
+    """
 
     kind: Literal["taken", "contested"]
     rival: int
     owner: int
     prompt: str
     added: tuple[str, ...]
+    source: Source = "case"
     is_weak: bool = False
-    is_clear_case: bool = False  # a labelled prompt, with a confident verdict on either side
+    is_clear: bool = False
 
 
 class BrokenCase(NamedTuple):
@@ -81,7 +89,7 @@ def diff_routing(
     drawn = _probes(edits, {case.case.prompt.casefold() for case in cases})
     old_queries = [t.query for t in old_trials]
     new_queries = [t.query for t in trials]
-    for probe, owner in drawn:
+    for probe, owner, _ in drawn:
         old_queries.append(Query(probe.prompt, pool=edits.before.pool([owner])))
         new_queries.append(Query(probe.prompt, pool=edits.after.pool([edits.became[owner]])))
     routed = _route(edits, old_queries, new_queries)
@@ -99,25 +107,26 @@ def diff_routing(
         if both.old in right:
             is_clear = both.then.confident or both.now.confident
             clashes = (c for c in _clashes(edits, both, both.old) if c.rival not in right)
-            result.clashes += [clash._replace(is_clear_case=is_clear) for clash in clashes]
-    for (probe, owner), both in zip(drawn, routed[len(cases) :], strict=True):
+            result.clashes += [clash._replace(is_clear=is_clear) for clash in clashes]
+    for (probe, owner, source), both in zip(drawn, routed[len(cases) :], strict=True):
         if both.then.winner == owner and not _is_noise(edits, both):
             _record_move(result, edits, both, case=None)
             found = _clashes(edits, both, edits.became[owner])
-            result.clashes += [clash._replace(is_weak=probe.is_weak) for clash in found]
+            result.clashes += [c._replace(source=source, is_weak=probe.is_weak) for c in found]
     return result
 
 
-def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
+def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int, Source]]:
     """The probes that the edits could touch, each with the base's entry that it belongs to."""
-    found = []
+    found: list[tuple[Probe, int, Source]] = []
     for old, new in sorted(edits.became.items()):
         for probe in probes(edits.before.entries[old]):
             stems = (stem for stems in content_words(probe.prompt).values() for stem in stems)
             touched = new in edits.edited or not edits.added_stems.isdisjoint(stems)
             if touched and probe.prompt.casefold() not in known:
-                found.append((probe, old))
-    return found + _claimed(edits, known | {probe.prompt.casefold() for probe, _ in found})
+                found.append((probe, old, "name" if probe.is_name else "phrase"))
+    claimed = _claimed(edits, known | {probe.prompt.casefold() for probe, _, _ in found})
+    return found + [(probe, owner, "edit") for probe, owner in claimed]
 
 
 def _claimed(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:

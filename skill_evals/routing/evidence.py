@@ -30,6 +30,7 @@ from skill_evals.routing.scorer.phrases import (
 from skill_evals.routing.scorer.vocabulary import stems_of
 
 NEAR = 0.2  # the cosine between what an edit added and another skill
+VERY_NEAR = 0.4
 NEAREST = 3  # with more than one prompt or phrase at stake, the other need only be among so many
 FEW_WORDS = 2
 MANY_PROMPTS = 3
@@ -79,11 +80,11 @@ def find_conflicts(edits: Edits, clashes: Sequence[Clash]) -> list[Conflict]:
     earlier = without_references(edits.before.entries)
     before = {at: earlier[edits.was[at]] if at in edits.was else None for at in edits.edited}
     gains = {at: _gained(entries[at], old) for at, old in before.items()}
-    by_pair = defaultdict(list)
+    by_pair: dict[tuple[int, int], dict[frozenset[str], Clash]] = defaultdict(dict)
     for clash in clashes:
         # The words may be those of a skill's name, which the rival only refers to.
         if 2 * len(_stems(clash.added) & gains[clash.rival]) >= len(_stems(clash.added)):
-            by_pair[clash.rival, clash.owner].append(clash)
+            by_pair[clash.rival, clash.owner].setdefault(_stems([clash.prompt]), clash)
     sets = edits.after.sets
     copies = {
         (shared.first, shared.second): shared
@@ -96,13 +97,17 @@ def find_conflicts(edits: Edits, clashes: Sequence[Clash]) -> list[Conflict]:
     near = nearness(entries, gains, pairs, sets)
     found: list[Conflict] = []
     for rival, of_rival in groupby(pairs, lambda pair: pair[0]):
-        candidates = [_Candidate(p, by_pair[p], copies.get(p), near[p]) for p in of_rival]
+        candidates = [
+            _Candidate(p, entries[rival].title, list(by_pair[p].values()), copies.get(p), near[p])
+            for p in of_rival
+        ]
         found += _conflicts(candidates, is_new=rival not in edits.was)
     return sorted(found, key=lambda conflict: -conflict.weight)
 
 
 class _Candidate(NamedTuple):
     pair: tuple[int, int]
+    rival_name: str
     clashes: Sequence[Clash]
     copy: SharedPhrases | None
     near: Nearness
@@ -113,10 +118,26 @@ class _Candidate(NamedTuple):
 
     @property
     def at_stake(self) -> set[frozenset[str]]:
-        """The prompts and the phrases of several words, as stems, so that each counts once."""
-        texts = [clash.prompt for clash in self.clashes]
-        texts += [phrase.text for phrase in self.phrases if phrase.size > 1]
+        """The prompts and the copied items of several words, as stems, so that each counts once."""
+        texts = [clash.prompt for clash in self.clashes] + self._items
         return {_stems([text]) for text in texts}
+
+    @property
+    def is_direct(self) -> bool:
+        """Whether something of the owner's own is at stake.
+
+        The rival's phrases were only guessed to be the owner's, and a name is often just cited.
+        """
+        named = _stems([self.rival_name])
+        return bool(self._items) or any(
+            clash.source in ("case", "phrase")
+            or (clash.source == "name" and _stems([clash.prompt]) <= named)
+            for clash in self.clashes
+        )
+
+    @property
+    def _items(self) -> list[str]:
+        return [phrase.text for phrase in self.phrases if phrase.is_item and phrase.size > 1]
 
 
 def _conflicts(candidates: Sequence[_Candidate], is_new: bool) -> Iterator[Conflict]:
@@ -148,15 +169,16 @@ def _evidence(candidate: _Candidate, is_new: bool) -> Evidence:
     if any(phrase.is_quoted and phrase.size > 1 for phrase in phrases):
         return Evidence.COPY
     if candidate.copy and not is_template:
-        is_long = sum(phrase.size for phrase in phrases) >= STRETCH and near.cosine >= NEAR
+        is_long = sum(p.size for p in phrases if p.is_item) >= STRETCH and near.cosine >= NEAR
         if candidate.copy.is_list or (is_long and near.rank == 1):
             return Evidence.COPY
-    if any(clash.is_clear_case for clash in candidate.clashes):
+    if any(clash.is_clear for clash in candidate.clashes):
         return Evidence.CASE
     at_stake = len(candidate.at_stake)
-    is_near = near.cosine >= NEAR and near.rank <= (NEAREST if at_stake > 1 else 1)
-    taken = {_stems([clash.prompt]) for clash in candidate.clashes if clash.kind == "taken"}
-    is_contest = (at_stake and is_near) or len(taken) >= MANY_PROMPTS
+    least = NEAR if candidate.is_direct else VERY_NEAR
+    is_near = near.cosine >= least and near.rank <= (NEAREST if at_stake > 1 else 1)
+    taken = [clash for clash in candidate.clashes if clash.kind == "taken"]
+    is_contest = (at_stake and is_near) or (candidate.is_direct and len(taken) >= MANY_PROMPTS)
     return Evidence.NEAR if is_contest and not is_template else Evidence.WORDS
 
 

@@ -109,8 +109,9 @@ class Messages:
         else:
             action = f"takes {prompts} from {other}" if taken else f"contests {prompts} of {other}"
             cause = f"It has {added}" if conflict.is_new else f"The edit added {added}"
-            cause = f"It copies {copied}" if conflict.is_copy else cause
             message = f"{who} {action}: {examples}. {cause}"
+            if conflict.is_copy:
+                message = f"{who} {action}, whose phrases it copies: {copied}"
         skill = self._catalog.skill(conflict.rival)
         at = self._catalog.description_at(conflict.rival)
         finding = self._finding(rule, message, fix, skill.name, skill.path, at, subject=other)

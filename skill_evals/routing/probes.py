@@ -16,6 +16,7 @@ class Probe(NamedTuple):
 
     prompt: str
     is_weak: bool = False
+    is_name: bool = False
 
 
 def probes(entry: SkillEntry) -> list[Probe]:
@@ -24,7 +25,7 @@ def probes(entry: SkillEntry) -> list[Probe]:
         return []
     found = [p for at, text in enumerate(entry.claims) for p in _phrases(text, is_opening=at == 0)]
     if _word_count(name := entry.title.replace("-", " ")) > 1:
-        found.append(Probe(name))
+        found.append(Probe(name, is_name=True))
     distinct: dict[str, Probe] = {}
     for probe in found:
         distinct.setdefault(probe.prompt.casefold(), probe)

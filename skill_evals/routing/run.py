@@ -25,7 +25,7 @@ from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.messages import Messages
 from skill_evals.routing.misses import FindingKey, Miss, key_of
 from skill_evals.routing.rules import PROMPT_MISSED
-from skill_evals.routing.scorer.model import Query, Ranking
+from skill_evals.routing.scorer.model import Query
 from skill_evals.suites.binding import BoundCase, bind
 from skill_evals.suites.loading import read_named_suite
 from skill_evals.suites.rules import CASES_PASSED_OVER, findings_of
@@ -120,16 +120,11 @@ def declared_triggers(
         yield *phrases[key], judge_trigger(*key, ranking, catalog)
 
 
-def _is_clear(
-    resolved: ResolvedCase, ranking: Ranking, result: TriggerCaseResult, catalog: RoutingCatalog
-) -> bool:
-    """Whether a verdict rests on more than a close call."""
+def _is_clear(resolved: ResolvedCase, result: TriggerCaseResult, catalog: RoutingCatalog) -> bool:
+    """Whether a verdict rests on more than a close call. An unlisted skill cannot win at all."""
     expected = [at for _, entries in resolved.trigger for at in entries]
-    if result.model or (expected and not any(catalog.entries[at].visible for at in expected)):
-        return True
-    if resolved.case.outranks:  # a third skill's lead says nothing of how these two rank
-        return ranking.confident and ranking.winner in resolved.query.wanted
-    return ranking.confident
+    is_unlisted = bool(expected) and not any(catalog.entries[at].visible for at in expected)
+    return result.confident or bool(result.model) or is_unlisted
 
 
 def _uncleared(conflicts: Sequence[Conflict], verdicts: ModelVerdicts) -> Iterator[Conflict]:
@@ -212,7 +207,7 @@ class RoutingCheck:
                 continue
             result = score_case(resolved, ranking, catalog, self.mode)
             result = verdicts.case(resolved, ranking, result)
-            is_clear = _is_clear(resolved, ranking, result, catalog)
+            is_clear = _is_clear(resolved, result, catalog)
             if broken and result.borrowed and not (is_clear or broken.is_clear):
                 # A close call on both sides breaks nothing, unless there is other evidence.
                 broken = broken if (ranking.winner, broken.old) in warned else None
