@@ -11,7 +11,7 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.config import load_settings
 from skill_evals.config.loading import CONFIG_NAME
-from skill_evals.config.settings import AGENT_SETTINGS_NAME
+from skill_evals.config.settings import AGENT_SETTINGS_NAME, ANSWERS_NAME
 from skill_evals.documents.data_file import DataFile
 from skill_evals.lint.baseline import BASELINE_NAME
 from skill_evals.lint.references import BUNDLES, named_paths
@@ -21,7 +21,7 @@ from skill_evals.suites.loading import is_named_as_single_case, suite_files
 from skill_evals.util.errors import UsageError
 from skill_evals.util.regex import lazy
 
-_ROOT_FILES = (CONFIG_NAME, "pyproject.toml", AGENT_SETTINGS_NAME, BASELINE_NAME)
+_ROOT_FILES = (CONFIG_NAME, "pyproject.toml", AGENT_SETTINGS_NAME, BASELINE_NAME, ANSWERS_NAME)
 _MANIFESTS = (MANIFEST, MARKETPLACE[-1], GEMINI_MANIFEST, os.path.basename(OPENAI_YAML))
 _KNOWN_NAMES = frozenset(map(str.lower, (SKILL_FILE, CHANGELOG, *_ROOT_FILES, *_MANIFESTS)))
 _KNOWN_PLACE = lazy(r"/\.test/(?:skills|baselines)/|-test-workspace/(?:history|run-[^/]*)/")

@@ -9,6 +9,7 @@ from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError, Source, decode
 from skill_evals.lint.baseline import baseline_path
 from skill_evals.reports.recognition import is_report
+from skill_evals.routing.answers.file import answers_path
 from skill_evals.util.paths import display
 from skill_evals.util.regex import lazy
 from skill_evals.vcs.search import tracked_files_with
@@ -42,7 +43,8 @@ def tracked_texts(
     if not words:
         return
     root = os.path.realpath(selection.root)
-    ours = set(map(os.path.realpath, (*reports, baseline_path(selection.settings))))
+    stored = baseline_path(selection.settings), answers_path(selection.settings)
+    ours = set(map(os.path.realpath, (*reports, *stored)))
     tree = selection.finder.tree
     unstaged = tree.passed_over if isinstance(tree, Snapshot) else []  # git searches the disk
     for path in sorted({*tracked_files_with(root, words), *unstaged}):

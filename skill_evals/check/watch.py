@@ -8,6 +8,7 @@ from skill_evals.catalog.openai_yaml import OPENAI_YAML
 from skill_evals.catalog.selection import Selection
 from skill_evals.check.run import CheckOptions, run
 from skill_evals.config.loading import CONFIG_NAME
+from skill_evals.config.settings import ANSWERS_NAME
 from skill_evals.lint.baseline import BASELINE_NAME
 from skill_evals.lint.context import Context
 from skill_evals.lint.rules.bundled.commands import bundled_files
@@ -17,7 +18,8 @@ from skill_evals.suites.loading import suite_files
 from skill_evals.util.errors import SkillEvalsError
 
 _POLL_SECONDS = 0.15
-_ROOT_FILES = (CONFIG_NAME, "pyproject.toml", BASELINE_NAME, ".git/HEAD", ".git/logs/HEAD")
+_GIT_FILES = (".git/HEAD", ".git/logs/HEAD")
+_ROOT_FILES = (CONFIG_NAME, "pyproject.toml", BASELINE_NAME, ANSWERS_NAME, *_GIT_FILES)
 
 _Stamps = dict[str, tuple[int, int, int] | None]
 

@@ -13,6 +13,7 @@ _OPTIONS = ("output", "summary", "markdown")
 # Even as a new file, a report under one of these names would be read by this run or the next.
 _RESERVED = lazy(
     r"/(?:SKILL\.md|skill-evals\.toml|skill-evals-baseline\.json|tests/evals\.json"
+    r"|skill-evals-answers\.jsonl"
     r"|\.test/\w+/[^/]+/(?:ground_truth|candidates|manifest|baseline)\.yaml)\Z"
 )
 

@@ -18,6 +18,7 @@ COMMANDS = {
     "versions": "check that changed skills have a greater version and a changelog entry",
     "bump": "raise a skill's version and start its changelog entry",
     "route": "run trigger cases, and show which prompts an edit moved",
+    "ask": "put the close calls of `route` to a model, and store its answers for `route`",
     "why": "rank the skills for one prompt, with the words behind each score",
     "overlap": "list the pairs of skills that compete for the same prompts",
     "listing": "show what each agent's model sees of the skills, and what a cut costs",

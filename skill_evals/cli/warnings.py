@@ -52,7 +52,7 @@ def _without_effect(command: str, args: Namespace) -> Iterator[tuple[tuple[str, 
     if command == "test" and (args.agreement or args.close_calls):
         yield ("--without-skill",), "on cases that only see which skill is loaded"
     agents = [agent.partition("/")[0] for agent in given.get("agents") or ()]
-    if agents and "command" not in (*agents, given.get("judge")):
+    if command != "ask" and agents and "command" not in (*agents, given.get("judge")):
         yield ("--command",), "beside `--agent`. Add `--agent command`"
     if command == "truth" and args.mode == "local" and "sync" not in args.words:
         yield _WORKSPACE_FLAGS, "with `--mode local`"

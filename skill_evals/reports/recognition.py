@@ -2,7 +2,7 @@
 
 from skill_evals.util.regex import lazy
 
-_VERDICT = r"(?:PASS|FAIL|ERROR|Passed|Failed|Listing)"
+_VERDICT = r"(?:PASS|FAIL|ERROR|Passed|Failed|Listing|Done|Incomplete)"
 _COUNTS = r"(?:Passed|Failed): [\d,]+ errors? and [\d,]+ warnings? in "
 _STARTS = (
     # Markdown: of a run, of `rules` and of `why`
@@ -16,6 +16,7 @@ _STARTS = (
     r'"[^\n]*"\n\n(?: +[\d-]+  [^\n]*  -?\d\.\d{3}|No skill wins)',
     r"--- a/[^\n]*/(?i:SKILL\.md)\t?\n\+\+\+ b/|--- a/SKILL\.md\n",
     r"[\w. ]+: (?:no skills|[\d,]+ (?:listed|cut|name-only|hidden|disabled|shadowed|refused))\b",
+    r"(?:Done|Incomplete): [\d,]+ (?:new answers? from|requests? would go to) ",  # `ask`
     # GitHub's annotations, HTML, JUnit, SARIF and JSON
     r"::(?:error|warning|notice) file=",
     r"<!DOCTYPE html>\n(?s:.{0,2000}?)<title>(?s:.*?)<p class=\"verdict\"><span class=\"badge ",

@@ -176,7 +176,7 @@ class RoutingCheck:
             about = {*resolved.query.wanted, *(ranking.top[:1] if broken else ())}
             if not selection.is_partial or about & selected:
                 result = score_case(resolved, ranking, catalog, self.mode)
-                result = verdicts.case(resolved, ranking, result)
+                result = verdicts.case(resolved, ranking, result, bool(broken))
                 self.cases.append(result)
                 if result.model:
                     finding = verdicts.finding(resolved, result, broken)

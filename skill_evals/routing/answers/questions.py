@@ -46,7 +46,7 @@ class AnsweredCatalog:
         self.catalog = catalog
         self._by_prompt: dict[str, list[Answer]] = defaultdict(list)
         for answer in answers:
-            self._by_prompt[_one_line(answer.prompt)].append(answer)
+            self._by_prompt[one_line(answer.prompt)].append(answer)
         self._listing_digests: dict[Pool, str] = {}
         self._digests: dict[int, frozenset[str]] = {}
 
@@ -57,12 +57,12 @@ class AnsweredCatalog:
 
     def shown(self, pool: Pool) -> dict[str, int]:
         """The entries that the model is shown, by the name that it sees."""
-        entries = [at for at in range(len(self._lines)) if self._is_shown(at, pool)]
-        uses = Counter(self._lines[at].name.lower() for at in entries)
-        names = (self._lines[at].name for at in entries)
+        entries = (at for at in range(len(self._lines)) if self._is_shown(at, pool))
+        names = {at: self._shown_name(at) for at in entries}
+        uses = Counter(name.lower() for name in names.values())
         return {
             name if uses[name.lower()] == 1 else self.catalog.entries[at].label: at
-            for name, at in zip(names, entries, strict=True)
+            for at, name in names.items()
         }
 
     def descriptions(self, pool: Pool) -> dict[str, str]:
@@ -79,7 +79,9 @@ class AnsweredCatalog:
     def can_ask(self, question: Question) -> bool:
         """Whether a model has the choice. It has none if the user calls a skill that is hidden."""
         winner = question.ranking.winner
-        return winner is None or self._is_shown(winner, question.pool)
+        if winner is None:
+            return any(self._is_shown(at, question.pool) for at in range(len(self._lines)))
+        return self._is_shown(winner, question.pool)
 
     def answer(self, questions: Sequence[Question], chosen: int | None, model: str) -> Answer:
         """A model's choice, tied to all that it rests on. The questions make one request."""
@@ -101,7 +103,7 @@ class AnsweredCatalog:
 
     def stored(self, prompt: str) -> Sequence[Answer]:
         """Every answer to a prompt, fresh or stale."""
-        return self._by_prompt.get(_one_line(prompt), ())
+        return self._by_prompt.get(one_line(prompt), ())
 
     def fresh(self, question: Question) -> list[Answer]:
         """The answers that still hold."""
@@ -113,10 +115,10 @@ class AnsweredCatalog:
         fresh = self.fresh(question)
         revision = max((answer.revision for answer in fresh), default=0)
         latest = [answer for answer in fresh if answer.revision == revision]
+        latest = [a for a in latest if a.listing == self.listing_digest(question.pool)] or latest
         if len({answer.skill for answer in latest}) != 1:
             return None
-        exact = [a for a in latest if a.listing == self.listing_digest(question.pool)]
-        return min(exact or latest, key=lambda answer: answer.model)
+        return min(latest, key=Answer.line)
 
     def _is_fresh(self, answer: Answer, question: Question) -> bool:
         pool = question.pool
@@ -133,6 +135,14 @@ class AnsweredCatalog:
             for at in (*question.leading, *question.intended)
             if self._is_shown(at, pool)
         )
+
+    def _shown_name(self, entry: int) -> str:
+        catalog = self.catalog
+        name = one_line(self._lines[entry].name)
+        has_prefixes = catalog.agent and AGENTS[catalog.agent].prefixes_plugins
+        is_bare = has_prefixes and not catalog.catalog.lineups  # installed ones have theirs
+        plugin = catalog.catalog.plugin(catalog.skill(entry)) if is_bare else None
+        return f"{plugin.name}:{name}" if plugin else name
 
     def _is_shown(self, entry: int, pool: Pool) -> bool:
         return self._lines[entry].visible and (pool is None or entry in pool)
@@ -152,8 +162,9 @@ class AnsweredCatalog:
 
 
 def _digest(line: Listing) -> str:
-    return short_digest([line.name, _one_line(line.description)])
+    return short_digest([line.name, one_line(line.description)])
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
+    """A text less its layout, which no answer is tied to."""
     return " ".join(text.split())

@@ -33,6 +33,7 @@ class ScoredCase(NamedTuple):
     question: Question
     resolved: ResolvedCase
     result: TriggerCaseResult
+    is_broken: bool
 
 
 class ModelVerdicts:
@@ -51,7 +52,11 @@ class ModelVerdicts:
         self._by_prompt: dict[str, Question] = {}
 
     def case(
-        self, resolved: ResolvedCase, ranking: Ranking, result: TriggerCaseResult
+        self,
+        resolved: ResolvedCase,
+        ranking: Ranking,
+        result: TriggerCaseResult,
+        is_broken: bool = False,
     ) -> TriggerCaseResult:
         """The scorer's `result`, or the model's if it has a fresh answer."""
         case = resolved.case
@@ -60,18 +65,11 @@ class ModelVerdicts:
         self._by_case[case.id, case.prompt] = self._by_prompt[case.prompt] = question
         if self._mode == "threshold" and not case.borrowed:  # it asserts a score
             return result
-        self.cases.append(ScoredCase(question, resolved, result))
-        answer = self.answered.verdict(question)
-        if answer is None:
-            return replace(result, stale=True) if self.answered.stored(case.prompt) else result
-        chosen = None if answer.skill is None else self.answered.by_label[answer.skill]
-        return replace(
-            result,
-            winner=answer.skill,
-            assertions=_assertions(resolved, result, chosen, answer.skill),
-            model=answer.model,
-            scorer_winner=result.winner,
-        )
+        scored = ScoredCase(question, resolved, result, is_broken)
+        self.cases.append(scored)
+        if answer := self.answered.verdict(question):
+            return judged_by(answer, scored, self.answered)
+        return replace(result, stale=True) if self.answered.stored(case.prompt) else result
 
     def move(self, move: Move) -> Move:
         """The move, with where a model sends its prompt now, if that is known."""
@@ -127,6 +125,18 @@ class ModelVerdicts:
         pool = self._catalog.pool(intended)
         [ranking] = self._catalog.router.rank([Query(prompt, intended, pool)])
         return Question(prompt, pool, ranking, intended)
+
+
+def judged_by(answer: Answer, case: ScoredCase, catalog: AnsweredCatalog) -> TriggerCaseResult:
+    """A case's verdict by a fresh answer."""
+    chosen = None if answer.skill is None else catalog.by_label[answer.skill]
+    return replace(
+        case.result,
+        winner=answer.skill,
+        assertions=_assertions(case.resolved, case.result, chosen, answer.skill),
+        model=answer.model,
+        scorer_winner=case.result.winner,
+    )
 
 
 def _assertions(
