@@ -3,10 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from skill_evals.behavior.ask.model import Model
 from skill_evals.catalog.selection import Selection
-from skill_evals.harness import skill_choice
-from skill_evals.harness.engine import Engine, Run
-from skill_evals.harness.judges.base import ModelJudge
 
 
 class Choice(NamedTuple):
@@ -29,15 +27,9 @@ def declared_triggers(selection: Selection) -> list[tuple[str, str]]:
 
 
 def ask_each(
-    selection: Selection, triggers: Sequence[tuple[str, str]], engine: Engine
+    selection: Selection, triggers: Sequence[tuple[str, str]], model: Model
 ) -> list[Choice]:
     """The agent's choice for each trigger. The first error ends the run, and is raised."""
     skills = {skill.name: skill.description for skill in reversed(selection.catalog.skills)}
-
-    def ask(trigger: tuple[str, str]) -> Choice:
-        with engine.judge(engine.settings.agents[0], Run()) as agent:
-            assert isinstance(agent, ModelJudge)
-            reply = agent.ask(skill_choice.question(dict(sorted(skills.items())), trigger[1]))
-        return Choice(*trigger, skill_choice.chosen(reply, skills))
-
-    return engine.each(ask, triggers)
+    listing = dict(sorted(skills.items()))
+    return model.engine.each(lambda pair: Choice(*pair, model.choose(listing, pair[1])), triggers)

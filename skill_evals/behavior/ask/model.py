@@ -50,4 +50,4 @@ class Model:
             question = question.replace("@", "\\u0040")
         with self.engine.judge(self._agent, Run()) as judge:
             assert isinstance(judge, ModelJudge)
-            return skill_choice.chosen(judge.ask(question), descriptions)
+            return skill_choice.chosen(judge.ask(question), descriptions, prompt)

@@ -32,10 +32,10 @@ def run(argv: Sequence[str]) -> int:
         switches = " or ".join(_SWITCHES)
         print_error(f"Skipped: this runs a paid agent. Add --run, or set {switches} to 1.")
         return 0
+    from skill_evals.behavior.ask.model import Model
     from skill_evals.behavior.trigger_probe import ask_each, declared_triggers
     from skill_evals.config.agent_settings import split_command
     from skill_evals.harness.config import AgentSpec
-    from skill_evals.harness.engine import Engine
     from skill_evals.harness.settings import RunSettings
 
     selection = selection_of(args)
@@ -47,9 +47,9 @@ def run(argv: Sequence[str]) -> int:
     # The default is run as `test` runs it: with no tools, and none of the user's own skills.
     agent = AgentSpec("command", command=words) if words else AgentSpec("claude-code")
     print_error(f"Asking {words[0] if words else 'claude -p'} {count(len(triggers), 'question')}.")
-    engine = Engine(RunSettings((agent,), jobs=args.jobs, timeout_secs=args.timeout))
+    model = Model(RunSettings((agent,), jobs=args.jobs, timeout_secs=args.timeout))
     with agent_options.ending_on_signals():
-        results = ask_each(selection, triggers, engine)
+        results = ask_each(selection, triggers, model)
     failed = [result for result in results if not result.passed]
     summary = {"cases": len(results), "passed": len(results) - len(failed), "failed": len(failed)}
     if args.json:
