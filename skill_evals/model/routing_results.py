@@ -65,8 +65,12 @@ class TriggerCaseResult:
 
     @property
     def is_unsettled(self) -> bool:
-        """Whether it is for a model to settle: a close call, or a miss that matches no skill."""
-        return not (self.model or self.confident) and (self.winner is not None or not self.passed)
+        """Whether it is for `ask`: a close call, or a miss with no match or with a stale answer."""
+        if self.model:
+            return False
+        if self.winner is None or self.confident:
+            return not self.passed and (self.winner is None or self.stale)
+        return True
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from skill_evals.model.routing_results import (
     TriggerResult,
 )
 from skill_evals.routing.answers.file import Answer
-from skill_evals.routing.answers.verdicts import ModelVerdicts
+from skill_evals.routing.answers.verdicts import ModelVerdicts, with_stale_note
 from skill_evals.routing.assertions import ResolvedCase, judge_trigger, resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.messages import Messages
@@ -132,14 +132,6 @@ def _is_clear(
     return ranking.confident
 
 
-def _uncleared(conflicts: Sequence[Conflict], verdicts: ModelVerdicts) -> Iterator[Conflict]:
-    """The conflicts less the prompts that a model still gives to their owner."""
-    for conflict in conflicts:
-        clashes = tuple(c for c in conflict.clashes if not verdicts.clears(c.prompt, c.owner))
-        if clashes or not conflict.clashes:
-            yield conflict._replace(clashes=clashes)
-
-
 @dataclass
 class RoutingCheck:
     """The routing check, with its results so far. `failing` holds our own cases that fail.
@@ -211,15 +203,17 @@ class RoutingCheck:
             if selection.is_partial and not about & selected:
                 continue
             result = score_case(resolved, ranking, catalog, self.mode)
-            result = verdicts.case(resolved, ranking, result)
+            result = verdicts.case(resolved, ranking, result, is_broken=bool(broken))
             is_clear = _is_clear(resolved, ranking, result, catalog)
             if broken and result.borrowed and not (is_clear or broken.is_clear):
                 # A close call on both sides breaks nothing, unless there is other evidence.
                 broken = broken if (ranking.winner, broken.old) in warned else None
+            if edits:
+                broken = verdicts.broken(cases[position], result, edits, broken)
             if result.model:
                 finding = verdicts.finding(resolved, result, broken)
             else:
-                finding = messages.case(resolved, ranking, result, broken)
+                finding = with_stale_note(messages.case(resolved, ranking, result, broken), result)
             self._record(resolved.case, result, finding, is_clear)
         for skill, at, verdict in declared_triggers(catalog, selection.skills):
             self.triggers.append(verdict)
@@ -232,7 +226,7 @@ class RoutingCheck:
             self.moves += map(verdicts.move, moves)
             conflicts = [c for c in conflicts if {c.rival, c.owner} & selected]
             conflicts = [c for c in conflicts if not catalog.is_allowed(c.rival, c.owner)]
-            self.findings += map(messages.conflict, _uncleared(conflicts, verdicts))
+            self.findings += map(messages.conflict, verdicts.conflicts(conflicts))
 
     def _record(
         self, case: TriggerCase, result: TriggerCaseResult, finding: Finding | None, is_clear: bool

@@ -25,6 +25,9 @@ COMMANDS = {
     "bump": f"{BUMP} --changed --base= {PROFILE} --config= --no-cache --format={{text,json}}",
     "route": f"""{REPORT} {PROFILE} --agent= --base= --no-base --cases= --threshold
         --from-triggers --accept""",
+    "ask": f"""--config= --no-cache --skills= --installed --base= --no-base --cases= --threshold
+        --from-triggers --all --dry-run --prune --accept --jobs= {FORMAT} -o= --output= --summary=
+        {PROFILE} --no-baseline {AGENT} --timeout=""",
     "why": """--config= --no-cache --expect= --agent= --set= --top= --format={text,json,markdown}
         -o= --output=""",
     "overlap": f"{REPORT} --agent= --top=",

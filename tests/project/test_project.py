@@ -27,7 +27,7 @@ def test_the_quickstart_shows_each_part_at_work(monkeypatch, capfd):
 
 def test_generated_files_are_current(project):
     assert (ROOT / "docs/rules.md").read_text() == project.run("rules", "--format", "markdown").out
-    for name in ("trigger-cases.schema.json", "baseline.schema.json"):
+    for name in ("trigger-cases.schema.json", "baseline.schema.json", "answers.schema.json"):
         assert (ROOT / "references" / name).read_text() == (
             ROOT / "skill_evals/schemas" / name
         ).read_text()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,13 +18,16 @@ from skill_evals.model.routing_results import (
 from skill_evals.routing import rules
 from skill_evals.routing.answers.file import Answer
 from skill_evals.routing.answers.questions import AnsweredCatalog, Question
-from skill_evals.routing.assertions import ResolvedCase
+from skill_evals.routing.assertions import ResolvedCase, resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.scorer.model import Query, Ranking
+from skill_evals.suites.binding import BoundCase
 from skill_evals.util.text import code, listed, shorten
 
 if TYPE_CHECKING:
     from skill_evals.routing.diff import BrokenCase
+    from skill_evals.routing.edits import Edits
+    from skill_evals.routing.evidence import Conflict
 
 
 class ScoredCase(NamedTuple):
@@ -46,9 +49,11 @@ class ModelVerdicts:
         self.cases: list[ScoredCase] = []
         self.moves: list[Move] = []
         self._catalog = catalog
+        self._answers = answers
+        self._base: ModelVerdicts | None = None
         self._profile = profile
         self._mode = mode
-        self._by_case: dict[tuple[str, str], Question] = {}
+        self._by_case: dict[tuple[str | None, str], Question] = {}
         self._by_prompt: dict[str, Question] = {}
 
     def case(
@@ -81,16 +86,48 @@ class ModelVerdicts:
 
     def question_of(self, move: Move) -> Question:
         """The question about a moved prompt: its case's, or that of a probe of its old winner."""
-        if move.case is not None and (move.case, move.prompt) in self._by_case:
+        if (move.case, move.prompt) in self._by_case:
             return self._by_case[move.case, move.prompt]
         return self._probe(move.prompt, self.answered.by_label.get(move.before or ""))
 
-    def clears(self, prompt: str, owner: int) -> bool:
-        """Whether a model, shown today's descriptions, still gives the prompt to its owner."""
-        if not self.answered.stored(prompt):
-            return False
-        answer = self.answered.verdict(self._by_prompt.get(prompt) or self._probe(prompt, owner))
-        return answer is not None and answer.skill == self._catalog.label(owner)
+    def conflicts(self, conflicts: Iterable[Conflict]) -> Iterator[Conflict]:
+        """The conflicts, less the prompts that a model still gives to their owner.
+
+        A prompt that it gives to the rival is evidence as good as a labelled case.
+        """
+        from skill_evals.routing.evidence import Evidence
+
+        for conflict in conflicts:
+            chosen = {clash: self._chosen(clash.prompt, clash.owner) for clash in conflict.clashes}
+            clashes = tuple(clash for clash in chosen if chosen[clash] != conflict.owner)
+            evidence = conflict.evidence
+            if conflict.rival in chosen.values():
+                evidence = max(evidence, Evidence.CASE)
+            if clashes or conflict.is_copy or not conflict.clashes:
+                yield conflict._replace(clashes=clashes, evidence=evidence)
+
+    def broken(
+        self, case: BoundCase, result: TriggerCaseResult, edits: Edits, scored: BrokenCase | None
+    ) -> BrokenCase | None:
+        """What broke a case, by a model's answer for the base's text, else as it was `scored`."""
+        if result.passed or not self.answered.stored(result.prompt):
+            return scored
+        from skill_evals.routing.diff import BrokenCase
+
+        before = edits.before
+        self._base = self._base or ModelVerdicts(before, self._answers, self._profile, self._mode)
+        resolved = resolve_case(case, before, edits.old_position)
+        [ranking] = before.router.rank([resolved.query])
+        then = self._base.case(resolved, ranking, score_case(resolved, ranking, before, self._mode))
+        if not then.passed:
+            return None
+        if not result.model or result.model != then.model:
+            return scored
+        # A model's choice can also change by chance, so one of its two must have been edited.
+        old = self._base.answered.by_label.get(then.winner or "", -1)
+        involved = self.answered.by_label.get(result.winner or ""), edits.became.get(old)
+        words = tuple(filter(None, (edits.words(result.prompt, entry) for entry in involved)))
+        return BrokenCase(words, True, edits.became.get(old)) if words else scored
 
     def finding(
         self, resolved: ResolvedCase, result: TriggerCaseResult, broken: BrokenCase | None
@@ -120,11 +157,26 @@ class ModelVerdicts:
         skill = failed[0].skill
         return rule.finding(self._profile, skill, case.path, case.at, message, fix, case.id)
 
+    def _chosen(self, prompt: str, owner: int) -> int | None:
+        """The entry that a model gives one of the owner's prompts to, if it gives it to any."""
+        if not self.answered.stored(prompt):
+            return None
+        answer = self.answered.verdict(self._by_prompt.get(prompt) or self._probe(prompt, owner))
+        return self.answered.by_label.get(answer.skill or "") if answer else None
+
     def _probe(self, prompt: str, owner: int | None) -> Question:
         intended = () if owner is None else (owner,)
         pool = self._catalog.pool(intended)
         [ranking] = self._catalog.router.rank([Query(prompt, intended, pool)])
         return Question(prompt, pool, ranking, intended)
+
+
+def with_stale_note(finding: Finding | None, result: TriggerCaseResult) -> Finding | None:
+    """The scorer's finding about a case. If a model had settled it, the remedy is to ask again."""
+    if finding and result.stale and not result.passed:
+        fix = "A model's answer to it is stale, so this is the scorer's verdict."
+        return replace(finding, fix=f"{fix} Run `skill-evals ask`.")
+    return finding
 
 
 def judged_by(answer: Answer, case: ScoredCase, catalog: AnsweredCatalog) -> TriggerCaseResult:
