@@ -95,10 +95,14 @@ def find_conflicts(edits: Edits, clashes: Sequence[Clash]) -> list[Conflict]:
     if not pairs:
         return []
     near = nearness(entries, gains, pairs, sets)
+
+    def names(pair: tuple[int, int]) -> tuple[frozenset[str], frozenset[str]]:
+        return _stems([entries[pair[0]].title]), _stems([entries[pair[1]].title])
+
     found: list[Conflict] = []
     for rival, of_rival in groupby(pairs, lambda pair: pair[0]):
         candidates = [
-            _Candidate(p, entries[rival].title, list(by_pair[p].values()), copies.get(p), near[p])
+            _Candidate(p, names(p), list(by_pair[p].values()), copies.get(p), near[p])
             for p in of_rival
         ]
         found += _conflicts(candidates, is_new=rival not in edits.was)
@@ -107,7 +111,7 @@ def find_conflicts(edits: Edits, clashes: Sequence[Clash]) -> list[Conflict]:
 
 class _Candidate(NamedTuple):
     pair: tuple[int, int]
-    rival_name: str
+    names: tuple[frozenset[str], frozenset[str]]  # as stems
     clashes: Sequence[Clash]
     copy: SharedPhrases | None
     near: Nearness
@@ -128,10 +132,9 @@ class _Candidate(NamedTuple):
 
         The rival's phrases were only guessed to be the owner's, and a name is often just cited.
         """
-        named = _stems([self.rival_name])
         return bool(self._items) or any(
             clash.source in ("case", "phrase")
-            or (clash.source == "name" and _stems([clash.prompt]) <= named)
+            or (clash.source == "name" and _stems([clash.prompt]) <= self.names[0])
             for clash in self.clashes
         )
 
@@ -174,12 +177,21 @@ def _evidence(candidate: _Candidate, is_new: bool) -> Evidence:
             return Evidence.COPY
     if any(clash.is_clear for clash in candidate.clashes):
         return Evidence.CASE
-    at_stake = len(candidate.at_stake)
-    least = NEAR if candidate.is_direct else VERY_NEAR
-    is_near = near.cosine >= least and near.rank <= (NEAREST if at_stake > 1 else 1)
     taken = [clash for clash in candidate.clashes if clash.kind == "taken"]
-    is_contest = (at_stake and is_near) or (candidate.is_direct and len(taken) >= MANY_PROMPTS)
+    is_contest = _is_near(candidate) or (candidate.is_direct and len(taken) >= MANY_PROMPTS)
     return Evidence.NEAR if is_contest and not is_template else Evidence.WORDS
+
+
+def _is_near(candidate: _Candidate) -> bool:
+    """Whether the edit reads like the owner. The less is at stake, the nearer it has to be."""
+    near = candidate.near
+    if near.cosine < (NEAR if candidate.is_direct else VERY_NEAR):
+        return False
+    at_stake = candidate.at_stake
+    if len(at_stake) > 1:
+        return near.rank <= NEAREST
+    owner = candidate.names[1]
+    return near.rank == 1 and any(size(stems) > FEW_WORDS or owner <= stems for stems in at_stake)
 
 
 def _gained(entry: SkillEntry, old: SkillEntry | None) -> frozenset[str]:
