@@ -1,9 +1,10 @@
 """Routing accuracy on labelled prompts, beside plain scikit-learn TF-IDF.
 
-    python tests/benchmarks/routing_accuracy.py FOLDER
+    python tests/benchmarks/routing_accuracy.py CATALOG...
 
-FOLDER has a JSON file for each catalog: `skills`, a list of `name` and `description`, and `cases`
-as in a trigger fixture. The skills are written out and read back, so the whole product is measured.
+A CATALOG is a JSON file with `skills`, a list of `name` and `description`, and `cases` as in a
+trigger fixture. The skills are written out and read back, so the whole product is measured.
+Or it is a repository, whose eval files give the prompts, less those that name their skill.
 A tie for first place counts as a miss.
 """
 
@@ -20,6 +21,8 @@ from nltk.stem.snowball import EnglishStemmer
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import skill_evals
+from skill_evals.api import select
+from skill_evals.routing.run import cases_of
 
 
 def route(catalog):
@@ -34,6 +37,25 @@ def route(catalog):
         fixture = Path(scratch, "cases.json")
         fixture.write_text(json.dumps({"cases": catalog["cases"]}), encoding="utf-8")
         return skill_evals.check_routing(scratch, cases=[fixture], base=False).routing.cases
+
+
+def from_repository(path):
+    """A repository's skills, and the prompts that its eval files label as for one of them."""
+    selection = select([path], (), None)
+    skills = {skill.name: skill.description for skill in selection.skills}
+    labels = {}
+    for bound in cases_of(selection):
+        names = [skill.name for target in bound.trigger for skill in target.skills]
+        prompt = bound.case.prompt
+        if names and not any(name in prompt.casefold() for name in names):
+            labels.setdefault(prompt, set()).update(names)
+    return {
+        "skills": [{"name": name, "description": text} for name, text in skills.items()],
+        "cases": [
+            {"id": str(number), "prompt": prompt, "expected": {"trigger": sorted(names)}}
+            for number, (prompt, names) in enumerate(labels.items())
+        ],
+    }
 
 
 def plain_accuracy(catalog):
@@ -52,7 +74,7 @@ def plain_accuracy(catalog):
 
 def measure(path):
     """The counts for one catalog."""
-    catalog = json.loads(path.read_text(encoding="utf-8"))
+    catalog = from_repository(path) if path.is_dir() else json.loads(path.read_bytes())
     verdicts = list(zip(catalog["cases"], route(catalog), strict=True))
     positives = [
         (result.winner in case["expected"]["trigger"] and result.margin > 0, result)
@@ -85,6 +107,7 @@ def summarize(rows):
 
     return {
         "plain": fmean(row["plain"] for row in rows),
+        "plain_pooled": fmean((row["plain"] for row in rows), [row["positives"] for row in rows]),
         "top1": fmean(row["right"] / row["positives"] for row in rows),
         "top1_above_floor": fmean(row["passed"] / row["positives"] for row in rows),
         "top1_pooled": pooled("right", "positives"),
@@ -96,11 +119,8 @@ def summarize(rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("folder", type=Path)
-    paths = sorted(parser.parse_args().folder.glob("*.json"))
-    if not paths:
-        parser.error("the folder has no JSON file")
-    rows = [measure(path) for path in paths]
+    parser.add_argument("catalogs", nargs="+", type=Path, metavar="CATALOG")
+    rows = [measure(path) for path in parser.parse_args().catalogs]
     print(
         "| Catalog | Skills | Prompts | Plain TF-IDF | skill-evals | Confident | Of those, right |"
     )
@@ -112,6 +132,7 @@ def main():
         print(f"| {name} | {' | '.join(shares)} |")
     print(f"\nRight and at least 0.05, mean over catalogs: {total['top1_above_floor']:.1%}")
     print(f"Right, over all prompts: {total['top1_pooled']:.1%}")
+    print(f"The same for plain TF-IDF: {total['plain_pooled']:.1%}")
     print(f"Negatives that the avoided skill does not clearly win: {total['negatives_clear']:.1%}")
 
 

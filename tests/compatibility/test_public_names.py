@@ -30,7 +30,7 @@ bump_version(*skills, to, message=None, date=None, dry_run=False, changed=False,
 check_routing(*paths, base=None, cases=(), threshold=None, skills=(), agents=(), config=None)
 check_skills(*paths, profile=None, base=None, cases=(), skills=(), agents=(), config=None)
 check_versions(*paths, profile=None, base=None, skills=(), config=None)
-explain_prompt(prompt, *paths, expect=None, agent=None, in_set=None, top=5, config=None, installed=False)
+explain_prompt(prompt, *paths, expect=None, agent=None, in_set=None, top=5, config=None, installed=False, skills=(), cases=(), by_id=False)
 find_overlap(*paths, skills=(), agents=(), config=None)
 lint_skills(*paths, profile=None, skills=(), agents=(), fix=False, config=None)
 list_skills(*paths, skills=(), agents=(), installed=False, in_set=None, base=None, cases=(), config=None)

@@ -43,7 +43,8 @@ def test_a_theft_is_seen_with_no_cases(repo):
     assert finding["rule"] == "prompts-taken"
     assert finding["path"] == SHEETS
     assert finding["line"] == 3
-    assert "`spreadsheets` now takes 4 prompts from `pdf-forms`" in finding["message"]
+    assert finding["message"].startswith("`spreadsheets` now takes")
+    assert 'from `pdf-forms`, whose phrases it copies: "Visa application' in finding["message"]
     move = next(m for m in result.json["routing"]["changes"] if "visa" in m["prompt"])
     assert (move["before"], move["after"]) == ("pdf-forms", "spreadsheets")
     assert move["edits"] == [
@@ -70,7 +71,7 @@ def test_a_copied_phrase_contests(repo):
 def test_a_new_skill_that_takes_prompts(repo):
     repo.skill("visa-application", "Gets a visa application filled.")
     assert (
-        "the new skill `visa-application` takes 3 prompts from `pdf-forms`"
+        "the new skill `visa-application` takes 2 prompts from `pdf-forms`"
         in route(repo).findings[0]["message"]
     )
     repo.write("skill-evals.toml", 'allow-overlap = [["pdf-forms", "visa-application"]]')

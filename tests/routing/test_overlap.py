@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import DESCRIPTIONS
+from tests.support import DESCRIPTIONS, case
 
 TWIN = "Completes PDF forms field by field, such as tax returns and visa applications."
 
@@ -35,6 +35,65 @@ def test_a_stated_boundary_ranks_lower_and_does_not_warn(catalog, boundary):
     assert top(catalog)["bounded"] is True
     assert top(catalog)["score"] < before * 0.6
     assert catalog.data("check").findings == []
+
+
+def test_a_boundary_never_hides_the_pair(catalog):
+    catalog.skill("paperwork", f"{TWIN} For single forms, use pdf-forms.")
+    assert (
+        "alike, but with a boundary stated: `paperwork` with `pdf-forms`"
+        in catalog.run("check").out
+    )
+
+
+@pytest.mark.parametrize(
+    "boundary",
+    ["For volcanoes, use pdf-forms.", "Use pdf-forms instead.", "For passports, use pdf-forms."],
+    ids=["of neither", "of nothing", "of what only one has"],
+)
+def test_a_boundary_must_speak_of_what_the_two_share(catalog, boundary):
+    catalog.skill("pdf-forms", DESCRIPTIONS["pdf-forms"] + " Passports.")
+    before = top(catalog)
+    catalog.skill("paperwork", f"{TWIN} {boundary}")
+    assert top(catalog) == before
+    assert before["warned"] is True
+
+
+def test_a_boundary_does_not_excuse_the_same_description(catalog):
+    catalog.skill("paperwork", DESCRIPTIONS["pdf-forms"] + " For a tax return, use pdf-forms.")
+    assert top(catalog)["score"] == 0.5
+    assert catalog.data("check").rules == ["skills-overlap"]
+
+
+def test_neighbours_count_names(project):
+    project.catalog()
+    project.skill("kubernetes-costs", "Says what a cluster bills each month.")
+    data = project.data("overlap").json
+    nearest = {row["skill"]: [n["skill"] for n in row["nearest"]] for row in data["neighbours"]}
+    assert data["pairs"] == []
+    assert nearest["kubernetes-costs"] == ["deploy"]
+    assert nearest["pdf-forms"] == []
+    assert "kubernetes-costs  deploy 0." in project.run("overlap").out
+    assert "neighbours" not in project.data("check").json
+
+
+def test_two_skills_side_by_side(catalog):
+    catalog.skill("paperwork", f"{TWIN} Not for <b>visa applications</b>.")
+    catalog.cases(case("tax", "my tax return", ["pdf-forms"]), case("pods", "pods", ["deploy"]))
+    words = ("overlap", "--skills", "pdf-forms,paperwork")
+    contest = catalog.data(*words).json["contest"]
+    ours = contest["descriptions"][0]
+    marked = [ours["text"][start:end] for start, end in ours["spans"]]
+    assert contest["skills"] == ["paperwork", "pdf-forms"]
+    assert marked == ["PDF forms", "tax returns", "visa applications"]
+    assert [p["case"] for p in contest["prompts"] if p["case"]] == ["tax"]
+    assert "such as [[tax returns]] and" in catalog.run(*words).out
+    assert "**tax returns**" in catalog.run(*words, "--format", "markdown").out
+    assert "Not for &lt;b&gt;visa" in catalog.run(*words, "--format", "html").out
+    assert "contest" not in catalog.data("overlap").json
+
+
+def test_two_skills_that_share_nothing(catalog):
+    assert "They contest none" in catalog.run("overlap", "--skills", "deploy,spreadsheets").out
 
 
 def test_a_pair_can_be_dismissed(catalog):

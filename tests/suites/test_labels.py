@@ -174,13 +174,15 @@ def test_an_owner_need_only_outrank_the_skill(catalog):
 
 
 def test_many_misses_bury_nothing_in_a_check(catalog):
-    misses = [question(f"{NOT_FOR} {number}", "deploy") for number in range(30)]
+    for number in range(15):
+        catalog.skill(f"other-{number}", f"Does task{number}.")
+    misses = [question(f"{NOT_FOR} {number}", f"other-{number % 15}") for number in range(30)]
     catalog.write(f"{EVALS}/evals.json", misses)
     check = catalog.data("check")
     assert check.status == 0
     assert [finding["severity"] for finding in check.findings] == ["warning"] * 10 + ["info"]
-    assert check.findings[-1]["message"].startswith("20 more prompts")
-    assert len(catalog.data("route").findings) == 30
+    assert check.findings[-1]["message"].startswith("10 more prompts")
+    assert len(catalog.data("route").findings) == 15
     catalog.write("skill-evals.toml", '[rules]\nprompt-missed = "error"\n')
     assert len(catalog.data("check").findings) == 30
 

@@ -83,7 +83,7 @@ class Similarity(NamedTuple):
 
 
 class Phrase(NamedTuple):
-    """Words that two entries have in one order, as the first writes them.
+    """Words that two entries have in one order, as one of them writes them.
 
     `size` counts the words. With `is_item` it is a whole item of a list in either, and with
     `is_quoted` both put it in quotes.

@@ -166,7 +166,9 @@ class PhraseIndex:
             ours = self._wordings[first]
             theirs = self._wordings[second]
             kept = {run for run in runs if _is_phrase_of(run, ours, theirs)}
-            if kept and (phrases := ours.phrases(kept, theirs)):
+            # One of the two may have run the other's list together.
+            readings = (ours.phrases(kept, theirs), theirs.phrases(kept, ours)) if kept else ([],)
+            if phrases := max(readings, key=lambda found: sum(p.is_item for p in found)):
                 share = sum(phrase.size for phrase in phrases) / min(ours.size, theirs.size)
                 yield SharedPhrases(first, second, tuple(phrases), share)
 
