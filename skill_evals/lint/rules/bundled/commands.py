@@ -44,6 +44,7 @@ _HAS_VARIABLE = lazy(r"[$}>]|skills/")
 _HOOK_VARIABLE = lazy(r"\$\{?(\w+)\}?/")
 _BULLET = lazy(r"\s*(?:(?:[-*+]|\d+\.) +)?`")
 _SAYS_RUN = lazy(r"(?i)\b(?:run|execute|invoke)s?\W*$")
+_SAMPLE_SKILL = lazy(r"[^\r\n]*[\r\n]+[ \t]*---[ \t]*[\r\n]+[ \t]*(?:name|description):")
 _LINE_CHARS = 1000
 
 # What a path starts from: a variable, the project, the skill's own name, or nothing at all.
@@ -87,7 +88,9 @@ def _all_runs(skill: Skill, context: Context) -> Iterator[ScriptRun]:
     for document in (skill, *pages(skill)):
         for command in _commands(document):
             for run in _runs_in(command, context, is_unattended=False):
-                if (run.document, run.at) not in at_load_time and _is_command(run):
+                if (run.document, run.at) not in at_load_time and (
+                    _is_sound(run) or _is_command(run)
+                ):
                     yield run
 
 
@@ -218,6 +221,11 @@ def _locate(skill: Skill, written: str, context: Context) -> tuple[str, Anchor] 
     return None
 
 
+def _is_sound(run: ScriptRun) -> bool:
+    """Whether no rule can object to the run, which spares the parse that `_is_command` may take."""
+    return run.program not in (None, *SHELLS) and run.tree.exists(run.file)
+
+
 def _is_command(run: ScriptRun) -> bool:
     """Whether the text is something to type, and not a file's name in a list or a sentence."""
     match = run.match
@@ -236,6 +244,8 @@ def _is_command(run: ScriptRun) -> bool:
         is_typed = run.program or run.anchor == "variable" or run.written.startswith("./")
         return bool(is_typed or is_shell_script or says_run or _BULLET.fullmatch(match.before))
     if _is_continued(match) or match.before.lstrip().startswith("#"):
+        return False
+    if _SAMPLE_SKILL.match(match.block_text):
         return False
     if block.language is None:  # indented, or a comment
         return not is_plain_name and "<!--" not in match.block_text
