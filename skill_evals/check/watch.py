@@ -8,6 +8,7 @@ from skill_evals.catalog.observed_tree import ObservedTree
 from skill_evals.catalog.selection import Selection
 from skill_evals.check.run import CheckOptions, run
 from skill_evals.config.loading import CONFIG_NAME
+from skill_evals.config.settings import ANSWERS_NAME
 from skill_evals.documents.files import noting_reads
 from skill_evals.lint.baseline import BASELINE_NAME
 from skill_evals.model.report import Report
@@ -18,7 +19,8 @@ from skill_evals.util.paths import is_within
 
 _POLL_SECONDS = 0.04
 _REST = 5  # times as long as a poll took, so that watching a large catalog leaves the CPU free
-_ROOT_FILES = (CONFIG_NAME, "pyproject.toml", BASELINE_NAME, ".gitignore", ".gitattributes")
+_OWN_FILES = (CONFIG_NAME, "pyproject.toml", BASELINE_NAME, ANSWERS_NAME)
+_ROOT_FILES = (*_OWN_FILES, ".gitignore", ".gitattributes")
 _GIT_FILES = ("HEAD", "logs/HEAD", "index")
 
 _Stamp = tuple[int, int, int] | None

@@ -25,8 +25,11 @@ COMMANDS = {
     "bump": f"{BUMP} --changed --base= {PROFILE} --config= --no-cache --format={{text,json}}",
     "route": f"""{REPORT} {PROFILE} --agent= --base= --no-base --cases= --threshold
         --from-triggers --accept --installed""",
+    "ask": f"""--config= --no-cache --skills= --installed --base= --no-base --cases= --threshold
+        --from-triggers --all --dry-run --prune --accept --jobs= {FORMAT} -o= --output= --summary=
+        {PROFILE} --no-baseline {AGENT} --timeout=""",
     "why": """--config= --no-cache --expect= --agent= --set= --top= --format={text,json,markdown}
-        -o= --output= --installed""",
+        -o= --output= --installed --skills= --cases=""",
     "overlap": f"{REPORT} --agent= --top= --installed",
     "listing": """--config= --no-cache --skills= --agent= --installed --set= --base= --no-base
         --cases= --format={text,json,markdown,html} -o= --output= --all""",
@@ -104,7 +107,7 @@ no-boundaries-section no-output-section no-verification-section resources-not-me
 file-too-long suppression-invalid case-invalid eval-file-invalid version-unreadable
 version-not-bumped plugin-not-bumped version-mismatch changelog-entry-missing version-taken
 renamed-not-bumped release-overdue case-failed case-broken known-hard-passes trigger-misses prompt-missed
-prompts-taken prompts-contested skills-overlap baseline-stale report-outdated
+prompts-taken prompts-contested words-in-common phrases-copied skills-overlap baseline-stale report-outdated
 """
 
 
