@@ -30,6 +30,9 @@ class TriggerCaseResult:
     """One prompt, where it routes, and what its file asserts.
 
     `score` is the winner's, and `margin` its lead. A `borrowed` prompt is from another tool.
+
+    With a `model`, `winner` and the assertions come from its stored answer, and the numbers are
+    about `scorer_winner`. A `stale` case has stored answers, of which none holds any more.
     """
 
     id: str
@@ -46,11 +49,28 @@ class TriggerCaseResult:
     assertions: tuple[Assertion, ...]
     borrowed: bool = False
     agent: str | None = None
+    model: str | None = None
+    scorer_winner: str | None = None
+    stale: bool = False
 
     @property
     def passed(self) -> bool:
         """Whether every assertion holds."""
         return all(assertion.passed for assertion in self.assertions)
+
+    @property
+    def missed_pair(self) -> tuple[str, str | None]:
+        """For a case that fails, the skill of its first failed assertion, and the winner."""
+        return next(a.skill for a in self.assertions if not a.passed), self.winner
+
+    @property
+    def is_unsettled(self) -> bool:
+        """Whether it is for `ask`: a close call, or a miss with no match or with a stale answer."""
+        if self.model:
+            return False
+        if self.winner is None or self.confident:
+            return not self.passed and (self.winner is None or self.stale)
+        return True
 
 
 @dataclass(frozen=True)
@@ -86,7 +106,10 @@ class WordEdit:
 
 @dataclass(frozen=True)
 class Move:
-    """A prompt whose winner changed since the base. `case` is None for a probe."""
+    """A prompt whose winner changed since the base. `case` is None for a probe.
+
+    With a `model`, `answer` is where that sends the prompt now.
+    """
 
     prompt: str
     before: str | None
@@ -95,6 +118,8 @@ class Move:
     edits: tuple[WordEdit, ...]
     case: str | None = None
     agent: str | None = None
+    model: str | None = None
+    answer: str | None = None
 
 
 @dataclass(frozen=True)
@@ -116,13 +141,65 @@ class RoutingResult:
 
 @dataclass(frozen=True)
 class Pair:
-    """Two skills that compete. `bounded` means that one says which prompts are the other's."""
+    """Two skills that compete. `bounded` means that one says which prompts are the other's.
+
+    A pair that is `alike` reaches the score for a warning, before any boundary lowers it.
+    One with `shared_phrases` is warned about for those, and not for its score.
+    """
 
     skills: tuple[str, str]
     score: float
     shared_terms: tuple[str, ...]
     bounded: bool
     warned: bool
+    shared_phrases: tuple[str, ...] = ()
+    alike: bool = False
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """A skill near another, with their cosine when names count."""
+
+    skill: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """A skill and those nearest to it, the nearest first."""
+
+    skill: str
+    nearest: tuple[Neighbour, ...]
+
+
+@dataclass(frozen=True)
+class MarkedText:
+    """A text, and the start and end of each marked part."""
+
+    text: str
+    spans: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True)
+class ContestedPrompt:
+    """A prompt that two skills come near, with the score of each.
+
+    It is a `case` that is meant for `skill`, if for either, or else a phrase of that skill.
+    """
+
+    prompt: str
+    scores: tuple[float, float]
+    case: str | None
+    skill: str | None
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Two skills side by side. What their descriptions share is marked."""
+
+    skills: tuple[str, str]
+    descriptions: tuple[MarkedText, MarkedText]
+    prompts: tuple[ContestedPrompt, ...]
 
 
 def edit_summary(edits: Sequence[WordEdit]) -> Inline:

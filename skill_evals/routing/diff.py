@@ -1,6 +1,5 @@
 """What an edit did: the same prompts, routed at the base and now."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -26,21 +25,35 @@ OWNED_SHARE = 0.6  # a text owns a phrase when it has this share of its words
 SHORT_PROMPT = 4  # a prompt of up to so many words is a phrase
 
 
+# Where a prompt is from: a case, the owner's description or its name, or the edited description.
+Source = Literal["case", "phrase", "name", "edit"]
+
+
 class Clash(NamedTuple):
-    """An entry of today that gained words of a prompt which another had at the base."""
+    """An entry of today that gained words of a prompt which another had at the base.
+
+    A case `is_clear` if its verdict is confident on either side. For `is_weak`, see Probe.
+    """
 
     kind: Literal["taken", "contested"]
     rival: int
     owner: int
     prompt: str
     added: tuple[str, ...]
+    source: Source = "case"
     is_weak: bool = False
+    is_clear: bool = False
 
 
 class BrokenCase(NamedTuple):
-    """The edits behind a case that passed at the base and fails now."""
+    """The edits behind a case that passed at the base and fails now.
+
+    Unless `is_clear`, it was too close to call on both sides. `old` is the entry that had it.
+    """
 
     edits: tuple[WordEdit, ...]
+    is_clear: bool
+    old: int | None
 
 
 @dataclass
@@ -76,7 +89,7 @@ def diff_routing(
     drawn = _probes(edits, {case.case.prompt.casefold() for case in cases})
     old_queries = [t.query for t in old_trials]
     new_queries = [t.query for t in trials]
-    for probe, owner in drawn:
+    for probe, owner, _ in drawn:
         old_queries.append(Query(probe.prompt, pool=edits.before.pool([owner])))
         new_queries.append(Query(probe.prompt, pool=edits.after.pool([edits.became[owner]])))
     routed = _route(edits, old_queries, new_queries)
@@ -92,32 +105,28 @@ def diff_routing(
         # A prompt can be taken only from a skill that it is for, and by one that it is not for.
         right = {entry for _, entries in case.trigger for entry in entries}
         if both.old in right:
-            result.clashes += [c for c in _clashes(edits, both, both.old) if c.rival not in right]
-    for (probe, owner), both in zip(drawn, routed[len(cases) :], strict=True):
+            is_clear = both.then.confident or both.now.confident
+            clashes = (c for c in _clashes(edits, both, both.old) if c.rival not in right)
+            result.clashes += [clash._replace(is_clear=is_clear) for clash in clashes]
+    for (probe, owner, source), both in zip(drawn, routed[len(cases) :], strict=True):
         if both.then.winner == owner and not _is_noise(edits, both):
             _record_move(result, edits, both, case=None)
-            clashes = _clashes(edits, both, edits.became[owner])
-            result.clashes += [clash._replace(is_weak=probe.is_weak) for clash in clashes]
-    result.clashes = _with_evidence(result.clashes)
+            found = _clashes(edits, both, edits.became[owner])
+            result.clashes += [c._replace(source=source, is_weak=probe.is_weak) for c in found]
     return result
 
 
-def _with_evidence(clashes: Sequence[Clash]) -> list[Clash]:
-    """The clashes to report. One weak probe is no evidence, but two for one pair of skills are."""
-    per_pair = Counter((clash.rival, clash.owner) for clash in clashes)
-    return [c for c in clashes if not c.is_weak or per_pair[c.rival, c.owner] > 1]
-
-
-def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
+def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int, Source]]:
     """The probes that the edits could touch, each with the base's entry that it belongs to."""
-    found = []
+    found: list[tuple[Probe, int, Source]] = []
     for old, new in sorted(edits.became.items()):
         for probe in probes(edits.before.entries[old]):
             stems = (stem for stems in content_words(probe.prompt).values() for stem in stems)
             touched = new in edits.edited or not edits.added_stems.isdisjoint(stems)
             if touched and probe.prompt.casefold() not in known:
-                found.append((probe, old))
-    return found + _claimed(edits, known | {probe.prompt.casefold() for probe, _ in found})
+                found.append((probe, old, "name" if probe.is_name else "phrase"))
+    claimed = _claimed(edits, known | {probe.prompt.casefold() for probe, _, _ in found})
+    return found + [(probe, owner, "edit") for probe, owner in claimed]
 
 
 def _claimed(edits: Edits, known: set[str]) -> list[tuple[Probe, int]]:
@@ -239,4 +248,4 @@ def _broken_case(edits: Edits, case: ResolvedCase, both: _Routed) -> BrokenCase 
     else:  # the same winner crossed a floor, or the line of confidence
         scores = then.score(then.winner), now.score(now.winner)
         by_chance = _is_near_tie(max(scores), min(scores)) and not related and not edits.removed
-    return None if by_chance else BrokenCase(related or words)
+    return None if by_chance else BrokenCase(related or words, then.confident or now.confident, old)
