@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
@@ -83,7 +84,7 @@ class Messages:
         else:
             message += f", under the {TRIGGER_FLOOR:.2f} that it needs"
         fix = "No agent reads `triggers:`. Say in the description what the skill is for"
-        if result.collision_with:
+        if result.routes and result.collision_with:
             fix = f"Say in both descriptions where the line to {code(result.collision_with)} is"
         fix += ", or reword or drop the phrase."
         return self._finding(rules.TRIGGER_MISSES, message, fix, skill.name, skill.path, at, phrase)
@@ -169,7 +170,7 @@ class Messages:
                 f"If the case is right, see that the description of {name} covers this kind of job"
             )
         pair = f"{entry.label},{self._catalog.label(ranking.winner)}"
-        command = code(f"skill-evals overlap --skills {pair}", 300)
+        command = code(f"skill-evals overlap --skills {shlex.quote(pair)}", 300)
         return f"If the case is right, say where the line between the two is: {command} shows both"
 
     def _finding(

@@ -82,7 +82,7 @@ def _close_calls(close: Sequence[tuple[Finding, TriggerCaseResult]]) -> Finding:
     ]
     if named:
         message += f", {'most often ' if len(pairs) > len(named) else ''}between {'; '.join(named)}"
-    fix = "Shared words cannot decide these. `skill-evals ask` has a model settle them."
+    fix = "Shared words cannot decide a close call. `skill-evals ask` has a model settle it."
     return _note(close[0][0], message, fix)
 
 

@@ -65,10 +65,11 @@ def test_a_copied_list_in_chinese(repo):
     assert "`tea`, whose phrases it copies" in finding["message"]
 
 
-def test_one_phrase_that_both_quote_is_a_copy(repo):
-    repo.skill("garden", GARDEN + ' Hears "weed beds".')
+@pytest.mark.parametrize("phrase", ["weed beds", "weed a skill"])
+def test_one_phrase_that_both_quote_is_a_copy(repo, phrase):
+    repo.skill("garden", f'{GARDEN} Hears "{phrase}".')
     repo.commit()
-    append(repo, "deploy", 'Hears "weed beds".')
+    append(repo, "deploy", f'Hears "{phrase}".')
     [finding] = repo.data("route", "--base", "HEAD").findings
     assert finding["severity"] == "warning"
     assert repo.data("check", "--no-base").findings == []

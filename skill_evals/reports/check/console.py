@@ -179,6 +179,9 @@ def _next_step(report: Report) -> str | None:
     if len(faults) > MAX_ROWS and report.skills is not None:
         return "fix these, or put them off with `--write-baseline` and see only new ones."
     if report.neighbours and report.pairs and not report.contest:
+        from shlex import quote
+
         pair = next((pair for pair in report.pairs if pair.warned), report.pairs[0])
-        return f"`skill-evals overlap --skills {','.join(pair.skills)}` shows a pair side by side."
+        names = quote(",".join(pair.skills))
+        return f"`skill-evals overlap --skills {names}` shows a pair side by side."
     return f"`skill-evals rules {faults[0].rule}` explains the first." if faults else None

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from skill_evals.routing.scorer.model import SkillEntry
-from skill_evals.routing.scorer.phrases import tokens
+from skill_evals.routing.scorer.phrases import SKILL, tokens
 
 
 def has_boundary(entry: SkillEntry, other: SkillEntry, turns_much_away: bool) -> bool:
@@ -18,7 +18,7 @@ def has_boundary(entry: SkillEntry, other: SkillEntry, turns_much_away: bool) ->
         rest = _without_pointer(clause, names)
         if rest != clause or turns_much_away:
             clauses.append(rest)
-    spoken_of = {token.stem for clause in clauses for token in tokens(clause)}
+    spoken_of = {token.stem for clause in clauses for token in tokens(clause)} - {SKILL}
     return bool(spoken_of) and not spoken_of.isdisjoint(_common_ground(entry, other))
 
 

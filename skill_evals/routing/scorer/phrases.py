@@ -17,6 +17,7 @@ from skill_evals.util.regex import lazy
 
 Run = tuple[str, ...]
 
+SKILL = "skill"
 STRETCH = 4  # words in a row that count even when they are no whole item
 _UNSPACED_STRETCH = 8  # the same in overlapping pairs of characters
 _MOST_QUOTING = 3
@@ -38,7 +39,10 @@ def tokens(sentence: str) -> list[Token]:
     found = []
     for number, item in enumerate(items(sentence)):
         for word, start, end in located_words(item.text):
-            if not (terms := analyze(word)).is_filler:
+            terms = analyze(word)
+            # "This skill" is a filler, but in "create a skill" the word is the subject.
+            is_itself = item.text[max(start - 5, 0) : start].lower() == "this "
+            if not terms.is_filler or (terms.stems == (SKILL,) and not is_itself):
                 span = item.start + start, item.start + end
                 found += [Token(stem, *span, number, item.is_quoted) for stem in terms.parts]
     return found
