@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from skill_evals.catalog.selection import Selection
+from skill_evals.catalog.sets import require_set
 from skill_evals.catalog.tree import Tree
 from skill_evals.check.run import CheckOptions, run
 from skill_evals.check.unread import warn_of_unread
@@ -17,7 +17,6 @@ from skill_evals.config.unused import warn_of_unused
 from skill_evals.model.findings import Profile
 from skill_evals.model.report import Report
 from skill_evals.util.errors import UsageError
-from skill_evals.util.text import code, listed, suggest
 from skill_evals.util.warnings import warn
 
 if TYPE_CHECKING:
@@ -113,33 +112,11 @@ def explain_prompt(
 
     With `by_id`, a `prompt` that is a case's id stands for that case's prompt.
     """
-    from skill_evals.routing.assertions import resolve_case
-    from skill_evals.routing.case_ids import case_with_id
-    from skill_evals.routing.explain import explain
-    from skill_evals.routing.unlisted import at_start, notes_on_listing
+    from skill_evals.check.explainer import Explainer
 
     choose = select_installed if installed else select
     selection = choose(paths, skills, config, agents=[agent] if agent else [], cases=cases)
-    warn_of_unread(selection, selection.found.skills if installed else selection.catalog.skills)
-    agents = selection.settings.agents
-    # Of several agents that are installed, none is more meant than another.
-    routing = at_start(selection, None if installed and agents[1:] else next(iter(agents), None))
-    expected_skills = selection.catalog.select([expect]) if expect else ()
-    expected = [routing.position[skill] for skill in expected_skills]
-    pool = routing.pool(expected)
-    if case := case_with_id(selection, prompt) if by_id else None:
-        resolved = resolve_case(case, routing)
-        prompt = case.case.prompt
-        if not expected:
-            expected = [at for _, entries in resolved.trigger for at in entries]
-            pool = resolved.query.pool
-    if in_set is not None:
-        _require_set(in_set, selection.settings)
-        pool = routing.pool_of(frozenset([in_set]))
-    notes = tuple(notes_on_listing(selection, routing, prompt, expected, pool))
-    shown = [routing.position[skill] for skill in selection.skills] if skills else []
-    answer = explain(routing, prompt, expected, pool, top, shown)
-    return replace(answer, notes=notes, case=case.case.id if case else None)
+    return Explainer(selection, expect, in_set, top).explain(prompt, by_id)
 
 
 def list_skills(
@@ -165,16 +142,9 @@ def listings_of(selection: Selection, in_set: str | None, use_base: bool) -> lis
     if in_set is not None:
         if selection.catalog.lineups:
             raise UsageError("`--set` does not go with `--installed`", "Leave out one of them.")
-        _require_set(in_set, selection.settings)
+        require_set(in_set, selection.settings)
     warn_of_unread(selection, ())
     return listings(selection, in_set, use_base)
-
-
-def _require_set(name: str, settings: Settings) -> None:
-    if name not in settings.sets:
-        known = listed([code(known_set) for known_set in settings.sets]) or "no `sets`"
-        remedy = suggest(name, settings.sets, f"The config has {known}.")
-        raise UsageError(f"no set is called {code(name)}", remedy)
 
 
 def bump_version(

@@ -11,7 +11,7 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
-from skill_evals.util.text import code
+from skill_evals.util.text import code, listed, suggest
 
 
 class SetFinder:
@@ -71,3 +71,11 @@ class SetFinder:
             *(f"{group}:{name}" for group in groups for name in names),
             *("/".join(parts[:end]) for end in range(1, len(parts) + 1)),
         }
+
+
+def require_set(name: str, settings: Settings) -> None:
+    """Raise UsageError if the config has no set of this name."""
+    if name not in settings.sets:
+        known = listed([code(known_set) for known_set in settings.sets]) or "no `sets`"
+        remedy = suggest(name, settings.sets, f"The config has {known}.")
+        raise UsageError(f"no set is called {code(name)}", remedy)

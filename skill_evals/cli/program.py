@@ -19,7 +19,7 @@ COMMANDS = {
     "bump": "raise a skill's version and start its changelog entry",
     "route": "run trigger cases, and show which prompts an edit moved",
     "ask": "put the close calls of `route` to a model, and store its answers for `route`",
-    "why": "rank the skills for one prompt, with the words behind each score",
+    "why": "rank the skills for a prompt, with the words behind each score",
     "overlap": "list the pairs of skills that compete for the same prompts",
     "listing": "show what each agent's model sees of the skills, and what a cut costs",
     "rules": "list the rules, or explain one",

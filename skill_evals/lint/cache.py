@@ -64,5 +64,5 @@ class LintCache:
 
 def _checksum_of(skill: Skill) -> str:
     source = skill.source
-    state = f"{source.encoding} {source.bom} {skill.file_problem}\n"
+    state = f"{source.encoding} {bool(source.bom)} {skill.file_problem}\n"
     return checksum((state + source.text).encode("utf-8", "surrogatepass"))

@@ -166,7 +166,8 @@ class Linter:
         """The hits of the rules on the whole catalog, and the place there of each one's skill."""
         numbers = {skill: at for at, skill in enumerate(self._selection.found.skills)}
         hits = list(catalog_hits(self._context, self._rules))
-        return [skill and numbers[skill] for skill, _ in hits], _packed([hit for _, hit in hits])
+        places = [numbers[skill] if skill else None for skill, _ in hits]
+        return places, _packed([hit for _, hit in hits])
 
     def _packed_hits(self) -> tuple[dict[Skill, list[Any]], Sequence[Any]]:
         results = self._batch.results()

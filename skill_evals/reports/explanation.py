@@ -1,6 +1,6 @@
 """The answer of `why`, for a terminal, a program or a comment."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from skill_evals.model.explanation import Explanation, Ranked
 from skill_evals.reports.check.summary import ROUTING_CAVEAT, TOO_CLOSE
@@ -38,6 +38,14 @@ def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
         lines.append(f"{start}  {printable(_parts(row, str))}".rstrip())
     sentences = [*_sentences(answer, str), *answer.notes]
     return joined([[printable(prompt)], lines, list(map(printable, sentences))])
+
+
+def write_all(answers: Sequence[Explanation], format: str, style: Style = PLAIN) -> str:
+    """The same for many prompts. Markdown gives the caveat once."""
+    if format == "json":
+        return dumps({"format_version": FORMAT_VERSION, "prompts": list(map(_data, answers))})
+    *texts, last = [write(answer, format, style) for answer in answers] or [""]
+    return "\n".join([*(text.removesuffix(f"\n{ROUTING_CAVEAT}\n") for text in texts), last])
 
 
 def _data(answer: Explanation) -> dict[str, object]:

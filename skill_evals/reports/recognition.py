@@ -22,7 +22,7 @@ _STARTS = (
     r"<!DOCTYPE html>\n(?s:.{0,2000}?)<title>(?s:.*?)<p class=\"verdict\"><span class=\"badge ",
     r'<\?xml [^\n]*\n<testsuites name="skill-evals"',
     r'\{\n  "\$schema": "[^"]*sarif(?s:.{0,200}?)"name": "skill-evals"',
-    r'\{\n  "format_version": \d+,\n  "(?:summary|skill|rules|prompt|cases|listings)": ',
+    r'\{\n  "format_version": \d+,\n  "(?:summary|skill|rules|prompts?|cases|listings)": ',
 )
 _START = lazy("|".join(_STARTS))
 _END = lazy(rf"\n\n{_COUNTS}[^\n]*\n(?:Next: [^\n]*\n)?\Z")  # the text of a check

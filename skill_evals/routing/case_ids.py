@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 from skill_evals.catalog.selection import Selection
-from skill_evals.routing.run import cases_of
 from skill_evals.suites.binding import BoundCase
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, count, listed
 
 
-def case_with_id(selection: Selection, case_id: str) -> BoundCase | None:
+def case_with_id(
+    selection: Selection, cases: Sequence[BoundCase], case_id: str
+) -> BoundCase | None:
     """The case of the selected skills that has this id, if there is one."""
-    matches = [bound for bound in cases_of(selection) if bound.case.id == case_id]
+    matches = [bound for bound in cases if bound.case.id == case_id]
     if matches and selection.is_partial:
         matches = _of_selected(matches, selection)
     if len({bound.case.prompt for bound in matches}) > 1:

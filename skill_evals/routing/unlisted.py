@@ -1,6 +1,7 @@
 """For `why`: the skills that a prompt cannot reach, since the model is not shown them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from skill_evals.catalog.lineup.model import Lineup, LineupEntry
 from skill_evals.catalog.lineup.repository import findable_in, places_of
@@ -26,23 +27,48 @@ def at_start(selection: Selection, agent: str | None) -> RoutingCatalog:
     return RoutingCatalog(catalog, selection.settings, agent, shown)
 
 
-def notes_on_listing(
-    selection: Selection, routing: RoutingCatalog, prompt: str, expected: Sequence[int], pool: Pool
-) -> Iterator[str]:
+class ListingNotes:
     """Why the expected skill, or the one that would win if all were listed whole, is not."""
-    (ranking,) = routing.router.rank([Query(prompt, pool=pool)])
-    winner = None if ranking.winner is None else routing.skill(ranking.winner)
-    if winner and routing.agent is None and awaited_paths(winner):
-        yield f"Claude Code does not list {code(winner.name)} {awaiting(winner)}."
-    lineups = _lineups(selection, routing.agent)
-    entries = {e.found.skill: e for lineup in lineups for e in lineup.entries}
-    if lineups:
-        about = [routing.skill(entry) for entry in expected]
-        best = _best_if_all_were_listed(selection, prompt, entries)
-        for skill in dict.fromkeys(filter(None, (best, *about))):
-            if skill is not winner and (why_not := _why_not(skill, entries.get(skill), routing)):
+
+    def __init__(self, selection: Selection, routing: RoutingCatalog) -> None:
+        self._skills = selection.catalog.skills
+        self._routing = routing
+        self._lineups = _lineups(selection, routing.agent)
+        self._entries = {e.found.skill: e for lineup in self._lineups for e in lineup.entries}
+
+    def on(self, prompt: str, expected: Sequence[int], pool: Pool) -> Iterator[str]:
+        """The notes for one prompt."""
+        routing = self._routing
+        (ranking,) = routing.router.rank([Query(prompt, pool=pool)])
+        winner = None if ranking.winner is None else routing.skill(ranking.winner)
+        if winner and routing.agent is None and awaited_paths(winner):
+            yield f"Claude Code does not list {code(winner.name)} {awaiting(winner)}."
+        if not self._lineups:
+            return
+        best = self._best_if_all_were_listed(prompt)
+        for skill in dict.fromkeys(filter(None, (best, *map(routing.skill, expected)))):
+            why_not = skill is not winner and _why_not(skill, self._entries.get(skill), routing)
+            if why_not:
                 lead = "matches best, but " if skill is best else ""
                 yield f"{code(skill.name)} {lead}{why_not}."
+
+    def _best_if_all_were_listed(self, prompt: str) -> Skill | None:
+        entries = self._entries
+        if all(skill in entries and entries[skill].state == "listed" for skill in self._skills):
+            return None
+        (ranking,) = self._whole.rank([Query(prompt)])
+        return None if ranking.winner is None else self._skills[ranking.winner]
+
+    @cached_property
+    def _whole(self) -> Router:
+        """A shadowed skill counts as one of its own here, and not as a copy of its namesake."""
+        entries = [
+            SkillEntry(
+                s.path, s.name, (s.description,), (), names=(s.name,), groups=(), visible=True
+            )
+            for s in self._skills
+        ]
+        return Router(entries)
 
 
 def _lineups(selection: Selection, agent: str | None) -> list[Lineup]:
@@ -54,21 +80,6 @@ def _lineups(selection: Selection, agent: str | None) -> list[Lineup]:
     findable = findable_in(places, AGENTS[agent], settings, selection.root)
     findable.budget = None  # which skills of a repository are installed together is not known
     return [line_up(findable)]
-
-
-def _best_if_all_were_listed(
-    selection: Selection, prompt: str, entries: Mapping[Skill, LineupEntry]
-) -> Skill | None:
-    """A shadowed skill counts as one of its own here, and not as a copy of its namesake."""
-    skills = selection.catalog.skills
-    if all(skill in entries and entries[skill].state == "listed" for skill in skills):
-        return None
-    whole = [
-        SkillEntry(s.path, s.name, (s.description,), (), names=(s.name,), groups=(), visible=True)
-        for s in skills
-    ]
-    (ranking,) = Router(whole).rank([Query(prompt)])
-    return None if ranking.winner is None else skills[ranking.winner]
 
 
 def _why_not(skill: Skill, entry: LineupEntry | None, routing: RoutingCatalog) -> str | None:

@@ -29,7 +29,7 @@ COMMANDS = {
         --from-triggers --all --dry-run --prune --accept --jobs= {FORMAT} -o= --output= --summary=
         {PROFILE} --no-baseline {AGENT} --timeout=""",
     "why": """--config= --no-cache --expect= --agent= --set= --top= --format={text,json,markdown}
-        -o= --output= --installed --skills= --cases=""",
+        -o= --output= --prompts= --installed --skills= --cases=""",
     "overlap": f"{REPORT} --agent= --top= --installed",
     "listing": """--config= --no-cache --skills= --agent= --installed --set= --base= --no-base
         --cases= --format={text,json,markdown,html} -o= --output= --all""",

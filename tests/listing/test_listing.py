@@ -89,7 +89,7 @@ def test_a_plugins_skills_have_its_prefix_where_the_agent_gives_one(project):
 def crowded(project):
     project.skill("tea", TEA)
     project.skill("moka", MOKA)
-    project.write("skill-evals.toml", "budgets = { codex = 208, claude-code = 50 }")
+    project.write("skill-evals.toml", "budgets = { codex = 128, claude-code = 50 }")
     return project
 
 
@@ -116,7 +116,7 @@ def test_taking_away_the_excess_makes_all_fit(crowded):
 
 
 def test_codex_leaves_skills_out_when_even_names_do_not_fit(crowded):
-    crowded.write("skill-evals.toml", "budgets = { codex = 120 }")
+    crowded.write("skill-evals.toml", "budgets = { codex = 40 }")
     listing = listing_of(crowded, "codex")
     assert row_of(listing, "moka")["state"] == "name-only"
     assert "even for its name" in row_of(listing, "tea")["reason"]

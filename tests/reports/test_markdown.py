@@ -121,3 +121,17 @@ def test_the_script_writes_and_verifies_its_report(project):
     result = project.script("validate_skill_contract", "--verify-report", "docs/report.md")
     assert result.status == 1
     assert "out of date" in result.err
+
+
+def test_a_skill_with_an_error_outside_lint_does_not_pass_the_checklist(project):
+    project.catalog()
+    project.skill("pdf-forms", "Fill forms. Use when asked.", extra="triggers: [bake bread]")
+    project.branch()
+    project.edit("skills/deploy/SKILL.md", "Do it.", "Do it well.")
+    checklist = project.run("check", "--format", "markdown").out.partition("## Checklist")[2]
+    rows = [line.strip("| ").split(" | ") for line in checklist.splitlines() if " | " in line]
+    cells = {row[0]: (row[1], *row[-2:]) for row in rows}
+    assert cells["Skill"] == ("Status", "routing", "version")
+    assert cells["`pdf-forms`"] == ("fail", "**fail**", "✓")
+    assert cells["`deploy`"] == ("fail", "✓", "**fail**")
+    assert cells["`spreadsheets`"] == ("pass", "✓", "✓")

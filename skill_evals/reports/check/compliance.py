@@ -153,7 +153,7 @@ def _pairs(report: Report, is_alone: bool) -> Iterator[Block]:
 
 
 def _checklist(report: Report) -> Iterator[Block]:
-    skills = report.skills or ()
+    skills = summary.checklist(report)
     columns = summary.columns(skills)
     names = summary.row_names(report)
 

@@ -135,8 +135,9 @@ def _overlap(report: Report) -> Iterator[Block]:
 
 
 def _checklist(report: Report) -> Table:
-    skills = sorted(report.skills or (), key=lambda s: ("fail", "warn", "pass").index(s.status))
-    columns = summary.columns(report.skills or ())
+    order = ("fail", "warn", "pass")
+    skills = sorted(summary.checklist(report), key=lambda skill: order.index(skill.status))
+    columns = summary.columns(skills)
     names = summary.row_names(report)
     rows: Rows = []
     for skill in skills:

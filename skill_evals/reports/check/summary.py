@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skill_evals.model.findings import ALL_PARTS, SEVERITIES, Finding
 from skill_evals.model.inline import Code, Inline, Styled, with_names
-from skill_evals.model.report import Report, SkillResult
-from skill_evals.util.paths import display
+from skill_evals.model.report import Report, SkillResult, Status
+from skill_evals.util.paths import display, upwards
 from skill_evals.util.text import code, count, listed
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ ROUTING_CAVEAT = (
     "it does not show that an agent will load a skill."
 )
 
+_PART_COLUMNS = {"versions": "version", "routing": "routing", "overlap": "routing"}
 _COLUMNS = {
     "frontmatter_valid": "frontmatter",
     "description_trigger_ready": "description",
@@ -238,6 +240,32 @@ def shared(texts: Iterable[str]) -> str | None:
     """The one text that all of a group have."""
     distinct = set(texts)
     return distinct.pop() if len(distinct) == 1 else None
+
+
+def checklist(report: Report) -> Sequence[SkillResult]:
+    """Lint's rows, with a column for each other part that has an error in a skill."""
+    rows = report.skills or ()
+    in_rows = {finding for row in rows for finding in row.findings}
+    part_of = {rule.id: rule.part for rule in report.rules}
+    by_folder = {os.path.dirname(row.path): row.path for row in rows}
+    names = Counter(row.skill for row in rows)
+    by_name = {row.skill: row.path for row in rows if names[row.skill] == 1}
+    failing: dict[str, set[str]] = {}
+    for finding in report.findings:
+        if finding.severity == "error" and finding.skill and finding not in in_rows:
+            holder = next(filter(None, map(by_folder.get, upwards(finding.path))), None)
+            if path := by_name.get(finding.skill, holder):
+                column = _PART_COLUMNS.get(part_of.get(finding.rule, ""), "cases")
+                failing.setdefault(column, set()).add(path)
+
+    def extended(row: SkillResult) -> SkillResult:
+        more: dict[str, Status] = {
+            column: "fail" if row.path in failing[column] else "pass" for column in sorted(failing)
+        }
+        status = "fail" if "fail" in more.values() else row.status
+        return replace(row, status=status, checks={**row.checks, **more})
+
+    return list(map(extended, rows)) if failing else rows
 
 
 def columns(skills: Sequence[SkillResult]) -> dict[str, str]:
