@@ -4,6 +4,7 @@ import os
 import re
 
 from skill_evals.catalog.skill import Skill
+from skill_evals.config.settings import ANSWERS_NAME
 from skill_evals.model.findings import Profile
 from skill_evals.releases.changelog import CHANGELOG
 from skill_evals.util.regex import lazy
@@ -11,6 +12,7 @@ from skill_evals.util.regex import lazy
 _IGNORED_FILES = frozenset(
     {
         CHANGELOG,
+        ANSWERS_NAME,
         "agents/openai.yaml",
         "references/postmortems.md",
         "references/executor-profiles.md",

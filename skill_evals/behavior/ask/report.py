@@ -154,10 +154,15 @@ def _agreement_lines(agreement: dict[str, dict[str, int]], cases: dict[str, int]
     if agreement["close"]["compared"] and agreement["confident"]["compared"]:
         yield f"Where the scorer is confident: {share('confident')}. Elsewhere: {share('close')}."
     if cases["compared"]:
-        passing = f"{cases['model_passed']:,} by the model's word"
+        passing = f"{cases['model_passed']:,} by the model's"
         yield (
             f"Of {count(cases['compared'], 'case')} with these prompts, "
-            f"{cases['scorer_passed']:,} pass by the scorer's and {passing}."
+            f"{cases['scorer_passed']:,} pass by the scorer's word and {passing}."
+        )
+    if cases["model_passed"] < cases["scorer_passed"]:
+        yield (
+            "The model does worse than the scorer, and its answers now count. "
+            "If they look wrong to you, ask a stronger model."
         )
 
 

@@ -129,8 +129,11 @@ def _announce(plan: Plan, model: Model, is_dry_run: bool) -> None:
     requests = plan.unanswered
     stored = len(plan.wanted) - len(requests)
     work = f"{'Would make' if is_dry_run else 'Making'} {count(len(requests), 'request')}"
-    work += f" to {model.name}, of {count(len(plan.prompts), 'prompt')}"
-    print_error(work + (f"; {stored:,} already answered." if stored else "."))
+    others = len(plan.prompts) - len(plan.wanted)
+    work += f" to {model.name}"
+    work += f"; {count(stored, 'prompt')} already answered" if stored else ""
+    work += f"; {count(others, 'prompt')} left to the scorer" if others else ""
+    print_error(f"{work}.")
     if requests:
         settings = model.engine.settings
         timeout = settings.judge.timeout_secs if settings.judge else settings.timeout_secs
