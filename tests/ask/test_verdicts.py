@@ -132,9 +132,6 @@ def test_answers_for_an_agents_listing_serve_a_run_for_no_agent(asking):
     assert asking.settled("--agent", "codex") == set()
 
 
-THEFT = "roll back a deployment"
-
-
 def steal(asking):
     asking.cases(case("close", CLOSE, ["spreadsheets"]))
     asking.branch()
@@ -147,11 +144,21 @@ def test_a_moved_prompt_is_asked_about_and_the_model_can_clear_it(asking):
     asking.reply({CLOSE: "spreadsheets", "*": "deploy"})
     asking.ask()
     result = asking.data("route")
-    assert THEFT in asking.asked
+    assert asking.asked == sorted(
+        [CLOSE, *(m["prompt"] for m in result.json["routing"]["changes"])]
+    )
     assert "prompts-taken" not in result.rules
     assert {move["answer"] for move in conforming(result.json, "report")["routing"]["changes"]} == {
         "deploy"
     }
+
+
+def test_all_takes_the_prompts_that_an_edit_only_contests(asking):
+    steal(asking)
+    asking.reply({CLOSE: "spreadsheets", "*": "deploy"})
+    asking.ask()
+    asking.ask("--all")
+    assert asking.asked == ["roll back a deployment"]
 
 
 def test_a_theft_that_the_model_confirms_still_warns(asking):

@@ -102,7 +102,7 @@ def make_plan(routed: Sequence[ModelVerdicts], model: str, everything: bool) -> 
     listings: dict[str, dict[str, Prompt]] = defaultdict(dict)
     for verdicts in routed:
         catalog = verdicts.answered
-        for question, case in _questions(verdicts):
+        for question, case, is_moved in _questions(verdicts):
             if not catalog.can_ask(question):
                 continue
             prompts = listings[catalog.listing_digest(question.pool)]
@@ -110,7 +110,7 @@ def make_plan(routed: Sequence[ModelVerdicts], model: str, everything: bool) -> 
             if prompt.catalog is catalog:  # and not another agent's that reads the same
                 prompt.questions.append(question)
                 prompt.cases += [case] if case else []
-            prompt.is_moved |= case is None or case.is_broken
+            prompt.is_moved |= is_moved
             is_unsettled = case is not None and case.result.is_unsettled
             prompt.is_wanted |= everything or prompt.is_moved or is_unsettled
     plan = Plan([prompt for prompts in listings.values() for prompt in prompts.values()])
@@ -122,10 +122,11 @@ def make_plan(routed: Sequence[ModelVerdicts], model: str, everything: bool) -> 
     return plan
 
 
-def _questions(verdicts: ModelVerdicts) -> Iterator[tuple[Question, ScoredCase | None]]:
-    """Each case's question, and then each move's, which has no case."""
-    yield from ((case.question, case) for case in verdicts.cases)
-    yield from ((verdicts.question_of(move), None) for move in verdicts.moves)
+def _questions(verdicts: ModelVerdicts) -> Iterator[tuple[Question, ScoredCase | None, bool]]:
+    """Each question, with its case if it is a case's, and whether an edit moved its prompt."""
+    yield from ((case.question, case, case.is_broken) for case in verdicts.cases)
+    yield from ((verdicts.question_of(move), None, True) for move in verdicts.moves)
+    yield from ((verdicts.question_about(*clash), None, False) for clash in verdicts.contested)
 
 
 def _stored_answer(prompt: Prompt, model: str) -> Answer | None:
@@ -146,5 +147,5 @@ def _counts(answer: Answer, prompt: Prompt) -> bool:
 
 def in_use(routed: Sequence[ModelVerdicts]) -> set[str]:
     """The lines of the answers that give some verdict."""
-    verdicts = (v.answered.verdict(question) for v in routed for question, _ in _questions(v))
+    verdicts = (v.answered.verdict(question) for v in routed for question, *_ in _questions(v))
     return {answer.line() for answer in verdicts if answer}

@@ -48,6 +48,7 @@ class ModelVerdicts:
         self.answered = AnsweredCatalog(catalog, answers)
         self.cases: list[ScoredCase] = []
         self.moves: list[Move] = []
+        self.contested: list[tuple[str, int]] = []  # each prompt of a conflict, with its owner
         self._catalog = catalog
         self._answers = answers
         self._base: ModelVerdicts | None = None
@@ -90,6 +91,10 @@ class ModelVerdicts:
             return self._by_case[move.case, move.prompt]
         return self._probe(move.prompt, self.answered.by_label.get(move.before or ""))
 
+    def question_about(self, prompt: str, owner: int) -> Question:
+        """The same for a contested prompt."""
+        return self._by_prompt.get(prompt) or self._probe(prompt, owner)
+
     def conflicts(self, conflicts: Iterable[Conflict]) -> Iterator[Conflict]:
         """The conflicts, less the prompts that a model still gives to their owner.
 
@@ -98,6 +103,7 @@ class ModelVerdicts:
         from skill_evals.routing.evidence import Evidence
 
         for conflict in conflicts:
+            self.contested += [(clash.prompt, clash.owner) for clash in conflict.clashes]
             chosen = {clash: self._chosen(clash.prompt, clash.owner) for clash in conflict.clashes}
             clashes = tuple(clash for clash in chosen if chosen[clash] != conflict.owner)
             evidence = conflict.evidence
@@ -161,7 +167,7 @@ class ModelVerdicts:
         """The entry that a model gives one of the owner's prompts to, if it gives it to any."""
         if not self.answered.stored(prompt):
             return None
-        answer = self.answered.verdict(self._by_prompt.get(prompt) or self._probe(prompt, owner))
+        answer = self.answered.verdict(self.question_about(prompt, owner))
         return self.answered.by_label.get(answer.skill or "") if answer else None
 
     def _probe(self, prompt: str, owner: int | None) -> Question:
