@@ -49,9 +49,8 @@ def with_misses_folded(
             kept.append(finding)
         else:
             result = miss.result
-            # A model's verdict has a message of its own.
-            pair = key_of(finding) if result.model else (result.agent, *result.missed_pair)
-            by_pair[pair, finding.severity].append((finding, result))
+            key = result.missed_pair, result.agent, result.model, finding.severity
+            by_pair[key].append((finding, result))
     groups = [sorted(group, key=lambda item: -item[1].margin) for group in by_pair.values()]
     groups.sort(key=lambda group: (-len(group), -group[0][1].margin))
     kept += map(_for_pair, groups[:most])

@@ -14,7 +14,8 @@ def has_boundary(entry: SkillEntry, other: SkillEntry, turns_much_away: bool) ->
     """
     clauses = []
     for clause in entry.refusals:
-        rest = _without_pointer(clause, [name for name in other.names if name not in entry.names])
+        names = [name for name in other.names if name in clause and name not in entry.names]
+        rest = _without_pointer(clause, names)
         if rest != clause or turns_much_away:
             clauses.append(rest)
     spoken_of = {token.stem for clause in clauses for token in tokens(clause)}

@@ -106,13 +106,15 @@ class SharedPhrases(NamedTuple):
     @property
     def is_list(self) -> bool:
         """Whether they are too many for chance: a list of triggers, or most of a description."""
-        quoted = [phrase for phrase in self.phrases if phrase.is_quoted]
-        items = [phrase for phrase in self.phrases if phrase.is_item and phrase.size > 1]
-        total = sum(phrase.size for phrase in self.phrases)
-        is_quoted_list = len(quoted) >= 2 and sum(phrase.size for phrase in quoted) >= 3
-        is_word_list = sum(phrase.is_item for phrase in self.phrases) >= 5
-        is_most = total >= 6 and self.share >= 0.5
-        return is_quoted_list or len(items) >= 3 or is_word_list or is_most
+        quoted = [phrase.size for phrase in self.phrases if phrase.is_quoted]
+        items = [phrase.size for phrase in self.phrases if phrase.is_item]
+        long_items = [size for size in items if size > 1]
+        return (
+            (len(quoted) >= 2 and sum(quoted) >= 3)
+            or len(long_items) >= (2 if sum(long_items) >= 8 else 3)
+            or len(items) >= 5
+            or (self.share >= 0.5 and sum(phrase.size for phrase in self.phrases) >= 6)
+        )
 
 
 class Nearness(NamedTuple):

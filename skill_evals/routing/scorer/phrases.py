@@ -6,7 +6,7 @@ Stop words and fillers are skipped, so "fill this form" and "filling in forms" a
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby, pairwise
+from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 from skill_evals.routing.scorer.analyzer import analyze
@@ -19,6 +19,7 @@ Run = tuple[str, ...]
 
 STRETCH = 4  # words in a row that count even when they are no whole item
 _UNSPACED_STRETCH = 8  # the same in overlapping pairs of characters
+_MOST_QUOTING = 3
 _HYPHENATED = lazy(r"(?<![A-Za-z0-9-])[a-z0-9]+(?:-[a-z0-9]+)+")
 
 
@@ -121,11 +122,18 @@ class PhraseIndex:
                 self._holders[run].append(at)
 
     def shared(self) -> Iterator[SharedPhrases]:
-        """Each pair with the phrases that no third has. What more have is boilerplate."""
+        """Each pair with the phrases that no third has. What more have is boilerplate.
+
+        A phrase in quotes is meant as a trigger, so a few may have that.
+        """
         by_pair = defaultdict(set)
         for run, holders in self._holders.items():
-            if len(holders) > 1 and len(distinct := self._one_of_each_name(holders)) == 2:
-                by_pair[distinct[0], distinct[1]].add(run)
+            distinct = self._one_of_each_name(holders) if len(holders) > 1 else holders
+            if len(distinct) > 2:
+                distinct = [at for at in distinct if self._wordings[at].items.get(run)]
+            if len(distinct) <= _MOST_QUOTING:
+                for pair in combinations(distinct, 2):
+                    by_pair[pair].add(run)
         return self._in_words({pair: runs for pair, runs in by_pair.items() if len(runs) > 1})
 
     def copied(self, before: Mapping[int, SkillEntry | None]) -> Iterator[SharedPhrases]:
