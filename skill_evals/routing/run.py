@@ -18,7 +18,7 @@ from skill_evals.model.routing_results import (
     TriggerCaseResult,
     TriggerResult,
 )
-from skill_evals.routing.answers.file import Answer
+from skill_evals.routing.answers.file import StoredAnswer
 from skill_evals.routing.answers.verdicts import ModelVerdicts, with_stale_note
 from skill_evals.routing.assertions import ResolvedCase, judge_trigger, resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
@@ -138,7 +138,7 @@ class RoutingCheck:
     selection: Selection
     comparison: Comparison | None
     earlier: Catalog | None = None
-    answers: Sequence[Answer] = ()
+    answers: Sequence[StoredAnswer] = ()
     model_verdicts: list[ModelVerdicts] = field(default_factory=list)
     cases: list[TriggerCaseResult] = field(default_factory=list)
     triggers: list[TriggerResult] = field(default_factory=list)

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from skill_evals.routing.answers.file import Answer, AnswersFile
+from skill_evals.routing.answers.file import AnswersFile, StoredAnswer
 from skill_evals.routing.answers.questions import short_digest
 from tests.agents.cases import conforming
 from tests.ask.conftest import ANSWERS, CLOSE
@@ -90,6 +90,7 @@ def test_a_union_merge_leaves_a_disagreement_unsettled(asking):
         (lambda line: line.replace('"model"', '"modle"'), "has no `model`"),
         (lambda line: line.replace('"revision": 1', '"revision": "1"'), "`revision` is"),
         (lambda line: line.replace('"answer": "', '"answer": "x'), "which `tied_to` lacks"),
+        (lambda line: line.replace('{"pdf-forms": "', '{"pdf-forms": " '), "is no digest"),
     ],
 )
 def test_a_damaged_line_is_named_and_never_written_over(asking, damage, message):
@@ -138,7 +139,7 @@ def test_any_text_survives_and_no_other_line_changes(tmp_path):
         before = path.read_bytes().splitlines()
         prompt = "".join(rng.choices(pieces, k=6))
         prompts.add(prompt)
-        path.write_bytes(AnswersFile(str(path)).rewritten([Answer(prompt, None, "m", {})]))
+        path.write_bytes(AnswersFile(str(path)).rewritten([StoredAnswer(prompt, None, "m", {})]))
         assert [line for line in path.read_bytes().splitlines() if line in before] == before
     assert {answer.prompt for answer in AnswersFile(str(path)).answers} == prompts
 

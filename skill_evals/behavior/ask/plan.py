@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 from skill_evals.catalog.selection import Selection
-from skill_evals.routing.answers.file import Answer
+from skill_evals.routing.answers.file import StoredAnswer
 from skill_evals.routing.answers.questions import AnsweredCatalog, Question, one_line
 from skill_evals.routing.answers.verdicts import ModelVerdicts, ScoredCase
 from skill_evals.routing.catalog import RoutingCatalog
@@ -28,7 +28,7 @@ class Prompt:
     cases: list[ScoredCase] = field(default_factory=list)
     is_moved: bool = False
     is_wanted: bool = False
-    answer: Answer | None = None
+    answer: StoredAnswer | None = None
 
     @property
     def question(self) -> Question:
@@ -43,11 +43,11 @@ class Prompt:
 
 
 @dataclass
-class Plan:
+class RequestPlan:
     """Every prompt of the run. `restored` are stored answers that are made to count again."""
 
     prompts: list[Prompt]
-    restored: list[Answer] = field(default_factory=list)
+    restored: list[StoredAnswer] = field(default_factory=list)
 
     @property
     def wanted(self) -> list[Prompt]:
@@ -61,7 +61,7 @@ class Plan:
 
 
 def route(
-    selection: Selection, answers: Sequence[Answer], use_base: bool, find_cases: bool
+    selection: Selection, answers: Sequence[StoredAnswer], use_base: bool, find_cases: bool
 ) -> RoutingCheck:
     """What `route` finds. Raises UsageError where that has nothing to route."""
     settings = selection.settings
@@ -94,7 +94,7 @@ def _comparison(selection: Selection) -> Comparison | None:
         return None
 
 
-def make_plan(routed: Sequence[ModelVerdicts], model: str, everything: bool) -> Plan:
+def make_plan(routed: Sequence[ModelVerdicts], model: str, everything: bool) -> RequestPlan:
     """The close calls and the moved prompts, or `everything`, with what `model` has said of them.
 
     Prompts of one listing are kept together, so that a vendor's cache of it stays warm.
@@ -113,7 +113,7 @@ def make_plan(routed: Sequence[ModelVerdicts], model: str, everything: bool) -> 
             prompt.is_moved |= is_moved
             is_unsettled = case is not None and case.result.is_unsettled
             prompt.is_wanted |= everything or prompt.is_moved or is_unsettled
-    plan = Plan([prompt for prompts in listings.values() for prompt in prompts.values()])
+    plan = RequestPlan([prompt for prompts in listings.values() for prompt in prompts.values()])
     for prompt in plan.wanted:
         prompt.answer = _stored_answer(prompt, model)
         if prompt.answer and not _counts(prompt.answer, prompt):
@@ -129,7 +129,7 @@ def _questions(verdicts: ModelVerdicts) -> Iterator[tuple[Question, ScoredCase |
     yield from ((verdicts.question_about(*clash), None, False) for clash in verdicts.contested)
 
 
-def _stored_answer(prompt: Prompt, model: str) -> Answer | None:
+def _stored_answer(prompt: Prompt, model: str) -> StoredAnswer | None:
     """The model's latest answer that holds for every case with this prompt."""
     first, *others = map(prompt.catalog.fresh, prompt.questions)
     own = [a for a in first if a.model == model and all(a in fresh for fresh in others)]
@@ -137,7 +137,7 @@ def _stored_answer(prompt: Prompt, model: str) -> Answer | None:
     return max(counting or own, key=lambda a: (a.revision, a.line()), default=None)
 
 
-def _counts(answer: Answer, prompt: Prompt) -> bool:
+def _counts(answer: StoredAnswer, prompt: Prompt) -> bool:
     """Whether `route` goes by this answer, and not by another model's or another branch's."""
     verdicts = map(prompt.catalog.verdict, prompt.questions)
     return all(

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from skill_evals.behavior.ask.model import Model
-from skill_evals.behavior.ask.plan import Plan, Prompt
-from skill_evals.behavior.ask.runner import Runner
+from skill_evals.behavior.ask.plan import Prompt, RequestPlan
+from skill_evals.behavior.ask.runner import RequestRunner
 from skill_evals.model.document import Document, Notes, Outcome, Section, Table
 from skill_evals.model.inline import Code, Inline, Text
 from skill_evals.reports.json import FORMAT_VERSION
@@ -27,7 +27,7 @@ class FileState(NamedTuple):
 
 
 def ask_document(
-    plan: Plan, runner: Runner, model: Model, file: FileState, is_dry_run: bool
+    plan: RequestPlan, runner: RequestRunner, model: Model, file: FileState, is_dry_run: bool
 ) -> Document:
     """The report. `references/ask.schema.json` describes its data."""
     wanted = plan.wanted
@@ -111,7 +111,7 @@ def _cases(answered: Sequence[Prompt]) -> dict[str, int]:
     }
 
 
-def _row(prompt: Prompt, runner: Runner) -> dict[str, Any]:
+def _row(prompt: Prompt, runner: RequestRunner) -> dict[str, Any]:
     error = runner.errors.get(prompt)
     return {
         "prompt": prompt.question.prompt,
@@ -127,7 +127,7 @@ def _row(prompt: Prompt, runner: Runner) -> dict[str, Any]:
     }
 
 
-def _trouble(runner: Runner) -> Iterator[str]:
+def _trouble(runner: RequestRunner) -> Iterator[str]:
     if runner.stopped_by:
         yield f"Stopped early: {runner.stopped_by}"
     else:
@@ -135,7 +135,7 @@ def _trouble(runner: Runner) -> Iterator[str]:
     yield "Run `skill-evals ask` again for the rest. No answer that was given is lost."
 
 
-def _errors(runner: Runner) -> Notes:
+def _errors(runner: RequestRunner) -> Notes:
     errors = (runner.errors[prompt] for prompt in runner.requests if prompt in runner.errors)
     tally = Counter(error.message for error in errors)
     items = [
@@ -188,7 +188,7 @@ def _differences(answered: Sequence[Prompt]) -> Table:
     return Table("Where they differ", ("Prompt", "Scorer", "Model", "Expected"), rows)
 
 
-def _closing(runner: Runner, model: Model, file: FileState) -> Iterator[str]:
+def _closing(runner: RequestRunner, model: Model, file: FileState) -> Iterator[str]:
     spent = model.engine.spent
     if spent.tokens:
         cost = f" and ${spent.cost_usd:.4f}" if spent.cost_usd else ""
@@ -206,7 +206,7 @@ def _closing(runner: Runner, model: Model, file: FileState) -> Iterator[str]:
         yield f"With the line `{line}` in .gitattributes, git merges it by itself."
 
 
-def _outcome(prompt: Prompt, runner: Runner, file: FileState, is_dry_run: bool) -> Outcome:
+def _outcome(prompt: Prompt, runner: RequestRunner, file: FileState, is_dry_run: bool) -> Outcome:
     case = prompt.cases[0].resolved.case if prompt.cases else None
     path = display(case.path if case else file.path, file.root)
     name = shorten(prompt.question.prompt)

@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Collection, Sequence
 
 from skill_evals.behavior.ask.model import Model
-from skill_evals.behavior.ask.plan import Plan, Prompt
+from skill_evals.behavior.ask.plan import Prompt, RequestPlan
 from skill_evals.harness.errors import AgentError, over_budget
-from skill_evals.routing.answers.file import Answer, AnswersFile
+from skill_evals.routing.answers.file import AnswersFile, StoredAnswer
 from skill_evals.util.edits import FileEdits, edit_files
 
 # After so many in a row, nothing more is sent.
@@ -18,7 +18,7 @@ _SAVE_SECONDS = 5
 Listener = Callable[[Prompt, AgentError | None], None]
 
 
-def save(path: str, answers: Sequence[Answer], keep: Collection[str] | None = None) -> int:
+def save(path: str, answers: Sequence[StoredAnswer], keep: Collection[str] | None = None) -> int:
     """Add answers to the file as it is now. With `keep`, drop all others, and give their number."""
 
     def write(edits: FileEdits) -> int:
@@ -32,15 +32,15 @@ def save(path: str, answers: Sequence[Answer], keep: Collection[str] | None = No
     return edit_files(write)
 
 
-class Runner:
+class RequestRunner:
     """Asks a model about a plan's unanswered prompts.
 
     `answers` and `errors` are this run's, and `stopped_by` is the error that ended it early.
     """
 
-    def __init__(self, plan: Plan, model: Model, path: str) -> None:
+    def __init__(self, plan: RequestPlan, model: Model, path: str) -> None:
         self.requests = plan.unanswered
-        self.answers: list[Answer] = []
+        self.answers: list[StoredAnswer] = []
         self.errors: dict[Prompt, AgentError] = {}
         self.stopped_by: AgentError | None = None
         self._restored = plan.restored

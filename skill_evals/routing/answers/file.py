@@ -23,10 +23,11 @@ FORMAT_VERSION = 1
 
 _CONFLICT_MARK = lazy(r"(?<![^\r\n])(?:<{7}|\|{7}|={7}|>{7})[^\r\n]*")
 _LINE = lazy(r"[^\s][^\r\n]*")
+_DIGEST = lazy("[0-9a-f]{10}")
 _RESTORE = "Restore the line from git, or delete it and run `skill-evals ask`."
 
 
-class Answer(NamedTuple):
+class StoredAnswer(NamedTuple):
     """The skill that a model would load for a prompt, or None. See `answers.schema.json`."""
 
     prompt: str
@@ -68,7 +69,7 @@ class AnswersFile:
         self.path = path
         self.conflict: DocumentError | None = None
         self.content: bytes | None = None
-        self.answers: list[Answer] = []
+        self.answers: list[StoredAnswer] = []
         self._lines: list[str] = []
         self._newline = "\n"
         tree = tree or DiskTree()
@@ -77,7 +78,7 @@ class AnswersFile:
         if self.conflict and not keep_both_sides:
             raise self.conflict.fatal(path)
 
-    def rewritten(self, block: Sequence[Answer], dropped: Collection[int] = ()) -> bytes:
+    def rewritten(self, block: Sequence[StoredAnswer], dropped: Collection[int] = ()) -> bytes:
         """The file with a block of answers, and less the stored ones at these positions."""
         added = dict.fromkeys(sorted(answer.line() for answer in block))
         kept = (line for at, line in enumerate(self._lines) if at not in dropped)
@@ -114,6 +115,10 @@ class AnswersFile:
             if answer.skill is not None and answer.skill not in answer.tied_to:
                 message = f"is {code(answer.skill)}, which `tied_to` lacks"
                 raise _problem(file, (at, "answer"), message, _RESTORE).fatal(self.path)
+            for skill, digest in answer.tied_to.items():
+                if not _DIGEST.fullmatch(digest):  # it would pass for a stale answer
+                    place = (at, "tied_to", skill)
+                    raise _problem(file, place, "is no digest", _RESTORE).fatal(self.path)
 
 
 def _problem(file: DataFile, path: Sequence[str | int], message: str, fix: str) -> DocumentError:
@@ -124,8 +129,8 @@ def _problem(file: DataFile, path: Sequence[str | int], message: str, fix: str) 
     )
 
 
-def _answer(data: Mapping[str, Any]) -> Answer:
-    return Answer(
+def _answer(data: Mapping[str, Any]) -> StoredAnswer:
+    return StoredAnswer(
         prompt=data["prompt"],
         skill=data["answer"],
         model=data["model"],

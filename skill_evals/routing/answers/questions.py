@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from skill_evals.catalog.listing import Listing, listing
 from skill_evals.model.agents import AGENTS
-from skill_evals.routing.answers.file import Answer
+from skill_evals.routing.answers.file import StoredAnswer
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.scorer.model import Pool, Ranking
 
@@ -42,9 +42,9 @@ def short_digest(data: object) -> str:
 class AnsweredCatalog:
     """A routing catalog, with the stored answers that may apply to it."""
 
-    def __init__(self, catalog: RoutingCatalog, answers: Iterable[Answer]) -> None:
+    def __init__(self, catalog: RoutingCatalog, answers: Iterable[StoredAnswer]) -> None:
         self.catalog = catalog
-        self._by_prompt: dict[str, list[Answer]] = defaultdict(list)
+        self._by_prompt: dict[str, list[StoredAnswer]] = defaultdict(list)
         for answer in answers:
             self._by_prompt[one_line(answer.prompt)].append(answer)
         self._listing_digests: dict[Pool, str] = {}
@@ -83,12 +83,12 @@ class AnsweredCatalog:
             return any(self._is_shown(at, question.pool) for at in range(len(self._lines)))
         return self._is_shown(winner, question.pool)
 
-    def answer(self, questions: Sequence[Question], chosen: int | None, model: str) -> Answer:
+    def answer(self, questions: Sequence[Question], chosen: int | None, model: str) -> StoredAnswer:
         """A model's choice, tied to all that it rests on. The questions make one request."""
         pool = questions[0].pool
         tied = {at for q in questions for at in (*q.leading, *q.intended, chosen) if at is not None}
         trailing = {at for question in questions for at in question.ranking.top} - tied
-        return Answer(
+        return StoredAnswer(
             prompt=questions[0].prompt,
             skill=self.catalog.label(chosen),
             model=model,
@@ -101,16 +101,16 @@ class AnsweredCatalog:
             listing=self.listing_digest(pool),
         )
 
-    def stored(self, prompt: str) -> Sequence[Answer]:
+    def stored(self, prompt: str) -> Sequence[StoredAnswer]:
         """Every answer to a prompt, fresh or stale."""
         return self._by_prompt.get(one_line(prompt), ())
 
-    def fresh(self, question: Question) -> list[Answer]:
+    def fresh(self, question: Question) -> list[StoredAnswer]:
         """The answers that still hold."""
         stored = self.stored(question.prompt)
         return [a for a in stored if self.can_ask(question) and self._is_fresh(a, question)]
 
-    def verdict(self, question: Question) -> Answer | None:
+    def verdict(self, question: Question) -> StoredAnswer | None:
         """The answer that counts: the latest. Of two branches' that disagree, neither does."""
         fresh = self.fresh(question)
         revision = max((answer.revision for answer in fresh), default=0)
@@ -118,9 +118,9 @@ class AnsweredCatalog:
         latest = [a for a in latest if a.listing == self.listing_digest(question.pool)] or latest
         if len({answer.skill for answer in latest}) != 1:
             return None
-        return min(latest, key=Answer.line)
+        return min(latest, key=StoredAnswer.line)
 
-    def _is_fresh(self, answer: Answer, question: Question) -> bool:
+    def _is_fresh(self, answer: StoredAnswer, question: Question) -> bool:
         pool = question.pool
         for label, digest in answer.tied_to.items():
             at = self.by_label.get(label)

@@ -16,7 +16,7 @@ from skill_evals.model.routing_results import (
     describe_edits,
 )
 from skill_evals.routing import rules
-from skill_evals.routing.answers.file import Answer
+from skill_evals.routing.answers.file import StoredAnswer
 from skill_evals.routing.answers.questions import AnsweredCatalog, Question
 from skill_evals.routing.assertions import ResolvedCase, resolve_case, score_case
 from skill_evals.routing.catalog import RoutingCatalog
@@ -43,7 +43,7 @@ class ModelVerdicts:
     """Applies the answers to one routing catalog, and keeps its cases and moves for `ask`."""
 
     def __init__(
-        self, catalog: RoutingCatalog, answers: Sequence[Answer], profile: Profile, mode: Mode
+        self, catalog: RoutingCatalog, answers: Sequence[StoredAnswer], profile: Profile, mode: Mode
     ) -> None:
         self.answered = AnsweredCatalog(catalog, answers)
         self.cases: list[ScoredCase] = []
@@ -185,7 +185,9 @@ def with_stale_note(finding: Finding | None, result: TriggerCaseResult) -> Findi
     return finding
 
 
-def judged_by(answer: Answer, case: ScoredCase, catalog: AnsweredCatalog) -> TriggerCaseResult:
+def judged_by(
+    answer: StoredAnswer, case: ScoredCase, catalog: AnsweredCatalog
+) -> TriggerCaseResult:
     """A case's verdict by a fresh answer."""
     chosen = None if answer.skill is None else catalog.by_label[answer.skill]
     return replace(

@@ -7,9 +7,9 @@ from functools import partial
 from itertools import count as numbers
 
 from skill_evals.behavior.ask.model import Model
-from skill_evals.behavior.ask.plan import Plan, Prompt, in_use, make_plan, route
+from skill_evals.behavior.ask.plan import Prompt, RequestPlan, in_use, make_plan, route
 from skill_evals.behavior.ask.report import FileState, ask_document
-from skill_evals.behavior.ask.runner import Listener, Runner, save
+from skill_evals.behavior.ask.runner import Listener, RequestRunner, save
 from skill_evals.catalog.selection import Selection
 from skill_evals.check.unread import warn_of_unread
 from skill_evals.cli import progress
@@ -46,7 +46,7 @@ def ask(args: Namespace) -> int:
         if stored.conflict:
             place = f"{display(path)}:{stored.conflict.at.line}"
             warn(f"{place}: a merge left a conflict here. The answers of both sides are kept.")
-        runner = Runner(plan, model, path)
+        runner = RequestRunner(plan, model, path)
         _announce(plan, model, args.dry_run)
         file = FileState(path, selection.root, is_new=stored.content is None)
         if not args.dry_run:
@@ -124,7 +124,7 @@ def _check_flags(args: Namespace, selection: Selection) -> None:
         warn(text)
 
 
-def _announce(plan: Plan, model: Model, is_dry_run: bool) -> None:
+def _announce(plan: RequestPlan, model: Model, is_dry_run: bool) -> None:
     """Print the size of the run and its limits, before anything is spent."""
     requests = plan.unanswered
     stored = len(plan.wanted) - len(requests)
@@ -153,7 +153,7 @@ def _size(prompt: Prompt) -> int:
     return round(len(skill_choice.question(descriptions, prompt.question.prompt)), -2)
 
 
-def _run(runner: Runner, path: str) -> None:
+def _run(runner: RequestRunner, path: str) -> None:
     try:
         runner.run(_printer(len(runner.requests)))
     except KeyboardInterrupt:
