@@ -9,7 +9,6 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.check.run import CheckOptions, run
 from skill_evals.config.loading import CONFIG_NAME
 from skill_evals.config.settings import ANSWERS_NAME
-from skill_evals.config.settings import ANSWERS_NAME
 from skill_evals.documents.files import noting_reads
 from skill_evals.lint.baseline import BASELINE_NAME
 from skill_evals.model.report import Report
