@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skill_evals.catalog.selection import Selection
-from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.check.tracked_text import WORD, is_installer
 from skill_evals.documents import limits
 from skill_evals.documents.source import DocumentError, Source, decode
@@ -29,6 +29,7 @@ _FOLDERS = lazy(r"(?<![\w.@~/-])[\w.@~/-]*/$")
 _EXTENSION = lazy(r"\.\w")
 _TELLS_OF_CHANGE = lazy(
     rf"(?i){FORMER}|\b(?:is now|removed|deleted|moved|migrated|consolidate[sd])\b"
+    r"|\bthere is no\b|\bno such\b|\bdoes(?: not|n't) exist"
 )
 _DO_OR_DONT = lazy(r"[-* ]*[✅❌]")  # an example of how to write
 _HEADING_OF_CHANGE = lazy(
@@ -43,6 +44,7 @@ _AS_SKILL_AFTER = lazy(r"[`*\"']{1,3} skill\b")
 _SET_OFF = lazy(r"(?i)(?:[`*\"'\[(=@$/]|\| |^#+ |\b(?:see|use|invoke) )$")
 _AS_ADJECTIVE = lazy(r" (?!skill|and |or |for |to |instead|when |if |first)[a-z]+\b(?![-/])")
 _OPENS_ITEM = lazy(r"\s*(?:[-*+|]|\d+\.) +[`*\[/]{1,4}$")
+_SERIES_GOES_ON = lazy(r"[`*]*, [`*]*\w+-\w")
 _SOURCE_CODE = lazy(r"\.(?:py|[mc]?[jt]sx?|go|rs|java|kt|rb|cs|c|cpp|h|php|swift|css|sql)$")
 _QUOTES = ("`", '"', "'", "*", "[", "]")
 _REACH = 200  # characters of the line on either side
@@ -178,7 +180,9 @@ class OldNames:
             return True
         if is_installer(path) or self._is_among_skills(word, before):
             return True
-        if _SOURCE_CODE.search(path):
+        # In a skill, a tree of folders or a series of names is an example, unless some are skills.
+        is_shown = (not before.strip() and after.startswith("/")) or _SERIES_GOES_ON.match(after)
+        if (is_shown and path.endswith(SKILL_FILE)) or _SOURCE_CODE.search(path):
             return has_company
         is_set_off = _SET_OFF.search(before) or after.startswith("/") or not after.strip()
         return not _AS_ADJECTIVE.match(after) and (has_company or bool(is_set_off))

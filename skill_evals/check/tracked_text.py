@@ -25,7 +25,7 @@ _RECORD = lazy(
     r"(?i)(?:^|/)(?:(?:change[-_]?log|changes|history|news|release[-_]?notes|releases|versions"
     r"|migration|migrating|upgrading|deprecated)(?:[._-][\w-]+)?(?:\.(?:md|mdx|rst|txt|adoc))?$"
     r"|[._]?(?:changelogs?|changelog\.d|changesets?|release[-_]notes|releases|archived?|adrs?"
-    r"|decisions|plans|deprecated)/)"
+    r"|decisions|plans|deprecated|solutions|post-?mortems?|retros?|retrospectives?|incidents)/)"
     r"|20\d\d-\d\d-\d\d|\.(?:log|snap|patch|diff|svg|map)$"
 )
 

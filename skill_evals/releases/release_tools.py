@@ -93,6 +93,11 @@ class ReleaseTools:
 
     def _find_writers(self, folder: str) -> Iterator[_Writer]:
         names = sorted(self._tree.entries(folder)) if self._tree.is_folder(folder) else []
+        github = os.path.join(folder, ".github")
+        if folder == self._root and self._tree.is_folder(github):  # its action takes any path
+            in_github = sorted(self._tree.entries(github))
+            for path, _ in self._configs(RELEASE_PLEASE, github, in_github):
+                yield _Writer(Owner(RELEASE_PLEASE, path), list(self._extra_files(path)))
         for tool in TOOLS:
             configs = list(self._configs(tool, folder, names))
             for path, text in configs:

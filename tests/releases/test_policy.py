@@ -267,3 +267,9 @@ def test_a_partial_clone_says_that_it_cannot_see_the_habit(plugin, tmp_path, mon
     result = edited(Project(tmp_path / "clone"))
     assert policy_of(result) == "per-change"
     assert "Set `version-policy`" in result.err
+
+
+def test_a_config_of_release_please_may_lie_in_the_github_folder(plugin):
+    config = {"packages": {".": {"extra-files": [{"type": "json", "path": MANIFEST}]}}}
+    plugin.write(".github/release-please-config.json", config)
+    assert policy_of(edited(plugin)) == "per-release"

@@ -42,16 +42,15 @@ class Suggestions:
         unused = self._unused_in(folder)
         if same := unused.get(_letters(name)):
             return f"Did you mean {code(same)}?"
-        self._searches += 1  # each goes through whole folders, so only the first few get one
-        if self._searches > _MAX_SEARCHES:
-            return _OTHERWISE
         moved = new_place(path, document.folder, self._context)
         if moved and is_within(moved, document.folder):
             variable = VARIABLE.match(written)
             prefix = variable.group() if variable else ""
             return f"Did you mean {code(prefix + display(moved, start), 200)}?"
-        otherwise = moved_fix(moved, self._context)
-        return suggest(name, () if moved else unused.values(), otherwise, cutoff=0.8)
+        if moved or self._searches == _MAX_SEARCHES:
+            return moved_fix(moved, self._context)
+        self._searches += 1  # each goes through a whole folder, so only the first few get one
+        return suggest(name, unused.values(), _OTHERWISE, cutoff=0.8)
 
     @cached_property
     def _words(self) -> set[str]:

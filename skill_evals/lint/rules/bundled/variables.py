@@ -85,11 +85,13 @@ def _is_relied_on(use: BodyMatch, context: Context) -> bool:
         return False
     if _WARNS_AGAINST.search(use.before) or is_example(use):
         return False
-    if name == facts.PROJECT_DIR or (use.example and use.example.language in _QUOTED_BLOCKS):
-        return False
     path = _PATH_AFTER.match(use.after)
+    if name == facts.PROJECT_DIR or not (path or name.endswith(_FOLDER_WORDS)):
+        return False
+    if use.example and use.example.language in _QUOTED_BLOCKS:
+        return False
     if name not in facts.IN_BODY and not is_page:
-        return bool(path or (use.example and name.endswith(_FOLDER_WORDS)))
+        return bool(path or use.example)
     skill = use.skill
     plugin = context.placement(skill).plugin
     folders = [skill.folder, plugin.folder] if plugin else [skill.folder]
