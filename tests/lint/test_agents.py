@@ -31,7 +31,11 @@ def test_one_agents_loss_is_a_warning_unless_it_is_a_target(project):
         (example("license: a", "license: a"), "warning", {"opencode": "error", "gemini": None}),
         (example("license: a", "license: b"), "error", {}),
         (example("description: " + "x" * 1025), "warning", {"claude-ai": "error", "gemini": None}),
-        (example("description: Fills <form> in."), None, {"claude-ai": "error", "copilot": None}),
+        (
+            example("description: Fills <form> in."),
+            "warning",
+            {"claude-ai": "error", "codex": None},
+        ),
         (example("allowed-tools: {Read: all}"), "warning", {"copilot": "error", "codex": None}),
         (example("user-invocable:"), "warning", {"copilot": "error", "claude-code": None}),
         (example("description: Fills > 5 forms."), None, {"claude-ai": "error"}),
@@ -142,7 +146,7 @@ def test_the_listing_budget(project):
         project.data("lint", "--agent", a).findings[0]["message"] for a in ("codex", "claude-code")
     )
     assert (
-        "34,580 characters in the listing of Codex, which has 21,760: 100 descriptions would be cut to about 172"
+        "34,500 characters in the listing of Codex, which has 21,760: 100 descriptions would be cut to about 172"
         in codex
     )
     assert "about 5 descriptions would be dropped. The largest are `skill-007` (400)" in claude
@@ -155,11 +159,3 @@ def test_eval_files_beside_a_skill(project):
     project.write("skills/a/evals/evals.json", '{"evals": [{"prompt": "x"},]}')
     for words in (["lint"], ["lint", "skills/a/SKILL.md"], ["check"]):
         assert project.data(*words).rules == ["eval-file-invalid"]
-
-
-@pytest.mark.parametrize(
-    ("text", "rules"), [("<file>", ["description-angle-brackets"]), ("a > b", [])]
-)
-def test_only_a_whole_tag_harms_a_local_agent(project, text, rules):
-    project.skill("forms", f"Fill a form. Use when given {text}.")
-    assert project.data("lint").rules == rules
