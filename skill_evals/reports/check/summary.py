@@ -11,7 +11,7 @@ from skill_evals.model.findings import ALL_PARTS, SEVERITIES, Finding
 from skill_evals.model.inline import Code, Inline, Styled, with_names
 from skill_evals.model.report import Report, SkillResult
 from skill_evals.util.paths import display
-from skill_evals.util.text import code, count
+from skill_evals.util.text import code, count, listed
 
 if TYPE_CHECKING:
     from skill_evals.model.document import Document
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from skill_evals.model.version_results import VersionResult, VersionsResult
 
 _POLICIES_SHOWN = 3
+_PAIR_RULES = ("skills-overlap", "phrases-copied")
+_NO_OVERLAP = "no two skills are close enough to warn about"
 MIN_GROUP = 4
 TOO_CLOSE = "too close to call"
 
@@ -71,10 +73,16 @@ def part_lines(report: Report) -> list[tuple[str, str]]:
     if report.routing:
         lines["routing"] = "; ".join(_routing(report.routing))
     if report.pairs is not None:
-        warned = sum(finding.rule == "skills-overlap" for finding in report.findings)
-        close = f"{count(warned, 'pair')} of skills {'competes' if warned == 1 else 'compete'}"
-        lines["overlap"] = close if warned else "no two skills are close enough to warn about"
+        lines["overlap"] = "; ".join(_overlap(report)) or _NO_OVERLAP
     return [(part, lines[part]) for part in ALL_PARTS if part in lines]
+
+
+def _overlap(report: Report) -> Iterable[str]:
+    if warned := sum(finding.rule in _PAIR_RULES for finding in report.findings):
+        yield f"{count(warned, 'pair')} of skills {'competes' if warned == 1 else 'compete'}"
+    if alike := [pair for pair in report.pairs or () if pair.alike and not pair.warned]:
+        names = listed([" with ".join(map(code, pair.skills)) for pair in alike], most=3)
+        yield f"alike, but with a boundary stated: {names}"
 
 
 def _versions(versions: VersionsResult) -> Iterable[str]:
@@ -101,7 +109,9 @@ def _routing(routing: RoutingResult) -> Iterable[str]:
     if borrowed:
         hits = sum(case.passed for case in borrowed)
         yield f"{hits:,} of {count(len(borrowed), 'borrowed prompt')} route as labelled"
-    if close := sum(is_close(case) for case in routing.cases):
+    if any(case.model or case.stale for case in routing.cases):
+        yield from _settled(routing.cases)
+    elif close := sum(is_close(case) for case in routing.cases):
         yield f"{close:,} {TOO_CLOSE}"
     if not routing.cases:
         yield "no trigger cases"
@@ -117,9 +127,24 @@ def _routing(routing: RoutingResult) -> Iterable[str]:
         yield f"{count(routing.accepted, 'failing case')} marked `known_hard` just now"
 
 
+def _settled(cases: Sequence[TriggerCaseResult]) -> Iterable[str]:
+    """How many verdicts are a model's, and how many still wait for one."""
+    if models := sorted({case.model for case in cases if case.model}):
+        judged = count(sum(bool(case.model) for case in cases), "verdict")
+        yield f"{judged} from the model {listed([code(model) for model in models], most=3)}"
+    unsettled = [case for case in cases if case.is_unsettled]
+    stale = sum(case.stale for case in unsettled)
+    note = f" ({stale:,} with a stale answer)" if stale else ""
+    yield f"{len(unsettled):,} unsettled{note}" + (": run `skill-evals ask`" if unsettled else "")
+
+
 def is_close(case: TriggerCaseResult) -> bool:
-    """Whether a skill wins, but not clearly."""
-    return case.winner is not None and not case.confident
+    """Whether a skill wins, but not clearly, and no model has settled it.
+
+    A fixture's case that fails does so by its own assertion, however close the scores.
+    """
+    is_error = not (case.passed or case.borrowed or case.known_hard)
+    return case.winner is not None and not (case.confident or case.model or is_error)
 
 
 def with_agent(text: str, agent: str | None) -> str:
@@ -141,17 +166,23 @@ def case_status(case: TriggerCaseResult) -> str:
 
 def case_outcome(case: TriggerCaseResult) -> Inline:
     """Where a prompt goes, and by how much."""
+    if case.model:
+        chosen = Code(case.winner) if case.winner else "no skill"
+        return [chosen, ", says the model ", Code(case.model)]
     if case.winner is None:
         return "no skill matches"
     parts = with_names(f"{{}} {case.score:.2f}", case.winner)
     if case.runner_up:
         parts += with_names(f", {case.margin:.2f} ahead of {{}}", case.runner_up)
-    return parts if case.confident else [*parts, f": {TOO_CLOSE}"]
+    return [*parts, f": {TOO_CLOSE}"] if is_close(case) else parts
 
 
 def move_ends(move: Move) -> tuple[Inline, Inline]:
     """Where a prompt went, and where it goes."""
     before, after = (Code(name) if name else "no skill" for name in (move.before, move.after))
+    if move.model:
+        chosen = Code(move.answer) if move.answer else "no skill"
+        return before, [after, Styled("small", ["the model says ", chosen])]
     if move.after and not move.confident:
         return before, [after, Styled("small", TOO_CLOSE)]
     return before, after
@@ -182,6 +213,8 @@ def version_change(row: VersionResult) -> str:
 
 def pair_note(pair: Pair) -> str:
     """What sets a pair apart, if anything."""
+    if pair.shared_phrases:
+        return "same phrases"
     return "competes" if pair.warned else "boundary stated" if pair.bounded else ""
 
 
