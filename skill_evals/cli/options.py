@@ -61,7 +61,7 @@ def add_profile(parser: ArgumentParser) -> None:
     """`--profile`."""
     text = (
         "basic (default): what stops a skill from working; "
-        "contract: adds the ten checks; strict: fails on more of them"
+        "contract: adds a house style of ten checks; strict: fails on more of them"
     )
     parser.add_argument("--profile", choices=PROFILES, help=text)
 

@@ -9,6 +9,10 @@ from skill_evals.reports.markdown import table
 from skill_evals.reports.markdown_escape import prose
 
 FORMATS = ("text", "json", "markdown")
+_PROFILES = (
+    "`basic` has what breaks a skill. `contract` adds a house style of ten checks, and `strict` "
+    "fails on more of them."
+)
 
 
 def write(rules: Sequence[Rule], format: str, in_full: bool) -> str:
@@ -23,7 +27,7 @@ def write(rules: Sequence[Rule], format: str, in_full: bool) -> str:
     width = max(len(rule.id) for rule in rules)
     rows = [("rule", *PROFILES, "")] + [(r.id, *_levels(r), r.paragraphs[0]) for r in rules]
     lines = [f"{id:<{width}}  {a:<8} {b:<8} {c:<8} {text}".rstrip() for id, a, b, c, text in rows]
-    return "\n".join([*lines, "", "`skill-evals rules RULE` explains one."]) + "\n"
+    return "\n".join([*lines, "", _PROFILES, "`skill-evals rules RULE` explains one."]) + "\n"
 
 
 def _levels(rule: Rule) -> list[str]:
@@ -64,7 +68,7 @@ def _markdown_index(rules: Sequence[Rule]) -> str:
     rows = ((f"[{rule.id}](#{rule.id})", rule.part, *_levels(rule)) for rule in rules)
     return (
         "# Rules\n\nThis page is the output of `skill-evals rules --format markdown`. "
-        "The table gives each rule's usual severity in each profile.\n\n"
+        f"The table gives each rule's usual severity in each profile. {_PROFILES}\n\n"
         + table(("Rule", "Part", *PROFILES), rows)
     )
 

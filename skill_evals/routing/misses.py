@@ -73,7 +73,9 @@ def _for_pair(group: Sequence[tuple[Finding, TriggerCaseResult]]) -> Finding:
 def _close_calls(close: Sequence[tuple[Finding, TriggerCaseResult]]) -> Finding:
     prompts = {(finding.path, finding.line, finding.column) for finding, _ in close}
     verb = "is" if len(prompts) == 1 else "are"
-    message = f"{count(len(prompts), 'borrowed prompt')} that missed {verb} too close to call"
+    message = (
+        f"{count(len(prompts), 'missed prompt')} from tests for agents {verb} too close to call"
+    )
     pairs = Counter(result.missed_pair for _, result in close if result.winner)
     named = [
         f"{code(skill)} and {code(winner or '')}" + (f" ({number:,})" if number > 1 else "")

@@ -1,10 +1,11 @@
 """Prompts drawn from a description, so that an edit can be judged in a catalog with no cases."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from skill_evals.routing.scorer.lists import before_the_list, items
-from skill_evals.routing.scorer.model import SkillEntry
+from skill_evals.routing.scorer.model import KEPT_ENTRIES, SkillEntry
 from skill_evals.routing.scorer.words import FILLER_WORDS, words
 
 
@@ -19,7 +20,8 @@ class Probe(NamedTuple):
     is_name: bool = False
 
 
-def probes(entry: SkillEntry) -> list[Probe]:
+@lru_cache(maxsize=KEPT_ENTRIES)
+def probes(entry: SkillEntry) -> Sequence[Probe]:
     """The opening sentence, quoted phrases, the items of every list, and the name."""
     if not entry.visible:
         return []

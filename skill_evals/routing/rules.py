@@ -21,8 +21,9 @@ CASE_BROKEN = Rule(
     severities("error"),
     """A prompt routed as expected at the base, and no longer does.
 
-    A near-tie that an unrelated edit tips is not counted. A borrowed prompt counts if its verdict
-    is confident on either side, or if the edit draws a warning about the same two skills.
+    A near-tie that an unrelated edit tips is not counted. A prompt from a test for agents counts
+    if its verdict is confident on either side, or if the edit draws a warning about the same two
+    skills.
     """,
     bad="(an edit to one description, after which another skill's case fails)",
     good="(an edit after which every case routes as before)",
@@ -54,7 +55,7 @@ PROMPT_MISSED = Rule(
     "prompt-missed",
     "routing",
     severities("warning"),
-    """A prompt that is borrowed from an eval file does not route as that file says.
+    """A prompt that is borrowed from a test for real agents does not route as that test says.
 
     It was written for a real agent, which understands more than shared words. So only a clear
     miss draws a warning, one for each pair of skills. Those that are too close to call are summed

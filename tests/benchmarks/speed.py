@@ -49,20 +49,41 @@ class Bench:
         process = subprocess.Popen(
             command, cwd=folder, env=self.env | variables, stdout=quiet, stderr=quiet
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
+        megabytes = self.megabytes_at_end(process)
         if process.returncode not in (0, 1):
             sys.exit(f"exit status {process.returncode} from {command} in {folder}")
-        return time.perf_counter() - start, usage.ru_maxrss / (
-            1e6 if sys.platform == "darwin" else 1e3
-        )
+        return time.perf_counter() - start, megabytes
 
-    def row(self, work, beside, ours, theirs, runs=None):
-        """`ours` and `theirs` are each a command and its folder."""
-        rounds = [(self.once(*ours), self.once(*theirs)) for _ in range(runs or self.runs)]
-        (a, a_mb), (b, b_mb) = (min(side) for side in zip(*rounds, strict=True))
-        figures = f"**{a / b:.2f}** | {a:.2f} / {b:.2f} | {a_mb:.0f} / {b_mb:.0f}"
-        print(f"| {work} | {beside} | {figures} |", flush=True)
+    def megabytes_at_end(self, process):
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+        return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+    def row(self, work, beside, ours, theirs, runs=None, edit=lambda: None):
+        """`ours` and `theirs` are each a command and its folder. `edit` comes before each round."""
+        rounds = []
+        for _ in range(runs or self.runs):
+            edit()
+            rounds.append((self.once(*ours), self.once(*theirs)))
+        ours, theirs = (min(side) for side in zip(*rounds, strict=True))
+        print_row(work, beside, ours, theirs)
+        return ours
+
+    def watch(self, command, folder, edit):
+        """The least seconds from an edit to the end of its report, and MB."""
+        pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+        process = subprocess.Popen((*command, "--watch"), cwd=folder, env=self.env, **pipes)
+        reports = (line for line in process.stderr if line.startswith(b"Watching"))
+        next(reports)
+        times = []
+        for _ in range(self.runs):
+            time.sleep(0.3 + random.random() / 10)  # a save comes at any point between two polls
+            start = time.perf_counter()
+            edit()
+            next(reports)
+            times.append(time.perf_counter() - start)
+        process.terminate()
+        return min(times), self.megabytes_at_end(process)
 
     def commit(self, folder):
         identity = (
@@ -82,6 +103,19 @@ class Bench:
                 check=True,
                 capture_output=True,
             )
+
+
+def print_row(work, beside, ours, theirs):
+    (a, a_mb), (b, b_mb) = ours, theirs
+    figures = f"**{a / b:.2f}** | {a:.2f} / {b:.2f} | {a_mb:.0f} / {b_mb:.0f}"
+    print(f"| {work} | {beside} | {figures} |", flush=True)
+
+
+def save(file, pattern, replacement):
+    """As an editor does it: a new file takes the old one's place."""
+    draft = Path(f"{file}.new")
+    draft.write_bytes(re.sub(pattern, replacement, Path(file).read_bytes(), count=1))
+    draft.replace(file)
 
 
 def link_or_copy(source, target):
@@ -154,21 +188,26 @@ def lint_rows(bench, catalog, agnix, skillcheck):
         ((skillcheck, "skills"), one),
         3,
     )
-    with open(median, "a", encoding="utf-8") as file:
-        file.write("\nOne more line.\n")
-    check = (*OURS, "check", "--base", "main")
-    bench.row(
-        f"`check`, {size:,} skills, first run",
-        "agnix",
-        ((*check, "--no-cache"), one),
-        ((agnix, "."), one),
-        1,
-    )
-    bench.once(check, one)
-    bench.row(
-        f"`check`, {size:,} skills, warm, a body edited", "agnix", (check, one), ((agnix, "."), one)
-    )
+    check_rows(bench, one, median, size, agnix)
     return [skill.description for skill in skills]
+
+
+def check_rows(bench, folder, file, size, agnix):
+    def edit_body():
+        save(file, rb"\Z", b"\nOne more line.\n")
+
+    def edit_description():
+        save(file, rb"(?m)^(description: *[\"']?)", rb"\1Now%d " % random.randrange(10**6))
+
+    check, rival = (*OURS, "check", "--base", "main"), ((agnix, "."), folder)
+    work = f"`check`, {size:,} skills"
+    cold = ((*check, "--no-cache"), folder)
+    first = bench.row(f"{work}, first run", "agnix", cold, rival, 3, edit_body)
+    bench.once(check, folder)
+    warm = (check, folder)
+    bench.row(f"{work}, warm, a body edited", "agnix", warm, rival, edit=edit_body)
+    watched = bench.watch(check, folder, edit_description)
+    print_row("`--watch`, from a saved description to its report", "that first run", watched, first)
 
 
 def scale_rows(bench, descriptions):
@@ -194,9 +233,17 @@ def scale_rows(bench, descriptions):
     )
     bench.row(f"`overlap`, {LARGE:,} skills", tenth, (overlap, large), (overlap, small), 1)
 
+    bench.commit(large)
+    save(large / "skills/s1/SKILL.md", rb'description: "', b'description: "Now and then. ')
+    bench.commit(small)
+    check = (*OURS, "check", "--base", "main")
+    save(small / "skills/s1/SKILL.md", rb'description: "', b'description: "Now and then. ')
+    work = f"`check`, {LARGE:,} skills, a description edited"
+    bench.row(work, tenth, (check, large), (check, small), 1)
+
     half, processes = synthetic(descriptions, bench.scratch / "half", LARGE // 2), []
+    bench.commit(half)
     for folder in (half, small):
-        bench.commit(folder)
         for file in folder.glob("skills/*/SKILL.md"):
             file.write_bytes(file.read_bytes() + b"More.\n")
         trace = bench.scratch / f"trace-{folder.name}"

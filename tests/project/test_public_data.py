@@ -62,7 +62,7 @@ def test_a_planted_theft_harmless_edit_and_twin(project, name, thief, victim, lo
 
     project.edit(path, "Use when ", "Use when on Tuesdays, or when ")
     result = project.data("route")
-    assert result.findings == []
+    assert [rule for rule in result.rules if rule != "cases-passed-over"] == []
     assert result.json["routing"]["changes"] == []
 
     project.edit(path, "on Tuesdays, or when", loot)

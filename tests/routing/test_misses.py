@@ -30,7 +30,7 @@ def test_close_calls_are_one_note(catalog, config):
     assert result.status == 0
     assert note["severity"] == "info"
     assert note["message"] == (
-        "3 borrowed prompts that missed are too close to call, between `kettle` and `moka` (2)"
+        "3 missed prompts from tests for agents are too close to call, between `kettle` and `moka` (2)"
     )
 
 

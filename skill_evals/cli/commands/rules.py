@@ -12,7 +12,7 @@ from skill_evals.util.text import code, suggest
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    text = "a rule, or one of the contract's ten checks"
+    text = "a rule, or one of the ten checks of house style in the `contract` profile"
     parser.add_argument("rule", nargs="?", metavar="RULE", help=text)
     parser.add_argument("--profile", choices=PROFILES, help="list only the rules of this profile")
     options.add_no_cache(parser)

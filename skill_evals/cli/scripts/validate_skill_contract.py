@@ -46,7 +46,8 @@ _RULES = [rule for rule in RULES if rule.contract or rule.id in _EXTRA_RULES]
 @printed_warnings("warning")
 def run(argv: Sequence[str]) -> int:
     """Check the skills, and give the exit status."""
-    parser = parser_for("validate_skill_contract", "Check each SKILL.md against the contract.")
+    purpose = "Check each SKILL.md against the contract, a house style of ten checks."
+    parser = parser_for("validate_skill_contract", purpose)
     options.add_skills(parser, "check these skills only")
     parser.add_argument("--strict", action="store_true", help="fail on what otherwise warns")
     parser.add_argument("--json", action="store_true", help="print JSON")

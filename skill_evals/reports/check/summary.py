@@ -110,7 +110,8 @@ def _routing(routing: RoutingResult) -> Iterable[str]:
         yield f"{sum(case.passed for case in firm):,} of {count(len(firm), 'case')} pass{hard}"
     if borrowed:
         hits = sum(case.passed for case in borrowed)
-        yield f"{hits:,} of {count(len(borrowed), 'borrowed prompt')} route as labelled"
+        prompts = count(len(borrowed), "prompt")
+        yield f"{hits:,} of {prompts} borrowed from tests for agents route as labelled"
     if any(case.model or case.stale for case in routing.cases):
         yield from _settled(routing.cases)
     elif close := sum(is_close(case) for case in routing.cases):

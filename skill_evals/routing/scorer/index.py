@@ -17,7 +17,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 
 from skill_evals.routing.scorer.analyzer import View, positions, sources, terms, without_fillers
-from skill_evals.routing.scorer.model import SkillEntry
+from skill_evals.routing.scorer.model import KEPT_ENTRIES, SkillEntry
 from skill_evals.routing.scorer.words import words
 
 WEIGHTS: Mapping[View, float] = {"stems": 0.5, "pairs": 0.2, "letters": 0.3}
@@ -34,7 +34,8 @@ PROMPT_IDF_POWER = 0.75
 Scores = NDArray[np.float64]
 
 
-def _sentences(entry: SkillEntry) -> list[list[str]]:
+@lru_cache(maxsize=KEPT_ENTRIES)
+def _sentences(entry: SkillEntry) -> Sequence[Sequence[str]]:
     """The words of the scored text, a list a sentence."""
     if not entry.visible:
         return []

@@ -11,6 +11,10 @@ def are_together(first: frozenset[str], second: frozenset[str]) -> bool:
     return not (first and second) or not first.isdisjoint(second)
 
 
+# What is worked out of one entry is kept for so many: the base and each save share most of theirs.
+KEPT_ENTRIES = 2048
+
+
 class SkillEntry(NamedTuple):
     """A skill as the agent lists it.
 

@@ -59,6 +59,6 @@ def nearness(
 
 def _named_texts(entries: Sequence[SkillEntry]) -> list[list[list[str]]]:
     return [
-        sentence_words([entry.title] * TITLE_WEIGHT + list(entry.claims)) if entry.visible else []
+        sentence_words((entry.title,) * TITLE_WEIGHT + entry.claims) if entry.visible else []
         for entry in entries
     ]

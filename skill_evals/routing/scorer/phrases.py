@@ -6,12 +6,13 @@ Stop words and fillers are skipped, so "fill this form" and "filling in forms" a
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 from skill_evals.routing.scorer.analyzer import analyze
 from skill_evals.routing.scorer.lists import items
-from skill_evals.routing.scorer.model import Phrase, SharedPhrases, SkillEntry
+from skill_evals.routing.scorer.model import KEPT_ENTRIES, Phrase, SharedPhrases, SkillEntry
 from skill_evals.routing.scorer.words import is_unspaced, located_words
 from skill_evals.util.regex import lazy
 
@@ -23,7 +24,7 @@ _MOST_QUOTING = 3
 _HYPHENATED = lazy(r"(?<![A-Za-z0-9-])[a-z0-9]+(?:-[a-z0-9]+)+")
 
 
-class Token(NamedTuple):
+class PhraseToken(NamedTuple):
     """A stem, its place in the sentence, and the number of the list item that it is in."""
 
     stem: str
@@ -33,14 +34,14 @@ class Token(NamedTuple):
     is_quoted: bool
 
 
-def tokens(sentence: str) -> list[Token]:
+def tokens(sentence: str) -> list[PhraseToken]:
     """The stems that say what a sentence is about."""
     found = []
     for number, item in enumerate(items(sentence)):
         for word, start, end in located_words(item.text):
             if not (terms := analyze(word)).is_filler:
                 span = item.start + start, item.start + end
-                found += [Token(stem, *span, number, item.is_quoted) for stem in terms.parts]
+                found += [PhraseToken(stem, *span, number, item.is_quoted) for stem in terms.parts]
     return found
 
 
@@ -103,7 +104,12 @@ class Wording:
         return list(found.values())
 
 
-def _parts(sentence: Sequence[Token], positions: Container[int]) -> Iterator[list[Token]]:
+_wording = lru_cache(maxsize=KEPT_ENTRIES)(Wording)
+
+
+def _parts(
+    sentence: Sequence[PhraseToken], positions: Container[int]
+) -> Iterator[list[PhraseToken]]:
     """The tokens at these positions, in groups of neighbours within one item."""
     groups = groupby(enumerate(sentence), lambda pair: (pair[0] in positions, pair[1].item))
     return ([token for _, token in group] for (is_in, _), group in groups if is_in)
@@ -114,7 +120,7 @@ class PhraseIndex:
 
     def __init__(self, entries: Sequence[SkillEntry]) -> None:
         self._entries = entries
-        self._wordings = [Wording(entry) for entry in entries]
+        self._wordings = list(map(_wording, entries))
         self._items = {run for wording in self._wordings for run in wording.items}
         self._holders: dict[Run, list[int]] = defaultdict(list)
         for at, wording in enumerate(self._wordings):
@@ -143,7 +149,7 @@ class PhraseIndex:
         """
         gainers = defaultdict(list)
         for at, old in sorted(before.items()):
-            had = self._runs(Wording(old)) if old else set()
+            had = self._runs(_wording(old)) if old else set()
             for run in self._runs(self._wordings[at]) - had:
                 gainers[run].append(at)
         by_pair = defaultdict(set)

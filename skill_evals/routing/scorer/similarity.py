@@ -1,6 +1,7 @@
 """How alike two skills' texts are, for all pairs, in bounded memory."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +9,7 @@ from scipy import sparse
 from skill_evals.routing.scorer.analyzer import analyze, without_fillers
 from skill_evals.routing.scorer.boundaries import has_boundary
 from skill_evals.routing.scorer.index import Space
-from skill_evals.routing.scorer.model import Similarity, SkillEntry, are_together
+from skill_evals.routing.scorer.model import KEPT_ENTRIES, Similarity, SkillEntry, are_together
 from skill_evals.routing.scorer.phrases import PhraseIndex, without_references
 from skill_evals.routing.scorer.words import rejoined, words
 from skill_evals.util.progress import set_progress
@@ -86,7 +87,8 @@ def _squared_norm(row: Mapping[int, float], columns: set[int]) -> float:
     return sum(row.get(column, 0) ** 2 for column in columns)
 
 
-def sentence_words(sentences: Sequence[str]) -> list[list[str]]:
+@lru_cache(maxsize=2 * KEPT_ENTRIES)
+def sentence_words(sentences: tuple[str, ...]) -> Sequence[Sequence[str]]:
     """The words of each sentence, fillers aside."""
     return [without_fillers(words(sentence)) for sentence in sentences]
 

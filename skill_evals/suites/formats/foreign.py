@@ -74,6 +74,8 @@ _FORMATS = (
 def foreign_format(path: str, text: str) -> ForeignFormat | None:
     """What a file that no reader takes seems to be. None if it is no file of prompts."""
     name = os.path.basename(path)
+    if name == "eval_metadata.json":  # the record of a run, by skill-creator or by `test`
+        return None
     for format in _FORMATS:
         has_signs = (re.search(sign, text, re.MULTILINE) for sign in format.signs)
         if re.match(format.file_pattern, name) and all(has_signs):
