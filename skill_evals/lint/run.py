@@ -117,7 +117,7 @@ class Linter:
         selected = set(selection.skills)
         shared: dict[Skill | None, list[Hit]] = defaultdict(list)
         for number, hit in zip(of_catalog[0], unpacked(of_catalog[1]), strict=True):
-            skill = None if number is None else selection.found.skills[number]
+            skill = None if number is None else self._all_skills[number]
             if skill in selected or not selection.is_by_name or self._is_their_manifest(hit):
                 shared[skill if skill in selected else None] += self._under_policy([hit], skill)
         rows = []
@@ -164,10 +164,16 @@ class Linter:
 
     def _of_catalog(self) -> tuple[list[int | None], list[Any]]:
         """The hits of the rules on the whole catalog, and the place there of each one's skill."""
-        numbers = {skill: at for at, skill in enumerate(self._selection.found.skills)}
+        numbers = {skill: at for at, skill in enumerate(self._all_skills)}
         hits = list(catalog_hits(self._context, self._rules))
         places = [numbers[skill] if skill else None for skill, _ in hits]
         return places, _packed([hit for _, hit in hits])
+
+    @cached_property
+    def _all_skills(self) -> list[Skill]:
+        """Those that a rule on the catalog may tell of: a second link to a SKILL.md is one too."""
+        found = self._selection.found
+        return [*found.skills, *found.issues.linked_files]
 
     def _packed_hits(self) -> tuple[dict[Skill, list[Any]], Sequence[Any]]:
         results = self._batch.results()
