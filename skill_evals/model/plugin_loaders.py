@@ -49,7 +49,8 @@ class PluginLoader(NamedTuple):
 
     It takes the first of `manifests`, and of `marketplaces`, that exists. Those in `own` are made
     for it. A path without `./` is `bare_paths`. `source_kinds` has, for each kind of `source`
-    object, the keys that it needs. With `known_keys`, a manifest may have no others.
+    object, the keys that it needs. Its schema allows only the `known_keys`, and a name spelt
+    as `schema_name`, but no run shows that it refuses a plugin for either.
     """
 
     agent: str
@@ -60,6 +61,7 @@ class PluginLoader(NamedTuple):
     marketplaces: tuple[str, ...] = ()
     marketplace: Shape = _NOTHING
     entry: Shape = _NOTHING
+    schema_name: Spelling | None = None
     bad_manifest_loses: Literal["plugin", "skills"] = "plugin"
     bad_entry_loses: Literal["plugin", "marketplace"] = "marketplace"
     bad_source_loses: Literal["plugin", "marketplace"] = "plugin"
@@ -141,7 +143,8 @@ _CODEX_POLICY = {
     ),
 }
 _COPILOT_NAME = _name(r"[A-Za-z0-9.-]+", "only letters, digits, `.` and `-`")
-_CURSOR_NAME = _name(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?", "only lower case, digits, `.` and `-`")
+# Cursor's schema asks for this, and vendors ship plugins with other names.
+_CURSOR_NAME = Spelling(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?", "only lower case, digits, `.` and `-`")
 
 LOADERS = (
     PluginLoader(
@@ -267,7 +270,7 @@ LOADERS = (
         marketplaces=(".cursor-plugin/marketplace.json",),
         own=(".cursor-plugin/plugin.json", ".cursor-plugin/marketplace.json"),
         manifest={
-            "name": _CURSOR_NAME,
+            "name": _NEEDED_TEXT,
             "version": _TEXT,
             "description": _TEXT,
             "author": _PERSON,
@@ -279,7 +282,8 @@ LOADERS = (
             *("license", "logo", "category", "tags", "hooks", "variables", "mcpServers"),
         ),
         marketplace={"name": _NEEDED_TEXT},
-        entry={"name": _CURSOR_NAME},
+        entry={"name": _NEEDED_TEXT},
+        schema_name=_CURSOR_NAME,
         paths={
             "skills": PathKey("either", "skills"),
             **dict.fromkeys(("commands", "agents", "rules"), _EITHER),

@@ -128,10 +128,12 @@ def test_a_house_prefix_ties_a_name_to_the_repository(project):
         ("om", "It follows `om-ship`, and feeds what `om-audit` reads.", True),
         ("om", "It needs `om-audit` on the path.", False),
         ("azure", "It follows `azure-ship`, and imports `azure-identity`.", False),
+        ("expo", "After `expo-ship`, `expo-test` and `expo-beta`, fonts need `expo-font`.", False),
+        ("expo", "After `expo-ship`, `expo-test` and `expo-beta`, see `expo-audit` too.", True),
     ],
 )
 def test_a_bare_name_with_the_house_prefix(project, prefix, body, is_stale):
-    for name in ("plan", "ship", "test"):
+    for name in ("plan", "ship", "test", "beta"):
         project.skill(f"{prefix}-{name}")
     project.skill(f"{prefix}-plan", body=body)
     assert len(found(project)) == is_stale

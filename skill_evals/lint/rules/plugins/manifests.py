@@ -28,6 +28,8 @@ from skill_evals.util.text import code, listed, visible
 # What a release tool writes in a manifest whose version it fills in later.
 _UNSET_VERSIONS = ("0.0.0", "$", "{", "__")
 
+_FAIL_SCHEMA = "fail the plugin against its schema"
+
 
 @catalog_rule(
     "manifest-unreadable",
@@ -113,7 +115,12 @@ def _package_faults(package: Package, packages: Packages) -> Iterator[Fault]:
         known = {*loader.known_keys, *loader.manifest}
         for key in (key for key in manifest.data if loader.known_keys and key not in known):
             problem = at_key(manifest, (key,), "is an unknown key", "Remove it, or correct it.")
-            yield Fault(problem, package, "fail the plugin against its schema", copes=True)
+            yield Fault(problem, package, _FAIL_SCHEMA, copes=True)
+    for record in filter(None, (manifest, package.entry)) if loader.schema_name else ():
+        if isinstance(name := record.data.get("name"), str) and name:
+            wanted = ValueShape((str,), spelling=loader.schema_name)
+            for problem in _value_problems(record, (*record.keys, "name"), name, wanted, loader):
+                yield Fault(problem, package, _FAIL_SCHEMA, copes=True)
     if package.entry and package.marketplace:
         yield from _entry_faults(package, package.entry, packages)
         if loader.resolves_dependencies:

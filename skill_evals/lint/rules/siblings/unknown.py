@@ -185,10 +185,12 @@ class _SkillText:
             return self._is_stale_redirect(mention, place)
         if mention.form == "house":
             # A longer prefix is often a product's, whose packages and programs have it too.
-            is_initials = name.index("-") <= _INITIALS
-            is_run = is_initials and cues.RUN_VERB.search(place.before)
-            has_company = self._has_company(mention, times=1 if is_initials else 3)
-            return names.has_house_prefix(name) and bool(is_run or has_company)
+            if name.index("-") > _INITIALS:
+                has_cue = names.kin(name) or cues.CALL_VERB.search(place.before)
+                is_meant = bool(has_cue) and self._has_company(mention, times=3)
+            else:
+                is_meant = bool(cues.RUN_VERB.search(place.before)) or self._has_company(mention)
+            return names.has_house_prefix(name) and is_meant
         if mention.form == "series":  # which has no heading to say that it is of skills
             is_tied = names.is_tied(name) or names.has_family_prefix(name)
             return self._has_company(mention, times=1 if is_tied else 2)
