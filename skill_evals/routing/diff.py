@@ -26,7 +26,7 @@ SHORT_PROMPT = 4  # a prompt of up to so many words is a phrase
 
 
 # Where a prompt is from: a case, the owner's description or its name, or the edited description.
-Source = Literal["case", "phrase", "name", "edit"]
+Origin = Literal["case", "phrase", "name", "edit"]
 
 
 class Clash(NamedTuple):
@@ -40,7 +40,7 @@ class Clash(NamedTuple):
     owner: int
     prompt: str
     added: tuple[str, ...]
-    source: Source = "case"
+    source: Origin = "case"
     is_weak: bool = False
     is_clear: bool = False
 
@@ -116,9 +116,9 @@ def diff_routing(
     return result
 
 
-def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int, Source]]:
+def _probes(edits: Edits, known: set[str]) -> list[tuple[Probe, int, Origin]]:
     """The probes that the edits could touch, each with the base's entry that it belongs to."""
-    found: list[tuple[Probe, int, Source]] = []
+    found: list[tuple[Probe, int, Origin]] = []
     for old, new in sorted(edits.became.items()):
         for probe in probes(edits.before.entries[old]):
             stems = (stem for stems in content_words(probe.prompt).values() for stem in stems)
