@@ -39,7 +39,7 @@ def market(project):
         (CODEX, {"name": "a", "keywords": "b"}, "manifest-refused", "error"),
         (CODEX, {"name": "a", "interface": {"logo": "./x.png"}}, "plugin-path-broken", "warning"),
         (CURSOR, {"name": "Tea"}, "manifest-refused", "warning"),
-        (CURSOR, {"name": 3}, "manifest-refused", "error"),
+        (CURSOR, {"version": "1.0.0"}, "manifest-refused", "error"),
         (CURSOR, {"name": "a", "colour": 1}, "manifest-refused", "warning"),
         (CURSOR, {"name": "a", "rules": "rules/*.mdc"}, "plugin-path-broken", "error"),
         (CURSOR, {"name": "a", "skills": "skills/*/SKILL.md"}, None, None),
