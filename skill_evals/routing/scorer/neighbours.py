@@ -57,7 +57,7 @@ def nearness(
     return found
 
 
-def _named_texts(entries: Sequence[SkillEntry]) -> list[list[list[str]]]:
+def _named_texts(entries: Sequence[SkillEntry]) -> list[Sequence[Sequence[str]]]:
     return [
         sentence_words((entry.title,) * TITLE_WEIGHT + entry.claims) if entry.visible else []
         for entry in entries
