@@ -73,7 +73,9 @@ def _for_pair(group: Sequence[tuple[Finding, TriggerCaseResult]]) -> Finding:
 def _close_calls(close: Sequence[tuple[Finding, TriggerCaseResult]]) -> Finding:
     prompts = {(finding.path, finding.line, finding.column) for finding, _ in close}
     verb = "is" if len(prompts) == 1 else "are"
-    message = f"{count(len(prompts), 'borrowed prompt')} that missed {verb} too close to call"
+    message = (
+        f"{count(len(prompts), 'missed prompt')} from tests for agents {verb} too close to call"
+    )
     pairs = Counter(result.missed_pair for _, result in close if result.winner)
     named = [
         f"{code(skill)} and {code(winner or '')}" + (f" ({number:,})" if number > 1 else "")
@@ -82,7 +84,7 @@ def _close_calls(close: Sequence[tuple[Finding, TriggerCaseResult]]) -> Finding:
     ]
     if named:
         message += f", {'most often ' if len(pairs) > len(named) else ''}between {'; '.join(named)}"
-    fix = "Shared words cannot decide these. `skill-evals ask` has a model settle them."
+    fix = "Shared words cannot decide a close call. `skill-evals ask` has a model settle it."
     return _note(close[0][0], message, fix)
 
 
