@@ -237,12 +237,10 @@ def is_plain(value):
 
 
 def signature(function):
-    fields = getattr(function, "model_fields", {})  # an old pydantic shows a factory as None
-    made = {name for name, field in fields.items() if field.default_factory}
     parameters = []
     for parameter in inspect.signature(function).parameters.values():
         default = parameter.default
-        if parameter.name in made or (default is not parameter.empty and not is_plain(default)):
+        if default is not parameter.empty and not is_plain(default):
             default = Shown("...")
         if parameter.name != "self":
             parameters.append(parameter.replace(annotation=parameter.empty, default=default))
