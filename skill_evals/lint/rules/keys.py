@@ -188,7 +188,7 @@ def triggers_unread(skill: Skill, context: Context) -> Iterator[Problem]:
         words = [word for word in words if word not in _SHORT_FILLERS] or words
         if words and not any(_is_echoed(word, listing) for word in words):
             message = f"no agent reads `triggers`, and the description lacks {code(phrase)}"
-            fix = "Work the phrase into the description."
+            fix = "If the skill is for this, let the description say so in your own words."
             yield Problem(message, fix, node.span, subject=phrase)
 
 
