@@ -1,11 +1,26 @@
 """Where a skill stands, as agents see it."""
 
 import os
+import re
 from typing import NamedTuple
 
 from skill_evals.catalog.plugins import Plugin
 from skill_evals.catalog.skill import Skill
+from skill_evals.catalog.tree import Tree
+from skill_evals.documents import limits
+from skill_evals.documents.source import DocumentError, decode
 from skill_evals.model.agents import AGENT_FOLDERS
+from skill_evals.util.regex import lazy
+
+ANY_AGENT_FOLDER = "|".join(
+    map(re.escape, sorted(AGENT_FOLDERS | {".copilot", ".config/opencode"}))
+)
+# An installer that takes one skill's folder and nothing else, and the advice to do so by hand.
+_FOLDER_INSTALLER = lazy(
+    r"\b(?:npx|bunx|dlx) +(?:-y +)?(?:skills(?:@\w+)? +add|add-skill|openskills +install)\b"
+    r"|\bgh skills? install\b|skill-installer"
+)
+_COPY_BY_HAND = lazy(rf"\bcp +-\w*[rRa].{{0,200}}(?:{ANY_AGENT_FOLDER})/skills")
 
 
 class Placement(NamedTuple):
@@ -37,3 +52,18 @@ def placement(skill: Skill, plugin: Plugin | None, root: str) -> Placement:
             owner = parts[at - 1] if is_agents else None
             return Placement(os.sep.join(parts[: at + 1]), tuple(parts[at + 1 :]), owner, plugin)
     return Placement(os.path.dirname(skill.folder), (parts[-1],), None, plugin)
+
+
+def read_readme(tree: Tree, root: str) -> str:
+    """The text of the project's README.md, if it has one."""
+    try:
+        data = tree.read(os.path.join(root, "README.md"), limits.SKILL_BYTES)
+    except DocumentError:
+        return ""
+    return decode(data, "replace").text
+
+
+def installs_folders_alone(readme: str, place: Placement) -> bool:
+    """Whether a README offers a way to install that takes nothing but the folders of skills."""
+    by_hand = not place.plugin and _COPY_BY_HAND.search(readme)
+    return bool(by_hand or _FOLDER_INSTALLER.search(readme))

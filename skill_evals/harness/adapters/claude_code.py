@@ -87,7 +87,7 @@ class ClaudeCode(CodingAgent):
         if skill.plugin:
             root = os.path.join(self.sandbox.work, _PLUGINS, skill.plugin)
             manifest = {".claude-plugin/plugin.json": json.dumps({"name": skill.plugin}).encode()}
-            self.sandbox.put(root, {**skill.shared, **manifest}, skill.executable)
+            self.sandbox.put(root, manifest, skill.executable)
             self._plugins[root] = None
             skills_dir = os.path.join(root, "skills")
         files = skill.files if self._trusts_skills else without_hooks(skill)

@@ -1,30 +1,26 @@
 """Paths that work in the author's checkout or home folder, and not where the skill is installed."""
 
 import os
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from skill_evals.catalog.placement import ANY_AGENT_FOLDER, installs_folders_alone, read_readme
 from skill_evals.catalog.skill import SKILL_FILE, Skill
-from skill_evals.documents import limits
-from skill_evals.documents.source import DocumentError, decode
 from skill_evals.lint.context import Context
 from skill_evals.lint.prose import BodyMatch, body_matches
 from skill_evals.lint.references import VARIABLE, links, start_of
 from skill_evals.lint.rule import Problem, example, rule
 from skill_evals.lint.rules.bundled.pages import pages
 from skill_evals.lint.rules.bundled.wording import is_example
-from skill_evals.model.agents import AGENT_FOLDERS
 from skill_evals.model.findings import severities
 from skill_evals.util.paths import display, is_within, upwards
 from skill_evals.util.regex import lazy
 from skill_evals.util.text import code, count
 
-_AGENT_FOLDER = "|".join(map(re.escape, sorted(AGENT_FOLDERS | {".copilot", ".config/opencode"})))
 _HOME = r"~|\$HOME|\$\{HOME\}|/(?:Users|home)/[\w.-]+|/root|[A-Z]:/Users/[\w.-]+"
 _INSTALL_FOLDER = lazy(
     rf"(?<![\w./~$}}-])(?:(?P<home>{_HOME})\"?/[\w./*@-]*|/mnt/skills/[\w/]*"
-    rf"|(?:\./)?(?P<agent>{_AGENT_FOLDER})/skills/)\Z"
+    rf"|(?:\./)?(?P<agent>{ANY_AGENT_FOLDER})/skills/)\Z"
 )
 _SKILLS_DIR = lazy(r"/(?:skills|plugins)/")
 _HOME_VARIABLE = lazy(r"\$\{?HOME\}?\"?")
@@ -34,12 +30,6 @@ _INSTALLS_IT = lazy(r"(?i)\b(?:cp|ln|mv|rm|mkdir|clone|install\w*|copy|symlink|c
 _PLUGIN_PARTS = ("agents/", "commands/", "hooks/")
 _UPWARDS = lazy(r"\.\./[\w./-]{0,300}\.\w+")
 _PATH_START = lazy(rf"(?:{VARIABLE.pattern}|(?<![\w./-])(?:\./)?)\Z")
-# An installer that takes one skill's folder and nothing else, and the advice to do so by hand.
-_FOLDER_INSTALLER = lazy(
-    r"\b(?:npx|bunx|dlx) +(?:-y +)?(?:skills(?:@\w+)? +add|add-skill|openskills +install)\b"
-    r"|\bgh skills? install\b|skill-installer"
-)
-_COPY_BY_HAND = lazy(rf"\bcp +-\w*[rRa].{{0,200}}(?:{_AGENT_FOLDER})/skills")
 
 
 @rule(
@@ -157,9 +147,7 @@ def _is_left_behind(skill: Skill, target: str, context: Context) -> bool:
         return False  # of no use without the plugin
     if _is_in_a_skill(skill, target, context):  # which can be installed beside it
         return False
-    readme = _readme(context)
-    by_hand = not place.plugin and _COPY_BY_HAND.search(readme)
-    return bool(by_hand or _FOLDER_INSTALLER.search(readme))
+    return installs_folders_alone(_readme(context), place)
 
 
 def _is_in_a_skill(skill: Skill, path: str, context: Context) -> bool:
@@ -169,9 +157,4 @@ def _is_in_a_skill(skill: Skill, path: str, context: Context) -> bool:
 
 @lru_cache(maxsize=1)
 def _readme(context: Context) -> str:
-    tree = context.catalog.plugins.tree
-    try:
-        data = tree.read(os.path.join(context.root, "README.md"), limits.SKILL_BYTES)
-    except DocumentError:
-        return ""
-    return decode(data, "replace").text
+    return read_readme(context.catalog.plugins.tree, context.root)
