@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from skill_evals.behavior.not_loaded import waits_for_paths
 from skill_evals.behavior.targets import Target
-from skill_evals.catalog.listing import is_user_only
+from skill_evals.catalog.listing import awaiting, is_user_only
 from skill_evals.harness.requirements import named
 from skill_evals.harness.scorers.tools import common_tool_name
 from skill_evals.model.tools import NAMES
@@ -59,6 +60,12 @@ def _on_triggers(target: Target) -> Iterator[str]:
         if by_expected[True]:
             yield "It has `disable-model-invocation`, so Claude Code fails its positive cases."
         return
+    wanting = [
+        c for c in target.cases if c.should_trigger and not (c.files or c.setup or c.invoked)
+    ]
+    if wanting and waits_for_paths(target.skill, target.selection, "claude-code"):
+        hides = f"Claude Code does not list it {awaiting(target.skill)}"
+        yield f"{hides}. Give {_ids(wanting)} such a file, and name it in the prompt as `@path`."
     if by_expected[True] < 2:
         has = count(by_expected[True], "positive trigger case")
         yield f"It has {has}. Write at least 2 with `should_trigger` true."

@@ -50,7 +50,8 @@ class PlannedCase:
     """A case, with the other skills that stand beside the one under test.
 
     `key` is the same for as long as the agent is asked the same thing on the same terms. With
-    `needs_baseline_failure`, the run without the skill must fail.
+    `needs_baseline_failure`, the run without the skill must fail. `beside` has the skills that
+    `others` were read from.
     """
 
     case: AgentCase
@@ -58,6 +59,7 @@ class PlannedCase:
     arms: tuple[Arm, ...]
     key: str
     needs_baseline_failure: bool
+    beside: Sequence[Skill] = ()
 
     def for_arm(self, arm: Arm) -> AgentCase:
         """The case for one arm. A skill that is not there cannot be expected to load."""
@@ -112,14 +114,15 @@ class Planner:
             others = [*invoked, *neighbours()] if in_catalog else invoked
             others = [*filter(None, map(catalog.holder, case.companions)), *others]
             is_task = not case.is_trigger_only
-            bundles = {s.name: self._read(s, target, whole=is_task) for s in reversed(others)}
+            beside = list({other.name: other for other in reversed(others)}.values())
+            bundles = [self._read(other, target, whole=is_task) for other in beside]
             has_baseline = is_task and (self._options.without_skill or case.run_baseline)
             arms: tuple[Arm, ...] = ("without_skill",) if has_baseline else ()
             arms += ("with_skill", "old_skill") if old else ("with_skill",)
             must_fail = kind == "discipline" and case.run_baseline and has_baseline
             key = self._key(case, in_catalog)
             graded = for_orchestrator(case, names) if kind == "orchestrator" else case
-            cases.append(PlannedCase(graded, list(bundles.values()), arms, key, must_fail))
+            cases.append(PlannedCase(graded, bundles, arms, key, must_fail, beside))
         return Plan(target, self._read(skill, target, whole=True), old, cases)
 
     def _read(self, skill: Skill, target: Target, whole: bool) -> Bundle:

@@ -14,6 +14,7 @@ from skill_evals.harness.engine import Engine, Run, stop_reason
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.requirements import refusal
 from skill_evals.harness.scorers import judge_calls
+from skill_evals.harness.skill_paths import callable_by_name
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
 from skill_evals.util.text import code
@@ -182,7 +183,10 @@ class Runner:
     def _run_agent(self, job: Job, arm: Arm) -> Run:
         plan = job.batch.plan
         case = job.planned.for_arm(arm)
-        run = self._engine.run(case, job.batch.agent, plan.skill_for(arm), job.planned.others)
+        skill = plan.skill_for(arm)
+        if skill and case.invoked:
+            skill = callable_by_name(skill, job.batch.agent.name)
+        run = self._engine.run(case, job.batch.agent, skill, job.planned.others)
         if run.transcript:
             # skill-creator sorts the ids, so they must be of one type.
             are_numbers = all(isinstance(planned.case.id, int) for planned in plan.cases)

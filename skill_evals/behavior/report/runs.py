@@ -7,9 +7,11 @@ from dataclasses import replace
 
 from skill_evals.behavior.advice import unhonoured_lines
 from skill_evals.behavior.history import snapshots_path
+from skill_evals.behavior.not_loaded import explain_miss, waits_for_paths, was_never_shown
 from skill_evals.behavior.plan import RunOptions
 from skill_evals.behavior.report.data import report_data
 from skill_evals.behavior.results import Batch, CaseRuns, interval
+from skill_evals.catalog.listing import awaiting
 from skill_evals.model.document import Block, Document, Notes, Outcome, RunVerdict, Section, Table
 from skill_evals.model.inline import Inline, verdict_badge
 from skill_evals.model.tools import GRANTS
@@ -64,7 +66,8 @@ def _section(batch: Batch, options: RunOptions) -> Section:
             ids_by_error[str(result.error)].append(code(str(case_id)))
         for found in result.expectations():
             if found.passes < found.runs and (case_id, found.text) not in known:
-                failed.append(f"{code(str(case_id))}: {found.text}\n{shorten(found.evidence, 300)}")
+                lines = [f"{code(str(case_id))}: {found.text}", shorten(found.evidence, 300)]
+                failed.append("\n".join([*lines, *_hints(batch, result, found.text)]))
     errors = [f"{listed(ids)}\n{error}" for error, ids in ids_by_error.items()]
     header = ("Case", "Prompt", "Tags", "Status", "Details")
     blocks: list[Block] = [
@@ -77,6 +80,30 @@ def _section(batch: Batch, options: RunOptions) -> Section:
     ]
     title = f"{batch.plan.target.label} ({batch.plan.target.type.type}) on {agent_label(batch)}"
     return Section(title, list(_rates(batch)), blocks)
+
+
+def _hints(batch: Batch, result: CaseRuns, label: str) -> list[str]:
+    for run in result.graded:
+        if run.transcript and any(s.label == label and not s.passed for s in run.scores or ()):
+            return explain_miss(label, batch.plan.target, result.planned, run.transcript)
+    return []
+
+
+def _on_paths(batch: Batch) -> Iterator[str]:
+    target = batch.plan.target
+    if not waits_for_paths(target.skill, target.selection, batch.agent.name):
+        return
+    hides = f"Claude Code hides {code(target.skill.name)} {awaiting(target.skill)}"
+    if any(result.planned.case.invoked for result in batch.results):
+        yield f"{hides}, even from a call by name. Cases that call it ran as if one had been."
+    untested = [
+        code(str(result.planned.case.id))
+        for result in batch.results
+        if result.planned.case.should_trigger is False and result.status == "pass"
+        if all(was_never_shown(target.skill, target, t) for t in result.transcripts())
+    ]
+    if untested:
+        yield f"{hides}. None was in {listed(untested)}, so its description was not tested there."
 
 
 def _rates(batch: Batch) -> Iterator[str]:
@@ -138,6 +165,7 @@ def _notes(batch: Batch, options: RunOptions) -> Iterator[str]:
         yield f"The run's limits refused {count(len(refused), 'call')}, of {tools}.{remedy}"
     for line in unhonoured_lines([result.planned.case for result in batch.results], blocks=False):
         yield f"Not used: {line}"
+    yield from _on_paths(batch)
     if batch.left_out:
         yield f"{count(batch.left_out, 'case')} of the suite had no part in this run."
     if options.base and not batch.plan.old:
