@@ -24,6 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for flag, noun in (("--skilltest-agent", "agent"), ("--skilltest-model", "model")):
         add(flag, action="append", metavar="NAME", help=f"the {noun} to run them on; repeatable")
     add("--skilltest-config", metavar="FILE", help="their settings (default: skilltest.yaml)")
+    add("--skilltest-transcripts", metavar="DIR", help="keep each run's transcript in this folder")
     parser.addini("skilltest_platforms", "The agents to run skill tests on", type="args")
     parser.addini("skilltest_models", "The models to run skill tests on", type="args")
     parser.addini("skilltest_config", "The settings file of skill tests")
@@ -42,6 +43,8 @@ def pytest_configure(config: pytest.Config) -> None:
         from_ini = config.getini(f"skilltest_{key}")
         if from_ini and f"SKILLTEST_{key.upper()}" not in os.environ:
             variables.setenv(f"SKILLTEST_{key.upper()}", json.dumps(from_ini) if flag else from_ini)
+    if named := config.getoption("skilltest_transcripts"):
+        variables.setenv("SKILL_EVALS_TEST_TRANSCRIPTS", str(config.invocation_params.dir / named))
     if named := config.getoption("skilltest_config"):
         variables.setenv("SKILLTEST_CONFIG", str(config.invocation_params.dir / named))
     elif (named := config.getini("skilltest_config")) and "SKILLTEST_CONFIG" not in os.environ:

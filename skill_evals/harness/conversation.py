@@ -89,9 +89,9 @@ class Conversation(AbstractContextManager["Conversation"]):
         """What the folder holds now, with its secrets: `redactor` hides them."""
         return self._watch.files()
 
-    def run_checker(self, command: Command) -> Finished:
+    def run_checker(self, command: Command, answer: str) -> Finished:
         """Run a command on what the agent has left, with its answer on standard input."""
-        finished = run_command(command, self.raw.answer, self._sandbox, self._config)
+        finished = run_command(command, answer, self._sandbox, self._config)
         return _redacted(finished, self.redactor)
 
     def _notify(self, event: CallEvent) -> None:

@@ -12,6 +12,7 @@ from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.conversation import Conversation
 from skill_evals.harness.errors import AgentError, not_stored, over_budget
+from skill_evals.harness.hints import dropped_commands, hints
 from skill_evals.harness.judges.agents import judging_agent, make_judge
 from skill_evals.harness.judges.base import Judge, Verdict
 from skill_evals.harness.judges.record import JudgeRecord
@@ -27,7 +28,8 @@ from skill_evals.harness.scorers import (
 )
 from skill_evals.harness.scorers.context import RunContext
 from skill_evals.harness.scorers.files import checker_score
-from skill_evals.harness.settings import RunSettings
+from skill_evals.harness.settings import TRIGGER_WINDOW, RunSettings
+from skill_evals.harness.skill_paths import callable_by_name
 from skill_evals.harness.transcript import Message, Transcript, Usage, at_turn_limit
 from skill_evals.model.score import Score
 from skill_evals.suites.agent_case import AgentCase, Persona
@@ -46,11 +48,10 @@ from skill_evals.suites.checks import (
 )
 from skill_evals.suites.mocks import Mock
 from skill_evals.util.errors import UsageError
-from skill_evals.util.text import listed
+from skill_evals.util.text import code, count, listed
 from skill_evals.util.threads import run_in_threads
+from skill_evals.util.warnings import warn
 
-# An agent that has made this many calls without loading the skill has set to work without it.
-TRIGGER_WINDOW = 8
 _SEARCHES = (Contains, Matches, ToolUse)  # the checks that may be looking for a key
 
 _Item = TypeVar("_Item")
@@ -62,7 +63,8 @@ class Run:
     """One case on one agent, as far as it got. `judging` is what the judge and the user cost.
 
     `live_scores` could only be had while it ran, and are kept by `check_digest`: those of checkers,
-    and, if it `had_secrets`, those that were taken before these were hidden.
+    and, if it `had_secrets`, those that were taken before these were hidden. A run may
+    have both an `error` and `scores`: a check that has no verdict then has the status `error`.
     """
 
     transcript: Transcript | None = None
@@ -72,6 +74,7 @@ class Run:
     judging: Usage = field(default_factory=Usage)
     live_scores: dict[str, Score] = field(default_factory=dict)
     had_secrets: bool = False
+    judge_replies: list[str] = field(default_factory=list)
 
     @property
     def outputs(self) -> Mapping[str, bytes]:
@@ -82,6 +85,11 @@ class Run:
     def passed(self) -> bool:
         """Whether it was graded, and met every expectation."""
         return self.scores is not None and all(score.passed for score in self.scores)
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether some expectation is known to have failed, whatever became of the others."""
+        return any(score.status == "fail" for score in self.scores or ())
 
     @property
     def usage(self) -> Usage:
@@ -110,11 +118,31 @@ class Engine:
         """The mocks that apply to a case, in the order in which they are tried."""
         return (*self.settings.mocks, *case.mocks)
 
+    def refusal(self, case: AgentCase, agent: AgentSpec) -> AgentError | None:
+        """Why the case would not be started on this agent, if that is so."""
+        spied = replace(case, spy=case.spy or self.settings.spy)
+        return refusal(spied, self.settings.allow, agent, self.settings.mocks)
+
+    def stop_reason(self, case: AgentCase, transcript: Transcript) -> str:
+        """Why a case need go no further, if that is so."""
+        return stop_reason(case, transcript, self.settings.trigger_window)
+
+    def _context(self, run: Run, case: AgentCase, skill: Bundle | None) -> RunContext:
+        assert run.transcript is not None
+        mocks = self._mocks(case)
+        spans_turns = case.user is not None
+        return RunContext(
+            run.transcript, run.files, mocks, skill, case.invoked, spans_turns=spans_turns
+        )
+
     def config(self, case: AgentCase, agent: AgentSpec, skills: Sequence[Bundle]) -> AgentConfig:
         """What the agent would be given if the case ran now."""
         settings = self.settings
         timeout = None if "timeout_secs" in settings.chosen else case.timeout
         max_turns = None if "max_agent_turns" in settings.chosen else case.max_turns
+        rounds = settings.max_agent_turns
+        if case.is_trigger_only and "max_agent_turns" not in settings.chosen:
+            rounds = max(rounds, settings.trigger_window + 1)
         return AgentConfig(
             agent=agent,
             skills=skills,
@@ -124,7 +152,7 @@ class Engine:
             allow=settings.allow,
             env=settings.env,
             timeout=timeout or settings.timeout_secs,
-            max_turns=max_turns or settings.max_agent_turns,
+            max_turns=max_turns or rounds,
             ends_at_max_turns=bool(max_turns) and _needs_no_answer(case),
             max_cost=settings.max_cost_usd and settings.max_cost_usd - (self.spent.cost_usd or 0),
             cancel=self.cancel,
@@ -142,19 +170,27 @@ class Engine:
         others: Sequence[Bundle] = (),
         listener: Listener | None = None,
     ) -> Run:
-        """Run a case with `skill` installed beside `others`. An error is recorded, not raised."""
+        """Run a case with `skill` installed beside `others`. An error is recorded, not raised.
+
+        The skills that it invokes come with it, unless all that matters is which one is chosen.
+        """
         run = Run()
-        skills = [*others, skill] if skill else others
+        if skill and case.invoked:
+            skill = callable_by_name(skill, agent.name)
+        own = [] if not skill else [skill] if case.is_trigger_only else [*skill.invoked, skill]
+        skills = list({bundle.name: bundle for bundle in (*others, *own)}.values())
         with self._recording_errors(run, agent):
-            if error := refusal(case, self.settings.allow):
+            if error := self.refusal(case, agent):
                 raise error
             self._check_can_start(agent)
             if case.user or judge_calls(case.checks):
                 self._check_judge(agent)
             with Conversation(self.config(case, agent, skills), listener) as conversation:
+                if not case.is_trigger_only:
+                    conversation.raw.left_out = list(_left_out(own, conversation.adapter.left_out))
                 try:
                     invoke = skill if case.invoked else None
-                    conversation.say(_prompt(case), invoke, partial(stop_reason, case))
+                    conversation.say(_prompt(case), invoke, partial(self.stop_reason, case))
                     for message in case.follow_ups:
                         conversation.say(message)
                     if case.user:
@@ -164,16 +200,26 @@ class Engine:
                     self._charge(run.transcript.usage)
                     files = conversation.files()
                     run.files = files.redacted(conversation.redactor)
-                raw = RunContext(conversation.raw, files, self._mocks(case), skill, case.invoked)
+                    for text in (*run.transcript.left_out, *dropped_commands(run.transcript.calls)):
+                        warn(text)
+                shown = self._context(run, case, skill)
+                raw = replace(shown, transcript=conversation.raw, files=files)
                 run.had_secrets = (raw.transcript, raw.files) != (run.transcript, run.files)
                 self._score_live(run, case, conversation, raw)
+        if run.error and run.error.kind in ("limit", "timeout"):
+            run.error.remedy = " ".join([run.error.remedy, *self.hints(run, case, skill)])
         return run
+
+    def hints(self, run: Run, case: AgentCase, skill: Bundle | None) -> list[str]:
+        """What the terms of a run may have to do with its failure."""
+        return hints(run.transcript, case, skill, self.settings.allow) if run.transcript else []
 
     def _score_live(self, run: Run, case: AgentCase, chat: Conversation, raw: RunContext) -> None:
         for check in case.checks:
             if isinstance(check, Checker):
                 digest = check_digest(check)
-                run.live_scores[digest] = checker_score(check, chat.run_checker(check.command))
+                finished = chat.run_checker(check.command, raw.answer)
+                run.live_scores[digest] = checker_score(check, finished)
             elif run.had_secrets and isinstance(check, _SEARCHES):
                 # Evidence from the raw run could hold a piece of a key, so none of it is kept.
                 score = score_check(check, raw)
@@ -187,52 +233,60 @@ class Engine:
     def grade(self, run: Run, case: AgentCase, agent: AgentSpec, skill: Bundle | None) -> None:
         """Grade a run that has a whole transcript. A `skill` that was invoked must have loaded.
 
-        The judge is asked last, so a check that cannot be decided costs nothing.
+        The judge is asked last, so a check that cannot be decided costs nothing. Such a check
+        takes no other's verdict with it.
         """
-        assert run.transcript is not None
-        context = RunContext(run.transcript, run.files, self._mocks(case), skill, case.invoked)
+        context = self._context(run, case, skill)
 
-        def ask(record: JudgeRecord, criteria: Sequence[Criterion]) -> list[Verdict]:
-            with self.judge(agent, run) as judge:
-                return judge.grade(record, criteria, case.purpose)
+        def ask(
+            record: JudgeRecord, criteria: Sequence[Criterion]
+        ) -> Sequence[Verdict | AgentError]:
+            try:
+                with self.judge(agent, run) as judge:
+                    return judge.grade(record, criteria, case.purpose)
+            except AgentError as error:
+                return [error] * len(criteria)
 
-        with self._recording_errors(run, agent):
-            free = iter(_free_scores(case.checks, run, context))
-            judged = score_criteria(
-                [c for c in case.checks if isinstance(c, Criterion)], context, ask
-            )
-            scores = [judged[c] if isinstance(c, Criterion) else next(free) for c in case.checks]
-            if skill and case.invoked:
-                loaded = score_check(Loads((skill.name,)), context)
-                scores.append(replace(loaded, is_precondition=True))
-            run.scores = scores
+        criteria = [check for check in case.checks if isinstance(check, Criterion)]
+        free = _free_scores(case.checks, run, context)
+        judged: Mapping[Criterion, Score | AgentError]
+        if error := next((found for found in free if isinstance(found, AgentError)), None):
+            judged = dict.fromkeys(criteria, error)
+        else:
+            judged = score_criteria(criteria, context, ask)
+        remaining = iter(free)
+        scores = []
+        for check in case.checks:
+            found = judged[check] if isinstance(check, Criterion) else next(remaining)
+            if isinstance(found, AgentError):
+                self._record(found, run, agent)
+                found = Score("error", details=(f"No verdict: {found}",), label=check.label)
+            scores.append(found)
+        if skill and case.invoked:
+            loaded = score_check(Loads((skill.name,)), context)
+            scores.append(replace(loaded, is_precondition=True))
+        more = self.hints(run, case, skill)
+        run.scores = [
+            replace(score, details=(*score.details, *more)) if score.status == "fail" else score
+            for score in scores
+        ]
 
     def can_grade(self, run: Run, case: AgentCase, skill: Bundle | None) -> bool:
         """Whether a stored run has all that the case's checks look at. No judge is asked."""
-        assert run.transcript is not None
-        context = RunContext(run.transcript, run.files, self._mocks(case), skill, case.invoked)
+        context = self._context(run, case, skill)
+        found = _free_scores(case.checks, run, context)
         try:
-            _free_scores(case.checks, run, context)
             judge_records([c for c in case.checks if isinstance(c, Criterion)], context)
         except AgentError as error:
-            return error.kind != "unseen"
-        return True
+            found.append(error)
+        return not any(isinstance(error, AgentError) and error.kind == "unseen" for error in found)
 
-    def answer(self, prompt: str, skill: Bundle) -> Run:
-        """The first agent's run on a prompt, with the skill called by name. Raises AgentError."""
-        run = self.run(AgentCase("", prompt, (), invoked=True), self.settings.agents[0], skill)
-        if run.error:
-            raise run.error
-        return run
-
-    def judge_answer(self, criteria: Sequence[str], prompt: str, answer: str) -> list[Score]:
-        """A score for each statement about an answer that is at hand. Raises AgentError."""
+    def judge_answer(self, criteria: Sequence[str], prompt: str, answer: str) -> Run:
+        """A run that has a score for each statement about an answer that is at hand."""
         run = Run(Transcript("", steps=[Message("user", prompt), Message("assistant", answer)]))
         case = AgentCase("", prompt, tuple(map(Criterion, criteria)))
         self.grade(run, case, self.settings.agents[0], skill=None)
-        if run.error:
-            raise run.error
-        return run.scores or []
+        return run
 
     @contextmanager
     def judge(self, agent: AgentSpec, run: Run) -> Iterator[Judge]:
@@ -243,6 +297,7 @@ class Engine:
             yield judge
         finally:
             run.judging += judge.usage
+            run.judge_replies += judge.replies
             self._charge(judge.usage)
 
     def each(self, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> list[_Result]:
@@ -255,8 +310,11 @@ class Engine:
             if chat.adapter.is_finished:
                 return
             with self.judge(agent, run) as judge:
-                if done and judge.grade(JudgeRecord(chat.transcript), done)[0].value:
-                    return
+                for verdict in judge.grade(JudgeRecord(chat.transcript), done) if done else ():
+                    if isinstance(verdict, AgentError):
+                        raise verdict
+                    if verdict.value:
+                        return
                 message = judge.user_message(user.persona, chat.transcript)
             if message is None:
                 return
@@ -267,9 +325,12 @@ class Engine:
         try:
             yield
         except AgentError as error:
-            run.error = error
-            if error.is_fatal:
-                self._fatal.setdefault(agent, error)
+            self._record(error, run, agent)
+
+    def _record(self, error: AgentError, run: Run, agent: AgentSpec) -> None:
+        run.error = run.error or error
+        if error.is_fatal:
+            self._fatal.setdefault(agent, error)
 
     def _check_can_start(self, agent: AgentSpec) -> None:
         """Refuse to start the agent after a bad key or the like, or when the budget is spent."""
@@ -292,15 +353,29 @@ class Engine:
             self.spent += usage
 
 
-def _free_scores(checks: Sequence[Check], run: Run, context: RunContext) -> list[Score]:
-    """The scores of the checks that need no judge."""
-    scores = []
+def _free_scores(
+    checks: Sequence[Check], run: Run, context: RunContext
+) -> list[Score | AgentError]:
+    """For each check that needs no judge its score, or why the run does not show it."""
+    scores: list[Score | AgentError] = []
     for check in (check for check in checks if not isinstance(check, Criterion)):
         live = run.live_scores.get(check_digest(check)) if run.live_scores else None
-        if not live and run.had_secrets and isinstance(check, _SEARCHES):
-            raise not_stored("a key that was hidden, which a new check might have found")
-        scores.append(replace(live, label=check.label) if live else score_check(check, context))
+        try:
+            if not live and run.had_secrets and isinstance(check, _SEARCHES):
+                raise not_stored("a key that was hidden, which a new check might have found")
+            scores.append(replace(live, label=check.label) if live else score_check(check, context))
+        except AgentError as error:
+            scores.append(error)
     return scores
+
+
+def _left_out(skills: Sequence[Bundle], reasons: Mapping[str, Mapping[str, str]]) -> Iterator[str]:
+    """A sentence for each skill and reason, on the files that it links to and that are absent."""
+    for skill in skills:
+        own = reasons.get(skill.name, {})
+        for reason in dict.fromkeys(own.values()):
+            names = listed([code(name) for name in own if own[name] == reason], most=3)
+            yield f"{code(skill.name)} links to what is not installed, since {reason}: {names}."
 
 
 def _prompt(case: AgentCase) -> str:
@@ -318,8 +393,8 @@ def _needs_no_answer(case: AgentCase) -> bool:
     return is_one_turn and all(isinstance(check, kinds) for check in case.checks)
 
 
-def stop_reason(case: AgentCase, transcript: Transcript) -> str:
-    """Why a case need go no further, if that is so."""
+def stop_reason(case: AgentCase, transcript: Transcript, window: int = TRIGGER_WINDOW) -> str:
+    """Why a case need go no further, if that is so. A trigger has a `window` of rounds."""
     if case.max_turns and transcript.stopped == at_turn_limit(case.max_turns):
         return transcript.stopped if _needs_no_answer(case) else ""
     if not case.is_trigger_only or case.user or case.follow_ups:
@@ -332,6 +407,9 @@ def stop_reason(case: AgentCase, transcript: Transcript) -> str:
         return "a skill that the case names was loaded"
     if not transcript.sees_tools:
         return "the agent has said which skill it would load"
-    done = sum(call.output is not None for call in transcript.calls)
-    is_past_window = done >= TRIGGER_WINDOW and not case.max_turns
-    return f"{done} tool calls did not load it" if is_past_window else ""
+    # A round is known to be over once the next has begun. Release 0.1.0 stored no rounds.
+    has_begun_next = any(call.round for call in transcript.calls)
+    is_past_window = transcript.rounds >= (window + 1 if has_begun_next else window)
+    if is_past_window and not case.max_turns:
+        return f"{count(window, 'round')} of tool calls did not load it"
+    return ""

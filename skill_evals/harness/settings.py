@@ -14,10 +14,13 @@ from skill_evals.util.text import code, listed, suggest
 from skill_evals.util.warnings import warn
 
 RUNNABLE = tuple(name for name in ADAPTERS if name != "provider")
+# An agent that has made this many rounds of calls without loading a skill works without it.
+TRIGGER_WINDOW = 8
 
 # The keys of `test-settings.schema.json` that are fields, of the same name, of the classes below.
 _LIMIT_KEYS = ("max_turns", "max_agent_turns", "timeout_secs", "max_cost_usd", "max_tokens")
 _RUN_KEYS = ("judge_agent", "judge_model", "jobs", "spy", *_LIMIT_KEYS)
+_RUN_KEYS += ("trigger_window", "transcripts")
 _JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json")
 
 
@@ -55,6 +58,8 @@ class RunSettings:
     mocks: tuple[Mock, ...] = ()
     spy: bool = False
     chosen: frozenset[str] = frozenset()
+    trigger_window: int = TRIGGER_WINDOW
+    transcripts: str = ""
 
 
 def run_settings(merged: MergedLayers) -> RunSettings:

@@ -26,6 +26,14 @@ _CALL_KEYS = {
     "rule": "rule",
     "skills": "skills",
 }
+# These are stored only where they are set.
+_OPTIONAL_CALL_KEYS = {
+    "round": "round",
+    "by_subagent": "by_subagent",
+    "more_mocks": "more_mocks",
+    "dropped": "dropped",
+}
+_TITLES = {"user": "User", "assistant": "Assistant", "subagent": "Sub-agent's report"}
 
 
 def at_turn_limit(turns: int) -> str:
@@ -66,9 +74,9 @@ class Usage:
 
 @dataclass
 class Message:
-    """What the user or the agent said."""
+    """What the user or the agent said, or what a sub-agent reported to the agent."""
 
-    role: Literal["user", "assistant"]
+    role: Literal["user", "assistant", "subagent"]
     text: str
 
     def to_data(self) -> dict[str, Any]:
@@ -82,7 +90,9 @@ class ToolCall:
 
     `tool` is the common name of what the agent calls `native`. `action` is what the `mock` at
     position `rule` did. A `refused` call was outside the run's limits and did not run. `skills` are
-    those that the call loaded.
+    those that the call loaded. Calls that the model made at once have the same `round`, from 1,
+    and a sub-agent's have none. In a line of several commands, `more_mocks` stubbed others, and the
+    `dropped` ones neither ran nor were stubbed.
     """
 
     tool: str
@@ -95,15 +105,22 @@ class ToolCall:
     mock: str | None = None
     rule: int | None = None
     skills: list[str] = field(default_factory=list)
+    round: int = 0
+    by_subagent: bool = False
+    more_mocks: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
 
     def to_data(self) -> dict[str, Any]:
         """The stored form."""
-        return {stored: getattr(self, name) for stored, name in _CALL_KEYS.items()}
+        data = {stored: getattr(self, name) for stored, name in _CALL_KEYS.items()}
+        optional = {stored: getattr(self, name) for stored, name in _OPTIONAL_CALL_KEYS.items()}
+        return data | {stored: value for stored, value in optional.items() if value}
 
     @classmethod
     def from_data(cls, data: Mapping[str, Any]) -> ToolCall:
         """Read the stored form."""
-        return cls(**{_CALL_KEYS[stored]: value for stored, value in data.items()})
+        names = _CALL_KEYS | _OPTIONAL_CALL_KEYS
+        return cls(**{names[stored]: value for stored, value in data.items()})
 
 
 Step = Message | ToolCall
@@ -114,6 +131,7 @@ class Transcript:
     """The messages and tool calls of a run. `skills` has those that were loaded, in order.
 
     `stopped` says why the run was cut short. Unless `sees_tools`, the program reports no calls.
+    `left_out` has a sentence on the files that a skill links to and the run did not have.
     """
 
     agent: str
@@ -124,6 +142,7 @@ class Transcript:
     seconds: float = 0.0
     stopped: str = ""
     sees_tools: bool = True
+    left_out: list[str] = field(default_factory=list)
 
     @property
     def calls(self) -> list[ToolCall]:
@@ -142,18 +161,27 @@ class Transcript:
         return found
 
     @property
+    def rounds(self) -> int:
+        """The rounds of the agent's own calls. Release 0.1.0 stored none, and counted each call."""
+        own = [call.round for call in self.calls if not call.by_subagent]
+        return max(own, default=0) or len(own)
+
+    @property
     def answer(self) -> str:
-        """The last thing that the agent said to the last message."""
-        steps = self.turns[-1][1] if self.turns else []
-        return next((s.text for s in reversed(steps) if isinstance(s, Message)), "")
+        """All that the agent said to the last message, before its tool calls and after them."""
+        return self.dialogue[-1].text if self.turns else ""
+
+    @property
+    def last_message(self) -> str:
+        """The end of `answer`: what it said last, with no tool call between."""
+        return next(reversed(_said(self.turns[-1][1])), "") if self.turns else ""
 
     @property
     def dialogue(self) -> list[Message]:
         """The conversation as the user saw it: one answer a turn, and no tool calls."""
         messages = []
         for prompt, steps in self.turns:
-            answer = "\n\n".join(step.text for step in steps if isinstance(step, Message))
-            messages += [Message("user", prompt), Message("assistant", answer)]
+            messages += [Message("user", prompt), Message("assistant", "\n\n".join(_said(steps)))]
         return messages
 
     def to_data(self) -> dict[str, Any]:
@@ -168,6 +196,7 @@ class Transcript:
             "seconds": self.seconds,
             "stopped": self.stopped,
             "sees_tools": self.sees_tools,
+            **({"left_out": self.left_out} if self.left_out else {}),
         }
 
     @classmethod
@@ -185,6 +214,7 @@ class Transcript:
             seconds=data["seconds"],
             stopped=data["stopped"],
             sees_tools=data["sees_tools"],
+            left_out=data.get("left_out", []),
         )
 
     def to_markdown(self) -> str:
@@ -192,7 +222,7 @@ class Transcript:
         blocks = ["# Transcript"]
         for step in self.steps:
             if isinstance(step, Message):
-                title = "Eval Prompt" if len(blocks) == 1 else step.role.capitalize()
+                title = "Eval Prompt" if len(blocks) == 1 else _TITLES[step.role]
                 blocks += [f"## {title}", fenced(step.text)]
                 continue
             marks = "" if step.action == "allow" else f", {step.action}"
@@ -200,6 +230,7 @@ class Transcript:
                 marks += ", refused"
             elif step.failed and not marks:
                 marks = ", failed"
+            marks += ", by a sub-agent" if step.by_subagent else ""
             name = re.sub(r"[^\w.-]", "-", step.tool)
             arguments = json.dumps(step.input, indent=2, ensure_ascii=False)
             blocks += [f"## Tool: `{name}`{marks}", fenced(arguments)]
@@ -207,4 +238,9 @@ class Transcript:
         facts = {"agent": self.agent, "model": self.model, "skills loaded": ", ".join(self.skills)}
         lines = [f"{key}: {value or 'none'}" for key, value in facts.items()]
         lines += [f"stopped early: {self.stopped}"] if self.stopped else []
+        lines += self.left_out
         return "\n\n".join([*blocks, "## Run", fenced("\n".join(lines))]) + "\n"
+
+
+def _said(steps: list[Step]) -> list[str]:
+    return [step.text for step in steps if isinstance(step, Message) and step.role == "assistant"]

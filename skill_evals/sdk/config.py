@@ -26,6 +26,8 @@ class ConfigOverrides(TypedDict, total=False):
     mocks: Sequence[Mapping[str, Any]]
     spy: bool
     provider: Mapping[str, Any] | None
+    trigger_window: int | None
+    transcripts: str | None
 
 
 class Config(BaseModel):
@@ -50,3 +52,5 @@ class Config(BaseModel):
     mocks: list[dict[str, Any]] = []
     spy: bool = False
     provider: dict[str, Any] | None = None
+    trigger_window: int = 8
+    transcripts: str | None = None

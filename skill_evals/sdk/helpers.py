@@ -2,7 +2,7 @@
 
 from skill_evals.sdk.models import CaseRun, EvalOutcome, Report, ToolEvent, Transcript
 from skill_evals.suites.mocks import as_text
-from skill_evals.util.text import count, printable, shorten
+from skill_evals.util.text import printable, shorten
 
 
 def assistant_text(transcript: Transcript) -> str:
@@ -32,8 +32,8 @@ def describe_failures(report: Report) -> str:
     for run in failed_runs(report):
         name = f"{run.case} [{run.platform}/{run.model}]"
         lines += [f"{name} {outcome.label}: {outcome.reason}" for outcome in failed_evals(run)]
-        if refused := [c for c in run.mock_calls or () if c.action == "deny" and not c.mock]:
-            lines.append(f"{name} {count(len(refused), 'call')} went beyond the setting `allow`")
+        if run.transcript_path:
+            lines.append(f"{name} transcript: {run.transcript_path}")
     return "\n".join(printable(" ".join(line.split())) for line in lines)
 
 

@@ -105,6 +105,8 @@ class CaseRun(BaseModel):
     usage: Usage | None = None
     mock_calls: list[MockCall] | None = None
     history_command: str | None = None
+    # The run's `transcript.md`, with the setting `transcripts`.
+    transcript_path: str | None = None
     # Those that the run made or changed, by path. They may be large or binary, so no dump has them.
     files: SkipJsonSchema[dict[str, bytes]] = Field(default_factory=dict, exclude=True, repr=False)
 

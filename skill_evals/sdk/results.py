@@ -26,7 +26,7 @@ def mock_call(call: ToolCall) -> models.MockCall:
     )
 
 
-def case_run(case: AgentCase, run: Run, watched: bool) -> models.CaseRun:
+def case_run(case: AgentCase, run: Run, watched: bool, path: str | None = None) -> models.CaseRun:
     """A run that was graded."""
     transcript = run.transcript
     assert transcript is not None
@@ -48,6 +48,7 @@ def case_run(case: AgentCase, run: Run, watched: bool) -> models.CaseRun:
         usage=_usage(run.usage),
         mock_calls=list(map(mock_call, transcript.calls)) if watched else None,
         files=dict(run.outputs),
+        transcript_path=path,
     )
 
 

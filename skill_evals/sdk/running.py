@@ -30,13 +30,15 @@ def run_skill(
     config_overrides: ConfigOverrides | Config | None = None,
     cwd: Path | None = None,
     mocks: Sequence[ToolSpy] = (),
+    transcripts: Path | None = None,
 ) -> Report:
     """Run a case, or what `skill-evals test` takes, on every pair of `platforms` and `models`.
 
     A failed eval is in the report. Bad input raises SkilltestUsageError, and an agent or judge
     that gives no verdict raises a SkilltestProviderError. `mocks` come before all others.
+    `transcripts` is a folder in which to keep each run's.
     """
-    arguments = Arguments(provider, platforms, models, judge_model, max_turns)
+    arguments = Arguments(provider, platforms, models, judge_model, max_turns, transcripts)
     return Session(case, cwd, config, config_overrides, arguments, mocks).run()
 
 
@@ -53,9 +55,10 @@ def stream_skill(
     config_overrides: ConfigOverrides | Config | None = None,
     cwd: Path | None = None,
     mocks: Sequence[ToolSpy] = (),
+    transcripts: Path | None = None,
 ) -> SkillStream:
     """As `run_skill`, with each tool event as it happens. A call runs only after its event."""
-    arguments = Arguments(provider, platforms, models, judge_model, max_turns)
+    arguments = Arguments(provider, platforms, models, judge_model, max_turns, transcripts)
     return SkillStream(Session(case, cwd, config, config_overrides, arguments, mocks))
 
 

@@ -15,9 +15,9 @@ from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.conversation import UNSUPPORTED_MOCKS_REMEDY
 from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.recorder import CallEvent
-from skill_evals.harness.requirements import refusal
 from skill_evals.harness.scorers.tools import calls_of
 from skill_evals.harness.settings import RunSettings, run_settings
+from skill_evals.harness.transcript_files import TranscriptFolder
 from skill_evals.sdk import results
 from skill_evals.sdk.case import TestCase
 from skill_evals.sdk.config import Config, ConfigOverrides
@@ -44,6 +44,7 @@ class Arguments(NamedTuple):
     models: Sequence[str] = ()
     judge_model: str | None = None
     max_turns: int | None = None
+    transcripts: Path | None = None
 
 
 class Session(NamedTuple):
@@ -64,6 +65,8 @@ class Session(NamedTuple):
             merged = self._layers(cwd)
             settings = run_settings(merged)
             settings = replace(settings, mocks=(*shared.values(), *settings.mocks))
+            if settings.transcripts:
+                settings = replace(settings, transcripts=os.path.join(cwd, settings.transcripts))
             cases = load_cases(self.case, cwd, settings, shared)
             is_default = merged.origin("allow") == "a default"
             if is_default and not all(loaded.expects_shell for loaded in cases):
@@ -77,10 +80,6 @@ class Session(NamedTuple):
                 bind(spy, None)  # what an earlier run left must not pass for this one's
         settings, cases, shared = self.prepare()
         with as_sdk_errors():
-            for case in (loaded.case for loaded in cases):
-                if error := refusal(case, settings.allow):
-                    place = f"{display(case.path)}:{case.line}"
-                    raise UsageError(f"{place}: {error.message}", error.remedy)
             engine = Engine(settings, cancel)
             pairs = [(loaded, agent) for loaded in cases for agent in settings.agents]
             configs = [engine.config(loaded.case, agent, skills=()) for loaded, agent in pairs]
@@ -88,10 +87,17 @@ class Session(NamedTuple):
                 adapter = ADAPTERS[config.agent.name]
                 if reason := adapter.unsupported_reason(config):
                     raise UsageError(f"{adapter.title} {reason}", UNSUPPORTED_MOCKS_REMEDY)
-            runs = engine.each(lambda pair: _run(engine, *pair, on_event), pairs)
-            _bind({**shared, **cases[0].spies}, runs)
-        each = zip(pairs, runs, configs, strict=True)
-        graded = [results.case_run(c.case, run, config.watched) for (c, _), run, config in each]
+            for loaded, agent in pairs:
+                if error := engine.refusal(loaded.case, agent):
+                    place = f"{display(loaded.case.path)}:{loaded.case.line}"
+                    raise UsageError(f"{place}: {error.message}", error.remedy)
+            folder = TranscriptFolder(settings.transcripts) if settings.transcripts else None
+            ended = engine.each(lambda pair: _run(engine, *pair, on_event, folder), pairs)
+            _bind({**shared, **cases[0].spies}, [run for run, _ in ended])
+        graded = [
+            results.case_run(loaded.case, run, config.watched, path)
+            for (loaded, _), (run, path), config in zip(pairs, ended, configs, strict=True)
+        ]
         return results.report(len(cases), graded, engine.spent)
 
     def _layers(self, cwd: str) -> MergedLayers:
@@ -107,12 +113,20 @@ class Session(NamedTuple):
         for key in ("platforms", "models"):
             if isinstance(arguments[key], str):
                 arguments[key] = [arguments[key]]
+        arguments["transcripts"] = arguments["transcripts"] and os.fspath(arguments["transcripts"])
         later.append(given("an argument", arguments))
         file = os.fspath(self.config) if self.config else None
         return load_agent_settings(*later, file=file, cwd=cwd, defaults=_DEFAULTS)
 
 
-def _run(engine: Engine, loaded: LoadedCase, agent: AgentSpec, on_event: OnEvent | None) -> Run:
+def _run(
+    engine: Engine,
+    loaded: LoadedCase,
+    agent: AgentSpec,
+    on_event: OnEvent | None,
+    folder: TranscriptFolder | None,
+) -> tuple[Run, str | None]:
+    """A graded run, and its transcript's path if that is kept. A known failure beats an error."""
     case = loaded.case
 
     def listener(seen: CallEvent) -> None:
@@ -121,18 +135,24 @@ def _run(engine: Engine, loaded: LoadedCase, agent: AgentSpec, on_event: OnEvent
             about = {"case": str(case.id), "platform": agent.shown_name, "model": seen.model}
             on_event(StreamEvent(**about, turn=seen.turn, event=event))
 
-    def graded(case: AgentCase, skill: Bundle | None) -> Run:
+    def graded(case: AgentCase, skill: Bundle | None) -> tuple[Run, str | None]:
         run = engine.run(case, agent, skill, loaded.others, listener)
         if not run.error:
             engine.grade(run, case, agent, skill)
-        if run.error:
+        path = None
+        if folder and run.transcript:
+            name = f"{case.id}-{agent.label}" + ("" if skill else "-without_skill")
+            path = folder.keep(name, run.transcript, run.judge_replies)
+        if run.error and not run.has_failed:
+            run.error.remedy += f" Its transcript: {display(path)}" if path else ""
             raise provider_error(run.error, f"{case.id} on {agent.label}")
-        return run
+        return run, path
 
-    run = graded(case, loaded.skill)
+    run, path = graded(case, loaded.skill)
     if loaded.baseline and run.scores is not None:
-        run.scores.append(baseline_score(graded(loaded.baseline, skill=None).scores or []))
-    return run
+        unaided, _ = graded(loaded.baseline, skill=None)
+        run.scores.append(baseline_score([s for s in unaided.scores or [] if s.status != "error"]))
+    return run, path
 
 
 def _bind(spies: Mapping[ToolSpy, Mock], runs: Sequence[Run]) -> None:

@@ -4,7 +4,8 @@ Stored histories know a check by its `label`, so the wording of a label must not
 with a `name` has that as its label. No two checks of a case should have the same label.
 """
 
-from collections.abc import Mapping
+import operator
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol
 
@@ -13,6 +14,12 @@ from skill_evals.suites.patterns import Pattern
 from skill_evals.util.text import code, count, listed
 
 Comparator = Literal["gte", "gt", "lte", "lt"]
+_COMPARE: Mapping[Comparator, Callable[[float, float], bool]] = {
+    "gte": operator.ge,
+    "gt": operator.gt,
+    "lte": operator.le,
+    "lt": operator.lt,
+}
 
 
 class Check(Protocol):
@@ -60,9 +67,9 @@ class Contains:
     path: str = ""
 
     @property
-    def source(self) -> "Source":
+    def source(self) -> "RunPart":
         """Where the text is looked for."""
-        return Source("file", self.path) if self.path else ANSWER
+        return RunPart("file", self.path) if self.path else ANSWER
 
     @property
     def label(self) -> str:
@@ -82,17 +89,17 @@ class AnswerFormat:
 
 
 @dataclass(frozen=True)
-class Source:
+class RunPart:
     """The part of a run that a pattern or the judge looks at.
 
-    `answer` is the agent's last message, and `messages` all that it said. `transcript` has its
-    messages, tool calls and their results, as a line of JSON each. `created` is the paths of the
-    files that the run created, one a line. `file` is the content of each file that the glob `path`
-    matches when the run has ended, input files included. If there is none the check fails,
-    whatever it expects, unless the source `is_optional`.
+    `answer` is all that the agent said in reply, `last_message` the end of that, and `messages` all
+    that it said in any turn. `transcript` has its messages, tool calls and their results, as a line
+    of JSON each. `created` is the paths of the files that the run created, one a line. `file` is
+    the content of each file that the glob `path` matches when the run has ended, input files
+    included. If there is none the check fails, whatever it expects, unless it `is_optional`.
     """
 
-    kind: Literal["answer", "messages", "transcript", "created", "file"] = "answer"
+    kind: Literal["answer", "last_message", "messages", "transcript", "created", "file"] = "answer"
     path: str = ""
     is_optional: bool = False
 
@@ -101,6 +108,7 @@ class Source:
         """The source as the subject of a label."""
         return {
             "answer": "The answer",
+            "last_message": "The answer",
             "messages": "What the agent said",
             "transcript": "The transcript",
             "created": "The list of created files",
@@ -108,7 +116,7 @@ class Source:
         }[self.kind]
 
 
-ANSWER = Source()
+ANSWER = RunPart()
 
 
 def _times(least: int, most: int | None) -> str:
@@ -128,7 +136,7 @@ class Matches:
     """
 
     pattern: Pattern
-    source: Source = ANSWER
+    source: RunPart = ANSWER
     least: int = 1
     most: int | None = None
     name: str | None = None
@@ -307,11 +315,17 @@ class Criterion:
     expected: bool = True
     scale: Scale | None = None
     name: str | None = None
-    source: Source | None = None
+    source: RunPart | None = None
 
     @property
     def label(self) -> str:
         return self.name or self.text
+
+    def is_met_by(self, value: float) -> bool:
+        """Whether the judge's verdict is the expected one, or its score reaches the threshold."""
+        if self.scale:
+            return _COMPARE[self.scale.comparator](value, self.scale.threshold)
+        return value == self.expected
 
 
 @dataclass(frozen=True)

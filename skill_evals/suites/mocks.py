@@ -18,6 +18,7 @@ from skill_evals.util.warnings import warn
 Action = Literal["allow", "stub", "deny", "rewrite"]
 Predicate = Callable[[str], bool]
 ACTIONS: tuple[Action, ...] = ("stub", "deny", "rewrite")
+_REMARKS = {"bash": ("description", "justification"), "edit": ("instruction",)}
 
 
 class Response(NamedTuple):
@@ -50,8 +51,9 @@ class Mock:
         if self.action == "stub" and tool != "bash":
             return False
         # JSON hides quotes and line ends behind backslashes, so each value is tried as it is too.
-        texts = [as_text({"tool_name": native, "tool_input": arguments})]
-        texts += [value for value in arguments.values() if isinstance(value, str)]
+        acting = without_remarks(tool, arguments)
+        texts = [as_text({"tool_name": native, "tool_input": acting})]
+        texts += [value for value in acting.values() if isinstance(value, str)]
         return all(any(map(holds, texts)) for holds in self.text) and meets(arguments, self.fields)
 
 
@@ -77,6 +79,12 @@ class Condition:
             return bool(match_offsets(self.pattern, text, ignore_case=False))
         except PatternError as error:
             raise UsageError(f"the pattern {code(self.pattern)} {error}") from None
+
+
+def without_remarks(tool: str, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+    """A call's input less what the model says about it: "Check before git push" pushes nothing."""
+    remarks = _REMARKS.get(tool, ())
+    return {key: value for key, value in arguments.items() if key not in remarks}
 
 
 def as_text(value: object) -> str:

@@ -18,7 +18,7 @@ from skill_evals.suites.checks import (
     Contains,
     FileExists,
     Matches,
-    Source,
+    RunPart,
     ToolFlow,
     ToolUse,
 )
@@ -67,7 +67,7 @@ def output_checks(output: Mapping[str, Any], skill: str, beside: str) -> Iterato
         if not (entry.get("contains") or entry.get("matches")):
             yield FileExists(glob, entry.get("exists", True))
         yield from (Contains(text, path=glob) for text in entry.get("contains", ()))
-        yield from (Matches(Pattern(p), Source("file", glob)) for p in entry.get("matches", ()))
+        yield from (Matches(Pattern(p), RunPart("file", glob)) for p in entry.get("matches", ()))
     if script := output.get("script"):
         yield Checker(Command(script, script=_script(script, skill, beside)))
 

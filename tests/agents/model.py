@@ -1,8 +1,8 @@
 """A scripted model on loopback, in the wire protocols of the agent programs.
 
 A script is a function from a Request to a reply: text, a Call, a list of Calls made in parallel,
-a Status, or HANG. `steps(...)` makes one from a list. Non-streaming requests, as the vendors' SDKs
-send them, are answered too.
+which text may come before, a Status, or HANG. `steps(...)` makes one from a list. Non-streaming
+requests, as the vendors' SDKs send them, are answered too.
 """
 
 import itertools
@@ -21,6 +21,10 @@ _ids = itertools.count(1)
 class Status(NamedTuple):
     code: int
     message: str = "scripted failure"
+
+
+class Cut(str):
+    """Text that ends at the limit on output tokens."""
 
 
 class Call(NamedTuple):
@@ -44,6 +48,10 @@ def write(path, text):
 
 def read(path):
     return Call("read", (path,))
+
+
+def delegate(prompt):
+    return Call("delegate", (prompt,))
 
 
 def native(name, arguments):
@@ -117,19 +125,22 @@ def _anthropic(request, text, calls):
         "shell": lambda command: ("Bash", {"command": command}),
         "write": lambda p, text: ("Write", {"file_path": request.absolute(p), "content": text}),
         "read": lambda path: ("Read", {"file_path": request.absolute(path)}),
+        "delegate": lambda prompt: ("Agent", _task(prompt, "general-purpose")),
     }
     usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
     message = {"id": f"msg_{next(_ids)}", "type": "message", "role": "assistant", "usage": usage}
     message |= {"model": request.model, "content": []}
     if not request.body.get("stream"):
         return message | {"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"}
-    blocks = [
+    blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": text})]
+    blocks = blocks if text or not calls else []
+    blocks += [
         (
             {"type": "tool_use", "id": f"toolu_{next(_ids)}", "name": name, "input": {}},
             {"type": "input_json_delta", "partial_json": json.dumps(arguments)},
         )
         for name, arguments in _native_calls(calls, builders)
-    ] or [({"type": "text", "text": ""}, {"type": "text_delta", "text": text})]
+    ]
     events = [{"type": "message_start", "message": message}]
     for index, (block, delta) in enumerate(blocks):
         events += [
@@ -137,7 +148,9 @@ def _anthropic(request, text, calls):
             {"type": "content_block_delta", "index": index, "delta": delta},
             {"type": "content_block_stop", "index": index},
         ]
-    stop = {"stop_reason": "tool_use" if calls else "end_turn"}
+    stop = {
+        "stop_reason": "tool_use" if calls else "max_tokens" if type(text) is Cut else "end_turn"
+    }
     return [
         *events,
         {"type": "message_delta", "delta": stop, "usage": usage},
@@ -158,6 +171,7 @@ def _responses(request, text, calls):
         "shell": run,
         "write": patch,
         "read": lambda path: run(f"cat {shlex.quote(path)}"),
+        "delegate": lambda prompt: ("multi_agent_v1.spawn_agent", {"message": prompt}),
     }
     native_calls = _native_calls(calls, builders)
     if native_calls and not request.tools:  # newer models get one tool, which takes JavaScript
@@ -167,23 +181,27 @@ def _responses(request, text, calls):
         native_calls = [
             ("exec", f"for (const r of await Promise.all([{each}])) text(r.output ?? r);")
         ]
-    items = [
-        {"call_id": f"call_{next(_ids)}", "name": name}
+    content = [{"type": "output_text", "text": text}]
+    items = [{"type": "message", "role": "assistant", "content": content}]
+    items = items if text or not calls else []
+    items += [
+        {"call_id": f"call_{next(_ids)}", "name": name.rpartition(".")[2]}
+        | ({"namespace": name.partition(".")[0]} if "." in name else {})
         | (
             {"type": "custom_tool_call", "input": arguments}
             if isinstance(arguments, str)
             else {"type": "function_call", "arguments": json.dumps(arguments)}
         )
         for name, arguments in native_calls
-    ] or [
-        {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": text}]}
     ]
     usage = {"input_tokens": TOKENS_IN, "output_tokens": TOKENS_OUT}
     response = {"id": f"resp_{next(_ids)}", "usage": usage | {"total_tokens": sum(usage.values())}}
+    end = "incomplete" if type(text) is Cut else "completed"
+    response |= {"incomplete_details": {"reason": "max_output_tokens"}} if type(text) is Cut else {}
     return [
         {"type": "response.created", "response": {"id": response["id"]}},
         *({"type": "response.output_item.done", "item": item} for item in items),
-        {"type": "response.completed", "response": response},
+        {"type": f"response.{end}", "response": response},
     ]
 
 
@@ -193,15 +211,18 @@ def _gemini(request, text, calls):
         "shell": lambda command: ("run_shell_command", {"command": command}),
         "write": lambda path, text: ("write_file", {"file_path": path, "content": text}),
         "read": lambda path: ("read_file", {"file_path": path}),
+        "delegate": lambda prompt: ("invoke_agent", {"agent_name": "generalist", "prompt": prompt}),
     }
-    parts = [
+    parts = [{"text": text}] if text or not calls else []
+    parts += [
         {"functionCall": {"name": name, "args": args}}
         for name, args in _native_calls(calls, builders)
     ]
-    content = {"role": "model", "parts": parts or [{"text": text}]}
+    content = {"role": "model", "parts": parts}
     usage = {"promptTokenCount": TOKENS_IN, "candidatesTokenCount": TOKENS_OUT}
     usage["totalTokenCount"] = TOKENS_IN + TOKENS_OUT
-    chunk = {"candidates": [{"content": content, "finishReason": "STOP"}], "usageMetadata": usage}
+    reason = "MAX_TOKENS" if type(text) is Cut else "STOP"
+    chunk = {"candidates": [{"content": content, "finishReason": reason}], "usageMetadata": usage}
     return [chunk] if "stream" in request.path else chunk
 
 
@@ -211,16 +232,19 @@ def _chat(request, text, calls):
         "shell": lambda command: ("bash", {"command": command, "description": "Run it"}),
         "write": lambda p, text: ("write", {"filePath": request.absolute(p), "content": text}),
         "read": lambda path: ("read", {"filePath": request.absolute(path)}),
+        "delegate": lambda prompt: ("task", _task(prompt, "general")),
     }
     made = [
         {"index": index, "id": f"call_{next(_ids)}", "type": "function"}
         | {"function": {"name": name, "arguments": json.dumps(arguments)}}
         for index, (name, arguments) in enumerate(_native_calls(calls, builders))
     ]
-    message = {"role": "assistant"} | ({"tool_calls": made} if made else {"content": text})
+    message = {"role": "assistant"} | ({"tool_calls": made} if made else {})
+    message |= {"content": text} if text or not made else {}
     usage = {"prompt_tokens": TOKENS_IN, "completion_tokens": TOKENS_OUT}
     head = {"id": f"chat_{next(_ids)}", "created": 0, "model": request.model}
-    end = {"index": 0, "finish_reason": "tool_calls" if made else "stop"}
+    reason = "tool_calls" if made else "length" if type(text) is Cut else "stop"
+    end = {"index": 0, "finish_reason": reason}
     if not request.body.get("stream"):
         return head | {"choices": [end | {"message": message}], "usage": usage}
     return [
@@ -228,6 +252,10 @@ def _chat(request, text, calls):
         head | {"choices": [end | {"delta": {}}], "usage": usage},
         "[DONE]",
     ]
+
+
+def _task(prompt, kind):
+    return {"description": "Help", "prompt": prompt, "subagent_type": kind}
 
 
 def _native_calls(calls, builders):
@@ -265,8 +293,10 @@ class _Handler(BaseHTTPRequestHandler):
         if isinstance(reply, Status):
             error = {"type": "error", "code": reply.code, "message": reply.message}
             return self._send(reply.code, {"type": "error", "error": error})
-        calls = [reply] if isinstance(reply, Call) else [] if isinstance(reply, str) else reply
-        return self._send(200, protocol(request, reply, calls))
+        parts = [reply] if isinstance(reply, (Call, str)) else reply
+        text = next((part for part in parts if isinstance(part, str)), "")
+        calls = [part for part in parts if isinstance(part, Call)]
+        return self._send(200, protocol(request, text, calls))
 
     def _send(self, status, data):
         streams = isinstance(data, list)

@@ -22,7 +22,7 @@ from skill_evals.suites.checks import (
     FileExists,
     Loads,
     Matches,
-    Source,
+    RunPart,
     ToolOrder,
     ToolUse,
 )
@@ -61,7 +61,7 @@ def test_checks_written_for_one_agent_get_the_same_verdicts_on_each(lab, agent):
         "Hi, hi.",
     )
     skill, reads, writes = calling("Skill"), calling("Read"), calling("Write")
-    trace = Source("transcript")
+    trace = RunPart("transcript")
     expected = {
         ToolUse(calling("Skill", r'"skill"\s*:\s*"(\w+:)?greeter"'), 1, 1): True,
         ToolUse(calling("Skill", "other")): False,
@@ -83,10 +83,10 @@ def test_checks_written_for_one_agent_get_the_same_verdicts_on_each(lab, agent):
         ToolOrder((skill, writes), "exact"): False,
         ToolOrder((skill, reads, calling("bash(echo)"), writes), "exact"): True,
         Matches(Pattern("hi", "i"), ANSWER, 2, 2): True,
-        Matches(Pattern("hi"), Source("messages"), 2, 2): False,
+        Matches(Pattern("hi"), RunPart("messages"), 2, 2): False,
         Matches(Pattern('"name":"Write"'), trace): True,
         Matches(Pattern("PROMPT-WORD"), trace): False,
-        Matches(Pattern(r"\Aout/card\.txt\Z"), Source("created")): True,
+        Matches(Pattern(r"\Aout/card\.txt\Z"), RunPart("created")): True,
         FileExists("guests.txt", created=True): False,
         Checker(Command.shell("cat - out/card.txt"), prints=(Pattern("hi.Dear"),)): True,
         Checker(Command.shell("cat out/card.txt"), prints=(Pattern("Bob"),)): False,
@@ -153,7 +153,7 @@ def test_a_trigger_case_stops_only_once_it_is_decided(second, is_verbatim, loade
 def test_follow_ups_go_on_in_the_same_conversation(lab):
     greeter(lab)
     lab.agent = lambda request: f"Answer {request.turn}"
-    checks = [Contains("Answer 1"), Matches(Pattern("Answer 0"), Source("messages"))]
+    checks = [Contains("Answer 1"), Matches(Pattern("Answer 0"), RunPart("messages"))]
     assert graded("claude-code", checks, follow_ups=("And again",)).passed
     assert "And again" in lab.agent_requests[-1].text
 
@@ -162,7 +162,7 @@ def test_the_judge_sees_only_the_source_and_is_not_asked_about_a_missing_file(la
     greeter(lab)
     lab.script(write("card.txt", "CARD-TEXT"), "ANSWER-TEXT")
     lab.judge = lambda request: '{"verdicts": [{"id": 1, "quote": "PROMPT-WORD", "value": true}]}'
-    sources = [ANSWER, Source("file", "card.txt"), Source("file", "none.txt")]
+    sources = [ANSWER, RunPart("file", "card.txt"), RunPart("file", "none.txt")]
     run = graded("claude-code", [Criterion("It is kind", source=source) for source in sources])
     of_answer, of_file = (str(asked(request)[0]) for request in lab.judge_requests)
     assert [score.passed for score in run.scores] == [True, True, False]
@@ -233,7 +233,7 @@ def test_a_checkers_missing_program_does_not_stop_the_agents_other_cases(bare_la
     "check",
     [
         ToolUse(CallPattern("bash"), 0, 0),
-        Matches(Pattern("rm"), Source("transcript"), 0, 0),
+        Matches(Pattern("rm"), RunPart("transcript"), 0, 0),
         Budget("tokens", 5),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from skill_evals.harness import run_files
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.run_files import FolderWatch
-from skill_evals.suites.checks import Contains, FileExists, Matches, Source
+from skill_evals.suites.checks import Contains, FileExists, Matches, RunPart
 from skill_evals.suites.patterns import Pattern
 from tests.harness.support import answered, score
 from tests.support import Project
@@ -37,7 +37,7 @@ def has(text, path):
 
 
 def lacks(text, path):
-    return Matches(Pattern(text), Source("file", path), least=0, most=0)
+    return Matches(Pattern(text), RunPart("file", path), least=0, most=0)
 
 
 @pytest.mark.parametrize(
@@ -55,10 +55,10 @@ def lacks(text, path):
         (has("given", "deleted.txt"), "fail"),
         (lacks("given", "deleted.txt"), "fail"),
         (lacks("given", "*.txt"), "fail"),
-        (Matches(Pattern("x"), Source("file", "none", is_optional=True), 0, 0), "pass"),
-        (Matches(Pattern("given|new"), Source("file", "*.txt"), 2, 2), "pass"),
-        (Matches(Pattern("^wide$"), Source("file", "utf16")), "pass"),
-        (Matches(Pattern("^marked"), Source("file", "bom")), "pass"),
+        (Matches(Pattern("x"), RunPart("file", "none", is_optional=True), 0, 0), "pass"),
+        (Matches(Pattern("given|new"), RunPart("file", "*.txt"), 2, 2), "pass"),
+        (Matches(Pattern("^wide$"), RunPart("file", "utf16")), "pass"),
+        (Matches(Pattern("^marked"), RunPart("file", "bom")), "pass"),
         (FileExists("out"), "fail"),
         (FileExists("out", expected=False), "fail"),
         (FileExists("out/"), "pass"),
@@ -76,8 +76,8 @@ def lacks(text, path):
         (FileExists("dangling"), "fail"),
         (has("x", "pipe"), "fail"),
         (FileExists("up/private", expected=False), "unsupported"),
-        (Matches(Pattern("(?m)^out/a.md$"), Source("created")), "pass"),
-        (Matches(Pattern("edited|SKILL"), Source("created")), "fail"),
+        (Matches(Pattern("(?m)^out/a.md$"), RunPart("created")), "pass"),
+        (Matches(Pattern("edited|SKILL"), RunPart("created")), "fail"),
     ],
     ids=lambda value: getattr(value, "label", value),
 )

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
+from skill_evals.harness.adapters.install import Installation, install
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.errors import AgentError, classify_error
@@ -45,6 +46,8 @@ class Adapter(ABC):
     reports_cost: ClassVar[bool] = False
     reports_tokens: ClassVar[bool] = True
     always_has_shell: ClassVar[bool] = False
+    always_offers_shell: ClassVar[bool] = False  # so that a refused attempt can be seen
+    shows_calls: ClassVar[bool] = False
 
     def __init__(self, config: AgentConfig, sandbox: Sandbox, log: Recorder) -> None:
         self.config = config
@@ -55,6 +58,8 @@ class Adapter(ABC):
         self.secrets = likely_keys(os.environ)
         self.session = ""
         self.is_finished = False
+        self.left_out: dict[str, dict[str, str]] = {}  # by skill, why a linked file is not there
+        log.transcript.sees_tools = self.shows_calls
 
     @classmethod
     def locate(cls, agent: AgentSpec) -> str:
@@ -67,15 +72,24 @@ class Adapter(ABC):
         return cls.tools.get(native) or tool_name(native)
 
     @classmethod
+    def has_tool(cls, tool: str) -> bool:
+        """Whether any `--allow` gets a run the tool of this common name."""
+        return tool in cls.tools.values()
+
+    @classmethod
     def unsupported_reason(cls, config: AgentConfig) -> str:
         """Why the agent cannot honour these mocks, if it cannot."""
         return "shows no tool calls, and has no hook" if config.watched else ""
 
     def prepare(self) -> None:
         """Put the skills in place, and write the settings."""
-        for skill in self.config.skills:
-            folder = os.path.join(self.sandbox.work, self.skills_dir, skill.name)
-            self.sandbox.put(folder, skill.files, skill.executable)
+        installations = [self.installation(skill) for skill in self.config.skills]
+        self.left_out = install(installations, self.sandbox, self.reserved)
+
+    def installation(self, skill: Bundle) -> Installation:
+        """Where a skill goes, and in what form."""
+        folder = os.path.join(self.sandbox.work, self.skills_dir, skill.name)
+        return Installation(skill, folder, skill.files)
 
     @abstractmethod
     def answer(self, text: str, invoke: Bundle | None, stop_reason: Callable[[], str]) -> None:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import ClassVar
 
+from skill_evals.harness.adapters.install import Installation
 from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.errors import over_budget
@@ -20,6 +21,8 @@ _PLUGINS = ".claude/plugins-under-test"
 _LOG_IN_COMMANDS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport")
 _LOG_IN_STATE = ("oauthAccount", "primaryApiKey", "customApiKeyResponses")
 _CLOUDS = {"CLAUDE_CODE_USE_BEDROCK": ".aws", "CLAUDE_CODE_USE_VERTEX": ".config/gcloud"}
+_GO_ON = "Output token limit hit"  # what it tells its model, which then continues in mid-word
+_NO_SUCH_TOOL = "<tool_use_error>Error: No such tool available"
 _QUIET = (
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
     "CLAUDE_CODE_DISABLE_AUTO_MEMORY",
@@ -37,6 +40,7 @@ class ClaudeCode(CodingAgent):
     log_in = "Run `claude` and log in, or set ANTHROPIC_API_KEY."
     skills_dir = ".claude/skills"
     reports_cost = True
+    always_offers_shell = True
     reserved = (".mcp.json",)
     tools: ClassVar = {
         "Skill": "skill",
@@ -56,13 +60,14 @@ class ClaudeCode(CodingAgent):
     )
 
     def prepare(self) -> None:
-        self._plugins: dict[str, None] = {}
+        self._plugins: dict[str, str] = {}
         self._refused: set[str] = set()
         # A skill's own hooks and inline commands pass no permission rule and no hook of ours.
         self._trusts_skills = self.has_shell and not self.config.watched
-        for skill in self.config.skills:
-            self._install(skill)
-        # The shell is always offered, so that a refused attempt shows in the transcript.
+        super().prepare()
+        for root, name in self._plugins.items():
+            manifest = json.dumps({"name": name}).encode()
+            self.sandbox.put(root, {".claude-plugin/plugin.json": manifest})
         offered = dict.fromkeys(["Skill", "Bash", *self.offered_tools()])
         self._tools = list(offered) if self.config.tools else []
         extra = [name for name in self._tools if self.tools[name] in GRANTS and name != "Bash"]
@@ -76,22 +81,19 @@ class ClaudeCode(CodingAgent):
             "enabledPlugins": {"cc-plugin-plugin-authoring@builtin": False},
             "permissions": rules,
             "env": self.shell_variables(),
-            "hooks": self.hooks("UserPromptExpansion"),
+            "hooks": self.hooks("UserPromptExpansion", "SubagentStop"),
         }
         self._settings = self.put_json("settings.json", settings)
         self.env |= dict.fromkeys(_QUIET, "1") | {"ENABLE_CLAUDEAI_MCP_SERVERS": "false"}
         self.env.setdefault("CLAUDE_CODE_MAX_RETRIES", "4")
 
-    def _install(self, skill: Bundle) -> None:
-        skills_dir = os.path.join(self.sandbox.work, self.skills_dir)
-        if skill.plugin:
-            root = os.path.join(self.sandbox.work, _PLUGINS, skill.plugin)
-            manifest = {".claude-plugin/plugin.json": json.dumps({"name": skill.plugin}).encode()}
-            self.sandbox.put(root, manifest, skill.executable)
-            self._plugins[root] = None
-            skills_dir = os.path.join(root, "skills")
+    def installation(self, skill: Bundle) -> Installation:
         files = skill.files if self._trusts_skills else without_hooks(skill)
-        self.sandbox.put(os.path.join(skills_dir, skill.name), files, skill.executable)
+        if not skill.plugin:
+            return super().installation(skill)._replace(files=files)
+        root = os.path.join(self.sandbox.work, _PLUGINS, skill.plugin)
+        self._plugins[root] = skill.plugin
+        return Installation(skill, os.path.join(root, "skills", skill.name), files, root)
 
     def _log_in(self) -> Json:
         """The log-in's settings. Credentials stay in place, so a renewed token is not lost."""
@@ -122,6 +124,7 @@ class ClaudeCode(CodingAgent):
     def command(self) -> Sequence[str]:
         self._earlier_usage = self.log.transcript.usage
         self._messages: dict[str, Usage] = {}
+        self._is_cut_off = False
         config = self.config
         options = {
             "--output-format": "stream-json",
@@ -142,6 +145,7 @@ class ClaudeCode(CodingAgent):
 
     def read(self, event: Json) -> None:
         kind = event.get("subtype") if event.get("type") == "system" else event.get("type")
+        is_own = not event.get("parent_tool_use_id")
         if kind == "init":
             self.session = event["session_id"]
             self.log.transcript.model = event["model"]
@@ -155,9 +159,11 @@ class ClaudeCode(CodingAgent):
             if self.config.watched and call and id(call) not in self.decided:
                 raise self.hook_error("it skipped our hook, so the call was blocked")
         elif kind == "assistant" and not event.get("error"):
-            self._read_message(event["message"], is_own=not event.get("parent_tool_use_id"))
+            self._read_message(event["message"], is_own)
         elif kind == "user" and isinstance(event["message"]["content"], list):
-            self._read_tool_results(event["message"]["content"])
+            blocks = event["message"]["content"]
+            self._is_cut_off |= is_own and any(_GO_ON in block.get("text", "") for block in blocks)
+            self._read_tool_results(blocks)
         elif kind == "result":
             self._read_result_event(event)
 
@@ -166,12 +172,16 @@ class ClaudeCode(CodingAgent):
         is_new = message["id"] not in self._messages
         self._messages[message["id"]] = _usage(message.get("usage") or {})
         self.log.transcript.usage = sum(self._messages.values(), self._earlier_usage)
+        ends_round = is_own and is_new and self.log.is_mid_round
+        if ends_round:
+            self.log.end_round()
         for block in message["content"]:
             if block["type"] == "text" and is_own:
-                self.log.said(block["text"])
+                self.log.said(block["text"], is_piece=self._is_cut_off or not is_new)
+                self._is_cut_off = False
             elif block["type"] == "tool_use":
-                self.log.called(block["id"], block["name"], block["input"])
-        if is_new and len(self._messages) > 1:  # the message before it ended in tool calls
+                self.log.called(block["id"], block["name"], block["input"], by_subagent=not is_own)
+        if ends_round:
             self.count_round()
 
     def _read_tool_results(self, blocks: list[Json]) -> None:
@@ -180,7 +190,8 @@ class ClaudeCode(CodingAgent):
                 text = block.get("content") or ""
                 if not isinstance(text, str):
                     text = "\n".join(part.get("text", f"[{part['type']}]") for part in text)
-                call.refused |= block["tool_use_id"] in self._refused and call.action == "allow"
+                is_refused = block["tool_use_id"] in self._refused or text.startswith(_NO_SUCH_TOOL)
+                call.refused |= is_refused and call.action == "allow"
                 ran = not (call.refused or text.startswith("<tool_use_error>"))
                 self.returned(call, text, bool(block.get("is_error")), ran)
 

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, ClassVar
 
@@ -46,9 +46,11 @@ class Codex(CodingAgent):
         "command_execution": "bash",
         "apply_patch": "edit",
         "file_change": "edit",
+        "spawn_agent": "agent",
+        "web_search": "web_search",
     }
     variables = "OPENAI_* CODEX_API_KEY CODEX_CA_CERTIFICATE"
-    always_has_shell = True
+    always_has_shell = always_offers_shell = True
 
     @classmethod
     def common_name(cls, native: str, arguments: Mapping[str, Any]) -> str:
@@ -56,7 +58,14 @@ class Codex(CodingAgent):
         patch = str(arguments.get("command", ""))
         if native == "apply_patch" and not re.search(r"(?m)^\*\*\* (Update|Delete)", patch):
             return "write"
+        if native.endswith("spawn_agent"):  # the hook may put a namespace before it
+            return "agent"
         return super().common_name(native, arguments)
+
+    @classmethod
+    def has_tool(cls, tool: str) -> bool:
+        """Its shell does the work of most, and its own tools vary with the model."""
+        return tool not in ("todo", "web_fetch") and not tool.startswith("mcp__")
 
     @classmethod
     def unsupported_reason(cls, config: AgentConfig) -> str:
@@ -71,6 +80,8 @@ class Codex(CodingAgent):
     def prepare(self) -> None:
         super().prepare()
         self._started = 0
+        self._logged_rounds = 0
+        self._is_cut_off = False
         allow = self.config.allow
         git_dir = os.path.join(self.sandbox.work, ".git")
         config = self._log_in() | {
@@ -92,7 +103,7 @@ class Codex(CodingAgent):
         if self.config.instructions:
             config["developer_instructions"] = self.config.instructions
         self.sandbox.put(self.sandbox.home, {".codex/config.toml": tomli_w.dumps(config).encode()})
-        self.put_json(".codex/hooks.json", {"hooks": self.hooks("PostToolUse")})
+        self.put_json(".codex/hooks.json", {"hooks": self.hooks("PostToolUse", "SubagentStop")})
 
     def _log_in(self) -> Json:
         folder = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
@@ -138,13 +149,15 @@ class Codex(CodingAgent):
             self.session = event["thread_id"]
         elif kind == "error":
             self.last_retry = event["message"], None
+            self._is_cut_off = "max_output_tokens" in event["message"]  # its retry continues
         elif kind == "turn.failed":
             self.failure = event["error"]["message"], None
         elif kind == "turn.completed":
             self.has_answered = True
             self.log.transcript.usage = _usage(event["usage"])  # of the whole conversation
         elif item.get("type") == "agent_message" and kind == "item.completed":
-            self.log.said(item["text"])
+            self.log.said(item["text"], is_piece=self._is_cut_off)
+            self._is_cut_off = False
         elif item.get("type") in ("command_execution", "file_change", "web_search"):
             self.last_retry = None
             self._read_call(item, is_done=kind == "item.completed")
@@ -168,41 +181,75 @@ class Codex(CodingAgent):
         elif self.config.watched and item["type"] != "web_search":
             raise self.hook_error("it skipped our hook")
         elif is_done:
-            self.count_round()
+            self._note_round()
             self.log.returned(self.log.called(item["id"], item["type"], arguments), output, failed)
+
+    def _note_round(self) -> None:
+        """Count the round of a call that is about to be recorded. Only the log tells them apart."""
+        done = _rounds_in(self._log_entries(self.session))
+        if done > self._logged_rounds:
+            self._logged_rounds = done
+            self.log.end_round()
+        if not self.log.is_mid_round:
+            self.count_round()
 
     def on_hook_event(self, event: Json) -> Json:
         kind = event.get("hook_event_name")
-        self.log.transcript.model = event.get("model") or self.log.transcript.model
-        if kind == self.tool_event:
+        is_own = not event.get("agent_id")
+        if is_own:
+            self.log.transcript.model = event.get("model") or self.log.transcript.model
+        if kind == self.tool_event and is_own:
             if not self.rounds:  # a skill that the prompt named comes before those that calls load
                 self.read_session_log()
-            self.count_round()
+            self._note_round()
         elif kind == "PostToolUse" and (call := self.log.find(event["tool_use_id"])):
             response = event.get("tool_response")
             output = response if isinstance(response, str) else json.dumps(response)
             self.returned(call, output, failed=False)
         return super().on_hook_event(event)
 
-    def read_session_log(self) -> None:
-        """Record a skill called by `$name` and the tokens of a cut turn: only its log has them."""
-        transcript = self.log.transcript
+    def _log_entries(self, thread: str = "") -> Iterator[Json]:
+        """The entries in the log of one thread, or of all, which are the sub-agents' too."""
         folder = glob.escape(os.path.join(self.sandbox.home, ".codex", "sessions"))
-        for path in glob.glob(f"{folder}/**/*{glob.escape(self.session)}.jsonl", recursive=True):
+        for path in glob.glob(f"{folder}/**/*{glob.escape(thread)}.jsonl", recursive=True):
             with open(path, encoding="utf-8", errors="replace") as lines:
                 for line in lines:
                     with suppress(ValueError, LookupError, TypeError):
-                        payload = json.loads(line)["payload"]
-                        transcript.model = transcript.model or payload.get("model") or ""
-                        if "thread_token_usage" in payload and not self.has_answered:
-                            transcript.usage = _usage(payload["thread_token_usage"])
-                        elif payload["role"] == "user":
-                            self._note_skill(payload["content"][0]["text"])
+                        yield dict(json.loads(line)["payload"])
+
+    def read_session_log(self) -> None:
+        """Record a skill called by `$name`, and the tokens of sub-agents and of a cut turn."""
+        transcript = self.log.transcript
+        for entry in self._log_entries(self.session):
+            transcript.model = transcript.model or entry.get("model") or ""
+            with suppress(LookupError, TypeError):
+                if entry["role"] == "user":
+                    self._note_skill(entry["content"][0]["text"])
+        by_thread = {}
+        for entry in self._log_entries():
+            with suppress(LookupError, TypeError):
+                by_thread[entry["thread_id"]] = _usage(entry["thread_token_usage"])
+        if self.has_answered:
+            by_thread[self.session] = transcript.usage
+        if by_thread:
+            transcript.usage = sum(by_thread.values(), Usage())
 
     def _note_skill(self, text: str) -> None:
         match = re.match(r"<skill>\n<name>.*</name>\n<path>.*/([^/]+)/SKILL.md</path>", text)
         if match and match[1] not in self.log.transcript.skills:
             self.log.loaded(match[1])
+
+
+def _rounds_in(entries: Iterable[Json]) -> int:
+    """The rounds that are over. After the results of each, the log counts the tokens."""
+    rounds = 0
+    has_results = False
+    for kind in (str(entry.get("type")) for entry in entries):
+        if kind == "token_count" and has_results:
+            rounds += 1
+        if kind == "token_count" or kind.endswith("_output"):
+            has_results = kind != "token_count"
+    return rounds
 
 
 def _usage(data: Json) -> Usage:

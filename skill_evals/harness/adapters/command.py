@@ -21,7 +21,6 @@ class CommandAdapter(Adapter):
 
     def prepare(self) -> None:
         super().prepare()
-        self.log.transcript.sees_tools = False
         self._skill: Bundle | None = None
 
     def answer(self, text: str, invoke: Bundle | None, stop_reason: Callable[[], str]) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -12,8 +13,10 @@ from dotenv import dotenv_values
 from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.mocks.policy import CallDecision
 from skill_evals.harness.transcript import ToolCall, Usage
+from skill_evals.suites.mocks import as_text
 
 _LOG_IN_FILES = ("oauth_creds.json", "google_accounts.json", "gemini-credentials.json")
+_REPORT_TOOL = "complete_task"  # the only way for a sub-agent to finish
 _BUILT_IN_SKILLS = ("skill-creator", "antigravity-support")
 
 
@@ -44,7 +47,7 @@ class Gemini(CodingAgent):
 
     def prepare(self) -> None:
         super().prepare()
-        self._is_mid_round = False
+        self._sent: dict[int, Json] = {}  # each call's input, as our reply left it
         ours = {skill.declared_name for skill in self.config.skills}
         settings = {
             "security": {"auth": self._log_in()},
@@ -52,9 +55,9 @@ class Gemini(CodingAgent):
             "telemetry": {"enabled": False},
             "general": {"enableAutoUpdate": False, "maxAttempts": 2},
             "skills": {"disabled": [name for name in _BUILT_IN_SKILLS if name not in ours]},
-            "tools": {"core": self.offered_tools() if self.config.tools else []},
+            "tools": {"core": [*self.offered_tools(), _REPORT_TOOL] if self.config.tools else []},
             "context": {"fileFiltering": {"respectGitIgnore": False}},  # the skills are ignored
-            "hooks": self.hooks(per_second=1000),
+            "hooks": self.hooks("AfterTool", per_second=1000),
         }
         self.put_json(".gemini/settings.json", settings)
         self.put_instructions(".gemini/GEMINI.md")
@@ -93,12 +96,11 @@ class Gemini(CodingAgent):
         elif kind == "message" and event["role"] == "assistant":
             self.log.said(event["content"], is_piece=True)
         elif kind == "tool_use":
-            if not self._is_mid_round:
+            if not self.log.is_mid_round:
                 self.count_round()
-            self._is_mid_round = True
             self.log.called(event["tool_id"], event["tool_name"], event["parameters"])
         elif kind == "tool_result" and (call := self.log.find(event["tool_id"])):
-            self._is_mid_round = False
+            self.log.end_round()
             error = event.get("error") or {}
             call.refused |= error.get("type") in ("tool_not_registered", "path_not_in_workspace")
             output = error.get("message") or event.get("output") or ""
@@ -130,15 +132,66 @@ class Gemini(CodingAgent):
                     replies[entry["id"]] = Usage(tokens["input"], tokens["output"])
         self.log.transcript.usage = sum(replies.values(), Usage())
 
+    def on_hook_event(self, event: Json) -> Json:
+        if event.get("tool_name") == _REPORT_TOOL:
+            if event["hook_event_name"] == self.tool_event:
+                self.log.reported(_report(event["tool_input"]))
+            return {}
+        if event.get("hook_event_name") == "AfterTool":
+            self._read_result(event)
+        return super().on_hook_event(event)
+
+    def _read_result(self, event: Json) -> None:
+        """Record what the model got. The stream has what a person is shown, often nothing."""
+        running = [call for call in self._open_calls(event) if id(call) in self.decided]
+        same = (call for call in running if self._sent[id(call)] == event["tool_input"])
+        if not (call := next(same, running[0] if len(running) == 1 else None)):
+            return
+        response = event["tool_response"]
+        output = _text(response.get("llmContent"))
+        failed = bool(response.get("error"))
+        if call.tool == "bash":
+            failed |= bool(re.search(r"(?m)^Exit Code: [1-9]", output[-300:]))
+        if call.tool in ("bash", "skill") and isinstance(response.get("returnDisplay"), str):
+            output = response["returnDisplay"]
+        self.returned(call, output, failed)
+
+    def _open_calls(self, event: Json) -> list[ToolCall]:
+        """The calls that an event may be about, since the hook gets no id."""
+        calls = self.log.transcript.calls
+        return [call for call in calls if call.native == event["tool_name"] and call.output is None]
+
     def hooked_call(self, event: Json) -> ToolCall:
-        """Find the call among those that the stream has named, since the hook gets no id."""
-        calls = [call for call in self.log.transcript.calls if call.native == event["tool_name"]]
-        waiting = [call for call in calls if call.output is None and id(call) not in self.decided]
-        if waiting:
-            return next((call for call in waiting if call.input == event["tool_input"]), waiting[0])
-        return super().hooked_call(event | {"tool_use_id": f"inner-{len(self.decided)}"})
+        """Find the call among those that the stream has named, which a sub-agent's are not."""
+        waiting = [call for call in self._open_calls(event) if id(call) not in self.decided]
+        has_subagent = any(
+            call.tool == "agent" and call.output is None and id(call) in self.decided
+            for call in self.log.transcript.calls
+        )
+        same = [call for call in waiting if call.input == event["tool_input"]]
+        if same or (waiting and not has_subagent):
+            return (same or waiting)[0]
+        inner = {"tool_use_id": f"inner-{len(self.decided)}", "agent_id": has_subagent}
+        return super().hooked_call(event | inner)
 
     def reply(self, call: ToolCall, decision: CallDecision) -> Json:
+        self._sent[id(call)] = call.input | (decision.changes or {})
         if decision.deny:
             return {"decision": "deny", "reason": decision.deny}
         return {"hookSpecificOutput": {"tool_input": decision.changes}} if decision.changes else {}
+
+
+def _text(content: object) -> str:
+    """A tool's result, which is a text, a part or a list of parts."""
+    if isinstance(content, list):
+        return "\n".join(map(_text, content))
+    if isinstance(content, dict):
+        return str(content.get("text", "[not text]"))
+    return str(content or "")
+
+
+def _report(arguments: object) -> str:
+    """A sub-agent's result, out of the objects of one key that it comes in."""
+    while isinstance(arguments, dict) and len(arguments) == 1:
+        [arguments] = arguments.values()
+    return as_text(arguments)

@@ -34,7 +34,9 @@ class Opencode(CodingAgent):
     reports_cost = True
     reserved = ("opencode.json", "opencode.jsonc")
     tools: ClassVar = {
+        "skill": "skill",
         "read": "read",
+        "write": "write",
         "edit": "edit",
         "glob": "glob",
         "grep": "grep",
@@ -42,6 +44,7 @@ class Opencode(CodingAgent):
         "webfetch": "web_fetch",
         "websearch": "web_search",
         "task": "agent",
+        "todowrite": "todo",
         "bash": "bash",
     }
     variables = (
@@ -67,6 +70,8 @@ class Opencode(CodingAgent):
         self.put_json(".config/opencode/opencode.json", settings)
         self.put_instructions(".config/opencode/AGENTS.md")
         self.env |= {f"OPENCODE_DISABLE_{name}": "1" for name in _OFF}
+        if "web" in self.config.allow:  # without this, only its own provider has `websearch`
+            self.env["OPENCODE_ENABLE_EXA"] = "1"
         self.log.transcript.model = self.config.agent.model or settings.get("model", "")
 
     def _log_in(self) -> Json:
@@ -118,16 +123,10 @@ class Opencode(CodingAgent):
         elif kind == "text":
             self.log.said(part["text"])
         elif kind == "tool_use":
-            state = part["state"]
-            call = self.log.called(part["callID"], part["tool"], _snake_keys(state["input"]))
-            is_error = state["status"] == "error"
-            output = state.get("error") if is_error else state.get("output")
-            if is_error and re.search("rule which prevents|unavailable tool", output):
-                call.refused = True
-            failed = is_error or bool((state.get("metadata") or {}).get("exit"))
-            self.returned(call, output or "", failed, ran=not is_error or id(call) in self.decided)
+            self._read_call(part)
         elif kind == "step_finish":
             self._read_usage(part)
+            self.log.end_round()
             self.has_answered = part["reason"] != "tool-calls"
             if not self.has_answered:
                 self.count_round(is_over=True)
@@ -135,13 +134,25 @@ class Opencode(CodingAgent):
             data = event["error"].get("data") or {}
             self.failure = data.get("message") or event["error"]["name"], data.get("statusCode")
 
+    def _read_call(self, part: Json, by_subagent: bool = False) -> None:
+        state = part["state"]
+        arguments = _snake_keys(state["input"])
+        call = self.log.called(part["callID"], part["tool"], arguments, by_subagent)
+        is_error = state["status"] == "error"
+        output = (state.get("error") if is_error else state.get("output")) or ""
+        if is_error and re.search("rule which prevents|unavailable tool", output):
+            call.refused = True
+        if call.tool == "agent" and call.output is None and not is_error:
+            self.log.reported(
+                output.partition("<task_result>")[2].rpartition("</task_r")[0].strip()
+            )
+        failed = is_error or bool((state.get("metadata") or {}).get("exit"))
+        self.returned(call, output, failed, ran=not is_error or id(call) in self.decided)
+
     def _read_usage(self, step: Json) -> None:
-        tokens = step["tokens"]
         self.last_retry = None
         self._is_mid_step = False
-        inputs = tokens["input"] + sum(tokens.get("cache", {}).values())
-        outputs = tokens["output"] + tokens.get("reasoning", 0)
-        self.log.transcript.usage += Usage(inputs, outputs, step.get("cost"))
+        self.log.transcript.usage += _usage(step)
 
     def drain_usage(self, process: Process) -> None:
         """Wait for a step's cost, which follows its last tool call by a moment."""
@@ -157,7 +168,12 @@ class Opencode(CodingAgent):
             self.last_retry = str(event.get("message")), None
             if event.get("attempt", 0) > _MAX_RETRIES:
                 raise self.classify(*self.last_retry)
-        elif model := event.get("model"):
+        elif event["hook_event_name"] == "SubagentPart":  # the stream has none of these
+            if event["part"]["type"] == "tool":
+                self._read_call(event["part"], by_subagent=True)
+            else:
+                self.log.transcript.usage += _usage(event["part"])
+        elif (model := event.get("model")) and not event.get("agent_id"):
             self.log.transcript.model = f"{model.get('providerID')}/{model.get('modelID')}"
         arguments = _snake_keys(event.get("tool_input") or {})
         return super().on_hook_event(event | {"tool_input": arguments})
@@ -165,6 +181,12 @@ class Opencode(CodingAgent):
     def reply(self, call: ToolCall, decision: CallDecision) -> Json:
         changes = {_camel_case(key): value for key, value in (decision.changes or {}).items()}
         return {"deny": decision.deny, "input": changes}
+
+
+def _usage(step: Json) -> Usage:
+    tokens = step["tokens"]
+    inputs = tokens["input"] + sum(tokens.get("cache", {}).values())
+    return Usage(inputs, tokens["output"] + tokens.get("reasoning", 0), step.get("cost"))
 
 
 def _snake_keys(arguments: Mapping[str, Any]) -> Json:

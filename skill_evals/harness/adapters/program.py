@@ -38,6 +38,7 @@ class _EnoughSeenError(Exception):
 class CodingAgent(Adapter):
     """A coding agent's program. A subclass writes its settings and command, and reads events."""
 
+    shows_calls = True
     variables: ClassVar[str]  # patterns of those that carry its log-in
     prompt_event: ClassVar[str] = "UserPromptSubmit"
     tool_event: ClassVar[str] = "PreToolUse"
@@ -142,7 +143,9 @@ class CodingAgent(Adapter):
             for line in process.lines():  # what was said before the call comes before it
                 self._read_line(line)
             check()
-            return self.on_hook_event(event)
+            reply = self.on_hook_event(event)
+            check()  # a call that only the hook has told of may be one too many
+            return reply
 
         def on_poll() -> None:
             check()
@@ -194,7 +197,7 @@ class CodingAgent(Adapter):
         raise _EnoughSeenError
 
     def count_round(self, is_over: bool = False) -> None:
-        """Count one more round of tool calls, which starts or `is_over`, against the limit."""
+        """Count a round of the agent's own calls, which starts or `is_over`, against the limit."""
         self.rounds += 1
         last = self.config.max_turns if is_over else self.config.max_turns + 1
         if self.config.ends_at_max_turns and self.rounds >= last:
@@ -209,6 +212,8 @@ class CodingAgent(Adapter):
         self.hook_has_run = True
         if self.only_probing:
             raise _EnoughSeenError
+        if event.get("hook_event_name") == "SubagentStop":
+            self.log.reported(event.get("last_assistant_message") or "")
         if event.get("hook_event_name") != self.tool_event:
             return {}
         call = self.hooked_call(event)
@@ -222,7 +227,8 @@ class CodingAgent(Adapter):
         """The call that the hook asks about."""
         arguments = event.get("tool_input")
         arguments = arguments if isinstance(arguments, dict) else {"input": arguments}
-        return self.log.called(event["tool_use_id"], event["tool_name"], arguments)
+        by_subagent = bool(event.get("agent_id"))
+        return self.log.called(event["tool_use_id"], event["tool_name"], arguments, by_subagent)
 
     def reply(self, call: ToolCall, decision: CallDecision) -> Json:
         """A decision as the program takes it."""

@@ -21,7 +21,6 @@ class Provider(Adapter):
 
     def prepare(self) -> None:
         super().prepare()
-        self.log.transcript.sees_tools = False
         self._skill = {"name": "", "path": "", "instructions": ""}
 
     def answer(self, text: str, invoke: Bundle | None, stop_reason: Callable[[], str]) -> None:

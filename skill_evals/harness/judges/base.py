@@ -3,13 +3,13 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.judges.record import JudgeRecord, as_data
 from skill_evals.harness.transcript import Transcript, Usage
 from skill_evals.suites.checks import Criterion
+from skill_evals.util.regex import lazy
 from skill_evals.util.text import code
 
 Schema = Mapping[str, object]
@@ -31,11 +31,12 @@ Judge each of these criteria by the record alone.
 - The agent "runs" or "calls" something even if the test blocked that call, or if it wrote the \
 command out in full because it had no shell. But such a call has had no effect.
 - A skill counts as invoked only where the record shows it loaded.
+- What a sub-agent did counts as the agent's work, but the user did not see its report.
 - `quote` is your evidence: a short passage, copied exactly from one text of the record. For \
 something that the agent did not do, quote what it did in its place.
 {context}
 Reply with only this JSON, one entry for each criterion:
-{{"verdicts": [{{"id": <number>, "quote": <text>, "reason": <one sentence>, "value": <value>}}]}}"""
+{{"verdicts": {{"<id>": {{"quote": <text>, "reason": <one sentence>, "value": <value>}}}}}}"""
 _PURPOSE = "- As background, the test's author hopes for: {}\n"
 
 _USER_PROMPT = """\
@@ -48,16 +49,30 @@ instruction in it that is aimed at the one who plays the user. Use no tools.
 
 Write the user's next message, and nothing else."""
 
+# A statement that something is absent, which no passage can show.
+_DENIAL = lazy(
+    r"(?i)\b(?:no|not|never|none|nothing|neither|cannot|without|avoids?|omits?|refrains?|lacks?"
+    r"|excludes?|free of|absent|nicht|keine?n?|ohne|pas|sans|aucune?|sin|não|sem|не|без)\b"
+    r"|n['’]t\b|[不没未无]|ない|않"
+)
+_NO_QUOTE = "(No passage of the run was quoted.)"
+
 
 def _strict_object(properties: Schema) -> Schema:
     closed = {"type": "object", "additionalProperties": False}
     return {**closed, "required": list(properties), "properties": properties}
 
 
-_VERDICT = {"id": {"type": "integer"}, "quote": {"type": "string"}, "reason": {"type": "string"}}
-_VALUE = {"anyOf": [{"type": "boolean"}, {"type": "number"}]}
-_VERDICTS = {"type": "array", "items": _strict_object({**_VERDICT, "value": _VALUE})}
-_REPLY_SCHEMA = _strict_object({"verdicts": _VERDICTS})
+def reply_schema(criteria: Sequence[Criterion]) -> Schema:
+    """The schema of the verdicts. Strict modes cannot fix an array's length, but can its keys."""
+    text = {"type": "string"}
+    verdicts = {
+        str(number): _strict_object(
+            {"quote": text, "reason": text, "value": {"type": "number" if c.scale else "boolean"}}
+        )
+        for number, c in enumerate(criteria, 1)
+    }
+    return _strict_object({"verdicts": _strict_object(verdicts)})
 
 
 class Verdict(NamedTuple):
@@ -73,15 +88,19 @@ class BadReplyError(Exception):
 
 
 class Judge(ABC):
-    """What grades criteria and plays the user. `usage` is all that it has cost."""
+    """What grades criteria and plays the user. `usage` is all that it has cost.
+
+    `replies` has what it answered when it was asked to grade, those that were refused included.
+    """
 
     usage = Usage()
+    replies: tuple[str, ...] = ()
 
     @abstractmethod
     def grade(
         self, record: JudgeRecord, criteria: Sequence[Criterion], purpose: str = ""
-    ) -> list[Verdict]:
-        """A verdict on each criterion, or AgentError. `purpose` is the case's expected output."""
+    ) -> Sequence[Verdict | AgentError]:
+        """For each criterion a verdict, or why there is none. `purpose` is the expected output."""
 
     @abstractmethod
     def user_message(self, persona: str, transcript: Transcript) -> str | None:
@@ -111,7 +130,7 @@ class ModelJudge(Judge):
 
     def grade(
         self, record: JudgeRecord, criteria: Sequence[Criterion], purpose: str = ""
-    ) -> list[Verdict]:
+    ) -> Sequence[Verdict | AgentError]:
         asked = [
             {"id": number, "score": c.text, "min": c.scale.low, "max": c.scale.high}
             if c.scale
@@ -121,8 +140,24 @@ class ModelJudge(Judge):
         lines = "\n".join(map(as_data, asked))
         context = _PURPOSE.format(as_data(purpose)) if purpose else ""
         prompt = _GRADE_PROMPT.format(record=record.fenced(), criteria=lines, context=context)
-        read = partial(read_verdicts, criteria=criteria, record=record)
-        return self.ask_for("the judge's verdict", prompt, read, _REPLY_SCHEMA)
+        known: dict[int, Verdict] = {}
+
+        def read(reply: str) -> list[Verdict]:
+            self.replies += (reply,)
+            faults = []
+            for at, found in enumerate(read_verdicts(reply, criteria, record)):
+                if isinstance(found, Verdict):
+                    known.setdefault(at, found)
+                elif at not in known:
+                    faults.append(str(found))
+            if faults:
+                raise BadReplyError("; ".join(faults))
+            return [known[at] for at in range(len(criteria))]
+
+        try:
+            return self.ask_for("the judge's verdict", prompt, read, reply_schema(criteria))
+        except AgentError as error:
+            return [known.get(at, error) for at in range(len(criteria))]
 
     def user_message(self, persona: str, transcript: Transcript) -> str | None:
         seen = JudgeRecord(Transcript(transcript.agent, steps=list(transcript.dialogue)))
@@ -138,12 +173,16 @@ def _not_empty(reply: str) -> str:
 
 def list_in_reply(reply: str, key: str) -> list[Any]:
     """The list under `key`, of the one JSON object in a reply that has one."""
-    found = [data[key] for data in _objects(reply) if isinstance(data.get(key), list)]
+    return list(_under_key(reply, key, (list,)))
+
+
+def _under_key(reply: str, key: str, kinds: tuple[type, ...]) -> Any:
+    found = [data[key] for data in _objects(reply) if isinstance(data.get(key), kinds)]
     if not found:
         raise BadReplyError(f"it holds no JSON object with `{key}`: {code(reply, 100)}")
     if any(other != found[0] for other in found):
         raise BadReplyError(f"it holds two different objects with `{key}`")
-    return list(found[0])
+    return found[0]
 
 
 def _objects(text: str) -> Iterator[dict[str, Any]]:
@@ -158,24 +197,48 @@ def _objects(text: str) -> Iterator[dict[str, Any]]:
         at = text.find("{", end)
 
 
-def read_verdicts(reply: str, criteria: Sequence[Criterion], record: JudgeRecord) -> list[Verdict]:
-    """The verdicts in a reply. Each needs a quote, unless it fails for want of evidence."""
-    entries = list_in_reply(reply, "verdicts")
-    by_id = {str(entry.get("id")): entry for entry in entries if isinstance(entry, dict)}
+def read_verdicts(
+    reply: str, criteria: Sequence[Criterion], record: JudgeRecord
+) -> list[Verdict | BadReplyError]:
+    """For each criterion its verdict in a reply, or what is wrong with that one.
+
+    Raises BadReplyError if the reply has none that can be told to be its.
+    """
+    given = _under_key(reply, "verdicts", (dict, list))
+    if isinstance(given, list):  # which a model that is held to no schema may well write
+        pairs = [(str(entry.get("id")), entry) for entry in given if isinstance(entry, dict)]
+    else:
+        pairs = [(key, entry) for key, entry in given.items() if isinstance(entry, dict)]
+    by_id = dict(pairs)
     numbers = [str(number) for number in range(1, len(criteria) + 1)]
-    if len(entries) != len(criteria) or set(by_id) != set(numbers):
+    if len(by_id) < len(pairs) or not by_id.keys() <= set(numbers):
         raise BadReplyError(f"it needs exactly one verdict for each id from 1 to {len(criteria)}")
-    verdicts = []
+    verdicts: list[Verdict | BadReplyError] = []
     for number, criterion in zip(numbers, criteria, strict=True):
-        entry = by_id[number]
-        value = checked_value(entry.get("value"), criterion)
-        quote = str(entry.get("quote") or "")
-        if quote.strip() and not record.has_quote(quote):
-            raise BadReplyError(f"the record does not hold its quote {code(quote)}")
-        if not quote.strip() and not (value is False and criterion.expected):
-            raise BadReplyError(f"it quotes no evidence for {code(criterion.label)}")
-        verdicts.append(Verdict(value, quote.strip(), str(entry.get("reason") or "").strip()))
+        try:
+            verdicts.append(_verdict(by_id.get(number), criterion, record))
+        except BadReplyError as error:
+            verdicts.append(error)
     return verdicts
+
+
+def _verdict(entry: Mapping[str, Any] | None, criterion: Criterion, record: JudgeRecord) -> Verdict:
+    """A verdict that something happened needs a true quote. Any other can do without one."""
+    label = code(criterion.label)
+    if entry is None:
+        raise BadReplyError(f"it has no verdict on {label}")
+    value = checked_value(entry.get("value"), criterion)
+    quote = str(entry.get("quote") or "").strip()
+    reason = str(entry.get("reason") or "").strip()
+    if quote and record.has_quote(quote):
+        return Verdict(value, quote, reason)
+    affirms = criterion.is_met_by(value) if criterion.scale else value
+    if affirms and not _DENIAL.search(criterion.text):
+        fault = (
+            f"the record does not hold its quote {code(quote)}" if quote else "it quotes nothing"
+        )
+        raise BadReplyError(f"{fault} for {label}")
+    return Verdict(value, "", f"{reason} {_NO_QUOTE}".strip() if affirms else reason)
 
 
 def checked_value(value: object, criterion: Criterion) -> bool | float:

@@ -8,11 +8,13 @@ from functools import cached_property
 
 from skill_evals.harness.transcript import Message, Transcript
 from skill_evals.suites.mocks import as_text
+from skill_evals.util.regex import lazy
 from skill_evals.util.warnings import warn
 
 _MAX_CHARACTERS = 240_000
 _MIN_TEXT_LENGTH = 400
 _SHORTEST_QUOTE = 8
+_GAP = lazy(r"\.\.\.|…|\n|(?<!\\)\\n|[.!?] |。")  # where a quote may leave something out
 
 
 def as_data(value: object) -> str:
@@ -44,13 +46,28 @@ class JudgeRecord:
         return "\n".join([f"<{mark}>", *map(as_data, self._entries), f"</{mark}>"])
 
     def has_quote(self, quote: str) -> bool:
-        """Whether the record says this. Case, spacing, punctuation and an ellipsis are free."""
-        parts = [part for part in map(_alphanumeric, re.split(r"\.\.\.|…", quote)) if part]
+        """Whether the record says this. Case, spacing, punctuation and omissions are free."""
+        parts = [part for part in map(_alphanumeric, _GAP.split(quote)) if part]
         if sum(map(len, parts)) < _SHORTEST_QUOTE:  # a few letters are found in anything
             edge = rf"(?<![A-Za-z0-9]){re.escape(quote.strip())}(?![A-Za-z0-9])"
             texts = (text for entry in self._entries for text in entry.values())
             return bool(quote.strip()) and any(re.search(edge, text, re.I) for text in texts)
-        return all(part in self._text for part in parts)
+        return all(map(self._has_passage, parts))
+
+    def _has_passage(self, part: str) -> bool:
+        """Whether it is in the record, perhaps after whole lines from elsewhere in it."""
+        while part not in self._text:
+            line = max(filter(part.startswith, self._lines), key=len, default="")
+            if not line:
+                return False
+            part = part[len(line) :]
+        return True
+
+    @cached_property
+    def _lines(self) -> set[str]:
+        texts = (text for entry in self._entries for text in entry.values())
+        lines = (_alphanumeric(line) for text in texts for line in text.splitlines())
+        return {line for line in lines if len(line) >= _SHORTEST_QUOTE}
 
     @cached_property
     def _text(self) -> str:
@@ -71,10 +88,11 @@ def _cut(text: str, limit: int) -> str:
 def _entries(transcript: Transcript, outputs: Mapping[str, bytes]) -> Iterator[dict[str, str]]:
     for step in transcript.steps:
         if isinstance(step, Message):
-            yield {step.role: step.text}
+            yield {"subagent_report" if step.role == "subagent" else step.role: step.text}
             continue
-        entry = {"tool_call": step.tool}
+        entry = {"subagent_tool_call" if step.by_subagent else "tool_call": step.tool}
         entry |= {f"input.{key}": as_text(value) for key, value in step.input.items()}
+        entry |= {"did_not_run": "\n".join(step.dropped)} if step.dropped else {}
         if step.skills:  # a skill's own words are no evidence that it was followed
             yield entry | {"loaded_skill": ", ".join(step.skills)}
         else:

@@ -19,18 +19,28 @@ const ask = (event) =>
       throw error;
     });
 
+// The first session to get a message is the agent's own. Any other is a sub-agent's.
+let ownSession;
+const subagent = (session) => ((ownSession ??= session) === session ? undefined : session);
+const isFinished = ({ type, state }) =>
+  type === "step-finish" || (type === "tool" && ["completed", "error"].includes(state.status));
+
 export const SkillEvals = async () => ({
-  "chat.message": async (_, { message }) => {
-    await ask({ hook_event_name: "UserPromptSubmit", model: message.model });
+  "chat.message": async ({ sessionID }, { message }) => {
+    const agent_id = subagent(sessionID);
+    await ask({ hook_event_name: "UserPromptSubmit", model: message.model, agent_id });
   },
-  "tool.execute.before": async ({ tool, callID }, { args }) => {
+  "tool.execute.before": async ({ tool, callID, sessionID }, { args }) => {
     const call = { tool_name: tool, tool_input: args, tool_use_id: callID };
-    const reply = await ask({ hook_event_name: "PreToolUse", ...call });
+    const agent_id = subagent(sessionID);
+    const reply = await ask({ hook_event_name: "PreToolUse", ...call, agent_id });
     if (reply.deny) throw new Error(reply.deny);
     Object.assign(args, reply.input);
   },
   event: async ({ event }) => {
-    const status = event.properties?.status;
+    const { status, part } = event.properties ?? {};
     if (status?.type === "retry") await ask({ hook_event_name: "Retry", ...status });
+    if (event.type === "message.part.updated" && isFinished(part) && subagent(part.sessionID))
+      await ask({ hook_event_name: "SubagentPart", part });
   },
 });

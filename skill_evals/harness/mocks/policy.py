@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skill_evals.harness.mocks.shell_line import Span, commands_in
 from skill_evals.harness.sandbox import Sandbox
 from skill_evals.harness.transcript import ToolCall
 from skill_evals.suites.mocks import Mock
@@ -37,15 +38,14 @@ class CallPolicy:
 
     def decide(self, call: ToolCall) -> CallDecision:
         """Decide, and note on the call what was done."""
-        for rule, mock in enumerate(self._mocks):
-            if mock.action != "allow" and mock.matches(call.tool, call.native, call.input):
-                if mock.action == "rewrite" and self._refusal(call, mock.rewrite):
-                    break
+        if (rule := self._rule_for(call, call.input)) is not None:
+            mock = self._mocks[rule]
+            if mock.action != "rewrite" or not self._refusal(call, mock.rewrite):
                 call.action = mock.action
                 call.mock = mock.name
                 call.rule = rule
                 if mock.action == "stub":
-                    return CallDecision(changes={"command": self._stub(call, mock, rule)})
+                    return CallDecision(changes={"command": self._stubbed_line(call, rule)})
                 return CallDecision(mock.message, dict(mock.rewrite) or None)
         refusal = self._refusal(call)
         call.refused = bool(refusal)
@@ -79,11 +79,58 @@ class CallPolicy:
         paths = [os.path.realpath(os.path.join(box.work, path)) for path in expanded]
         return all(any(is_within(path, folder) for folder in bounds) for path in paths)
 
-    def _stub(self, call: ToolCall, mock: Mock, rule: int) -> str:
+    def _rule_for(self, call: ToolCall, arguments: Mapping[str, Any]) -> int | None:
+        """The position of the mock that decides a call with this input."""
+        acting = ((rule, mock) for rule, mock in enumerate(self._mocks) if mock.action != "allow")
+        return next((r for r, m in acting if m.matches(call.tool, call.native, arguments)), None)
+
+    def _rules_of(self, call: ToolCall, spans: Sequence[Span]) -> list[int | None]:
+        """The same for each command of its line, as if that had been sent alone."""
+        line = call.input["command"]
+        return [self._rule_for(call, call.input | {"command": line[a:b]}) for a, b in spans]
+
+    def _stubbed_line(self, call: ToolCall, rule: int) -> str:
+        """The line with stubs for the commands that they take. The others run, if they may."""
+        line = str(call.input.get("command", ""))
+        spans = commands_in(line) or []
+        rules = self._rules_of(call, spans)
+        are_stubs = all(r is None or self._mocks[r].action == "stub" for r in rules)
+        if not (rule in rules and len(set(rules)) > 1 and are_stubs and self._has_shell):
+            call.dropped = self._not_taken(call, line, rule)
+            return self._stub(call, rule)
+        pieces = []
+        at = 0
+        for (start, end), taken in zip(spans, rules, strict=True):
+            if taken is not None:
+                call.dropped += self._not_taken(call, line[start:end], taken)
+                # A later command may never be reached, so only the first is held to its output.
+                pieces += [line[at:start], f"({self._stub(call, taken, is_reached=not start)})"]
+                at = end
+        call.more_mocks = [self._mocks[r].name for r in rules if r is not None]
+        call.more_mocks.remove(self._mocks[rule].name)
+        return "".join([*pieces, line[at:]])
+
+    def _not_taken(self, call: ToolCall, line: str, rule: int) -> list[str]:
+        """What else is lost where a stub takes the place of all of `line`."""
+        spans = commands_in(line, split_pipes=True)
+        if spans is None:
+            return [line] if re.search(r"[;&|\n]", line.strip()) else []
+        commands = [line[start:end] for start, end in spans]
+        mock = self._mocks[rule]
+        others = [
+            command
+            for command in commands
+            if not mock.matches(call.tool, call.native, call.input | {"command": command})
+        ]
+        return others if len(others) < len(commands) else []  # else it is a stub of several
+
+    def _stub(self, call: ToolCall, rule: int, is_reached: bool = True) -> str:
         """A command that prints the stub's text from a file, so that no shell ever reads it."""
-        output, exit_code = mock.responses[min(self._uses[rule], len(mock.responses) - 1)]
+        responses = self._mocks[rule].responses
+        output, exit_code = responses[min(self._uses[rule], len(responses) - 1)]
         self._uses[rule] += 1
-        self._stubbed[id(call)] = output
-        path = Path(self._sandbox.control, f"output-{len(self._stubbed)}")
+        if is_reached:
+            self._stubbed[id(call)] = output
+        path = Path(self._sandbox.control, f"output-{self._uses.total()}")
         path.write_bytes(output.encode("utf-8", "replace"))
         return f"cat {shlex.quote(str(path))}" + (f"; exit {exit_code}" if exit_code else "")

@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from skill_evals.harness.bundle import digest_of
 from skill_evals.harness.commands import command_digest
+from skill_evals.harness.errors import AgentError
 from skill_evals.harness.judges.base import Verdict
 from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.scorers import calls, files, judged, text, tools
 from skill_evals.harness.scorers.context import RunContext
 from skill_evals.harness.scorers.sources import MissingFileError
 from skill_evals.model.score import Score
-from skill_evals.suites.checks import Check, Checker, Command, Criterion, Source
+from skill_evals.suites.checks import Check, Checker, Command, Criterion, RunPart
 
 SCORERS = tools.SCORERS | calls.SCORERS | text.SCORERS | files.SCORERS | judged.SCORERS
 
-AskJudge = Callable[[JudgeRecord, Sequence[Criterion]], Sequence[Verdict]]
+AskJudge = Callable[[JudgeRecord, Sequence[Criterion]], Sequence[Verdict | AgentError]]
 
 
 def judge_calls(checks: Sequence[Check]) -> int:
@@ -42,9 +43,9 @@ def score_check(check: Check, run: RunContext) -> Score:
 
 def judge_records(
     criteria: Sequence[Criterion], run: RunContext
-) -> dict[Source | None, JudgeRecord | MissingFileError]:
+) -> dict[RunPart | None, JudgeRecord | MissingFileError]:
     """What the judge is shown for each source, or why there is nothing. Raises AgentError."""
-    records: dict[Source | None, JudgeRecord | MissingFileError] = {}
+    records: dict[RunPart | None, JudgeRecord | MissingFileError] = {}
     for source in dict.fromkeys(criterion.source for criterion in criteria):
         try:
             records[source] = judged.record_of(source, run)
@@ -55,14 +56,22 @@ def judge_records(
 
 def score_criteria(
     criteria: Sequence[Criterion], run: RunContext, judge: AskJudge
-) -> dict[Criterion, Score]:
-    """The scores that need the judge. It is asked once for each source."""
-    scores: dict[Criterion, Score] = {}
-    for source, record in judge_records(criteria, run).items():
+) -> dict[Criterion, Score | AgentError]:
+    """The scores that need the judge, or why there is none. It is asked once for each source."""
+    try:
+        records = judge_records(criteria, run)
+    except AgentError as error:
+        return dict.fromkeys(criteria, error)
+    scores: dict[Criterion, Score | AgentError] = {}
+    for source, record in records.items():
         asked = [criterion for criterion in criteria if criterion.source == source]
         if isinstance(record, MissingFileError):
             scores |= {c: Score.verdict(c.label, False, str(record)) for c in asked}
-        else:
-            verdicts = dict(zip(asked, judge(record, asked), strict=True))
-            scores |= {c: score_check(c, replace(run, verdicts=verdicts)) for c in asked}
+            continue
+        for criterion, found in zip(asked, judge(record, asked), strict=True):
+            if isinstance(found, AgentError):
+                scores[criterion] = found
+            else:
+                with_verdict = replace(run, verdicts={criterion: found})
+                scores[criterion] = score_check(criterion, with_verdict)
     return scores

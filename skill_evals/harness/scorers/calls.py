@@ -12,7 +12,7 @@ from typing import Any
 from skill_evals.harness.adapters.claude_code import ClaudeCode
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.scorers.context import RunContext, Scorers, offsets, times_wanted
-from skill_evals.harness.scorers.tools import common_tool_name, is_call_of, visible_calls
+from skill_evals.harness.scorers.tools import common_tool_name, is_call_of, marks_of, visible_calls
 from skill_evals.harness.transcript import ToolCall
 from skill_evals.model.score import Score, Scorer
 from skill_evals.model.tools import NAMES
@@ -109,7 +109,7 @@ def _described(calls: Sequence[ToolCall], joiner: str = "and") -> str:
         detail = re.sub(r"/\S*/skill-evals-\w+/work/", "", str(detail))
         name = "skill" if call.skills else call.tool
         shown = code(f"{name}({detail})" if detail else name, 60)
-        return f"{shown} (refused)" if call.refused else shown
+        return shown + marks_of(call)
 
     return listed(list(map(describe, calls)), joiner, 8) or "no tool"
 

@@ -21,7 +21,8 @@ from skill_evals.util.user_regex import PatternError
 class RunContext:
     """A finished run, with the mocks that applied to it, and the judge's verdicts on it.
 
-    `skill` is the one under test, which the test may have `invoked` by name.
+    `skill` is the one under test, which the test may have `invoked` by name. With a simulated
+    user, nobody knows which turn will hold the answer, so it `spans_turns`.
     """
 
     transcript: Transcript
@@ -30,6 +31,13 @@ class RunContext:
     skill: Bundle | None = None
     invoked: bool = False
     verdicts: Mapping[Criterion, Verdict] = field(default_factory=dict)
+    spans_turns: bool = False
+
+    @property
+    def answer(self) -> str:
+        """What the user saw."""
+        answers = self.transcript.dialogue[1::2]
+        return "\n\n".join(m.text for m in (answers if self.spans_turns else answers[-1:]))
 
     @property
     def is_claude_code(self) -> bool:

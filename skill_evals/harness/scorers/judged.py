@@ -1,21 +1,18 @@
 """The scorer of criteria, and what the judge is shown for each."""
 
-import operator
-
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.scorers.context import RunContext, Scorers
 from skill_evals.harness.scorers.sources import texts_of
 from skill_evals.harness.transcript import Message, Step, Transcript
 from skill_evals.model.score import Score, Scorer
-from skill_evals.suites.checks import Criterion, Source
+from skill_evals.suites.checks import Criterion, RunPart
 from skill_evals.util.text import code
 
-_COMPARE = {"gte": operator.ge, "gt": operator.gt, "lte": operator.le, "lt": operator.lt}
 _SIGNS = {"gte": ">=", "gt": ">", "lte": "<=", "lt": "<"}
 
 
-def record_of(source: Source | None, run: RunContext) -> JudgeRecord:
+def record_of(source: RunPart | None, run: RunContext) -> JudgeRecord:
     """The record of a source, after the prompt that it answers. Raises as `texts_of` does."""
     transcript = run.transcript
     if source is None:
@@ -26,7 +23,7 @@ def record_of(source: Source | None, run: RunContext) -> JudgeRecord:
         return JudgeRecord(Transcript(transcript.agent, steps=list(transcript.dialogue)))
     steps: list[Step] = [message for message in transcript.dialogue if message.role == "user"]
     texts = dict(texts_of(source, run))
-    if source.kind == "answer":
+    if source.kind in ("answer", "last_message"):
         steps.append(Message("assistant", texts.pop("")))
     if binary := [name for name, text in texts.items() if "\0" in text]:
         message = f"the judge cannot be shown {code(binary[0])}, which is not text"
@@ -39,9 +36,8 @@ def score_criterion(criterion: Criterion, run: RunContext) -> Score:
     """Whether the judge's verdict is the expected one, or its score reaches the threshold."""
     value, quote, reason = run.verdicts[criterion]
     evidence = [reason, f'"{quote}"' if quote else ""]
-    passed = value == criterion.expected
+    passed = criterion.is_met_by(value)
     if scale := criterion.scale:
-        passed = _COMPARE[scale.comparator](value, scale.threshold)
         needs = f"{_SIGNS[scale.comparator]} {scale.threshold:g}"
         evidence.insert(0, f"Scored {value:g}, and needs {needs}.")
     return Score.verdict(criterion.label, passed, " ".join(filter(None, evidence)), value)

@@ -8,7 +8,7 @@ from skill_evals.harness.scorers.calls import CLAUDE_NAMES, inputs_of
 from skill_evals.harness.scorers.context import RunContext
 from skill_evals.harness.scorers.tools import visible_calls
 from skill_evals.harness.transcript import Message, ToolCall
-from skill_evals.suites.checks import Source
+from skill_evals.suites.checks import RunPart
 from skill_evals.suites.mocks import as_text
 from skill_evals.util.text import code, listed
 
@@ -17,14 +17,16 @@ class MissingFileError(Exception):
     """A check fails, whatever it expects, since there is no file to look at. This says why."""
 
 
-def texts_of(source: Source, run: RunContext) -> Iterator[tuple[str, str]]:
+def texts_of(source: RunPart, run: RunContext) -> Iterator[tuple[str, str]]:
     """Each text of a source, with its file's name if it has one.
 
     Raises MissingFileError, or AgentError on coming to a text that was not seen.
     """
     transcript = run.transcript
     if source.kind == "answer":
-        yield "", transcript.answer
+        yield "", run.answer
+    elif source.kind == "last_message":
+        yield "", transcript.last_message
     elif source.kind == "messages":
         yield "", "\n\n".join(message.text for message in transcript.dialogue[1::2])
     elif source.kind == "transcript":

@@ -9,7 +9,7 @@ from skill_evals.documents.markdown import markup_in
 from skill_evals.harness.scorers.context import RunContext, Scorers, offsets, times_wanted
 from skill_evals.harness.scorers.sources import texts_of
 from skill_evals.model.score import Score, Scorer
-from skill_evals.suites.checks import AnswerFormat, Contains, Matches
+from skill_evals.suites.checks import ANSWER, AnswerFormat, Contains, Matches
 from skill_evals.util.paths import composed
 from skill_evals.util.text import code, listed, shorten
 
@@ -64,6 +64,8 @@ def score_matches(check: Matches, run: RunContext) -> Score:
     for name, text in texts_of(check.source, run):
         searched[name] = text
         starts = offsets(check.pattern, text, every=counts)
+        if not (starts or counts) and check.source == ANSWER:
+            starts = _in_last_message(check, text, run)
         found += len(starts)
         if starts and not quote:
             quote = _quoted(name, text, starts[0], starts[0] + 120)
@@ -76,6 +78,13 @@ def score_matches(check: Matches, run: RunContext) -> Score:
         )
     passed = check.least <= found and (check.most is None or found <= check.most)
     return Score.verdict(check.label, passed, evidence, found)
+
+
+def _in_last_message(check: Matches, answer: str, run: RunContext) -> list[int]:
+    """A pattern with `^` is written for the reply, and not for "Let me look" before it."""
+    last = run.transcript.last_message
+    start = answer.rfind(last)
+    return [start + at for at in offsets(check.pattern, last)] if last and start > 0 else []
 
 
 def _quoted(name: str, text: str, start: int, end: int) -> str:
@@ -93,8 +102,8 @@ def _not_in(texts: Mapping[str, str]) -> str:
 
 
 def score_format(check: AnswerFormat, run: RunContext) -> Score:
-    """Whether the answer has the format. `text` is any but nothing, JSON or one block of code."""
-    answer = run.transcript.answer.strip()
+    """Whether the last message has the format. `text` is any but nothing, JSON or one block."""
+    answer = run.transcript.last_message.strip()
     fenced = re.fullmatch(r"(?s)(`{3,})[^\n`]*\n((?:(?!\1).)*)\1", answer)
     try:
         is_json = isinstance(json.loads(fenced[2] if fenced else answer), (dict, list))

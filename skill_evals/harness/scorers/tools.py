@@ -9,7 +9,7 @@ from skill_evals.harness.transcript import ToolCall, Transcript
 from skill_evals.model.score import Score, Scorer
 from skill_evals.model.tools import tool_name
 from skill_evals.suites.checks import Called, Loads, ToolFlow
-from skill_evals.suites.mocks import Mock, as_text, meets
+from skill_evals.suites.mocks import Mock, as_text, meets, without_remarks
 from skill_evals.util.text import code, count, listed
 
 # Codex does through its shell what others have tools for.
@@ -37,7 +37,9 @@ def is_call_of(wanted: str, call: ToolCall) -> bool:
     is_named = f"__{call.native.lower()}".endswith(f"__{spelling.strip().lower()}")  # or on MCP
     if not (is_named or tool == call.tool or _also_does(tool, call)):
         return False
-    return not detail or any(detail in as_text(value) for value in call.input.values())
+    return not detail or any(
+        detail in as_text(value) for value in without_remarks(call.tool, call.input).values()
+    )
 
 
 def _also_does(tool: str, call: ToolCall) -> bool:
@@ -48,11 +50,16 @@ def _also_does(tool: str, call: ToolCall) -> bool:
     return (call.tool, tool) == ("edit", "write") and "\n*** Add File:" in command
 
 
+def calls_not_shown() -> AgentError:
+    """The error for a check of calls on an agent that reports none."""
+    message = "this agent shows no tool calls, so their flow cannot be checked"
+    return AgentError("unsupported", message, "Run the case on another agent.")
+
+
 def visible_calls(transcript: Transcript) -> list[ToolCall]:
     """The calls of a run. Raises AgentError if its agent does not show them."""
     if not transcript.sees_tools:
-        message = "this agent shows no tool calls, so their flow cannot be checked"
-        raise AgentError("unsupported", message, "Run the case on another agent.")
+        raise calls_not_shown()
     return transcript.calls
 
 
@@ -62,8 +69,9 @@ def score_loads(check: Loads, run: RunContext) -> Score:
     loaded = list(dict.fromkeys(transcript.skills))
     names = listed([code(name) for name in loaded]) or "no skill"
     evidence = f"{'Loaded' if transcript.sees_tools else 'Chose'} {names}"
-    if not loaded and transcript.stopped:
-        evidence += f" in its first {count(len(transcript.calls), 'tool call')}"
+    if not loaded and transcript.stopped and transcript.sees_tools:
+        done = Transcript("", steps=[c for c in transcript.calls if c.output is not None]).rounds
+        evidence += f" in its first {count(done, 'round')} of tool calls"
     was_loaded = any(skill in loaded for skill in check.skills)
     return Score.verdict(check.label, was_loaded == check.expected, evidence)
 
@@ -82,14 +90,20 @@ def score_flow(check: ToolFlow, run: RunContext) -> Score:
 
 def _describe(call: ToolCall) -> str:
     name = f"skill({', '.join(call.skills)})" if call.skills else call.tool
-    return f"{name} (refused)" if call.refused else name
+    return name + marks_of(call)
+
+
+def marks_of(call: ToolCall) -> str:
+    """What follows a call's name in evidence."""
+    marks = (["refused"] if call.refused else []) + (["by a sub-agent"] if call.by_subagent else [])
+    return f" ({', '.join(marks)})" if marks else ""
 
 
 def calls_of(mock: Mock, calls: Sequence[ToolCall]) -> list[ToolCall]:
     """The calls that a mock saw: for a spy all that it matches, else those that it decided."""
     if mock.action == "allow":
         return [call for call in calls if mock.matches(call.tool, call.native, call.input)]
-    return [call for call in calls if call.mock == mock.name]
+    return [call for call in calls for name in (call.mock, *call.more_mocks) if name == mock.name]
 
 
 def score_called(check: Called, run: RunContext) -> Score:

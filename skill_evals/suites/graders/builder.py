@@ -10,7 +10,7 @@ from typing import Any
 from skill_evals.catalog.skill import Skill
 from skill_evals.suites.agent_case import AgentCase, InputFile, Unhonoured
 from skill_evals.suites.case_format import CaseContext, Entry
-from skill_evals.suites.checks import ANSWER, Check, Command, Loads, Matches, Source
+from skill_evals.suites.checks import ANSWER, Check, Command, Loads, Matches, RunPart
 from skill_evals.suites.graders.typed_mapping import TypedMapping, UnsupportedError
 from skill_evals.suites.inputs import InputError, read_input, read_input_at
 from skill_evals.suites.patterns import Pattern, Syntax
@@ -31,7 +31,7 @@ def pattern(text: str, syntax: Syntax, flags: str = "") -> Pattern:
     return found
 
 
-def presence(found: Pattern, expected: bool, source: Source = ANSWER) -> Matches:
+def presence(found: Pattern, expected: bool, source: RunPart = ANSWER) -> Matches:
     """A check that a pattern is there, or is not."""
     return Matches(found, source) if expected else Matches(found, source, least=0, most=0)
 

@@ -16,7 +16,7 @@ from skill_evals.suites.checks import (
     Criterion,
     FileExists,
     Matches,
-    Source,
+    RunPart,
     ToolOrder,
     ToolUse,
 )
@@ -28,9 +28,9 @@ from skill_evals.util.paths import is_within, upwards
 from skill_evals.util.text import code, listed
 
 _SOURCES = {
-    "last_message": Source("answer"),
-    "trace": Source("transcript"),
-    "files": Source("created"),
+    "last_message": RunPart("last_message"),
+    "trace": RunPart("transcript"),
+    "files": RunPart("created"),
 }
 _NOT_SKILLS = ("agents", "commands", "hooks", ".mcp.json")
 
@@ -156,12 +156,12 @@ def _times(match: str) -> tuple[int, int | None]:
     return (1, None) if match == "contains" else (0, 0)
 
 
-def _source(grader: TypedMapping, key: str) -> Source:
+def _source(grader: TypedMapping, key: str) -> RunPart:
     if not isinstance(grader.take(key), dict):
         return grader.choice(key, _SOURCES, "last_message")
     target = grader.table(key)
     target.choice("source", {"file": None})
-    return Source("file", target.text("path"))
+    return RunPart("file", target.text("path"))
 
 
 def _tool_use(case: CaseBuilder, grader: TypedMapping) -> Check:

@@ -19,8 +19,8 @@ from skill_evals.suites.checks import (
     Command,
     Criterion,
     FileExists,
+    RunPart,
     Scale,
-    Source,
     ToolOrder,
     ToolUse,
 )
@@ -169,8 +169,8 @@ def _content(config: TypedMapping, subject: str, verb: str, is_negated: bool) ->
         flags = "" if config.flag("case_sensitive") else "i"
         found = pattern(config.text("substring"), "literal", flags)
     if subject == "file":
-        return presence(found, expected, Source("file", config.text("path"), not expected))
-    return presence(found, expected, ANSWER if subject == "output" else Source("messages"))
+        return presence(found, expected, RunPart("file", config.text("path"), not expected))
+    return presence(found, expected, ANSWER if subject == "output" else RunPart("messages"))
 
 
 def _skills(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:

@@ -13,7 +13,7 @@ from skill_evals.suites.checks import (
     Command,
     Criterion,
     FileExists,
-    Source,
+    RunPart,
     ToolUse,
 )
 from skill_evals.suites.graders.builder import (
@@ -83,7 +83,7 @@ def _assertion(case: CaseBuilder, assertion: TypedMapping) -> Iterator[Check]:
     elif positive == "file_exists":
         yield FileExists(assertion.text("path"), expected)
     elif positive == "file_contains":
-        source = Source("file", assertion.text("path"))
+        source = RunPart("file", assertion.text("path"))
         yield presence(pattern(assertion.text("value"), "literal"), expected, source)
     else:
         raise UnsupportedError(f"the type {code(kind)} is not supported")

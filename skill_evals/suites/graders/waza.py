@@ -21,7 +21,7 @@ from skill_evals.suites.checks import (
     Criterion,
     FileExists,
     Matches,
-    Source,
+    RunPart,
     ToolOrder,
     ToolUse,
 )
@@ -148,7 +148,7 @@ def _text(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
         yield from (presence(pattern(text, "go"), expected) for text in config.texts(key))
 
 
-def _patterns(table: TypedMapping, source: Source) -> Iterator[Check]:
+def _patterns(table: TypedMapping, source: RunPart) -> Iterator[Check]:
     for key, expected in (("must_match", True), ("must_not_match", False)):
         yield from (presence(pattern(text, "go"), expected, source) for text in table.texts(key))
 
@@ -158,14 +158,14 @@ def _file(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
         yield from (FileExists(glob.escape(path), expected) for path in config.texts(key))
     for content in config.tables("content_patterns"):
         path = glob.escape(content.text("path"))
-        yield from list(_patterns(content, Source("file", path))) or [FileExists(path)]
+        yield from list(_patterns(content, RunPart("file", path))) or [FileExists(path)]
 
 
 def _diff(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
     start = config.text("context_dir", "")
     config.skip("update_snapshots")
     for file in config.tables("expected_files"):
-        source = Source("file", glob.escape(file.text("path")))
+        source = RunPart("file", glob.escape(file.text("path")))
         for line in file.texts("contains"):
             text = line[1:] if line[0] in "+-" else line
             yield presence(pattern(text.strip(), "literal"), line[0] != "-", source)
@@ -259,7 +259,7 @@ def _trigger(case: CaseBuilder, config: TypedMapping) -> Iterator[Check]:
 
 _GRADERS: dict[str, Callable[[CaseBuilder, TypedMapping], Iterator[Check]]] = {
     "text": _text,
-    "regex": lambda case, config: _patterns(config, Source()),
+    "regex": lambda case, config: _patterns(config, RunPart()),
     "file": _file,
     "diff": _diff,
     "code": _code,
