@@ -21,7 +21,7 @@ TRIGGER_WINDOW = 8
 _LIMIT_KEYS = ("max_turns", "max_agent_turns", "timeout_secs", "max_cost_usd", "max_tokens")
 _RUN_KEYS = ("judge_agent", "judge_model", "jobs", "spy", *_LIMIT_KEYS)
 _RUN_KEYS += ("trigger_window", "transcripts")
-_JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json")
+_JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json", "max_tokens")
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class ApiJudge:
     base_url: str | None = None
     timeout_secs: float = 60
     strict_json: bool = True
+    max_tokens: int | None = None
 
 
 @dataclass(frozen=True)

@@ -234,9 +234,7 @@ def _verdict(entry: Mapping[str, Any] | None, criterion: Criterion, record: Judg
         return Verdict(value, quote, reason)
     affirms = criterion.is_met_by(value) if criterion.scale else value
     if affirms and not _DENIAL.search(criterion.text):
-        fault = (
-            f"the record does not hold its quote {code(quote)}" if quote else "it quotes nothing"
-        )
+        fault = f"the record does not hold its quote {code(quote)}" if quote else "it has no quote"
         raise BadReplyError(f"{fault} for {label}")
     return Verdict(value, "", f"{reason} {_NO_QUOTE}".strip() if affirms else reason)
 
