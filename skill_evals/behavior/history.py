@@ -1,9 +1,14 @@
-"""`summary.json` and `history/snapshots.json`, and what regressed since the last like run."""
+"""`summary.json` and `history/snapshots.json`: what a run leaves there, and what it finds."""
 
 import os
-from typing import Any
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from skill_evals.behavior.results import Batch, Regression
+from skill_evals.behavior.regressions import StoredPass
+from skill_evals.behavior.results import Batch
+from skill_evals.behavior.sequential import Count
 from skill_evals.behavior.workspace import (
     FORMAT_VERSION,
     damaged,
@@ -16,6 +21,18 @@ from skill_evals.documents.data_file import DataFile
 from skill_evals.harness.bundle import digest_of
 from skill_evals.harness.config import AgentSpec
 from skill_evals.util.edits import FileEdits, edit_files
+
+_USAGE_KEYS = ("tokens", "cost_usd")
+
+
+class Earlier(NamedTuple):
+    """What history has on a batch, by the key of a case and then by expectation.
+
+    `verdicts` are the last ones. `passes` has those that have not been shown to fail since.
+    """
+
+    verdicts: Mapping[str, Mapping[str, bool]]
+    passes: Mapping[str, Mapping[str, StoredPass]]
 
 
 def snapshots_path(workspace: str) -> str:
@@ -38,7 +55,22 @@ def _history_in(file: DataFile) -> dict[str, Any]:
         cases = entry.get("cases", {}) if "agent" in entry else {}
         if not isinstance(cases, dict) or not all(isinstance(v, dict) for v in cases.values()):
             raise damaged(path, f"snapshots[{number}].cases is not a table of verdicts")
+        if "agent" in entry and not _are_details(entry.get("details", {})):
+            raise damaged(path, f"snapshots[{number}].details is not as it was written")
     return data
+
+
+def _are_details(details: Any) -> bool:
+    try:
+        return all(
+            all(type(n) is int for pair in one.get("counts", {}).values() for n in pair)
+            and all(0 <= passes <= runs for passes, runs in one.get("counts", {}).values())
+            and all(one.get(key, 0) >= 0 for key in _USAGE_KEYS)
+            and isinstance(one.get("unconfirmed", []), list)
+            for one in details.values()
+        )
+    except (AttributeError, TypeError, ValueError):
+        return False
 
 
 def identity(agent: AgentSpec) -> str:
@@ -49,10 +81,48 @@ def identity(agent: AgentSpec) -> str:
     return f"{agent.shown_name}#{digest_of({'': ascii(agent.command).encode()})[:8]}"
 
 
-def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None:
-    """Find the batch's regressions, and with `keep` write its summary and its snapshot."""
+def earlier(batch: Batch) -> Earlier:
+    """Each expectation's own last verdict on like terms, so that `--tag` and shards lose none."""
+    snapshots = read_history(batch.workspace)["snapshots"]
+    verdicts: dict[str, dict[str, bool]] = defaultdict(dict)
+    passes: dict[str, dict[str, StoredPass]] = defaultdict(dict)
+    terms = identity(batch.agent), batch.model
+    for entry in snapshots[: _place(batch, snapshots)]:
+        is_like = (entry.get("agent"), entry.get("model")) == terms
+        for key, by_text in entry.get("cases", {}).items() if is_like else ():
+            details = entry.get("details", {}).get(key, {})
+            for text, verdict in by_text.items():
+                verdicts[key][text] = verdict is True
+                if verdict is True:
+                    held = Count(*details.get("counts", {}).get(text, (1, 1)))
+                    passes[key][text] = StoredPass(str(entry.get("run")), held)
+                elif text not in details.get("unconfirmed", ()):
+                    passes[key].pop(text, None)
+    return Earlier(verdicts, passes)
+
+
+def usage_by_case(history: Mapping[str, Any], agent: AgentSpec, measure: str) -> dict[str, float]:
+    """The `tokens` or `cost_usd` that a run of each case last took on this agent and model."""
+    return {
+        key: details[measure]
+        for entry in history["snapshots"]
+        if (entry.get("agent"), entry.get("asked_model")) == (identity(agent), agent.model)
+        for key, details in entry.get("details", {}).items()
+        if measure in details
+    }
+
+
+def _place(batch: Batch, snapshots: list[dict[str, Any]]) -> int:
+    """Where the batch's snapshot goes. A run that is resumed or graded again keeps its place."""
+    names = [entry.get("run") for entry in snapshots]
+    return names.index(batch.folder.name) if batch.folder.name in names else len(names)
+
+
+def record(batch: Batch, note: str) -> None:
+    """Write the batch's summary and its snapshot, if any case has a verdict."""
     verdicts: dict[str, dict[str, bool]] = {}
-    for result in batch.results:
+    graded = [result for result in batch.results if not result.error]
+    for result in graded:
         for found in result.expectations(with_preconditions=True):
             known = verdicts.setdefault(result.planned.key, {})
             known[found.text] = found.passed and known.get(found.text, True)
@@ -63,54 +133,48 @@ def record(batch: Batch, note: str, base: str | None, keep: bool = True) -> None
         file = stored_file(snapshots_path(batch.workspace))
         history = _history_in(file)
         snapshots = history["snapshots"]
-        # A run that is resumed or graded again keeps its place.
-        names = [entry.get("run") for entry in snapshots]
-        at = names.index(batch.folder.name) if batch.folder.name in names else len(names)
-        _compare(batch, snapshots[:at], base)
-        if not keep:
-            return
+        at = _place(batch, snapshots)
         skill = batch.plan.target.skill
         head = {"format_version": FORMAT_VERSION, "skill_name": skill.declared_name or skill.name}
         before = snapshots[at] if at < len(snapshots) else {}
-        totals = tally([found.passed for found in batch.expectations])
+        totals = tally([found.passed for result in graded for found in result.expectations()])
         run = {"timestamp": batch.folder.manifest["started"], **totals}
         run |= {"run": batch.folder.name, "skill_version": batch.folder.manifest["skill_version"]}
         run |= {"agent": identity(batch.agent), "model": batch.model}
-        summary = {**head, "skill_type": batch.plan.target.type.type, **run, **_details(batch)}
-        earlier = stored_file(os.path.join(batch.folder.path, "summary.json"))
-        edits.put(earlier.path, earlier.content, json_bytes(summary))
+        summary = {**head, "skill_type": batch.plan.target.type.type, **run, **_by_case(batch)}
+        stored = stored_file(os.path.join(batch.folder.path, "summary.json"))
+        edits.put(stored.path, stored.content, json_bytes(summary))
         snapshot = before | run | {"notes": note or before.get("notes", "")}
-        snapshots[at : at + 1] = [snapshot | {"cases": before.get("cases", {}) | verdicts}]
+        snapshot["cases"] = before.get("cases", {}) | verdicts
+        snapshot["asked_model"] = batch.agent.model
+        snapshot["details"] = before.get("details", {}) | _details(batch)
+        snapshots[at : at + 1] = [snapshot]
         edits.put(file.path, file.content, json_bytes(head | history))
 
     edit_files(add_snapshot)
-    batch.is_recorded = keep
+    batch.is_recorded = True
 
 
-def _compare(batch: Batch, snapshots: list[dict[str, Any]], base: str | None) -> None:
-    """Hold each expectation against its own last verdict, so that `--tag` and shards lose none."""
-    last: dict[tuple[str, str], tuple[bool, str]] = {}
-    for entry in snapshots:
-        if (entry.get("agent"), entry.get("model")) == (identity(batch.agent), batch.model):
-            for key, verdicts in entry.get("cases", {}).items():
-                for text, verdict in verdicts.items():
-                    last[key, text] = verdict is True, str(entry.get("run"))
-    earlier = []
-    batch.regressions.clear()
-    for result in batch.results:
-        old = result.expectations("old_skill", with_preconditions=True)
-        passed_at_base = {found.text for found in old if found.passed}
-        for found in result.expectations():
-            passed, run = last.get((result.planned.key, found.text), (False, ""))
-            earlier += [passed] if run else []
-            since = run if passed else base if found.text in passed_at_base else None
-            if since and not found.passed:
-                case_id = result.planned.case.id
-                batch.regressions.append(Regression(case_id, found.text, found.evidence, since))
-    batch.earlier_rate = sum(earlier) / len(earlier) if earlier else None
+def _details(batch: Batch) -> dict[str, dict[str, Any]]:
+    """For each case, what later runs need besides its verdicts."""
+    found: dict[str, dict[str, Any]] = defaultdict(dict)
+    for result in (result for result in batch.results if not result.error):
+        details = found[result.planned.key]
+        for expectation in result.expectations(with_preconditions=True):
+            if expectation.runs > 1:
+                counts = details.setdefault("counts", {})
+                counts[expectation.text] = [expectation.passes, expectation.runs]
+        for suspect in result.suspects:
+            if suspect.decision in ("flaky", "undecided"):
+                details.setdefault("unconfirmed", []).append(suspect.expectation)
+        for key in _USAGE_KEYS:
+            each = [getattr(run.usage, key) for run in result.graded]
+            if known := [amount for amount in each if amount is not None]:
+                details[key] = round(fmean(known), 6)
+    return found
 
 
-def _details(batch: Batch) -> dict[str, Any]:
+def _by_case(batch: Batch) -> dict[str, Any]:
     evals = []
     errors = []
     for result in batch.results:
@@ -122,5 +186,5 @@ def _details(batch: Batch) -> dict[str, Any]:
             failed = [found.text for found in result.expectations() if not found.passed]
             totals = tally([found.passed for found in result.expectations()])
             evals.append({**about, **totals, "failed_expectations": failed})
-    regressed = [regression.to_data() for regression in batch.regressions]
+    regressed = [suspect.to_data() for suspect in batch.suspects("regressed")]
     return {"evals": evals, "could_not_run": errors, "regressed": regressed}

@@ -1,20 +1,20 @@
 """Which runs to make, and which skills each is given."""
 
 import json
-import os
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Literal
 
-from skill_evals.behavior.skill_types import for_orchestrator, named_skills
+from skill_evals.behavior.base import GitBase
+from skill_evals.behavior.installation import Installer, Needs
+from skill_evals.behavior.sequential import MAX_RERUNS
+from skill_evals.behavior.skill_types import for_orchestrator
 from skill_evals.behavior.targets import Target
-from skill_evals.catalog.discovery import Finder
-from skill_evals.catalog.plugins import Plugins
-from skill_evals.catalog.sets import SetFinder
+from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
-from skill_evals.harness.bundle import Bundle, digest_of, read_bundle
+from skill_evals.harness.bundle import Bundle, digest_of
 from skill_evals.harness.commands import command_digest
 from skill_evals.harness.scorers.tools import common_tool_name
 from skill_evals.harness.settings import RunSettings
@@ -30,7 +30,8 @@ Arm = Literal["with_skill", "without_skill", "old_skill"]
 class RunOptions:
     """How the cases are run. An expectation passes if it holds in `min_rate` of the `runs`.
 
-    `stored` is the name of the run to `resume` or `regrade`, which by default is the latest.
+    `stored` is the name of the run to `resume` or `regrade`, which by default is the latest. With
+    `compares`, the skill is also run at the git `base`, which is detected if it has no name.
     """
 
     runs: int = 1
@@ -43,6 +44,9 @@ class RunOptions:
     resume: bool = False
     regrade: bool = False
     stored: str | None = None
+    compares: bool = False
+    max_reruns: int = MAX_RERUNS
+    fail_on: Literal["failure", "regression"] = "failure"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +55,7 @@ class PlannedCase:
 
     `key` is the same for as long as the agent is asked the same thing on the same terms. With
     `needs_baseline_failure`, the run without the skill must fail. `beside` has the skills that
-    `others` were read from.
+    `others` were read from, and `old_others` those at the base.
     """
 
     case: AgentCase
@@ -60,6 +64,16 @@ class PlannedCase:
     key: str
     needs_baseline_failure: bool
     beside: Sequence[Skill] = ()
+    old_others: Sequence[Bundle] = ()
+
+    def others_for(self, arm: Arm) -> Sequence[Bundle]:
+        """The other skills that an arm gets."""
+        return self.old_others if arm == "old_skill" else self.others
+
+    @cached_property
+    def others_digest(self) -> str:
+        """A hash that changes when any of `others` does."""
+        return digest_of({other.name: other.digest.encode() for other in self.others})
 
     def for_arm(self, arm: Arm) -> AgentCase:
         """The case for one arm. A skill that is not there cannot be expected to load."""
@@ -79,12 +93,13 @@ def _needs_a_skill(check: Check) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """All that is run for one skill. `old` is None if there is no base, or the skill is new."""
+    """All that is run for one skill. `old` is None if there is no `base`, or the skill is new."""
 
     target: Target
     skill: Bundle
     old: Bundle | None
     cases: Sequence[PlannedCase]
+    base: str = ""
 
     def skill_for(self, arm: Arm) -> Bundle | None:
         """The form of the skill that an arm gets."""
@@ -92,44 +107,84 @@ class Plan:
 
 
 class Planner:
-    """Makes each skill's Plan. It reads a skill once, so an edit during the run changes nothing."""
+    """Makes each skill's Plan. Once it has looked at a git base, it must be closed."""
 
     def __init__(self, settings: RunSettings, options: RunOptions) -> None:
         self._settings = settings
-        self._options = options
-        self._bundles: dict[tuple[str, bool], Bundle] = {}
+        self.options = options
+        self._bases = ExitStack()
+        self._installer = cache(Installer)
+        self.base = cache(self._base)
+        self.changed_files = cache(self._changed_files)
+        self._is_as_at_base = cache(self._installs_the_same)
+
+    def close(self) -> None:
+        """End the git processes."""
+        self._bases.close()
 
     def plan(self, target: Target) -> Plan:
         """The runs of one skill."""
         skill = target.skill
         kind = target.type.type
-        old = _at_base(target, self._options.base) if self._options.base else None
-        catalog = target.selection.catalog
-        invoked = named_skills(skill.source.text, skill, catalog) if kind == "orchestrator" else []
-        names = [other.name for other in invoked]
-        neighbours = cache(lambda: _neighbours(target))
+        installer = self._installer(target.selection.catalog)
+        base = self.base(target.selection) if self.options.compares else None
+        old = base.before(skill) if base else None
+        names = [other.name for other in installer.sequenced(skill, target)]
         cases = []
         for case in target.cases:
-            in_catalog = self._options.catalog or case.needs_catalog
-            others = [*invoked, *neighbours()] if in_catalog else invoked
-            others = [*filter(None, map(catalog.holder, case.companions)), *others]
-            is_task = not case.is_trigger_only
-            beside = list({other.name: other for other in reversed(others)}.values())
-            bundles = [self._read(other, target, whole=is_task) for other in beside]
-            has_baseline = is_task and (self._options.without_skill or case.run_baseline)
-            arms: tuple[Arm, ...] = ("without_skill",) if has_baseline else ()
-            arms += ("with_skill", "old_skill") if old else ("with_skill",)
-            must_fail = kind == "discipline" and case.run_baseline and has_baseline
-            key = self._key(case, in_catalog)
-            graded = for_orchestrator(case, names) if kind == "orchestrator" else case
-            cases.append(PlannedCase(graded, bundles, arms, key, must_fail, beside))
-        return Plan(target, self._read(skill, target, whole=True), old, cases)
+            in_catalog = self.options.catalog or case.needs_catalog
+            needs = Needs(in_catalog, not case.is_trigger_only, case.companions)
+            beside, others = installer.installation(skill, target, needs)
+            has_baseline = needs.is_task and (self.options.without_skill or case.run_baseline)
+            planned = PlannedCase(
+                case=for_orchestrator(case, names) if kind == "orchestrator" else case,
+                others=others,
+                arms=("without_skill", "with_skill") if has_baseline else ("with_skill",),
+                key=self._key(case, in_catalog),
+                needs_baseline_failure=kind == "discipline" and case.run_baseline and has_baseline,
+                beside=beside,
+            )
+            if base and old and not self._is_as_at_base(target, needs):
+                then = self._installer(base.catalog).installation(old, target, needs)
+                planned = replace(
+                    planned, arms=(*planned.arms, "old_skill"), old_others=then.others
+                )
+            cases.append(planned)
+        old_bundle = self._installer(base.catalog).bundle(old, target) if base and old else None
+        bundle = installer.bundle(skill, target)
+        return Plan(target, bundle, old_bundle, cases, base.name if base else "")
 
-    def _read(self, skill: Skill, target: Target, whole: bool) -> Bundle:
-        if (skill.folder, whole) not in self._bundles:
-            plugin = target.selection.catalog.plugin(skill)
-            self._bundles[skill.folder, whole] = read_bundle(skill, plugin, whole)
-        return self._bundles[skill.folder, whole]
+    def _base(self, selection: Selection) -> GitBase:
+        return self._bases.enter_context(closing(GitBase(selection, self.options.base)))
+
+    def _changed_files(self, target: Target, companions: tuple[str, ...] = ()) -> list[str]:
+        """What has changed of the skill's files, those it links to, and the skills it needs."""
+        base = self.base(target.selection)
+        sides = [
+            (target.selection.catalog, target.skill),
+            (base.catalog, base.before(target.skill)),
+        ]
+        paths: set[str] = set()
+        for catalog, skill in sides:
+            if skill:
+                installer = self._installer(catalog)
+                needed = [*installer.invoked(skill, target), *installer.companions(companions)]
+                paths.update(path for one in (skill, *needed) for path in installer.paths(one))
+        return base.changed(sorted(paths))
+
+    def _installs_the_same(self, target: Target, needs: Needs) -> bool:
+        """Whether a run at the base would be given all that it is given now."""
+        base = self.base(target.selection)
+        if self.changed_files(target, needs.companions):
+            return False
+        if not needs.in_catalog:
+            return True
+        if base.changes_listing:
+            return False
+        installer = self._installer(target.selection.catalog)
+        beside = installer.installation(target.skill, target, needs).beside
+        folders = tuple(other.folder for other in beside)
+        return not (needs.is_task and self.changed_files(target, folders))
 
     def _key(self, case: AgentCase, in_catalog: bool) -> str:
         """The digest by which a stored history knows a case.
@@ -166,30 +221,3 @@ def _mock_key(mock: Mock) -> list[object]:
 def _condition_key(test: Predicate) -> dict[str, str | None]:
     assert isinstance(test, Condition)  # only mocks from files get a history
     return {"equals": test.equals, "contains": test.contains, "pattern": test.pattern}
-
-
-def _neighbours(target: Target) -> list[Skill]:
-    """The catalog, or where the config has `sets`, those that are installed with the skill."""
-    skill = target.skill
-    catalog = target.selection.catalog
-    sets = SetFinder(catalog, target.selection.settings)
-    own = sets.of(skill)
-    found = [s for s in catalog.skills if s.name != skill.name and (not own or own & sets.of(s))]
-    named = {s for case in target.bound.values() for s in case.skills if s.name != skill.name}
-    home = catalog.plugin(skill)
-    # Of skills with one name, the first is installed.
-    return sorted(
-        {*found, *named}, key=lambda s: (s not in named, catalog.plugin(s) is not home, s.path)
-    )
-
-
-def _at_base(target: Target, name: str) -> Bundle | None:
-    from skill_evals.vcs.base import find_base
-    from skill_evals.vcs.commit_tree import CommitTree
-    from skill_evals.vcs.repository import Repository
-
-    with closing(Repository(target.skill.folder)) as repository:
-        tree = CommitTree(repository, find_base(repository, name).tip)
-        finder = Finder(tree, target.selection.settings)
-        skill = finder.skill_at(os.path.realpath(target.skill.folder))
-        return read_bundle(skill, Plugins(tree).above(skill)) if skill else None

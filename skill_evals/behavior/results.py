@@ -1,32 +1,21 @@
-"""What the runs of a skill add up to: rates, flaky cases, and regressions."""
+"""What the runs of a skill add up to: verdicts, rates and flaky cases."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from statistics import fmean
 from typing import NamedTuple
 
 from skill_evals.behavior.plan import Arm, Plan, PlannedCase
+from skill_evals.behavior.sequential import Count, Decision
 from skill_evals.behavior.workspace import RunFolder
 from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Run
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.transcript import Transcript, Usage
-from skill_evals.model.score import Status
-
-_Z = 1.959964
-
-
-def interval(passes: int, runs: int) -> tuple[float, float]:
-    """Wilson's 95% interval, which stays honest at 0 of 3 and at 3 of 3."""
-    centre = (passes + _Z**2 / 2) / (runs + _Z**2)
-    spread = _Z * math.sqrt(passes * (runs - passes) / runs + _Z**2 / 4) / (runs + _Z**2)
-    return round(max(centre - spread, 0), 4), round(min(centre + spread, 1), 4)
+from skill_evals.model.score import Score, Status
 
 
 class ExpectationResult(NamedTuple):
-    """One expectation over all runs. The evidence is that of a failing run, if there is one."""
+    """One expectation over the runs that gave it a verdict. The evidence is a failing run's."""
 
     text: str
     passed: bool
@@ -35,13 +24,21 @@ class ExpectationResult(NamedTuple):
     evidence: str
 
 
-class Regression(NamedTuple):
-    """An expectation that fails now, and passed in the run or at the git base `since`."""
+class Suspect(NamedTuple):
+    """An expectation that fails now, beside the git base or the stored run `since`.
+
+    The counts include the reruns. `error` is the fault that kept an undecided one from more.
+    """
 
     case: str | int
     expectation: str
     evidence: str
     since: str
+    is_at_base: bool
+    before: Count
+    now: Count
+    decision: Decision
+    error: AgentError | None = None
 
     def to_data(self) -> dict[str, object]:
         """The form in `summary.json` and in the report."""
@@ -50,36 +47,69 @@ class Regression(NamedTuple):
             "expectation": self.expectation,
             "evidence": self.evidence,
             "since": self.since,
+            "outcome": self.decision,
+            "before": {"passes": self.before.passes, "runs": self.before.runs},
+            "now": {"passes": self.now.passes, "runs": self.now.runs},
         }
 
 
-class ArmComparison(NamedTuple):
-    """The skill beside another arm, as means over the cases and expectations that both have."""
+class NumberedRun(NamedTuple):
+    """A run, with its place among those of its case."""
 
     arm: Arm
-    cases: int
-    pass_rate: tuple[float, float]
-    tokens: tuple[float, float] | None
-    seconds: tuple[float, float]
+    number: int
+    is_rerun: bool
+    run: Run
+
+
+def scores_of(label: str, runs: Iterable[Run]) -> list[Score]:
+    """Each run's verdict on an expectation. Two evals may share a name: it holds where both do."""
+    found = []
+    for run in runs:
+        same = [score for score in run.scores or () if score.label == label]
+        failed = [score for score in same if score.status == "fail"]
+        if failed or (same and all(score.passed for score in same)):
+            found.append((failed or same)[0])
+    return found
+
+
+def has_verdict(run: Run) -> bool:
+    """Whether a run passed or failed. One check that failed is enough, whatever else is unknown."""
+    is_whole = run.scores is not None and not run.error
+    return is_whole or any(score.status == "fail" for score in run.scores or ())
 
 
 @dataclass(eq=False)
 class CaseRuns:
-    """The runs of one case in each arm."""
+    """The runs of one case in each arm.
+
+    `reruns` are made only after a failure, so they decide the `suspects` and count in no rate.
+    """
 
     planned: PlannedCase
     min_rate: float
     runs: dict[Arm, list[Run]] = field(default_factory=dict)
+    reruns: dict[Arm, list[Run]] = field(default_factory=dict)
+    suspects: list[Suspect] = field(default_factory=list)
+
+    @property
+    def numbered(self) -> Iterator[NumberedRun]:
+        """Every run and rerun."""
+        for is_rerun, by_arm in ((False, self.runs), (True, self.reruns)):
+            for arm, runs in by_arm.items():
+                for number, run in enumerate(runs, 1):
+                    yield NumberedRun(arm, number, is_rerun, run)
 
     @property
     def error(self) -> AgentError | None:
-        """Why some run has no verdict."""
-        return next((run.error for runs in self.runs.values() for run in runs if run.error), None)
+        """Why the case has no verdict, if it has none."""
+        errors = (run.error for run in self.runs["with_skill"] if run.error)
+        return next(errors) if self.status == "error" else None
 
     @property
     def graded(self) -> list[Run]:
         """The runs with the skill that have a verdict."""
-        return [run for run in self.runs["with_skill"] if run.scores is not None]
+        return list(filter(has_verdict, self.runs["with_skill"]))
 
     @property
     def passes(self) -> int:
@@ -88,15 +118,24 @@ class CaseRuns:
 
     @property
     def is_flaky(self) -> bool:
-        """Whether its runs disagree."""
-        return 0 < self.passes < len(self.graded)
+        """Whether its runs disagree, or its reruns have put a failure down to chance."""
+        by_chance = any(suspect.decision == "flaky" for suspect in self.suspects)
+        return by_chance or 0 < self.passes < len(self.graded)
 
     @property
     def status(self) -> Status:
-        """The case's verdict. An error in any run leaves it with none."""
-        if self.error:
-            return "error"
-        return "pass" if all(found.passed for found in self.expectations()) else "fail"
+        """The case's verdict. To pass, most of its runs must have been graded in full."""
+        if not all(found.passed for found in self.expectations()):
+            return "fail"
+        runs = self.runs["with_skill"]
+        return "pass" if 2 * sum(not run.error for run in runs) > len(runs) else "error"
+
+    @property
+    def unknown(self) -> list[str]:
+        """The expectations that have no verdict."""
+        known = {found.text for found in self.expectations(with_preconditions=True)}
+        labels = dict.fromkeys(check.label for check in self.planned.case.checks)
+        return [label for label in labels if label not in known]
 
     @property
     def skills_loaded(self) -> list[str]:
@@ -107,17 +146,26 @@ class CaseRuns:
         """The transcripts of one arm."""
         return [run.transcript for run in self.runs[arm] if run.transcript]
 
+    def count(self, label: str, arm: Arm) -> Count:
+        """How often an expectation held in one arm, reruns included."""
+        scores = scores_of(label, [*self.runs[arm], *self.reruns.get(arm, ())])
+        return Count(sum(score.passed for score in scores), len(scores))
+
     def expectations(
         self, arm: Arm = "with_skill", with_preconditions: bool = False
     ) -> list[ExpectationResult]:
-        """The results in one arm, less the preconditions that hold. After an error, none."""
-        runs = [] if self.error else [run.scores or [] for run in self.runs.get(arm, ())]
+        """The results in one arm, less the preconditions that hold.
+
+        An expectation has one if most runs gave it a verdict, or if the rest could not save it.
+        """
+        runs = self.runs.get(arm, [])
         found = []
-        for text in dict.fromkeys(score.label for scores in runs for score in scores):
-            # Two evals may share a name. Then it holds where both do.
-            by_run = ([score for score in scores if score.label == text] for scores in runs)
-            each = [min(same, key=lambda score: score.passed) for same in by_run if same]
+        for text in dict.fromkeys(score.label for run in runs for score in run.scores or ()):
+            each = scores_of(text, runs)
             passes = sum(score.passed for score in each)
+            is_lost = (passes + len(runs) - len(each)) / len(runs) < self.min_rate
+            if not is_lost and 2 * len(each) <= len(runs):
+                continue
             worst = min(each, key=lambda score: score.passed)
             if with_preconditions or not (worst.is_precondition and worst.passed):
                 passed = passes / len(each) >= self.min_rate
@@ -138,15 +186,14 @@ class Batch:
     workspace: str
     folder: RunFolder
     results: list[CaseRuns] = field(default_factory=list)
-    regressions: list[Regression] = field(default_factory=list)
     earlier_rate: float | None = None
     is_recorded: bool = False
     left_out: int = 0
 
     @property
     def runs(self) -> Iterable[Run]:
-        """Every run of every arm."""
-        return (run for result in self.results for runs in result.runs.values() for run in runs)
+        """Every run and rerun of every arm."""
+        return (found.run for result in self.results for found in result.numbered)
 
     @property
     def model(self) -> str:
@@ -159,32 +206,22 @@ class Batch:
         """All that it cost, judging included."""
         return sum((run.usage for run in self.runs), Usage())
 
-    @cached_property
+    @property
     def expectations(self) -> list[ExpectationResult]:
-        """The expectations of all cases that have a verdict."""
+        """The expectations that have a verdict."""
         return [found for result in self.results for found in result.expectations()]
 
     @property
-    def comparisons(self) -> list[ArmComparison]:
-        """The comparisons with the skill at the base, and with no skill."""
-        arms: tuple[Arm, ...] = ("old_skill", "without_skill")
-        by_arm = {arm: [r for r in self.results if arm in r.runs and not r.error] for arm in arms}
-        return [_compare(results, arm) for arm, results in by_arm.items() if results]
+    def unknown(self) -> int:
+        """How many have none."""
+        return sum(len(result.unknown) for result in self.results)
 
+    @property
+    def pass_rate(self) -> float | None:
+        """The share of all expectations that passed. None if not one has a verdict."""
+        verdicts = [found.passed for found in self.expectations]
+        return sum(verdicts) / (len(verdicts) + self.unknown) if verdicts else None
 
-def _compare(results: Sequence[CaseRuns], arm: Arm) -> ArmComparison:
-    rates: list[tuple[float, float]] = []
-    for result in results:
-        other = {found.text: found.passes / found.runs for found in result.expectations(arm)}
-        shared = [found for found in result.expectations() if found.text in other]
-        rates += [(found.passes / found.runs, other[found.text]) for found in shared]
-    ours = [transcript for result in results for transcript in result.transcripts()]
-    theirs = [transcript for result in results for transcript in result.transcripts(arm)]
-    tokens = [[t.usage.tokens for t in ts if t.usage.tokens is not None] for ts in (ours, theirs)]
-    return ArmComparison(
-        arm=arm,
-        cases=len(results),
-        pass_rate=(fmean(rate for rate, _ in rates), fmean(rate for _, rate in rates)),
-        tokens=(fmean(tokens[0]), fmean(tokens[1])) if all(tokens) else None,
-        seconds=(fmean(t.seconds for t in ours), fmean(t.seconds for t in theirs)),
-    )
+    def suspects(self, *decisions: Decision) -> Sequence[Suspect]:
+        """The suspected regressions that came to one of these."""
+        return [s for result in self.results for s in result.suspects if s.decision in decisions]

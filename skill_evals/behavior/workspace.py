@@ -136,7 +136,9 @@ class RunFolder:
         found = [cls(p, data) for p in paths if (data := load_json(os.path.join(p, "run.json")))]
         for folder in found:
             kinds = {"started": str, "skill_version": str, "runs": int, "cases": list}
-            if not all(isinstance(folder.manifest.get(key), kinds[key]) for key in kinds):
+            kinds["others"] = dict
+            manifest = {"others": {}, **folder.manifest}
+            if not all(isinstance(manifest.get(key), kinds[key]) for key in kinds):
                 raise damaged(os.path.join(folder.path, "run.json"), "a key is missing or changed")
         return sorted(found, key=lambda folder: folder.manifest["started"], reverse=True)
 
@@ -152,10 +154,15 @@ class RunFolder:
             if not os.listdir(workspace := os.path.dirname(self.path)):
                 os.rmdir(workspace)
 
-    def run_dir(self, planned: PlannedCase, arm: Arm, number: int) -> str:
-        """The folder of one run."""
+    def run_dir(self, planned: PlannedCase, arm: Arm, number: int, is_rerun: bool = False) -> str:
+        """The folder of one run. A rerun's name keeps it out of skill-creator's rates."""
         case_dir = f"eval-{safe_name(str(planned.case.id))}"
-        return os.path.join(self.path, case_dir, arm, f"run-{number}")
+        return os.path.join(self.path, case_dir, arm, f"{'rerun' if is_rerun else 'run'}-{number}")
+
+    def had_the_same_others(self, planned: PlannedCase) -> bool:
+        """Whether the skills beside a case are as they were, as far as `run.json` tells."""
+        stored = self.manifest.get("others", {}).get(planned.key, [planned.others_digest])
+        return planned.others_digest in stored
 
     def covers(self, planned: PlannedCase) -> bool:
         """Whether this case, or an earlier form of it, was meant to be run here."""

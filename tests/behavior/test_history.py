@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from skill_evals.behavior.results import interval
+from skill_evals.behavior.intervals import interval
 from tests.agents.cases import BODY_MARK, greeter, report, says, statuses, stored, task
 from tests.agents.fixtures import BOTH
 from tests.agents.model import Status, load

@@ -33,7 +33,8 @@ COMMANDS = {
     "test": f"""{FORMAT} -o= --output= --summary= --headless --config= --no-cache --list --generate
         --tag= --case= --shard= --type={{task,discipline,orchestrator}} --runs= --min-rate= --jobs=
         --catalog --base= --without-skill --agreement --close-calls --note= --workspace= --resume
-        --regrade --from= {AGENT} --timeout=""",
+        --regrade --from= --changed --max-reruns= --fail-on={{failure,regression}}
+        {AGENT} --timeout=""",
     "truth": f"""--root= --mode={{databricks,local,dry_run}} {FORMAT} -o= --output= --summary=
         --no-cache --databricks-profile= --warehouse= --timeout= --cluster= --catalog= --schema=
         --environment-version= --jobs= --case= --tag= --prompt= --response= --response-file=

@@ -3,6 +3,7 @@
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from skill_evals.behavior.sequential import MAX_RERUNS
 from skill_evals.cli import agent_options, options
 from skill_evals.reports import FORMATS
 
@@ -18,6 +19,12 @@ def _share(text: str) -> float:
     if agent_options.amount(text) > 1:
         raise ArgumentTypeError("give a share above 0 and at most 1")
     return float(text)
+
+
+def _reruns(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,3}", text):
+        raise ArgumentTypeError("give a whole number from 0 to 999")
+    return int(text)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,6 +50,8 @@ def _add_choice(parser: ArgumentParser) -> None:
     for flag, name, noun in (("--tag", "tags", "tag"), ("--case", "ids", "id")):
         text = f"only the cases with this {noun}; repeatable"
         add(flag, dest=name, action="append", default=[], metavar=noun.upper(), help=text)
+    text = "only the cases that the change since the git base can affect"
+    add("--changed", action="store_true", help=text)
     add("--shard", type=_shard, metavar="I/N", help="only the Ith of N equal parts")
     text = "grade the skill as this type (default: detected)"
     add("--type", choices=("task", "discipline", "orchestrator"), help=text)
@@ -56,7 +65,12 @@ def _add_running(parser: ArgumentParser) -> None:
     add("--min-rate", type=_share, default=1.0, metavar="R", help=text)
     add("--jobs", type=options.positive, metavar="N", help="runs at a time (default: 4)")
     add("--catalog", action="store_true", help="install the skill's whole catalog beside it")
-    add("--base", metavar="REF", help="also run the skill as it is at this branch, tag or commit")
+    text = "also run the skill as it was where the work left this branch, tag or commit"
+    add("--base", metavar="REF", help=text)
+    text = f"run a case that may have regressed up to N more times (default: {MAX_RERUNS})"
+    add("--max-reruns", type=_reruns, default=MAX_RERUNS, metavar="N", help=text)
+    text = "exit with 1 for any failed case (the default), or only for a confirmed regression"
+    add("--fail-on", choices=("failure", "regression"), default="failure", help=text)
     add("--without-skill", action="store_true", help="also run with no skill")
     text = "only see which skill each prompt loads, and set that beside the lexical verdict"
     add("--agreement", action="store_true", help=text)

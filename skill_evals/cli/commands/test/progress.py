@@ -11,7 +11,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from skill_evals.behavior.advice import unhonoured_lines
-from skill_evals.behavior.plan import Arm, Plan
+from skill_evals.behavior.plan import Arm, Plan, RunOptions
+from skill_evals.behavior.report.failures import ARM_WORDS
 from skill_evals.behavior.results import Batch
 from skill_evals.behavior.runner import Job, Runner
 from skill_evals.behavior.workspace import SUFFIX
@@ -24,19 +25,18 @@ from skill_evals.util.paths import is_within
 from skill_evals.util.text import code, count, listed, printable, shorten
 
 _CLEAR = "\r\x1b[K"
-_ARMS = {"with_skill": "", "without_skill": ", without the skill", "old_skill": ", at the base"}
 
 
-def announce(runner: Runner, settings: RunSettings, resumes: bool) -> None:
+def announce(runner: Runner, settings: RunSettings, options: RunOptions) -> None:
     """Print the size of the run and its limits, before anything is spent."""
-    runs, judge_calls, stored, _ = runner.workload
+    runs, judge_calls, stored, _, tokens, cost = runner.workload
     plans = list(dict.fromkeys(batch.plan for batch in runner.batches))
     if len(plans) <= 3:
         for target in (plan.target for plan in plans):
             print_error(f"{target.label} is graded as {target.type.type}: {target.type.reason}.")
     for plan in plans:
         _announce_gaps(plan, settings)
-    if resumes and not stored:
+    if options.resume and not stored:
         print_error("No stored run has this skill, agent and options, so this one starts anew.")
     work = f"{count(runs, 'run')} on {listed([agent.label for agent in settings.agents])}"
     work += f", and {count(judge_calls, 'call')} to the judge" if judge_calls else ""
@@ -50,7 +50,21 @@ def announce(runner: Runner, settings: RunSettings, resumes: bool) -> None:
     limits += [f"${settings.max_cost_usd:g} in all"] if settings.max_cost_usd else []
     limits += [f"{count(settings.max_tokens, 'token')} in all"] if settings.max_tokens else []
     tools = listed(["files", "skills", *settings.allow])
-    print_error(f"Making {work}.", f"Limits: {listed(limits)}. Tools: {tools}.")
+    print_error(f"Making {work}.")
+    likely = [f"${cost:.{2 if cost >= 0.1 else 3}f}"] if cost else []
+    likely += [count(round(float(f"{tokens:.2g}")), "token")] if tokens else []
+    if likely:
+        print_error(f"Likely cost, by the history: about {listed(likely)}.")
+    if runner.may_rerun:
+        reruns = count(options.max_reruns, "rerun")
+        print_error(f"A case that may have regressed gets up to {reruns} on each side that is run.")
+    print_error(f"Limits: {listed(limits)}. Tools: {tools}.")
+
+
+def announce_reruns(cases: int, most: int) -> None:
+    """Print how much the test for regressions may add."""
+    more = count(most, "more run")
+    print_error(f"Rerunning {count(cases, 'case')} to tell a change from chance: at most {more}.")
 
 
 def _announce_gaps(plan: Plan, settings: RunSettings) -> None:
@@ -94,12 +108,16 @@ class Progress:
                 self._running[job, arm] = time.monotonic()
                 return
             seconds = time.monotonic() - self._running.pop((job, arm))
-            self._done += 1
+            self._done += not job.is_rerun
             status = "ERROR" if run.error else "pass " if run.passed else "fail "
             name = f"{job.batch.plan.target.label} {shorten(str(job.planned.case.id), 40)}"
-            name += (f", run {job.number}" if job.number > 1 else "") + _ARMS[arm]
+            if job.is_rerun or job.number > 1:
+                name += f", {'rerun' if job.is_rerun else 'run'} {job.number}"
+            name += ARM_WORDS[arm]
             name += f", on {job.batch.agent.label}" if self._names_agent else ""
             counter = f"[{self._done:>{len(str(self._total))}}/{self._total}]"
+            if job.is_rerun:
+                counter = f"[{'+':^{len(counter) - 2}}]"
             write_stderr(
                 self._clear + printable(f"{counter} {status} {name} ({seconds:.1f} s)") + "\n"
             )

@@ -3,13 +3,15 @@
 import os
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from dataclasses import replace
 
 from skill_evals.behavior.advice import advice
+from skill_evals.behavior.changed import Changes, keep_changed
 from skill_evals.behavior.plan import Planner, RunOptions
 from skill_evals.behavior.report.case_list import listing
-from skill_evals.behavior.report.runs import runs_document
+from skill_evals.behavior.report.changes import with_changes
+from skill_evals.behavior.report.runs import runs_document, total_line, with_total
 from skill_evals.behavior.runner import Runner
 from skill_evals.behavior.targets import Target, TargetLoader, filter_cases, shard
 from skill_evals.catalog.lookup import choices, selection_at
@@ -21,7 +23,7 @@ from skill_evals.config import load_settings
 from skill_evals.config.agent_settings import load_agent_settings
 from skill_evals.documents.source import usage_error
 from skill_evals.harness.engine import Engine
-from skill_evals.harness.settings import run_settings
+from skill_evals.harness.settings import RunSettings, run_settings
 from skill_evals.reports import FORMATS
 from skill_evals.suites.search import passed_over_note
 from skill_evals.util.checkout import checkout_root
@@ -34,6 +36,8 @@ def run_tests(args: Namespace) -> int:
     """Run the command, and give its exit status."""
     is_ours = not (args.config or "").endswith((".yaml", ".yml"))
     config = args.config if is_ours else None
+    if args.changed and not args.skills:
+        args.skills = [os.curdir]
     if not args.skills:
         selection = selection_at([], config)
         labels = [selection.catalog.label(skill) for skill in selection.skills]
@@ -58,16 +62,40 @@ def run_tests(args: Namespace) -> int:
     root = checkout_root(project.root) or os.getcwd()
     targets = loader.targets
     gaps = {target: list(advice(target)) for target in targets} if args.list else {}
-    if not loader.problems:
-        _choose(targets, loader.passed_over, args)
-    if args.list:
-        deliver(listing(targets, gaps, not loader.problems, root), args)
-    if loader.problems:
-        raise usage_error(loader.problems)
-    return 0 if args.list else _run(targets, engine, args, root)
+    options = _options(args)
+    with closing(Planner(settings, options)) as planner:
+        changes = None
+        if not loader.problems:
+            _require_cases(targets, loader.passed_over, args)
+            changes = _choose(targets, planner, settings, args)
+        if args.list:
+            cases = listing(targets, gaps, not loader.problems, root)
+            deliver(with_changes(cases, changes) if changes else cases, args)
+        if loader.problems:
+            raise usage_error(loader.problems)
+        return 0 if args.list else _run(targets, planner, engine, args, root, changes)
 
 
-def _choose(targets: Sequence[Target], passed_over: Sequence[str], args: Namespace) -> None:
+def _options(args: Namespace) -> RunOptions:
+    return RunOptions(
+        runs=args.runs,
+        min_rate=args.min_rate,
+        catalog=args.catalog or args.agreement or args.close_calls,
+        without_skill=args.without_skill,
+        base=args.base,
+        workspace=args.workspace,
+        note=args.note,
+        resume=args.resume,
+        regrade=args.regrade,
+        stored=args.stored and os.path.basename(os.path.normpath(args.stored)),
+        # A fresh checkout has no history, so only the base can show a regression there.
+        compares=bool(args.base) or (args.changed and args.fail_on == "regression"),
+        max_reruns=args.max_reruns,
+        fail_on=args.fail_on,
+    )
+
+
+def _require_cases(targets: Sequence[Target], passed_over: Sequence[str], args: Namespace) -> None:
     if not any(target.cases for target in targets):
         if args.list and targets and not passed_over:
             return
@@ -75,9 +103,19 @@ def _choose(targets: Sequence[Target], passed_over: Sequence[str], args: Namespa
         fix = "`--generate` drafts tests/evals.json. `docs/agent-tests.md` shows how to write one."
         subject = f" for {names}" if names else ""
         raise UsageError(f"there are no cases{subject}{passed_over_note(passed_over)}", fix)
-    filter_cases(targets, args.tags, args.ids)
+
+
+def _choose(
+    targets: Sequence[Target], planner: Planner, settings: RunSettings, args: Namespace
+) -> Changes | None:
+    caseless = {target for target in targets if not target.cases}
+    if len(caseless) < len(targets):
+        filter_cases(targets, args.tags, args.ids)
+    agents = [agent.name for agent in settings.agents]
+    changes = keep_changed(targets, planner, agents, caseless) if args.changed else None
     if args.shard:
         shard(targets, *args.shard)
+    return changes
 
 
 def _generate(targets: Sequence[Target], engine: Engine, args: Namespace) -> None:
@@ -105,29 +143,41 @@ def _generate(targets: Sequence[Target], engine: Engine, args: Namespace) -> Non
     engine.spent = author.spent
 
 
-def _run(targets: Sequence[Target], engine: Engine, args: Namespace, root: str) -> int:
+def _run(
+    targets: Sequence[Target],
+    planner: Planner,
+    engine: Engine,
+    args: Namespace,
+    root: str,
+    changes: Changes | None,
+) -> int:
+    options = planner.options
     compares = args.agreement or args.close_calls
     if compares:
         from skill_evals.behavior import agreement
 
         lexical = agreement.to_trigger_cases(targets, args.close_calls)
-        if not lexical and not args.shard:
+        if not (lexical or args.shard or args.changed):
             raise UsageError("none of these cases is about triggering", "Leave out `--agreement`.")
-    given = {name: getattr(args, name) for name in RunOptions.__dataclass_fields__}
-    run_name = args.stored and os.path.basename(os.path.normpath(args.stored))
-    options = replace(RunOptions(**given), catalog=args.catalog or compares, stored=run_name)
-    planner = Planner(engine.settings, options)
     runner = Runner([planner.plan(t) for t in targets if t.cases], engine, options)
-    progress.announce(runner, engine.settings, args.resume)
+    if runner.batches or not changes:
+        progress.announce(runner, engine.settings, options)
     try:
         with nullcontext(lambda *_: None) if args.headless else progress.Progress(runner) as on_run:
-            batches = runner.run(on_run)
+            batches = runner.run(on_run, progress.announce_reruns)
     except KeyboardInterrupt:
         hint = "The runs that had ended are kept: add `--resume` to make the rest."
-        print_error(f"Interrupted. {hint}")
+        print_error(f"Interrupted. {hint}", total_line(runner.spending))
         raise
-    document = runs_document(batches, options, root)
-    deliver(agreement.with_agreement(document, batches, lexical) if compares else document, args)
+    format = format_of(args, FORMATS)
+    document = runs_document(batches, options, root, folds_runs=format == "html")
+    if compares:
+        document = agreement.with_agreement(document, batches, lexical)
+    if changes:
+        document = with_changes(document, changes)
     if not args.headless:
         progress.suggest_ignoring(batches)
+    deliver(with_total(document, runner.spending), args)
+    if format != "text" or args.output not in (None, "-"):
+        print_error(total_line(runner.spending))
     return document.exit_status

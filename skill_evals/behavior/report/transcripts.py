@@ -1,0 +1,83 @@
+"""For the HTML report: each failed run, folded, with its checks beside its transcript."""
+
+import json
+from collections.abc import Iterator
+
+from skill_evals.behavior.report.failures import failed_runs, hints, run_name, transcript_path
+from skill_evals.behavior.results import Batch, CaseRuns, NumberedRun
+from skill_evals.harness.transcript import Message, Step, Transcript
+from skill_evals.model.document import Figure
+from skill_evals.model.inline import Code, Inline, Styled, Text, verdict_badge
+from skill_evals.model.score import Score
+from skill_evals.reports.html import escape, inline
+from skill_evals.util.text import count, shorten
+
+# A page has to open in a browser. The file on disk has the rest.
+MAX_TEXT = 4_000
+MAX_STEPS = 100
+
+
+def folded_runs(batch: Batch) -> list[Figure]:
+    """A heading and the runs. With none, nothing."""
+    runs = [_run(batch, r, found) for r in batch.results for found in failed_runs(r)]
+    return [Figure("\n".join(['<h3 class="block">Failed runs</h3>', *runs]))] if runs else []
+
+
+def _run(batch: Batch, result: CaseRuns, found: NumberedRun) -> str:
+    run = found.run
+    assert run.transcript is not None
+    scores = [score for score in run.scores or () if not (score.is_precondition and score.passed)]
+    failed = [score for score in scores if score.status == "fail"]
+    outcome = f"failed {len(failed):,} of {count(len(scores), 'check')}"
+    name = Code(shorten(str(result.planned.case.id), 40))
+    summary = inline([name, f" {run_name(found)}: {outcome if failed else 'could not run'}"])
+    items = [_check(score, hints(batch, result, score.label)) for score in scores]
+    if run.error:
+        items.append([verdict_badge("ERROR"), " ", str(run.error)])
+    checks = "".join(f"<li>{inline(item)}</li>" for item in items)
+    path = inline(Code(transcript_path(batch, result, found)))
+    return (
+        f'<details><summary>{summary}</summary><div class="run"><div><ul>{checks}</ul>{path}</div>'
+        f'<div class="scroll">{"".join(_steps(run.transcript))}</div></div></details>'
+    )
+
+
+def _check(score: Score, advice: list[str]) -> Inline:
+    lines = [shorten(line, 600) for line in score.details if line]
+    lines += advice if score.status == "fail" else []
+    return [verdict_badge(score.status), " ", score.label, *(Styled("small", x) for x in lines)]
+
+
+def _steps(transcript: Transcript) -> Iterator[str]:
+    steps = transcript.steps
+    half = MAX_STEPS // 2
+    if len(steps) > MAX_STEPS:
+        yield from map(_step, steps[:half])
+        yield f"<h4>{count(len(steps) - MAX_STEPS, 'step')} left out</h4>"
+        steps = steps[-half:]
+    yield from map(_step, steps)
+    if transcript.stopped:
+        yield f"<h4>Stopped, since {escape(transcript.stopped)}</h4>"
+
+
+def _step(step: Step) -> str:
+    if isinstance(step, Message):
+        return f"<h4>{step.role.capitalize()}</h4>{_text(step.text)}"
+    marks: list[str] = [] if step.action == "allow" else [step.action]
+    marks += ["refused"] if step.refused else ["failed"] if step.failed and not marks else []
+    title = inline(["Tool ", Code(step.tool), Text("".join(f", {mark}" for mark in marks))])
+    arguments = (
+        f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        for key, value in step.input.items()
+    )
+    output = _text(step.output, ' class="na"') if step.output else ""
+    return f"<h4>{title}</h4>{_text(chr(10).join(arguments))}{output}"
+
+
+def _text(text: str, attributes: str = "") -> str:
+    if len(text) > MAX_TEXT:
+        half = MAX_TEXT // 2
+        gap = count(len(text) - MAX_TEXT, "character")
+        text = f"{text[:half]}\n[{gap} left out]\n{text[-half:]}"
+    lines = text.replace("\r\n", "\n").expandtabs(4).split("\n")
+    return f"<pre{attributes}>{'&#10;'.join(map(escape, lines))}</pre>"
