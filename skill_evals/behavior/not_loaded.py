@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from skill_evals.behavior.plan import PlannedCase
 from skill_evals.behavior.targets import Target
-from skill_evals.catalog.lineup.model import Entry, Findable, Found
+from skill_evals.catalog.lineup.model import Findable, Found, LineupEntry
 from skill_evals.catalog.lineup.states import line_up
 from skill_evals.catalog.listing import awaited_paths, awaiting, listed_name, listing, refusal
 from skill_evals.catalog.selection import Selection
@@ -81,7 +81,7 @@ def explain_miss(
 
 def _entry(
     skill: Skill, installed: Sequence[Skill], selection: Selection, agent: Agent
-) -> Entry | None:
+) -> LineupEntry | None:
     """The skill in the listing of a run's skills. None if it came in later, by its `paths`."""
     budget = selection.settings.budgets.get(agent.id, agent.budget) or None
     found = [Found(one, listed_name(one, agent), "", location=one.file_name) for one in installed]
