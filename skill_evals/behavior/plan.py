@@ -17,7 +17,7 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.harness.bundle import Bundle, digest_of
 from skill_evals.harness.commands import command_digest
 from skill_evals.harness.scorers.tools import common_tool_name
-from skill_evals.harness.settings import RunSettings
+from skill_evals.harness.settings import TRIGGER_WINDOW, RunSettings
 from skill_evals.suites.agent_case import AgentCase
 from skill_evals.suites.checks import Check, Loads, ToolOrder, ToolUse
 from skill_evals.suites.mocks import Condition, Mock, Predicate
@@ -196,11 +196,13 @@ class Planner:
         user = case.user and [case.user.persona, case.user.done_when, case.user.max_turns]
         allowed = sorted(set(self._settings.allow))
         terms = [case.prompt, case.invoked, in_catalog, allowed, mocks, user]
+        window = self._settings.trigger_window
         later = {
             "setup": [command_digest(command) for command in case.setup],
             "follow_ups": case.follow_ups,
             "instructions": case.instructions,
             "env": case.env,
+            "trigger_window": case.is_trigger_only and window != TRIGGER_WINDOW and window,
         }
         terms += [{name: value} for name, value in later.items() if value]
         files = {file.path: file.content for file in case.files}

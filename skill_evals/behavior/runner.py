@@ -16,11 +16,9 @@ from skill_evals.behavior.skill_types import baseline_score
 from skill_evals.behavior.workspace import RunFolder, load_run, save_run, save_scores, workspace_of
 from skill_evals.harness.bundle import digest_of
 from skill_evals.harness.config import AgentSpec
-from skill_evals.harness.engine import Engine, Run, stop_reason
+from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.errors import AgentError
-from skill_evals.harness.requirements import refusal
 from skill_evals.harness.scorers import judge_calls
-from skill_evals.harness.skill_paths import callable_by_name
 from skill_evals.harness.transcript import Usage
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
@@ -235,7 +233,7 @@ class Runner:
                 continue
             batch.results.append(CaseRuns(planned, options.min_rate))
             self._expectations += len(planned.case.checks)
-            error = refusal(planned.case, self._engine.settings.allow)
+            error = self._engine.refusal(planned.case, agent)
             for number in range(1, folder.manifest["runs"] + 1):
                 job = Job(batch, planned, number, runs={}, arms=planned.arms)
                 if error:
@@ -270,7 +268,7 @@ class Runner:
         digest = None if regrade else job.skill_digest(arm)
         run = load_run(job.run_dir(arm), job.planned, digest, None if regrade else case.checks)
         transcript = run.transcript if run else None
-        if transcript and transcript.stopped and not stop_reason(case, transcript):
+        if transcript and transcript.stopped and not self._engine.stop_reason(case, transcript):
             run = None  # it was cut short, and the case now asks for more
         if run and not regrade and run.scores is None and not self._can_grade(job, arm, run):
             run = None
@@ -295,8 +293,6 @@ class Runner:
         plan = job.batch.plan
         case = job.planned.for_arm(arm)
         skill = plan.skill_for(arm)
-        if skill and case.invoked:
-            skill = callable_by_name(skill, job.batch.agent.name)
         run = self._engine.run(case, job.batch.agent, skill, job.planned.others_for(arm))
         if run.transcript:
             self._made.append(job)

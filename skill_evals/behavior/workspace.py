@@ -31,6 +31,7 @@ from skill_evals.harness.engine import Run
 from skill_evals.harness.run_files import RunFiles
 from skill_evals.harness.scorers import check_digest
 from skill_evals.harness.transcript import Transcript, Usage
+from skill_evals.harness.transcript_files import save_judge_replies, save_transcript
 from skill_evals.model.score import Score
 from skill_evals.reports.json import dumps
 from skill_evals.suites.agent_case import AgentCase
@@ -207,9 +208,8 @@ def save_run(folder: str, run: Run, planned: PlannedCase, skill: str, eval_id: s
         "scores": {digest: _score_data(score) for digest, score in run.live_scores.items()},
     }
     save_json(os.path.join(folder, "seen.json"), seen)
-    markdown = transcript.to_markdown().encode("utf-8", "backslashreplace")
-    write_output(os.path.join(folder, "transcript.md"), markdown)
-    save_json(os.path.join(folder, "transcript.json"), transcript.to_data())
+    save_transcript(folder, transcript)
+    save_judge_replies(folder, run.judge_replies)
     seconds = transcript.seconds
     timing = {"total_tokens": transcript.usage.tokens or 0, "duration_ms": round(seconds * 1000)}
     save_json(os.path.join(folder, "timing.json"), {**timing, "total_duration_seconds": seconds})
@@ -228,10 +228,19 @@ def _score_data(score: Score) -> dict[str, Any]:
 
 
 def save_scores(folder: str, run: Run, checks: Sequence[Check]) -> None:
-    """Write `grading.json`, for a run that was graded on these checks."""
+    """Write `grading.json`, for a run that was graded on these checks.
+
+    A run with a check that has no verdict gets one only if it has failed: other readers of the file
+    would take the rest for a pass.
+    """
     assert run.transcript is not None
+    save_judge_replies(folder, run.judge_replies)
+    undecided = [score.label for score in run.scores or () if score.status == "error"]
+    if undecided and not run.has_failed:
+        return
     calls = run.transcript.calls
-    shown = [score for score in run.scores or () if not (score.is_precondition and score.passed)]
+    decided = [score for score in run.scores or () if score.status != "error"]
+    shown = [score for score in decided if not (score.is_precondition and score.passed)]
     data = {
         "format_version": FORMAT_VERSION,
         "expectations": list(map(_score_data, shown)),
@@ -244,6 +253,7 @@ def save_scores(folder: str, run: Run, checks: Sequence[Check]) -> None:
         "preconditions": [score.label for score in run.scores or () if score.is_precondition],
         "judge_usage": run.judging.to_data(),
         "checks": list(map(check_digest, checks)),
+        **({"undecided": undecided} if undecided else {}),
     }
     save_json(os.path.join(folder, "grading.json"), data)
 
@@ -301,6 +311,8 @@ def _stored_files(folder: str, names: Sequence[str]) -> dict[str, bytes]:
 def _is_graded_on(
     checks: Sequence[Check], grading: Mapping[str, Any], scores: Sequence[Score]
 ) -> bool:
+    if "undecided" in grading:
+        return False
     if "checks" in grading:
         return bool(grading["checks"] == list(map(check_digest, checks)))
     # Release 0.1.0 stored only the labels.

@@ -27,6 +27,8 @@ _FLAGS = {
     "max_cost_usd": ("--max-cost", "max_cost"),
     "max_tokens": ("--max-tokens", "max_tokens"),
     "jobs": ("--jobs", "jobs"),
+    "trigger_window": ("--trigger-window", "trigger_window"),
+    "transcripts": ("--transcripts", "transcripts"),
 }
 
 
@@ -80,7 +82,8 @@ def flag_layers(args: Namespace) -> list[Layer]:
     if args.agent_command is not None:
         words = split_command(args.agent_command, "--command")
         layers.append(named_layer("--command", {"command": words, "platforms": ["command"]}))
-    layers += [given(flag, {key: getattr(args, name)}) for key, (flag, name) in _FLAGS.items()]
+    values = vars(args)  # not every command has every flag
+    layers += [given(flag, {key: values.get(name)}) for key, (flag, name) in _FLAGS.items()]
     return [*layers, judge_layer(args.judge, "--judge")]
 
 

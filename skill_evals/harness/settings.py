@@ -19,8 +19,7 @@ TRIGGER_WINDOW = 8
 
 # The keys of `test-settings.schema.json` that are fields, of the same name, of the classes below.
 _LIMIT_KEYS = ("max_turns", "max_agent_turns", "timeout_secs", "max_cost_usd", "max_tokens")
-_RUN_KEYS = ("judge_agent", "judge_model", "jobs", "spy", *_LIMIT_KEYS)
-_RUN_KEYS += ("trigger_window", "transcripts")
+_RUN_KEYS = ("judge_agent", "judge_model", "jobs", "spy", "trigger_window", "transcripts")
 _JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json", "max_tokens")
 
 
@@ -91,7 +90,7 @@ def run_settings(merged: MergedLayers) -> RunSettings:
         judge=ApiJudge(**judge) if judge else None,
         mocks=tuple(read_mock(m, f"shared_{at}") for at, m in enumerate(data.get("mocks", ()))),
         chosen=frozenset(data.keys() & _LIMIT_KEYS),
-        **{key: data[key] for key in _RUN_KEYS if key in data},
+        **{key: data[key] for key in (*_RUN_KEYS, *_LIMIT_KEYS) if key in data},
     )
 
 

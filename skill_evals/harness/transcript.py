@@ -67,6 +67,12 @@ class Usage:
         return cls(data.get("input_tokens"), data.get("output_tokens"), data.get("cost_usd"))
 
     @property
+    def shown(self) -> str:
+        """The tokens and the cost in words, as far as they are known."""
+        used = [count(self.tokens, "token")] if self.tokens else []
+        return " and ".join(used + ([f"${self.cost_usd:.3f}"] if self.cost_usd else []))
+
+    @property
     def tokens(self) -> int | None:
         """Input and output together."""
         return None if self.input_tokens is None else self.input_tokens + (self.output_tokens or 0)

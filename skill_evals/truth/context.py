@@ -37,7 +37,7 @@ class CLIContext:
 
     With no `mode`, code runs on Databricks, or is only checked if no workspace is set up. `root`
     is the folder that holds `.test`. With no `agent`, the stored answers are replayed. Unless it is
-    given, `jobs` comes from the settings of `test`.
+    given, `jobs` comes from the settings of `test`. `transcripts` is a folder for the agent's.
     """
 
     root: str | os.PathLike[str] | None = None
@@ -49,6 +49,7 @@ class CLIContext:
     judge: str | None = None
     judge_model: str | None = None
     jobs: int = _FromSettings(DEFAULT_JOBS)
+    transcripts: str | os.PathLike[str] | None = None
 
     def __post_init__(self) -> None:
         if self.mode is not None and self.mode not in MODES:
@@ -83,6 +84,7 @@ class CLIContext:
             "platforms": self.agent and [self.agent],
             "models": self.model and [self.model],
             "judge_model": self.judge_model,
+            "transcripts": self.transcripts and os.fspath(self.transcripts),
             "jobs": None if isinstance(self.jobs, _FromSettings) else self.jobs,
         }
         return given("an argument", arguments), judge_layer(self.judge, "`judge`")

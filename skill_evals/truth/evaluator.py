@@ -6,20 +6,23 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from threading import Event
 
+from skill_evals.harness.scorers.tools import common_tool_name
+from skill_evals.harness.transcript import Usage
 from skill_evals.model.score import Score
-from skill_evals.model.tools import misspelt_tool
+from skill_evals.model.tools import NAMES, misspelt_tool
+from skill_evals.suites.agent_case import AgentCase
 from skill_evals.truth.context import FALLBACK_WARNING, CLIContext, jobs_of
 from skill_evals.truth.databricks.execution import execution_score
 from skill_evals.truth.results import CaseResult
 from skill_evals.truth.scoring import registry
-from skill_evals.truth.scoring.inputs import Answer, AnswerJudge, Expectations
+from skill_evals.truth.scoring.inputs import Answer, Expectations
 from skill_evals.truth.scoring.traces import score_trace
 from skill_evals.truth.session import Attempt, ExecutionSession
 from skill_evals.truth.snippets.blocks import read_blocks
 from skill_evals.truth.store.cases import TruthCase
 from skill_evals.truth.store.layout import TruthLayout
 from skill_evals.truth.store.manifest import Manifest, with_manifest
-from skill_evals.util.errors import SkillEvalsError, UsageError
+from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import is_within
 from skill_evals.util.text import code, count, fenced, listed
 from skill_evals.util.threads import run_in_threads
@@ -42,7 +45,7 @@ class CaseEvaluator:
         self._cancel = Event()
         self._warnings: list[str] = []
         self._unscored: list[str] = []
-        self._judge: AnswerJudge | None = None
+        self._has_judge = False
         self.agent: str | None = None
         if (context.agent or context.judge) and context.mode == "dry_run":
             self._warnings.append("A dry run calls no agent and no judge.")
@@ -61,10 +64,15 @@ class CaseEvaluator:
         left_behind = self.session.left_behind
         return [*fell_back, *left_behind, *self._warnings, *self._manifest.warnings, *unscored]
 
+    @property
+    def usage(self) -> Usage:
+        """What the agent and the judge have cost."""
+        return self._engine.spent if self.agent or self._has_judge else Usage()
+
     def run(self, cases: Sequence[TruthCase]) -> list[CaseResult]:
         """A result for each case, whatever becomes of the others."""
         self._warnings += _unchecked(cases, self._manifest)
-        is_remote = self.session.mode == "databricks" or self.agent or self._judge
+        is_remote = self.session.mode == "databricks" or self.agent or self._has_judge
         jobs = jobs_of(self._context) if is_remote else 1
         try:
             return run_in_threads(self._case, cases, jobs, self._cancel)
@@ -79,10 +87,10 @@ class CaseEvaluator:
     def _start_engine(self, layout: TruthLayout) -> None:
         from skill_evals.harness.bundle import find_bundle
         from skill_evals.harness.engine import Engine
+        from skill_evals.harness.transcript_files import TranscriptFolder
 
         self._engine = Engine(self._context.run_settings(), self._cancel)
-        if self._context.judge:
-            self._judge = self._engine.judge_answer
+        self._has_judge = bool(self._context.judge)
         if self._context.agent:
             agent, *others = self._engine.settings.agents
             if others:
@@ -93,30 +101,47 @@ class CaseEvaluator:
             if skill and skill.problem:
                 self._warnings.append(f"{skill.problem.located(skill.path)}. {skill.problem.fix}")
             self.agent = "/".join(filter(None, (agent.name, agent.model)))
+            path = self._engine.settings.transcripts
+            self._transcripts = TranscriptFolder(path) if path else None
 
     def _case(self, case: TruthCase) -> CaseResult:
-        def without_scores(score: Score) -> CaseResult:
-            return CaseResult(case.id, case.prompt, case.path, case.line, {registry.CASE: score})
-
         if case.problems:
-            return without_scores(Score.error(*case.problems, bad_input=True))
+            return _without_scores(case, Score.error(*case.problems, bad_input=True))
         if self.agent is None:
             if case.response is not None:
-                return self._scored(case, Answer(case.prompt, case.response))
-            return without_scores(Score.skipped("it has no stored answer, so it needs `--agent`"))
+                return self._scored(case, Answer(case.prompt, case.response), replies=[])
+            return _without_scores(
+                case, Score.skipped("it has no stored answer, so it needs `--agent`")
+            )
         if self.session.outage:  # an answer now would be paid for in vain
-            return without_scores(Score.error(str(self.session.outage)))
-        try:
-            answer = self._fresh_answer(case.prompt)
-        except SkillEvalsError as error:
-            return without_scores(Score.error(str(error)))
-        return self._scored(case, answer)
+            return _without_scores(case, Score.error(str(self.session.outage)))
+        return self._fresh(case)
 
-    def _fresh_answer(self, prompt: str) -> Answer:
-        run = self._engine.answer(prompt, self._skill)
-        reply = run.transcript.answer if run.transcript else ""
-        text = "\n\n".join([reply, *self._code_files(run.outputs, reply)])
-        return Answer(prompt, text, transcript=run.transcript, files=list(run.outputs))
+    def _fresh(self, case: TruthCase) -> CaseResult:
+        """The result of the agent's own answer, with the skill called by name."""
+        from skill_evals.harness.requirements import tool_refusal
+
+        settings = self._engine.settings
+        required = with_manifest(case.expectations, self._manifest).trace.get("required_tools")
+        known = [tool for tool in required or () if common_tool_name(tool) in NAMES]
+        is_watched = bool(settings.mocks) or settings.spy
+        if error := tool_refusal(known, settings.agents[0], settings.allow, is_watched):
+            return _without_scores(case, Score.error(str(error), bad_input=True))
+        asked = AgentCase(case.id, case.prompt, (), invoked=True)
+        run = self._engine.run(asked, settings.agents[0], self._skill)
+        if run.error or not run.transcript:
+            result = _without_scores(case, Score.error(str(run.error)))
+        else:
+            reply = run.transcript.answer
+            text = "\n\n".join([reply, *self._code_files(run.outputs, reply)])
+            answer = Answer(case.prompt, text, transcript=run.transcript, files=list(run.outputs))
+            result = self._scored(case, answer, run.judge_replies)
+        if result.status == "fail":
+            result = replace(result, hints=tuple(self._engine.hints(run, asked, self._skill)))
+        if self._transcripts and run.transcript:
+            path = self._transcripts.keep(case.id, run.transcript, run.judge_replies)
+            result = replace(result, transcript_path=path)
+        return result
 
     def _code_files(self, outputs: Mapping[str, bytes], reply: str) -> Iterator[str]:
         """The agent's code files as Markdown: it often puts code in a file and only mentions it."""
@@ -129,11 +154,18 @@ class CaseEvaluator:
             elif language and text.strip() not in reply:
                 yield f"The file {code(path, 200)}:\n\n{fenced(text, language)}"
 
-    def _scored(self, case: TruthCase, answer: Answer) -> CaseResult:
+    def _scored(self, case: TruthCase, answer: Answer, replies: list[str]) -> CaseResult:
+        """The answer's scores. What the judge says of it is added to `replies`."""
+
+        def judge(criteria: Sequence[str], prompt: str, text: str) -> Sequence[Score]:
+            judged = self._engine.judge_answer(criteria, prompt, text)
+            replies.extend(judged.judge_replies)
+            return judged.scores or []
+
         blocks = read_blocks(answer.text)
         attempt = self.session.execute(blocks, case.fixtures)
         ran = [block for block, done in attempt.results.items() if done.success]
-        answer = replace(answer, blocks=blocks, ran=ran, judge=self._judge)
+        answer = replace(answer, blocks=blocks, ran=ran, judge=judge if self._has_judge else None)
         expected = with_manifest(case.expectations, self._manifest)
         scores = self._apply(registry.ANSWER_SCORERS, expected, answer)
         scores = {"syntax_valid": _all_syntax(scores), **scores}
@@ -179,6 +211,10 @@ class CaseEvaluator:
         if self.session.mode != "databricks":
             return Score.skipped()
         return execution_score(list(attempt.results.values()))
+
+
+def _without_scores(case: TruthCase, score: Score) -> CaseResult:
+    return CaseResult(case.id, case.prompt, case.path, case.line, {registry.CASE: score})
 
 
 def _all_syntax(scores: Mapping[str, Score]) -> Score:

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from skill_evals.harness.transcript import Usage
 from skill_evals.truth import extra
 from skill_evals.truth.context import CLIContext
 from skill_evals.truth.evaluator import CaseEvaluator
@@ -36,6 +37,7 @@ class NewAnswer:
     reason: str
     warnings: tuple[str, ...]
     path: str | None = None
+    usage: Usage = field(default=Usage(), compare=False)
 
 
 def expectations_of(
@@ -128,7 +130,9 @@ def try_answer(
         "reviewed_at": None if reason else now(),
     }
     candidate = Candidate({key: value for key, value in data.items() if value is not None})
-    return NewAnswer(candidate, result, mode, reason, tuple(evaluator.warnings))
+    return NewAnswer(
+        candidate, result, mode, reason, tuple(evaluator.warnings), usage=evaluator.usage
+    )
 
 
 def _reason_for_review(result: CaseResult) -> str:

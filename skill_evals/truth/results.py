@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from skill_evals.harness.transcript import Usage
 from skill_evals.model.score import CaseRef, Score, Status
 
 Mode = Literal["databricks", "local", "dry_run"]
@@ -53,6 +54,8 @@ class CaseResult:
     executions: tuple[Execution, ...] = ()
     sent: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()  # what the terms of the agent's run may have to do with a failure
+    transcript_path: str | None = None
 
     @property
     def status(self) -> Status:
@@ -97,6 +100,7 @@ class Evaluation:
     fell_back: bool = False
     root: str = field(default=".", compare=False)
     manifest: str = field(default="", compare=False)
+    usage: Usage = field(default=Usage(), compare=False)  # of the agent and the judge together
 
     @property
     def errors(self) -> list[Score]:

@@ -64,6 +64,7 @@ def evaluate(
         gates=_gates([*results, *routed.cases], manifest.gates, reasons),
         warnings=tuple(dict.fromkeys(warnings)),
         fell_back=session.fell_back,
+        usage=evaluator.usage,
         root=layout.root,
         manifest=manifest.path,
     )

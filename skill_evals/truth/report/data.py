@@ -1,5 +1,6 @@
 """The JSON of a run: see `references/truth-results.schema.json`. It has no times in it."""
 
+from skill_evals.harness.transcript import Usage
 from skill_evals.reports.json import attributes
 from skill_evals.truth.results import CaseResult, Evaluation
 from skill_evals.truth.store.truth_file import FORMAT_VERSION
@@ -24,6 +25,7 @@ def evaluation_data(evaluation: Evaluation) -> dict[str, object]:
         "mode": evaluation.mode,
         "fell_back": evaluation.fell_back,
         "answers": evaluation.agent or "replay",
+        **usage_data(evaluation.usage),
     }
     return versioned(
         evaluation.skill,
@@ -35,6 +37,11 @@ def evaluation_data(evaluation: Evaluation) -> dict[str, object]:
         routing=[case_data(case, with_response=False) for case in evaluation.routing],
         warnings=list(evaluation.warnings),
     )
+
+
+def usage_data(usage: Usage) -> dict[str, object]:
+    """The key `usage`, if an agent or a judge has told of any."""
+    return {} if usage == Usage() else {"usage": usage.to_data()}
 
 
 def case_data(case: CaseResult, with_response: bool) -> dict[str, object]:
@@ -53,5 +60,7 @@ def case_data(case: CaseResult, with_response: bool) -> dict[str, object]:
         "scores": scores,
         "blocks": blocks,
         **({"would_send": list(case.sent)} if case.sent else {}),
+        **({"hints": list(case.hints)} if case.hints else {}),
+        **({"transcript": display(case.transcript_path)} if case.transcript_path else {}),
         **({"response": case.response} if with_response else {}),
     }

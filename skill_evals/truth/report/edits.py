@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from skill_evals.model.document import Document, Notes, Outcome, RunVerdict, Section, Table
 from skill_evals.truth.new_answer import NewAnswer
-from skill_evals.truth.report.data import case_data, versioned
-from skill_evals.truth.report.runs import findings
+from skill_evals.truth.report.data import case_data, usage_data, versioned
+from skill_evals.truth.report.runs import cost_lines, findings
 from skill_evals.truth.review.candidates import Candidate, CandidateList
 from skill_evals.truth.scoring import registry
 from skill_evals.truth.store.layout import ROUTING
@@ -84,6 +84,7 @@ def add_document(skill: str, answer: NewAnswer) -> Document:
         ]
     else:
         headline = f"{blocks}. Saved {candidate.id} to {path}"
+    lead += cost_lines(answer.usage)
     notes: list[Table | Notes] = [
         Notes("Failed", findings(result, "fail"), alarming=True),
         Notes("Diagnosis", diagnosis_of(candidate)),
@@ -101,6 +102,7 @@ def add_document(skill: str, answer: NewAnswer) -> Document:
         result=case_data(result, with_response=True),
         diagnosis=candidate.diagnosis,
         warnings=list(answer.warnings),
+        **usage_data(answer.usage),
     )
     message = "\n".join(findings(result, result.status))
     where = path or display(result.path)

@@ -1,8 +1,10 @@
 """The Documents of the subcommands that run the cases."""
 
+import os
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
+from skill_evals.harness.transcript import Usage
 from skill_evals.model.document import Document, Notes, Outcome, RunVerdict, Section, Table
 from skill_evals.model.inline import verdict_badge
 from skill_evals.model.score import CaseRef, Status
@@ -130,13 +132,22 @@ def regression_document(comparison: BaselineComparison) -> Document:
 
 def findings(case: CaseResult, *statuses: Status) -> list[str]:
     """What the scores of these statuses have to say."""
-    return [
+    found = [
         detail if name == registry.CASE else f"{name}: {detail}"
         for name, score in case.scores.items()
         if score.status in statuses
         for detail in score.details
         if detail != NO_JUDGE
     ]
+    if case.status in statuses and case.status in ("fail", "error"):
+        found += case.hints
+        found += [f"Transcript: {display(case.transcript_path)}"] if case.transcript_path else []
+    return found
+
+
+def cost_lines(usage: Usage) -> list[str]:
+    """What the agent and the judge have cost, if they have told."""
+    return [f"Used {usage.shown}."] if usage.shown else []
 
 
 def _verdict(passed: bool, is_incomplete: bool) -> RunVerdict:
@@ -170,7 +181,9 @@ def _lead(evaluation: Evaluation) -> list[str]:
         lead.append(_REPLAY)
     if any(NO_JUDGE in s.details for case in evaluation.cases for s in case.scores.values()):
         lead.append("Safety and guidelines were not checked: they need `--judge`.")
-    return lead if evaluation.cases else []
+    if kept := next(filter(None, (case.transcript_path for case in evaluation.cases)), None):
+        lead.append(f"The transcripts are in {display(os.path.dirname(os.path.dirname(kept)))}.")
+    return lead + cost_lines(evaluation.usage) if evaluation.cases else []
 
 
 def _tally(case: CaseResult) -> str:

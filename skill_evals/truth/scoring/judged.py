@@ -38,5 +38,7 @@ def _judged(criteria: Sequence[str], answer: Answer) -> Score | None:
         scores = answer.judge(criteria, answer.prompt, answer.text)
     except SkillEvalsError as error:
         return Score.error(str(error))
-    faults = [f"{shorten(s.label, 100)}: {s.evidence}" for s in scores if not s.passed]
+    faults = [f"{shorten(s.label, 100)}: {s.evidence}" for s in scores if s.status == "fail"]
+    if causes := dict.fromkeys(s.evidence for s in scores if s.status == "error"):
+        return Score.error(*causes, *faults)
     return Score.from_failures(faults, len(criteria))

@@ -33,6 +33,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     _add_choice(parser)
     _add_running(parser)
     agent_options.add_agent(parser)
+    text = "rounds of tool calls in which a trigger case must load its skill (default: 8)"
+    parser.add_argument("--trigger-window", type=options.positive, metavar="N", help=text)
     options.add_output(parser, FORMATS)
     options.add_summary(parser)
     text = "show no progress; the first line of the result starts PASS, FAIL or ERROR"

@@ -47,6 +47,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     _add_editing_flags(parser)
     known = len(parser._actions)
     agent_options.add_agent(parser, timeout_flag="--agent-timeout")
+    text = "with --agent, keep each run's transcript in this folder"
+    parser.add_argument("--transcripts", metavar="DIR", help=text)
     accepted_by.update(dict.fromkeys(parser._actions[known:], _RUNNING))
 
 
@@ -74,6 +76,8 @@ def _subcommand(args: Namespace) -> str:
         raise UsageError("`--judge-model` is given, but no judge", "Give `--judge` too.")
     if args.models and not (args.agents or args.agent_command or args.judge):
         raise UsageError("`--model` is given, but no agent", "Give `--agent` too.")
+    if args.transcripts and not (args.agents or args.agent_command):
+        raise UsageError("`--transcripts` is given, but no agent", "Give `--agent` too.")
     return name
 
 
