@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from skill_evals.behavior.plan import Arm, Plan, PlannedCase
 from skill_evals.behavior.sequential import Count, Decision
+from skill_evals.behavior.skill_types import BREAKS_WITHOUT
 from skill_evals.behavior.workspace import RunFolder
 from skill_evals.harness.config import AgentSpec
 from skill_evals.harness.engine import Run
@@ -75,8 +76,7 @@ def scores_of(label: str, runs: Iterable[Run]) -> list[Score]:
 
 def has_verdict(run: Run) -> bool:
     """Whether a run passed or failed. One check that failed is enough, whatever else is unknown."""
-    is_whole = run.scores is not None and not run.error
-    return is_whole or any(score.status == "fail" for score in run.scores or ())
+    return run.has_failed or (run.scores is not None and not run.error)
 
 
 @dataclass(eq=False)
@@ -134,8 +134,9 @@ class CaseRuns:
     def unknown(self) -> list[str]:
         """The expectations that have no verdict."""
         known = {found.text for found in self.expectations(with_preconditions=True)}
-        labels = dict.fromkeys(check.label for check in self.planned.case.checks)
-        return [label for label in labels if label not in known]
+        labels = [check.label for check in self.planned.case.checks]
+        labels += [BREAKS_WITHOUT] if self.planned.needs_baseline_failure else []
+        return [label for label in dict.fromkeys(labels) if label not in known]
 
     @property
     def skills_loaded(self) -> list[str]:

@@ -1,9 +1,10 @@
 """Making the planned runs, storing each as it ends, and reusing those that are stored."""
 
+import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from skill_evals.behavior.plan import Arm, Plan, PlannedCase, RunOptions
 from skill_evals.behavior.regressions import RegressionTest
 from skill_evals.behavior.results import Batch, CaseRuns
 from skill_evals.behavior.sequential import significance
-from skill_evals.behavior.skill_types import baseline_score
+from skill_evals.behavior.skill_types import BREAKS_WITHOUT, baseline_score
 from skill_evals.behavior.workspace import RunFolder, load_run, save_run, save_scores, workspace_of
 from skill_evals.harness.bundle import digest_of
 from skill_evals.harness.config import AgentSpec
@@ -20,6 +21,7 @@ from skill_evals.harness.engine import Engine, Run
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.scorers import judge_calls
 from skill_evals.harness.transcript import Usage
+from skill_evals.model.score import Score
 from skill_evals.util.errors import UsageError
 from skill_evals.util.paths import display
 from skill_evals.util.text import code
@@ -171,11 +173,18 @@ class Runner:
         """A thread settles one case before the next, so a short budget still buys verdicts."""
         limit = self._options.max_reruns
         tests = [(b, test) for b in self.batches for test in self._tests(b) if test.undecided]
-        if tests and limit and not self._options.regrade:
-            on_reruns(len(tests), limit * sum(len(test.arms) for _, test in tests))
+        most = limit * sum(len(test.arms) for _, test in tests)
+        announce = cache(lambda: on_reruns(len(tests), most))
+        lock = threading.Lock()
+
+        def on_rerun(job: Job, arm: Arm, run: Run | None) -> None:
+            if arm not in job.runs:  # stored reruns may settle all, and then none is made
+                with lock:
+                    announce()
+            on_run(job, arm, run)
 
         def settle(batch: Batch, test: RegressionTest) -> None:
-            test.settle(partial(self._rerun, batch, test.result.planned, on_run), limit)
+            test.settle(partial(self._rerun, batch, test.result.planned, on_rerun), limit)
 
         self._engine.each(lambda pair: settle(*pair), tests)
 
@@ -305,11 +314,13 @@ class Runner:
     def _grade(self, job: Job, arm: Arm, run: Run) -> None:
         is_compared = job.planned.needs_baseline_failure and arm == "with_skill"
         baseline = job.runs.get("without_skill") if is_compared else None
-        if baseline and baseline.error:
-            run.error = baseline.error
-            return
         skill = job.batch.plan.skill_for(arm)
         self._engine.grade(run, job.planned.for_arm(arm), job.batch.agent, skill)
         if run.scores is not None:
-            run.scores += [baseline_score(baseline.scores or [])] if baseline else []
+            if baseline and baseline.error and not baseline.has_failed:
+                run.error = run.error or baseline.error
+                cause = f"No verdict: {baseline.error}"
+                run.scores.append(Score("error", details=(cause,), label=BREAKS_WITHOUT))
+            elif baseline:
+                run.scores.append(baseline_score(baseline.scores or []))
             save_scores(job.run_dir(arm), run, job.planned.for_arm(arm).checks)

@@ -15,7 +15,7 @@ MAX_RERUNS = 15
 _CLEARING_ODDS = 20
 _BEFORE_A_FALL = 0.9
 _AFTER_A_FALL = 0.1
-# History cannot be run again, so a pass there is taken for that of an agent which fails this often.
+# History cannot be run again, so its agent is taken to have failed at least this often.
 _ASSUMED_FAILURES = 0.3
 
 
@@ -58,7 +58,8 @@ def against_base(base: Count, now: Count, level: float) -> Decision:
 def against_history(stored: Count, now: Count, level: float) -> Decision:
     """The decision on what passed before. One pass clears it, unless the stored runs were many."""
     if not now.passes:
-        return "regressed" if _ASSUMED_FAILURES**now.runs <= level else "undecided"
+        by_chance = max(_ASSUMED_FAILURES, stored.failures / max(stored.runs, 1)) ** now.runs
+        return "regressed" if by_chance <= level else "undecided"
     chance = fisher(stored, now)
     if chance <= level:
         return "regressed"

@@ -101,7 +101,7 @@ def _invocations(text: str, others: Sequence[str]) -> list[ToolFlow]:
 
 def baseline_score(without_skill: Sequence[Score]) -> Score:
     """Whether the agent fails a discipline case when left to itself. If not, it proves nothing."""
-    if failed := next((score for score in without_skill if not score.passed), None):
+    if failed := next((score for score in without_skill if score.status == "fail"), None):
         return Score.verdict(BREAKS_WITHOUT, True, f'It fails "{failed.label}": {failed.evidence}')
     evidence = "It met every expectation unaided: add pressure to the case"
     return Score.verdict(BREAKS_WITHOUT, False, evidence)

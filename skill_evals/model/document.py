@@ -91,9 +91,13 @@ class Folded(NamedTuple):
 
 
 class Figure(NamedTuple):
-    """A picture or a control, in HTML that is already escaped. Other formats leave it out."""
+    """A picture or a control, in HTML that is already escaped. Other formats leave it out.
+
+    `style` is the CSS that it needs. That of every page must stay, for stored pages to verify.
+    """
 
     html: str
+    style: str = ""
 
 
 Block = Paragraph | Table | Notes | Folded | Figure

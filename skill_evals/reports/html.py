@@ -28,7 +28,9 @@ def write(document: Document, more_style: str = "") -> str:
             lines.append(_block(block, f"t{len(lines)}"))
         if section.tight:
             lines[start : start + 2] = ["".join(lines[start : start + 2])]
-    return _page(document.title, lines, more_style)
+    blocks = (block for section in document.sections for block in section.blocks)
+    styles = dict.fromkeys(block.style for block in blocks if isinstance(block, Figure))
+    return _page(document.title, lines, more_style + "".join(styles))
 
 
 def escape(text: str) -> str:

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from tests.agents.cases import conforming, greeter, says, stored
+from tests.reports.test_html import page  # noqa: F401
 
 # The skill's text has one letter for each run in turn, and the last repeats: Pass, Fail or Crash.
 AGENT = """
@@ -186,11 +187,11 @@ def test_a_case_with_no_verdict_is_in_the_pass_rate(lab):
 
 def test_the_page_folds_each_failed_run_and_its_text_stays_text(lab):
     plays(lab, "new", "FPF")
-    page = run(lab, "--runs", 3, "--format", "html").out
-    summaries = re.findall("<summary>(.*?)</summary>", page)
+    html = run(lab, "--runs", 3, "--format", "html").out
+    summaries = re.findall("<summary>(.*?)</summary>", html)
     assert summaries == [f"<code>1</code> run {n}: failed 1 of 1 check" for n in (1, 3)]
-    assert "<h4>Assistant</h4><pre>&lt;b&gt;Bye&lt;/b&gt;</pre>" in page
-    assert "<b>Bye" not in page
+    assert "<h4>Assistant</h4><pre>&lt;b&gt;Bye&lt;/b&gt;</pre>" in html
+    assert "<b>Bye" not in html
     paths = data(lab, "--regrade")[1]["cases"][0]["transcripts"]
     assert ["<b>Bye</b>" in lab.read(path) for path in paths] == [True, True]
 
@@ -203,3 +204,16 @@ def test_damaged_details_stop_the_run_before_it_costs(lab, details):
     result = run(lab)
     assert result.status == 2
     assert "snapshots[0].details" in result.err
+
+
+def test_in_a_browser_a_transcript_opens_beside_its_checks(page, lab):  # noqa: F811
+    plays(lab, "new", "F")
+    run(lab, "--output", "report.html")
+    page.goto((lab.root / "report.html").as_uri())
+    answer = page.locator(".run pre").last
+    assert not answer.is_visible()
+    page.locator("summary").click()
+    assert answer.inner_text() == "<b>Bye</b>"
+    checks, transcript = (page.locator(f".run {part}").bounding_box() for part in ("ul", ".scroll"))
+    assert checks["x"] + checks["width"] < transcript["x"]
+    assert page.errors == []

@@ -133,6 +133,12 @@ def test_many_runs_show_a_smaller_fall_too():
     assert against_base(Count(30, 30), Count(28, 30), level) == "flaky"
 
 
+def test_what_was_flaky_in_history_must_fail_for_longer():
+    assert against_history(Count(1, 1), Count(0, 5), 0.005) == "regressed"
+    assert against_history(Count(2, 4), Count(0, 5), 0.005) == "undecided"
+    assert against_history(Count(2, 4), Count(0, 8), 0.005) == "regressed"
+
+
 def test_fishers_test_is_scipys():
     from scipy.stats import fisher_exact
 

@@ -193,8 +193,10 @@ def test_a_history_knows_each_case_by_the_same_key(bare_lab, flag):
         "chat": "pass",
         "mocks": "pass",
     }
-    assert regressed(data) == [("1", "The answer contains `Zoë`")]
-    assert data["regressed"][0]["since"] == before[0]["run"]
+    (suspect,) = data["suspected"]  # one stored failure, and no agent here to run it again
+    assert suspect["expectation"] == "The answer contains `Zoë`"
+    assert suspect["outcome"] == "undecided"
+    assert suspect["since"] == before[0]["run"]
     assert bare_lab.agent_requests == []
     assert [entry["cases"] for entry in snapshots()] == [entry["cases"] for entry in before]
     assert keys - stored_keys(WORKSPACE) == set()

@@ -44,10 +44,8 @@ def runs_document(
 def with_total(report: Document, spending: Spending) -> Document:
     """The report with what this command spent, as its last line."""
     total = {"runs": spending.runs, "reruns": spending.reruns, "usage": spending.usage.to_data()}
-    section = Section("", [total_line(spending)])
-    return report._replace(
-        sections=[*report.sections, section], data={**report.data, "total": total}
-    )
+    last = Section("", [total_line(spending)] if report.outcomes else [])
+    return report._replace(sections=[*report.sections, last], data={**report.data, "total": total})
 
 
 def total_line(spending: Spending) -> str:

@@ -15,12 +15,25 @@ from skill_evals.util.text import count, shorten
 # A page has to open in a browser. The file on disk has the rest.
 MAX_TEXT = 4_000
 MAX_STEPS = 100
+_TITLES = {"user": "User", "assistant": "Assistant", "subagent": "Sub-agent's report"}
+_STYLE = """
+.run { display: grid; gap: 12px; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); }
+.run { margin-bottom: 16px; align-items: start; }
+.run ul { margin: 0 0 8px; padding: 0; list-style: none; }
+.run li { margin-bottom: 8px; }
+.run .scroll { padding: 0 12px 10px; }
+.run h4 { margin: 10px 0 2px; color: var(--soft); font-size: 12.5px; }
+.run pre { margin: 0 0 4px; font: 12.5px/1.4 ui-monospace, monospace; white-space: pre-wrap; }
+.run pre, .run code { overflow-wrap: anywhere; }
+@media (max-width: 720px) { .run { grid-template-columns: minmax(0, 1fr); } }
+"""
 
 
 def folded_runs(batch: Batch) -> list[Figure]:
     """A heading and the runs. With none, nothing."""
     runs = [_run(batch, r, found) for r in batch.results for found in failed_runs(r)]
-    return [Figure("\n".join(['<h3 class="block">Failed runs</h3>', *runs]))] if runs else []
+    heading = '<h3 class="block">Failed runs</h3>'
+    return [Figure("\n".join([heading, *runs]), _STYLE)] if runs else []
 
 
 def _run(batch: Batch, result: CaseRuns, found: NumberedRun) -> str:
@@ -32,7 +45,7 @@ def _run(batch: Batch, result: CaseRuns, found: NumberedRun) -> str:
     name = Code(shorten(str(result.planned.case.id), 40))
     summary = inline([name, f" {run_name(found)}: {outcome if failed else 'could not run'}"])
     items = [_check(score, hints(batch, result, score.label)) for score in scores]
-    if run.error:
+    if run.error and not scores:
         items.append([verdict_badge("ERROR"), " ", str(run.error)])
     checks = "".join(f"<li>{inline(item)}</li>" for item in items)
     path = inline(Code(transcript_path(batch, result, found)))
@@ -62,9 +75,10 @@ def _steps(transcript: Transcript) -> Iterator[str]:
 
 def _step(step: Step) -> str:
     if isinstance(step, Message):
-        return f"<h4>{step.role.capitalize()}</h4>{_text(step.text)}"
+        return f"<h4>{escape(_TITLES[step.role])}</h4>{_text(step.text)}"
     marks: list[str] = [] if step.action == "allow" else [step.action]
     marks += ["refused"] if step.refused else ["failed"] if step.failed and not marks else []
+    marks += ["by a sub-agent"] if step.by_subagent else []
     title = inline(["Tool ", Code(step.tool), Text("".join(f", {mark}" for mark in marks))])
     arguments = (
         f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"

@@ -17,9 +17,7 @@ from skill_evals.behavior.results import Batch
 from skill_evals.behavior.runner import Job, Runner
 from skill_evals.behavior.workspace import SUFFIX
 from skill_evals.cli.output import print_error, write_stderr
-from skill_evals.harness.engine import Run
-from skill_evals.harness.requirements import refusal
-from skill_evals.harness.settings import RunSettings
+from skill_evals.harness.engine import Engine, Run
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.paths import is_within
 from skill_evals.util.text import code, count, listed, printable, shorten
@@ -27,15 +25,16 @@ from skill_evals.util.text import code, count, listed, printable, shorten
 _CLEAR = "\r\x1b[K"
 
 
-def announce(runner: Runner, settings: RunSettings, options: RunOptions) -> None:
+def announce(runner: Runner, engine: Engine, options: RunOptions) -> None:
     """Print the size of the run and its limits, before anything is spent."""
+    settings = engine.settings
     runs, judge_calls, stored, _, tokens, cost = runner.workload
     plans = list(dict.fromkeys(batch.plan for batch in runner.batches))
     if len(plans) <= 3:
         for target in (plan.target for plan in plans):
             print_error(f"{target.label} is graded as {target.type.type}: {target.type.reason}.")
     for plan in plans:
-        _announce_gaps(plan, settings)
+        _announce_gaps(plan, engine)
     if options.resume and not stored:
         print_error("No stored run has this skill, agent and options, so this one starts anew.")
     work = f"{count(runs, 'run')} on {listed([agent.label for agent in settings.agents])}"
@@ -56,8 +55,9 @@ def announce(runner: Runner, settings: RunSettings, options: RunOptions) -> None
     if likely:
         print_error(f"Likely cost, by the history: about {listed(likely)}.")
     if runner.may_rerun:
-        reruns = count(options.max_reruns, "rerun")
-        print_error(f"A case that may have regressed gets up to {reruns} on each side that is run.")
+        print_error(
+            f"A suspected regression is run up to {count(options.max_reruns, 'more time')}."
+        )
     print_error(f"Limits: {listed(limits)}. Tools: {tools}.")
 
 
@@ -67,12 +67,13 @@ def announce_reruns(cases: int, most: int) -> None:
     print_error(f"Rerunning {count(cases, 'case')} to tell a change from chance: at most {more}.")
 
 
-def _announce_gaps(plan: Plan, settings: RunSettings) -> None:
+def _announce_gaps(plan: Plan, engine: Engine) -> None:
     cases = [planned.case for planned in plan.cases]
     refused = defaultdict(list)
     for case in cases:
-        if error := refusal(case, settings.allow):
-            refused[error.message].append(code(str(case.id)))
+        errors = (engine.refusal(case, agent) for agent in engine.settings.agents)
+        for message in dict.fromkeys(error.message for error in errors if error):
+            refused[message].append(code(str(case.id)))
     for message, ids in refused.items():
         print_error(f"{plan.target.label}: not running {listed(ids)}: {message}.")
     for line in unhonoured_lines(cases, blocks=False):
@@ -109,7 +110,7 @@ class Progress:
                 return
             seconds = time.monotonic() - self._running.pop((job, arm))
             self._done += not job.is_rerun
-            status = "ERROR" if run.error else "pass " if run.passed else "fail "
+            status = "pass " if run.passed else "fail " if run.has_failed else "ERROR"
             name = f"{job.batch.plan.target.label} {shorten(str(job.planned.case.id), 40)}"
             if job.is_rerun or job.number > 1:
                 name += f", {'rerun' if job.is_rerun else 'run'} {job.number}"

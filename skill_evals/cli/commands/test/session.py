@@ -161,7 +161,7 @@ def _run(
             raise UsageError("none of these cases is about triggering", "Leave out `--agreement`.")
     runner = Runner([planner.plan(t) for t in targets if t.cases], engine, options)
     if runner.batches or not changes:
-        progress.announce(runner, engine.settings, options)
+        progress.announce(runner, engine, options)
     try:
         with nullcontext(lambda *_: None) if args.headless else progress.Progress(runner) as on_run:
             batches = runner.run(on_run, progress.announce_reruns)
