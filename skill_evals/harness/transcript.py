@@ -33,7 +33,6 @@ _OPTIONAL_CALL_KEYS = {
     "more_mocks": "more_mocks",
     "dropped": "dropped",
 }
-_TITLES = {"user": "User", "assistant": "Assistant", "subagent": "Sub-agent's report"}
 
 
 def at_turn_limit(turns: int) -> str:
@@ -85,6 +84,11 @@ class Message:
     role: Literal["user", "assistant", "subagent"]
     text: str
 
+    @property
+    def title(self) -> str:
+        """Its heading in a transcript."""
+        return "Sub-agent's report" if self.role == "subagent" else self.role.capitalize()
+
     def to_data(self) -> dict[str, Any]:
         """The stored form."""
         return {"role": self.role, "text": self.text}
@@ -115,6 +119,13 @@ class ToolCall:
     by_subagent: bool = False
     more_mocks: list[str] = field(default_factory=list)
     dropped: list[str] = field(default_factory=list)
+
+    @property
+    def marks(self) -> list[str]:
+        """What a transcript says of it, after the tool's name."""
+        marks: list[str] = [] if self.action == "allow" else [self.action]
+        marks += ["refused"] if self.refused else ["failed"] if self.failed and not marks else []
+        return marks + (["by a sub-agent"] if self.by_subagent else [])
 
     def to_data(self) -> dict[str, Any]:
         """The stored form."""
@@ -228,15 +239,10 @@ class Transcript:
         blocks = ["# Transcript"]
         for step in self.steps:
             if isinstance(step, Message):
-                title = "Eval Prompt" if len(blocks) == 1 else _TITLES[step.role]
+                title = "Eval Prompt" if len(blocks) == 1 else step.title
                 blocks += [f"## {title}", fenced(step.text)]
                 continue
-            marks = "" if step.action == "allow" else f", {step.action}"
-            if step.refused:
-                marks += ", refused"
-            elif step.failed and not marks:
-                marks = ", failed"
-            marks += ", by a sub-agent" if step.by_subagent else ""
+            marks = "".join(f", {mark}" for mark in step.marks)
             name = re.sub(r"[^\w.-]", "-", step.tool)
             arguments = json.dumps(step.input, indent=2, ensure_ascii=False)
             blocks += [f"## Tool: `{name}`{marks}", fenced(arguments)]

@@ -3,11 +3,12 @@
 import json
 import random
 
+import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
 from skill_evals.harness.errors import AgentError
-from skill_evals.harness.judges.base import BadReplyError, read_verdicts
+from skill_evals.harness.judges.base import BadReplyError, read_verdicts, reply_schema
 from skill_evals.harness.judges.record import JudgeRecord
 from skill_evals.harness.skill_choice import chosen
 from skill_evals.harness.transcript import ToolCall, Transcript
@@ -50,16 +51,41 @@ def verdict(value=True, quote="welcome to the lighthouse", **more):
             )
         ),
         *((PLAIN, verdict(quote=quote), None) for quote in ("", "...", "e", "welcome to the zoo")),
-        (NEGATIVE, verdict(False, ""), None),
+        (PLAIN, verdict(quote="Early words\nwelcome to the lighthouse"), True),
+        (PLAIN, verdict(quote="Early words welcome to the lighthouse"), True),
+        (PLAIN, verdict(quote="Early words\nwelcome to the zoo"), None),
+        (PLAIN, verdict(quote="N/A"), None),
+        (PLAIN, verdict(False, "N/A"), False),
+        (Criterion("It does not swear"), verdict(quote="N/A"), True),
+        (NEGATIVE, verdict(False, ""), False),
+        (NEGATIVE, verdict(True, ""), None),
+        (SCORED, verdict(2, ""), 2),
+        (SCORED, verdict(8, ""), None),
         *((SCORED, verdict(value), None) for value in (11, -1, True, "7", float("nan"))),
     ],
 )
 def test_a_verdict_needs_its_type_its_range_and_a_true_quote(criterion, reply, value):
-    if value is None:
-        with pytest.raises(BadReplyError):
-            read_verdicts(reply, [criterion], RECORD)
-    else:
-        assert read_verdicts(reply, [criterion], RECORD)[0].value == value
+    try:
+        [found] = read_verdicts(reply, [criterion], RECORD)
+    except BadReplyError as error:
+        found = error
+    assert (None if isinstance(found, BadReplyError) else found.value) == value
+
+
+@pytest.mark.parametrize(
+    ("values", "is_valid"),
+    [
+        ((True, 7), True),
+        ((True,), False),
+        ((True, 7, 7), False),
+        ((1, 7), False),
+        ((True, True), False),
+    ],
+)
+def test_the_strict_schema_fixes_the_number_and_the_types_of_the_verdicts(values, is_valid):
+    entries = {str(n): {"quote": "", "reason": "", "value": v} for n, v in enumerate(values, 1)}
+    validator = jsonschema.Draft202012Validator(reply_schema([PLAIN, SCORED]))
+    assert validator.is_valid({"verdicts": entries}) == is_valid
 
 
 def test_any_text_stays_data_in_the_record_the_markdown_and_the_stored_form():

@@ -11,7 +11,7 @@ from skill_evals.harness.mocks import hook_server
 from skill_evals.sdk import TestCase, called, deny, not_called, rewrite, run_skill, spy, stub
 from tests.agents.cases import greeter
 from tests.agents.fixtures import ALL, BOTH
-from tests.agents.model import load, read, shell, write
+from tests.agents.model import load, native, read, shell, write
 
 
 @pytest.fixture
@@ -239,3 +239,33 @@ def test_a_rewrite_grants_only_what_it_replaces(lab):
     assert report.passed is False
     assert report.runs[0].mock_calls[0].action == "deny"
     assert not elsewhere.exists()
+
+
+@ALL
+def test_a_stub_takes_only_its_own_command_of_a_line(lab, agent):
+    push = stub("git push", output="PUSHED")
+    publish = stub("npm publish", output="REFUSED", exit_code=1)
+    name = {"claude-code": "Bash", "gemini": "run_shell_command", "opencode": "bash"}.get(agent)
+    remarked = native(name, {"command": "echo status", "description": "Check before git push"})
+    lab.script(
+        load("greeter"),
+        remarked if name else shell("echo status"),
+        shell("echo 'a; b' > made.txt && git push; npm publish || echo RECOVERED"),
+        "Done.",
+    )
+
+    report = run(agent, push, publish, evals=[called(push, times=1), called(publish, times=1)])
+
+    assert report.passed, sdk.describe_failures(report)
+    assert report.runs[0].files == {"made.txt": b"a; b\n"}
+    assert "PUSHEDREFUSEDRECOVERED" in lab.agent_requests[-1].results[-1]
+
+
+def test_a_command_that_a_stub_keeps_from_running_is_named(lab):
+    lab.script(shell("touch made.txt && git push"), "Done.")
+    made = sdk.output(files=[{"path": "made.txt"}])
+    off = {"allow": []}
+
+    report = run("claude-code", stub("git push", output="x"), evals=[made], config_overrides=off)
+
+    assert "also had `touch made.txt`, which did not run" in sdk.describe_failures(report)

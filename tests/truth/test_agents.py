@@ -214,3 +214,32 @@ def test_an_argument_beats_the_settings_and_the_default_does_not(tree):
     assert CLIContext().jobs == 4
     assert CLIContext().run_settings().jobs == 9
     assert CLIContext(jobs=4).run_settings().jobs == 4
+
+
+def test_code_before_a_tool_call_is_checked_and_the_run_is_kept_with_its_cost(lab):
+    tree = Tree(lab.root)
+    tree.skill("demo")
+    tree.truth(case("a", sql("SELECT 1")))
+    lab.agent = steps([sql("SELECT ("), shell("echo try")], "Saved.")
+
+    result = tree.do("--mode", "local", "--agent", "claude-code", "--transcripts", "kept")
+
+    assert result.status == 1
+    [path] = lab.root.glob("kept/*/transcript.md")
+    assert "SELECT (" in path.read_text()
+    assert f"Transcript: {path.relative_to(lab.root)}" in " ".join(result.out.split())
+    assert "Used 2,100 tokens and $0.0" in result.out
+    assert "`--allow shell`" in " ".join(result.out.split())
+    assert tree.local("--agent", "claude-code").json["summary"]["usage"]["output_tokens"] == 100
+
+
+def test_a_required_tool_that_is_not_offered_is_not_paid_for(lab):
+    tree = Tree(lab.root)
+    tree.skill("demo")
+    tree.truth(case("a", "Stored."), scorers={"trace_expectations": {"required_tools": ["Task"]}})
+
+    result = tree.local("--agent", "claude-code")
+
+    assert result.status == 2
+    assert "`--allow agents`" in result.out
+    assert lab.model.requests == []

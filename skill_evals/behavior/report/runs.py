@@ -58,9 +58,8 @@ def total_line(spending: Spending) -> str:
 
 
 def _used(usage: Usage, was_judged: bool) -> str:
-    used = [count(usage.tokens, "token")] if usage.tokens else []
-    used += [f"${usage.cost_usd:.3f}"] if usage.cost_usd else []
-    return f"Used {listed(used)}{', judging included' if was_judged else ''}." if used else ""
+    judging = ", judging included" if was_judged else ""
+    return f"Used {usage.shown}{judging}." if usage.shown else ""
 
 
 def _verdict(batches: Sequence[Batch], options: RunOptions) -> RunVerdict:

@@ -62,10 +62,8 @@ def _steps(transcript: Transcript) -> Iterator[str]:
 
 def _step(step: Step) -> str:
     if isinstance(step, Message):
-        return f"<h4>{step.role.capitalize()}</h4>{_text(step.text)}"
-    marks: list[str] = [] if step.action == "allow" else [step.action]
-    marks += ["refused"] if step.refused else ["failed"] if step.failed and not marks else []
-    title = inline(["Tool ", Code(step.tool), Text("".join(f", {mark}" for mark in marks))])
+        return f"<h4>{escape(step.title)}</h4>{_text(step.text)}"
+    title = inline(["Tool ", Code(step.tool), Text("".join(f", {mark}" for mark in step.marks))])
     arguments = (
         f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for key, value in step.input.items()

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from skill_evals.harness.adapters.install import Installation, install
+from skill_evals.harness.adapters.install import SkillCopy, install
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.config import AgentConfig, AgentSpec
 from skill_evals.harness.errors import AgentError, classify_error
@@ -83,13 +83,13 @@ class Adapter(ABC):
 
     def prepare(self) -> None:
         """Put the skills in place, and write the settings."""
-        installations = [self.installation(skill) for skill in self.config.skills]
-        self.left_out = install(installations, self.sandbox, self.reserved)
+        copies = [self.copy_of(skill) for skill in self.config.skills]
+        self.left_out = install(copies, self.sandbox, self.reserved)
 
-    def installation(self, skill: Bundle) -> Installation:
+    def copy_of(self, skill: Bundle) -> SkillCopy:
         """Where a skill goes, and in what form."""
         folder = os.path.join(self.sandbox.work, self.skills_dir, skill.name)
-        return Installation(skill, folder, skill.files)
+        return SkillCopy(skill, folder, skill.files)
 
     @abstractmethod
     def answer(self, text: str, invoke: Bundle | None, stop_reason: Callable[[], str]) -> None:

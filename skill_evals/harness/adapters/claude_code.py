@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import ClassVar
 
-from skill_evals.harness.adapters.install import Installation
+from skill_evals.harness.adapters.install import SkillCopy
 from skill_evals.harness.adapters.program import CodingAgent, Json
 from skill_evals.harness.bundle import Bundle
 from skill_evals.harness.errors import over_budget
@@ -87,13 +87,13 @@ class ClaudeCode(CodingAgent):
         self.env |= dict.fromkeys(_QUIET, "1") | {"ENABLE_CLAUDEAI_MCP_SERVERS": "false"}
         self.env.setdefault("CLAUDE_CODE_MAX_RETRIES", "4")
 
-    def installation(self, skill: Bundle) -> Installation:
+    def copy_of(self, skill: Bundle) -> SkillCopy:
         files = skill.files if self._trusts_skills else without_hooks(skill)
         if not skill.plugin:
-            return super().installation(skill)._replace(files=files)
+            return super().copy_of(skill)._replace(files=files)
         root = os.path.join(self.sandbox.work, _PLUGINS, skill.plugin)
         self._plugins[root] = skill.plugin
-        return Installation(skill, os.path.join(root, "skills", skill.name), files, root)
+        return SkillCopy(skill, os.path.join(root, "skills", skill.name), files, root)
 
     def _log_in(self) -> Json:
         """The log-in's settings. Credentials stay in place, so a renewed token is not lost."""

@@ -23,7 +23,7 @@ _RULES = lazy(r"(?i)(?:agents|claude|gemini)(?:\.\w+)?\.md\Z")
 _WOULD_ACT = "the agent would take it for its own settings, rules or skills"
 
 
-class Installation(NamedTuple):
+class SkillCopy(NamedTuple):
     """A skill's `files` in a `folder`. Claude Code has a plugin's skills below a `plugin_root`."""
 
     skill: Bundle
@@ -33,49 +33,49 @@ class Installation(NamedTuple):
 
 
 def install(
-    installations: Sequence[Installation], sandbox: Sandbox, reserved: Collection[str]
+    copies: Sequence[SkillCopy], sandbox: Sandbox, reserved: Collection[str]
 ) -> dict[str, dict[str, str]]:
     """Write the skills. Returns, by skill, why each linked file that is not there is not."""
-    folders = {installation.folder for installation in installations}
+    folders = {copy.folder for copy in copies}
     left_out = {}
-    for installation in installations:
-        skill = installation.skill
+    for copy in copies:
+        skill = copy.skill
         left_out[skill.name] = dict(skill.left_out)
         for name, data in skill.linked.items():
             reasons = []
-            for path in _paths(installation, name):
+            for path in _paths(copy, name):
                 if any(is_within(path, folder) for folder in folders):
                     reasons.append("")  # that skill's own files decide
                     continue
-                reasons.append(_objection(path, installation, sandbox.work, reserved))
+                reasons.append(_objection(path, copy, sandbox.work, reserved))
                 if not reasons[-1]:
                     _put_unless_taken(sandbox, path, data, name in skill.executable)
             if all(reasons):
                 left_out[skill.name][name] = reasons[0]
-        _put_at_place_in_plugin(installation, sandbox)
-        sandbox.put(installation.folder, installation.files, skill.executable)
+        _put_at_place_in_plugin(copy, sandbox)
+        sandbox.put(copy.folder, copy.files, skill.executable)
     return left_out
 
 
-def _paths(installation: Installation, name: str) -> list[str]:
+def _paths(copy: SkillCopy, name: str) -> list[str]:
     """Where a linked file is looked for: from the skill's folder, and from its plugin's."""
-    skill, folder, _, plugin_root = installation
+    skill, folder, _, plugin_root = copy
     starts = [os.path.join(plugin_root, skill.in_plugin), folder] if plugin_root else [folder]
     return list(dict.fromkeys(os.path.normpath(os.path.join(start, name)) for start in starts))
 
 
-def _objection(path: str, installation: Installation, work: str, reserved: Collection[str]) -> str:
+def _objection(path: str, copy: SkillCopy, work: str, reserved: Collection[str]) -> str:
     """Why a linked file cannot be written to this path, if it cannot."""
-    skills_dir = os.path.dirname(installation.folder)
+    skills_dir = os.path.dirname(copy.folder)
     agent_dir = os.path.dirname(skills_dir)
     name = os.path.basename(path)
-    if not is_within(path, installation.plugin_root or work):
+    if not is_within(path, copy.plugin_root or work):
         return "its path leads out of the run's folder"
     if is_within(path, skills_dir):
         is_active = name == SKILL_FILE
     elif is_within(path, agent_dir):
         inner = os.path.relpath(path, agent_dir)
-        is_subagent = installation.plugin_root and inner.startswith("agents/")  # it has no hooks
+        is_subagent = copy.plugin_root and inner.startswith("agents/")  # it has no hooks
         is_active = bool(_ACTIVE.match(inner)) and not is_subagent
     else:
         top = os.path.relpath(path, work).partition(os.sep)[0]
@@ -83,14 +83,14 @@ def _objection(path: str, installation: Installation, work: str, reserved: Colle
     return _WOULD_ACT if is_active or _RULES.match(name) else ""
 
 
-def _put_at_place_in_plugin(installation: Installation, sandbox: Sandbox) -> None:
+def _put_at_place_in_plugin(copy: SkillCopy, sandbox: Sandbox) -> None:
     """Serve `${CLAUDE_PLUGIN_ROOT}/...` for a skill that its plugin keeps outside `skills/`."""
-    skill, folder, files, plugin_root = installation
+    skill, folder, files, plugin_root = copy
     home = os.path.normpath(os.path.join(plugin_root, skill.in_plugin))
     if plugin_root and home != folder and "CLAUDE_PLUGIN_ROOT" in skill.text:
         for name, data in files.items():
             path = os.path.join(home, name)
-            if name != SKILL_FILE and not _objection(path, installation, sandbox.work, ()):
+            if name != SKILL_FILE and not _objection(path, copy, sandbox.work, ()):
                 _put_unless_taken(sandbox, path, data, name in skill.executable)
 
 

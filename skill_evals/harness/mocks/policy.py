@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skill_evals.harness.mocks.shell_line import Span, commands_in
+from skill_evals.harness.mocks.shell_line import Offsets, commands_in
 from skill_evals.harness.sandbox import Sandbox
 from skill_evals.harness.transcript import ToolCall
 from skill_evals.suites.mocks import Mock
@@ -84,7 +84,7 @@ class CallPolicy:
         acting = ((rule, mock) for rule, mock in enumerate(self._mocks) if mock.action != "allow")
         return next((r for r, m in acting if m.matches(call.tool, call.native, arguments)), None)
 
-    def _rules_of(self, call: ToolCall, spans: Sequence[Span]) -> list[int | None]:
+    def _rules_of(self, call: ToolCall, spans: Sequence[Offsets]) -> list[int | None]:
         """The same for each command of its line, as if that had been sent alone."""
         line = call.input["command"]
         return [self._rule_for(call, call.input | {"command": line[a:b]}) for a, b in spans]

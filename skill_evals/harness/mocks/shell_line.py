@@ -2,7 +2,7 @@
 
 from skill_evals.util.regex import lazy
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 # Agents write a commit's message so. It is one word, whatever it holds.
 _MESSAGE_START = lazy(r"\"\$\(cat <<'(\w{1,40})'\n")
@@ -14,7 +14,7 @@ _IN_DOUBLE_QUOTES = lazy(r"(?s)\\.|\"|(?P<unknown>`|\$\()")
 _KEYWORD = lazy(r"(?:if|for|while|until|case|select|function|\[\[)(?!\S)")
 
 
-def commands_in(line: str, split_pipes: bool = False) -> list[Span] | None:
+def commands_in(line: str, split_pipes: bool = False) -> list[Offsets] | None:
     """Where each command of a list is, or None if the line is more than a plain list.
 
     A wrong split could run what was to be stubbed, so any doubtful syntax gives None.
@@ -32,7 +32,10 @@ def commands_in(line: str, split_pipes: bool = False) -> list[Span] | None:
             start = at
     spans.append(_trimmed(line, start, len(line)))
     spans = [(start, end) for start, end in spans if start < end]
-    return None if any(_KEYWORD.match(line, *span) for span in spans) else spans
+    is_doubtful = (
+        _KEYWORD.match(line, start, end) or line[end - 1] == "\\" for start, end in spans
+    )
+    return None if any(is_doubtful) else spans
 
 
 def _end_of_quote(line: str, start: int) -> int | None:
@@ -50,6 +53,6 @@ def _end_of_quote(line: str, start: int) -> int | None:
     return None
 
 
-def _trimmed(line: str, start: int, end: int) -> Span:
+def _trimmed(line: str, start: int, end: int) -> Offsets:
     text = line[start:end]
     return end - len(text.lstrip()), start + len(text.rstrip())
