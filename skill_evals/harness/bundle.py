@@ -10,7 +10,7 @@ from functools import cache, cached_property
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.exclusions import NEVER_ENTERED
 from skill_evals.catalog.listing import switch
-from skill_evals.catalog.lookup import find_skills
+from skill_evals.catalog.lookup import find_skills, is_installed
 from skill_evals.catalog.openai_yaml import OPENAI_YAML
 from skill_evals.catalog.placement import installs_folders_alone, placement, read_readme
 from skill_evals.catalog.plugins import Plugin
@@ -26,6 +26,7 @@ from skill_evals.util.paths import display, is_within, upwards
 from skill_evals.util.text import code
 
 _MAX_BYTES = 256 * limits.MIB
+_MAX_LINKED_FILES = 5_000
 _EXCLUDED = (NEVER_ENTERED - {"node_modules", "site-packages"}) | {".env", ".test"}
 
 
@@ -175,6 +176,8 @@ class _SkillFileReader:
         self._tree = skill.tree
         self._plugin = plugin
         home = plugin.folder if plugin else os.path.dirname(skill.folder)
+        if is_within(home, os.getcwd()) and not is_installed(skill):
+            home = os.getcwd()
         self._root = checkout_root(skill.folder) or home
         self._place = placement(skill, plugin, self._root)
         self._bounds = [self._tree.resolve(self._root), self._tree.resolve(skill.folder)]
@@ -212,7 +215,7 @@ class _SkillFileReader:
         seen: set[str] = set()
         waiting = list(own.items())
         for name, data in waiting:
-            for path in self._targets(name, data):
+            for path in map(self._unit, self._targets(name, data)):
                 if path not in seen:
                     seen.add(path)
                     new = [item for item in self._outside(path) if item[0] not in found]
@@ -240,18 +243,32 @@ class _SkillFileReader:
             if not is_within(path, folder) and not is_within(folder, path):
                 yield path
 
-    def _outside(self, path: str) -> Iterator[tuple[str, bytes]]:
-        """What is installed for a path outside the folder. A script may import those beside it."""
-        folder = self._skill.folder
+    def _unit(self, path: str) -> str:
+        """What is installed for a link. A script may import those beside it."""
         if self._tree.exists(os.path.join(path, SKILL_FILE)):
-            path = os.path.join(path, SKILL_FILE)
-        if reason := self._why_left_out(path):
-            self.left_out[os.path.relpath(path, folder)] = reason
-            return
+            return os.path.join(path, SKILL_FILE)
         parent = os.path.dirname(path)
-        is_apart = is_within(folder, parent) or self._tree.exists(os.path.join(parent, SKILL_FILE))
-        is_script = is_code(path, b"") and not is_apart
-        yield from self.files(os.path.relpath(parent if is_script else path, folder))
+        if not is_code(path, b"") or is_within(self._skill.folder, parent):
+            return path
+        is_in_skill = self._tree.exists(os.path.join(parent, SKILL_FILE))
+        return path if is_in_skill or self._why_left_out(path) else parent
+
+    def _outside(self, path: str) -> list[tuple[str, bytes]]:
+        """The files at a path outside the folder, or none and a note in `left_out`."""
+        name = os.path.relpath(path, self._skill.folder)
+        if reason := self._why_left_out(path):
+            self.left_out[name] = reason
+            return []
+        found = []
+        size = 0
+        for item in self.files(name):
+            found.append(item)
+            size += len(item[1])
+            if len(found) > _MAX_LINKED_FILES or size > _MAX_BYTES:
+                caps = f"{_MAX_LINKED_FILES:,} files or {_MAX_BYTES // limits.MIB} MiB"
+                self.left_out[name] = f"it has over {caps}"
+                return []
+        return found
 
     def _why_left_out(self, path: str) -> str:
         """Why a user who installs the skill does not get this file, as `link-outside` has it."""

@@ -39,14 +39,14 @@ def hints(
 
 
 def dropped_commands(calls: Collection[ToolCall]) -> Iterator[str]:
-    """A sentence for each line of which a stub took more than its own command."""
+    """A sentence for each line of which a mock took more than its own command."""
     for call in (call for call in calls if call.dropped):
-        stub = f"The stub {code(call.mock or '')}"
+        mock = f"The mock {code(call.mock or '')}"
         if call.dropped == [call.input.get("command")]:
-            yield f"{stub} took all of {code(call.dropped[0])}, a line that cannot be split safely."
+            yield f"{mock} took all of {code(call.dropped[0])}, a line that cannot be split safely."
         else:
             commands = listed([code(command) for command in call.dropped], most=3)
-            yield f"{stub} took a line that also had {commands}, which did not run."
+            yield f"{mock} took a line that also had {commands}, which did not run."
 
 
 def _withheld(

@@ -102,7 +102,7 @@ class ToolCall:
     position `rule` did. A `refused` call was outside the run's limits and did not run. `skills` are
     those that the call loaded. Calls that the model made at once have the same `round`, from 1,
     and a sub-agent's have none. In a line of several commands, `more_mocks` stubbed others, and the
-    `dropped` ones neither ran nor were stubbed.
+    `dropped` ones neither ran nor were mocked.
     """
 
     tool: str

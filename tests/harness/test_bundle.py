@@ -1,8 +1,14 @@
 """What a skill depends on: the files that it links to, and the skills that it invokes."""
 
+import os
+from contextlib import closing
+
 import pytest
 
-from skill_evals.harness.bundle import find_bundle
+from skill_evals.harness import bundle
+from skill_evals.harness.adapters.install import SkillCopy, install
+from skill_evals.harness.bundle import Bundle, find_bundle
+from skill_evals.harness.sandbox import Sandbox
 
 
 def skill(project, folder, body):
@@ -97,10 +103,10 @@ def test_what_no_installation_has_is_named(repo):
         repo.write(name, "x")
     repo.write("docs/far.md", "x")
 
-    bundle = find_bundle("a")
+    found = find_bundle("a")
 
-    assert sorted(bundle.linked) == ["../../data/list.txt", "../../notes.md"]
-    assert bundle.left_out == {
+    assert sorted(found.linked) == ["../../data/list.txt", "../../notes.md"]
+    assert found.left_out == {
         "../../private/key.md": "git ignores it",
         "../../../docs/far.md": "it is outside the plugin",
         "../../.env": "a test is never given it",
@@ -114,10 +120,10 @@ def test_an_installer_of_folders_leaves_the_rest_behind(repo):
     repo.write("skills/b/table.csv", "x")
     repo.write("README.md", "npx skills add acme/skills")
 
-    bundle = find_bundle("a")
+    found = find_bundle("a")
 
-    assert list(bundle.linked) == ["../b/table.csv"]
-    assert list(bundle.left_out) == ["../../docs/x.md"]
+    assert list(found.linked) == ["../b/table.csv"]
+    assert list(found.left_out) == ["../../docs/x.md"]
 
 
 def test_a_skill_of_another_plugin_must_be_named_as_one(repo):
@@ -128,3 +134,43 @@ def test_a_skill_of_another_plugin_must_be_named_as_one(repo):
         skill(repo, f"text/skills/{name}", "Work.")
 
     assert invoked("a") == ["formatter"]
+
+
+def test_a_huge_folder_is_named_and_left_out(project, monkeypatch):
+    monkeypatch.setattr(bundle, "_MAX_LINKED_FILES", 2)
+    skill(project, "skills/a", "Look at ../../src and ../../notes.md.")
+    for name in ("src/a", "src/b", "src/c", "notes.md"):
+        project.write(name, "x")
+
+    found = find_bundle("a")
+
+    assert list(found.linked) == ["../../notes.md"]
+    assert list(found.left_out) == ["../../src"]
+
+
+@pytest.mark.parametrize(
+    ("path", "is_installed"),
+    [
+        ("../_shared/data.json", True),
+        ("../../tools/guide.md", True),
+        ("../../../docs/guide.md", True),
+        ("../../tools/run.ts", False),
+        ("../../plugins/hook.js", False),
+        ("../../settings.local.json", False),
+        ("../../commands/go.md", False),
+        ("../group/b/SKILL.md", False),
+        ("../../../AGENTS.md", False),
+        ("../../../.codex/config.toml", False),
+        ("../../../opencode.json", False),
+        ("../../../../home/notes.md", False),
+    ],
+)
+def test_a_linked_file_cannot_set_the_agent_up(path, is_installed):
+    linking = Bundle("a", "a", "", {"SKILL.md": b""}, linked={path: b"x"})
+    with closing(Sandbox(set())) as sandbox:
+        folder = os.path.join(sandbox.work, ".opencode/skills/a")
+
+        left_out = install([SkillCopy(linking, folder, linking.files)], sandbox, ["opencode.json"])
+
+        assert os.path.exists(os.path.join(folder, path)) == is_installed
+    assert (path not in left_out["a"]) == is_installed

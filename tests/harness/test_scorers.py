@@ -2,7 +2,9 @@
 
 import pytest
 
-from skill_evals.suites.checks import AnswerFormat, Contains, ToolFlow
+from skill_evals.harness.transcript import Message
+from skill_evals.suites.checks import AnswerFormat, Contains, Matches, RunPart, ToolFlow
+from skill_evals.suites.patterns import Pattern
 from tests.harness.support import answered, call, score
 
 
@@ -69,3 +71,21 @@ def test_the_evidence_shows_the_match_after_letters_that_case_folding_lengthens(
 @pytest.mark.parametrize(("text", "answer"), [("istanbul", "In İstanbul"), ("ISPARTA", "ısparta")])
 def test_a_turkish_i_is_an_i(text, answer):
     assert score(Contains(text), answered(answer)).passed
+
+
+def test_the_answer_spans_turns_only_with_a_simulated_user():
+    transcript = answered("The password")
+    transcript.steps += [Message("user", "Thanks"), Message("assistant", "Welcome")]
+
+    assert not score(Contains("password"), transcript).passed
+    assert score(Contains("password"), transcript, spans_turns=True).passed
+
+
+def test_a_grader_that_names_the_last_message_gets_only_that():
+    assert not score(Matches(Pattern("Early"), RunPart("last_message")), answered("Late")).passed
+
+
+def test_what_the_model_says_of_a_command_is_not_the_command():
+    status = call("Bash", command="git status", description="Look before git push")
+
+    assert not score(ToolFlow(("bash(git push)",)), answered("Done", status)).passed

@@ -84,15 +84,12 @@ def test_the_user_saw_more_than_the_last_message_and_reading_a_skill_loads_it(la
     assert "`../../settings.json`" in evidence(data)
 
 
-@BOTH
-def test_an_answer_that_is_continued_after_the_limit_on_tokens_is_whole(lab, agent):
-    lab.home.edit(".codex/config.toml", "stream_max_retries = 0", "stream_max_retries = 1")
+@pytest.mark.parametrize(("agent", "status"), [("claude-code", "pass"), ("codex", "error")])
+def test_an_answer_at_the_limit_on_tokens_is_continued_or_has_no_verdict(lab, agent, status):
     greeter(lab, {"prompt": "Greet", "output": {"contains": ["Dear Ada"], "format": "json"}})
     lab.agent = in_turn(Cut('{"card": "Dear A'), 'da"}')
 
-    status, data = report(lab, agent)
-
-    assert status == 0, data["cases"]
+    assert statuses(report(lab, agent)[1]) == [status]
 
 
 def test_a_plugins_skill_has_the_plugins_files_and_no_others(lab):

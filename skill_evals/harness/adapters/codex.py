@@ -81,7 +81,6 @@ class Codex(CodingAgent):
         super().prepare()
         self._started = 0
         self._logged_rounds = 0
-        self._is_cut_off = False
         allow = self.config.allow
         git_dir = os.path.join(self.sandbox.work, ".git")
         config = self._log_in() | {
@@ -149,15 +148,13 @@ class Codex(CodingAgent):
             self.session = event["thread_id"]
         elif kind == "error":
             self.last_retry = event["message"], None
-            self._is_cut_off = "max_output_tokens" in event["message"]  # its retry continues
         elif kind == "turn.failed":
             self.failure = event["error"]["message"], None
         elif kind == "turn.completed":
             self.has_answered = True
             self.log.transcript.usage = _usage(event["usage"])  # of the whole conversation
         elif item.get("type") == "agent_message" and kind == "item.completed":
-            self.log.said(item["text"], is_piece=self._is_cut_off)
-            self._is_cut_off = False
+            self.log.said(item["text"])
         elif item.get("type") in ("command_execution", "file_change", "web_search"):
             self.last_retry = None
             self._read_call(item, is_done=kind == "item.completed")

@@ -46,6 +46,8 @@ class CallPolicy:
                 call.rule = rule
                 if mock.action == "stub":
                     return CallDecision(changes={"command": self._stubbed_line(call, rule)})
+                if call.tool == "bash" and "command" in mock.rewrite:
+                    call.dropped = self._not_taken(call, str(call.input.get("command", "")), rule)
                 return CallDecision(mock.message, dict(mock.rewrite) or None)
         refusal = self._refusal(call)
         call.refused = bool(refusal)
@@ -111,7 +113,7 @@ class CallPolicy:
         return "".join([*pieces, line[at:]])
 
     def _not_taken(self, call: ToolCall, line: str, rule: int) -> list[str]:
-        """What else is lost where a stub takes the place of all of `line`."""
+        """What else is lost where a mock takes the place of all of `line`."""
         spans = commands_in(line, split_pipes=True)
         if spans is None:
             return [line] if re.search(r"[;&|\n]", line.strip()) else []
@@ -122,7 +124,7 @@ class CallPolicy:
             for command in commands
             if not mock.matches(call.tool, call.native, call.input | {"command": command})
         ]
-        return others if len(others) < len(commands) else []  # else it is a stub of several
+        return others if len(others) < len(commands) else []  # else it is a mock of several
 
     def _stub(self, call: ToolCall, rule: int, is_reached: bool = True) -> str:
         """A command that prints the stub's text from a file, so that no shell ever reads it."""
