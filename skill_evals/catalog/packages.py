@@ -244,6 +244,14 @@ class Packages:
         """Whether a file or folder is in the run's paths, and not excluded."""
         return not self._paths.isdisjoint(upwards(path)) and not self._excludes.match(path)
 
+    def reaches(self, folder: str) -> bool:
+        """Whether the run's paths hold a folder, or any part of it."""
+        return folder in self._around_paths or not self._paths.isdisjoint(upwards(folder))
+
+    @cached_property
+    def _around_paths(self) -> set[str]:
+        return {above for path in self._paths for above in upwards(path)}
+
     def answered_for(self, marketplace: Marketplace) -> list[ManifestRecord]:
         """The entries that the run answers for."""
         if self.covers(marketplace.record.path):
@@ -282,10 +290,11 @@ class Packages:
     def _files_in_use(self) -> list[str]:
         """`files`, less the misnamed ones, and the samples inside a skill or among templates."""
         return [
-            p for p in self.files if is_manifest(self.tree, p) and not self._is_sample(home_of(p))
+            p for p in self.files if is_manifest(self.tree, p) and not self.is_sample(home_of(p))
         ]
 
-    def _is_sample(self, folder: str) -> bool:
+    def is_sample(self, folder: str) -> bool:
+        """Whether a plugin that nothing lists or names is in a skill, or among templates."""
         if folder in self._paths or self.plugins.entries_for(folder):
             return False
         top = next((above for above in upwards(folder) if above in self._paths), folder)

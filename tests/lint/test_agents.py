@@ -142,7 +142,7 @@ def test_the_listing_budget(project):
         project.data("lint", "--agent", a).findings[0]["message"] for a in ("codex", "claude-code")
     )
     assert (
-        "34,400 characters in the listing of Codex, which has 21,760: 100 descriptions would be cut to about 174"
+        "34,580 characters in the listing of Codex, which has 21,760: 100 descriptions would be cut to about 172"
         in codex
     )
     assert "about 5 descriptions would be dropped. The largest are `skill-007` (400)" in claude
@@ -155,3 +155,11 @@ def test_eval_files_beside_a_skill(project):
     project.write("skills/a/evals/evals.json", '{"evals": [{"prompt": "x"},]}')
     for words in (["lint"], ["lint", "skills/a/SKILL.md"], ["check"]):
         assert project.data(*words).rules == ["eval-file-invalid"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"), [("<file>", ["description-angle-brackets"]), ("a > b", [])]
+)
+def test_only_a_whole_tag_harms_a_local_agent(project, text, rules):
+    project.skill("forms", f"Fill a form. Use when given {text}.")
+    assert project.data("lint").rules == rules

@@ -15,7 +15,6 @@ from skill_evals.util.text import count, shorten
 # A page has to open in a browser. The file on disk has the rest.
 MAX_TEXT = 4_000
 MAX_STEPS = 100
-_TITLES = {"user": "User", "assistant": "Assistant", "subagent": "Sub-agent's report"}
 _STYLE = """
 .run { display: grid; gap: 12px; grid-template-columns: minmax(0, 2fr) minmax(0, 3fr); }
 .run { margin-bottom: 16px; align-items: start; }
@@ -75,11 +74,8 @@ def _steps(transcript: Transcript) -> Iterator[str]:
 
 def _step(step: Step) -> str:
     if isinstance(step, Message):
-        return f"<h4>{escape(_TITLES[step.role])}</h4>{_text(step.text)}"
-    marks: list[str] = [] if step.action == "allow" else [step.action]
-    marks += ["refused"] if step.refused else ["failed"] if step.failed and not marks else []
-    marks += ["by a sub-agent"] if step.by_subagent else []
-    title = inline(["Tool ", Code(step.tool), Text("".join(f", {mark}" for mark in marks))])
+        return f"<h4>{escape(step.title)}</h4>{_text(step.text)}"
+    title = inline(["Tool ", Code(step.tool), Text("".join(f", {mark}" for mark in step.marks))])
     arguments = (
         f"{key}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for key, value in step.input.items()

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skill_evals.harness.mocks.shell_line import Span, commands_in
+from skill_evals.harness.mocks.shell_line import Offsets, commands_in
 from skill_evals.harness.sandbox import Sandbox
 from skill_evals.harness.transcript import ToolCall
 from skill_evals.suites.mocks import Mock
@@ -46,6 +46,8 @@ class CallPolicy:
                 call.rule = rule
                 if mock.action == "stub":
                     return CallDecision(changes={"command": self._stubbed_line(call, rule)})
+                if call.tool == "bash" and "command" in mock.rewrite:
+                    call.dropped = self._not_taken(call, str(call.input.get("command", "")), rule)
                 return CallDecision(mock.message, dict(mock.rewrite) or None)
         refusal = self._refusal(call)
         call.refused = bool(refusal)
@@ -84,7 +86,7 @@ class CallPolicy:
         acting = ((rule, mock) for rule, mock in enumerate(self._mocks) if mock.action != "allow")
         return next((r for r, m in acting if m.matches(call.tool, call.native, arguments)), None)
 
-    def _rules_of(self, call: ToolCall, spans: Sequence[Span]) -> list[int | None]:
+    def _rules_of(self, call: ToolCall, spans: Sequence[Offsets]) -> list[int | None]:
         """The same for each command of its line, as if that had been sent alone."""
         line = call.input["command"]
         return [self._rule_for(call, call.input | {"command": line[a:b]}) for a, b in spans]
@@ -111,7 +113,7 @@ class CallPolicy:
         return "".join([*pieces, line[at:]])
 
     def _not_taken(self, call: ToolCall, line: str, rule: int) -> list[str]:
-        """What else is lost where a stub takes the place of all of `line`."""
+        """What else is lost where a mock takes the place of all of `line`."""
         spans = commands_in(line, split_pipes=True)
         if spans is None:
             return [line] if re.search(r"[;&|\n]", line.strip()) else []
@@ -122,7 +124,7 @@ class CallPolicy:
             for command in commands
             if not mock.matches(call.tool, call.native, call.input | {"command": command})
         ]
-        return others if len(others) < len(commands) else []  # else it is a stub of several
+        return others if len(others) < len(commands) else []  # else it is a mock of several
 
     def _stub(self, call: ToolCall, rule: int, is_reached: bool = True) -> str:
         """A command that prints the stub's text from a file, so that no shell ever reads it."""
