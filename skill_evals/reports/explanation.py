@@ -1,6 +1,6 @@
 """The answer of `why`, for a terminal, a program or a comment."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from skill_evals.model.explanation import Explanation, Ranked
 from skill_evals.reports.check.summary import ROUTING_CAVEAT, TOO_CLOSE
@@ -21,6 +21,8 @@ def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
     if format == "json":
         return dumps(_data(answer))
     prompt = f'"{shorten(answer.prompt, 200)}"'
+    if answer.case is not None:
+        prompt += f" (case {shorten(answer.case)})"
     if format == "markdown":
         rows = [
             (_rank(r), code(r.skill), f"{r.score:.3f}", _parts(r, code)) for r in answer.ranking
@@ -38,6 +40,14 @@ def write(answer: Explanation, format: str, style: Style = PLAIN) -> str:
     return joined([[printable(prompt)], lines, list(map(printable, sentences))])
 
 
+def write_all(answers: Sequence[Explanation], format: str, style: Style = PLAIN) -> str:
+    """The same for many prompts. Markdown gives the caveat once."""
+    if format == "json":
+        return dumps({"format_version": FORMAT_VERSION, "prompts": list(map(_data, answers))})
+    *texts, last = [write(answer, format, style) for answer in answers] or [""]
+    return "\n".join([*(text.removesuffix(f"\n{ROUTING_CAVEAT}\n") for text in texts), last])
+
+
 def _data(answer: Explanation) -> dict[str, object]:
     ranked = "skill rank score words named adjustment"
     expected = "skill wins visible lacks turned_away rival rival_words"
@@ -47,6 +57,7 @@ def _data(answer: Explanation) -> dict[str, object]:
         "ranking": [attributes(row, ranked) for row in answer.ranking],
         "expect": answer.expect and attributes(answer.expect, expected),
         "notes": answer.notes,
+        **(attributes(answer, "case") if answer.case is not None else {}),
     }
 
 

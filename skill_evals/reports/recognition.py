@@ -2,7 +2,7 @@
 
 from skill_evals.util.regex import lazy
 
-_VERDICT = r"(?:PASS|FAIL|ERROR|Passed|Failed|Listing)"
+_VERDICT = r"(?:PASS|FAIL|ERROR|Passed|Failed|Listing|Done|Incomplete)"
 _COUNTS = r"(?:Passed|Failed): [\d,]+ errors? and [\d,]+ warnings? in "
 _STARTS = (
     # Markdown: of a run, of `rules` and of `why`
@@ -16,12 +16,13 @@ _STARTS = (
     r'"[^\n]*"\n\n(?: +[\d-]+  [^\n]*  -?\d\.\d{3}|No skill wins)',
     r"--- a/[^\n]*/(?i:SKILL\.md)\t?\n\+\+\+ b/|--- a/SKILL\.md\n",
     r"[\w. ]+: (?:no skills|[\d,]+ (?:listed|cut|name-only|hidden|disabled|shadowed|refused))\b",
+    r"(?:Done|Incomplete): [\d,]+ (?:new answers? from|requests? would go to) ",  # `ask`
     # GitHub's annotations, HTML, JUnit, SARIF and JSON
     r"::(?:error|warning|notice) file=",
     r"<!DOCTYPE html>\n(?s:.{0,2000}?)<title>(?s:.*?)<p class=\"verdict\"><span class=\"badge ",
     r'<\?xml [^\n]*\n<testsuites name="skill-evals"',
     r'\{\n  "\$schema": "[^"]*sarif(?s:.{0,200}?)"name": "skill-evals"',
-    r'\{\n  "format_version": \d+,\n  "(?:summary|skill|rules|prompt|cases|listings)": ',
+    r'\{\n  "format_version": \d+,\n  "(?:summary|skill|rules|prompts?|cases|listings)": ',
 )
 _START = lazy("|".join(_STARTS))
 _END = lazy(rf"\n\n{_COUNTS}[^\n]*\n(?:Next: [^\n]*\n)?\Z")  # the text of a check
