@@ -37,6 +37,11 @@ class GitBase:
         """Whether any change could alter what agents list."""
         return self.comparison.changes_listing()
 
+    @cached_property
+    def has_deletions(self) -> bool:
+        """Whether any file is gone."""
+        return not all(map(os.path.exists, self.comparison.holders))
+
     def before(self, skill: Skill) -> Skill | None:
         """The skill that was in the same folder."""
         return self._by_folder.get(skill.folder) or self.comparison.before(skill)

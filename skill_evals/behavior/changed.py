@@ -67,8 +67,7 @@ def _why_skipped(target: Target, case: AgentCase) -> str:
 
 
 def _have_changed(paths: Sequence[str]) -> str:
-    names = listed([code(display(path), 200) for path in paths], most=3)
-    return f"{names} changed" if paths else ""
+    return f"{listed([code(display(path), 200) for path in paths], most=3)} changed"
 
 
 class _Effects:
@@ -82,7 +81,8 @@ class _Effects:
         self._base: GitBase = planner.base(self._selection)
         self._by_holder = defaultdict(list)
         for path, folder in self._base.comparison.holders.items():
-            self._by_holder[folder].append(path)
+            if SUFFIX + os.sep not in path:  # results that git does not ignore
+                self._by_holder[folder].append(path)
         self._labels_at_base = cache(self._read_labels_at_base)
 
     def is_edited(self, target: Target) -> bool:
@@ -94,11 +94,12 @@ class _Effects:
         own = self._by_holder.get(os.path.realpath(target.skill.folder), [])
         is_new = self._base.before(target.skill) is None
         for case in target.cases:
-            paths = own or self._planner.changed_files(target, case.companions)
             if is_new:
                 yield case, "the skill is new"
-            elif paths := paths or self._changed_of(target, case):
+            elif paths := own or self._changed_of(target, case):
                 yield case, _have_changed(paths)
+            elif needed := self._planner.changed_files(target, case.companions):
+                yield case, f"{_have_changed(needed)}, which the skill links to or invokes"
             elif case.id in target.bound and case.prompt in self._moved:
                 # Only beside the other skills can an agent show where the prompt goes.
                 yield replace(case, needs_catalog=True), self._moved[case.prompt]
@@ -140,7 +141,7 @@ class _Effects:
         found = defaultdict(list)
         for path in self._by_holder.get(None, ()):
             nearest = next((folder for folder in upwards(path) if folder in of_cases), None)
-            if nearest and path not in files and SUFFIX + os.sep not in path:
+            if nearest and path not in files:
                 found[nearest].append(path)
         return found
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from skill_evals.behavior.regressions import StoredPass
 from skill_evals.behavior.results import Batch
-from skill_evals.behavior.sequential import Count
+from skill_evals.behavior.sequential import REPORTED, Count
 from skill_evals.behavior.workspace import (
     FORMAT_VERSION,
     damaged,
@@ -187,4 +187,5 @@ def _by_case(batch: Batch) -> dict[str, Any]:
             totals = tally([found.passed for found in result.expectations()])
             evals.append({**about, **totals, "failed_expectations": failed})
     regressed = [suspect.to_data() for suspect in batch.suspects("regressed")]
-    return {"evals": evals, "could_not_run": errors, "regressed": regressed}
+    summary = {"evals": evals, "could_not_run": errors, "regressed": regressed}
+    return summary | {"suspected": [suspect.to_data() for suspect in batch.suspects(*REPORTED)]}

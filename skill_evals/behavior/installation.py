@@ -35,7 +35,7 @@ class Installer:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._reader = BundleReader(catalog)
-        self._read = cache(lambda skill, whole: read_bundle(skill, catalog.plugin(skill), whole))
+        self._read = cache(self._read_alone)
         self.installation = cache(self._installation)
         self.bundle = cache(self._bundle)
 
@@ -59,6 +59,11 @@ class Installer:
         """The files that are installed for a skill, with those that it links to."""
         for name in self._read(skill, True).contents:
             yield os.path.normpath(os.path.join(skill.folder, name))
+
+    def _read_alone(self, skill: Skill, whole: bool) -> Bundle:
+        if whole:
+            return replace(self._reader.read(skill), invoked=())
+        return read_bundle(skill, self._catalog.plugin(skill), whole=False)
 
     def _bundle(self, skill: Skill, target: Target) -> Bundle:
         invoked = [self._read(other, True) for other in self.invoked(skill, target)]

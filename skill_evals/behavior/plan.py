@@ -12,6 +12,7 @@ from skill_evals.behavior.installation import Installer, Needs
 from skill_evals.behavior.sequential import MAX_RERUNS
 from skill_evals.behavior.skill_types import for_orchestrator
 from skill_evals.behavior.targets import Target
+from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import Skill
 from skill_evals.harness.bundle import Bundle, digest_of
@@ -160,10 +161,9 @@ class Planner:
     def _changed_files(self, target: Target, companions: tuple[str, ...] = ()) -> list[str]:
         """What has changed of the skill's files, those it links to, and the skills it needs."""
         base = self.base(target.selection)
-        sides = [
-            (target.selection.catalog, target.skill),
-            (base.catalog, base.before(target.skill)),
-        ]
+        sides: list[tuple[Catalog, Skill | None]] = [(target.selection.catalog, target.skill)]
+        if base.has_deletions or base.changes_listing:  # what it needed may no longer be found
+            sides.append((base.catalog, base.before(target.skill)))
         paths: set[str] = set()
         for catalog, skill in sides:
             if skill:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 # `undecided` asks for more runs. `failing` holds on neither side, so it has not regressed.
 Decision = Literal["regressed", "flaky", "failing", "undecided"]
+REPORTED: tuple[Decision, ...] = ("regressed", "flaky", "undecided")
 
 FALSE_ALARMS = 0.05
 MAX_RERUNS = 15

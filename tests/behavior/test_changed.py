@@ -55,7 +55,7 @@ def test_with_nothing_to_run_it_says_so_and_needs_no_agent(repo):
         "PASS: nothing to run, since the change from `main` affects none of 5"
     )
     assert "Changed, and with no cases: `notes`." in result.out
-    assert re.search(r"`deploy` \(`1`\).*\n +No file of the skill", result.out)
+    assert re.search(r"Skipped\n  - `deploy` \(.*`greeter` \(`1`, `2`\)\n +No file of the skill", result.out)
     assert (
         len(conforming(repo.data("test", "--changed").json, "test-report")["changed"]["skipped"])
         == 5
@@ -73,7 +73,9 @@ def test_with_nothing_to_run_it_says_so_and_needs_no_agent(repo):
 )
 def test_a_skill_runs_when_anything_that_it_needs_has_changed(repo, path):
     repo.write(path, repo.read(path) + "\n")
-    assert affected(repo) == dict.fromkeys(["greeter/1", "greeter/2"], f"`{path}` changed")
+    chosen = affected(repo)
+    assert list(chosen) == ["greeter/1", "greeter/2"]
+    assert chosen["greeter/1"].startswith(f"`{path}` changed")
 
 
 @pytest.mark.parametrize("folder", ["skills/usher", "skills/_shared"])

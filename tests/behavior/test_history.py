@@ -170,7 +170,7 @@ def test_the_skill_is_compared_with_its_base_and_with_none(lab, agent):
     lab.agent = reply
     result = lab.run("test", "greeter", "--agent", agent, "--base", "main", "--without-skill")
     assert re.search(
-        r"the skill at `main` +1 +67% against 100% \(-33\) +2,100 against 1,050 +[\d.]+ s against",
+        r"the skill at `main` +1 +67% against 100% \(-33\) +-91 to \+52 +2,100 against 1,050 +[\d.]+ s against",
         result.out,
     )
     assert re.search(r"no skill +1 +67% against 33% \(\+33\)", result.out)

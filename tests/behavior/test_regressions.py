@@ -217,3 +217,19 @@ def test_in_a_browser_a_transcript_opens_beside_its_checks(page, lab):  # noqa: 
     checks, transcript = (page.locator(f".run {part}").bounding_box() for part in ("ul", ".scroll"))
     assert checks["x"] + checks["width"] < transcript["x"]
     assert page.errors == []
+
+
+def test_a_fault_at_the_base_leaves_the_skills_own_verdict(lab):
+    branch(lab, "C", "P")
+    result = run(lab, *GATE)
+    assert result.status == 0
+    assert result.out.startswith("PASS: 1 of 1 case passed, 1 run with a fault\n")
+    assert "`1` (run 1, at the base)" in result.out
+
+
+def test_a_fault_without_the_skill_hides_no_failure_with_it(lab):
+    case = says("Hello", run_baseline=True)
+    greeter(lab, case, body="new-plays-F", skill_type="discipline")
+    status, report = data(lab)  # given no skill, this agent falls over
+    assert status == 1
+    assert report["cases"][0]["no_verdict"] == ["Without the skill, the agent breaks the rule"]

@@ -199,7 +199,8 @@ def test_a_history_knows_each_case_by_the_same_key(bare_lab, flag):
     assert suspect["since"] == before[0]["run"]
     assert bare_lab.agent_requests == []
     assert [entry["cases"] for entry in snapshots()] == [entry["cases"] for entry in before]
-    assert keys - stored_keys(WORKSPACE) == set()
+    moved = {key.replace(".regressed[]", ".suspected[]") for key in keys}
+    assert moved - stored_keys(WORKSPACE) == set()
 
 
 @pytest.mark.parametrize("format", ["text", "json"])

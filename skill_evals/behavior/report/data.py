@@ -9,7 +9,7 @@ from skill_evals.behavior.comparison import ArmComparison, comparisons
 from skill_evals.behavior.intervals import interval
 from skill_evals.behavior.report.failures import failed_runs, hints, transcript_path
 from skill_evals.behavior.results import Batch, CaseRuns
-from skill_evals.behavior.sequential import Decision
+from skill_evals.behavior.sequential import REPORTED, Decision
 from skill_evals.harness.errors import AgentError
 from skill_evals.harness.transcript import Usage
 from skill_evals.util.paths import display
@@ -39,7 +39,7 @@ def report_data(batches: Sequence[Batch], verdict: str, fail_on: str) -> dict[st
         "skills": list(map(_skill, batches)),
         "cases": cases,
         "regressed": regressed,
-        "suspected": _suspects(batches, "regressed", "flaky", "undecided"),
+        "suspected": _suspects(batches, *REPORTED),
     }
 
 

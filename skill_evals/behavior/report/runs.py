@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from skill_evals.behavior.advice import unhonoured_lines
-from skill_evals.behavior.comparison import ArmComparison, Pair, comparisons
+from skill_evals.behavior.comparison import Pair, comparisons
 from skill_evals.behavior.history import snapshots_path
 from skill_evals.behavior.intervals import interval
 from skill_evals.behavior.not_loaded import waits_for_paths, was_never_shown
@@ -181,25 +181,20 @@ def _row(result: CaseRuns) -> Sequence[Inline]:
 
 
 def _comparisons(batch: Batch) -> list[Table]:
-    def against(found: ArmComparison) -> str:
-        return (
-            "no skill" if found.arm == "without_skill" else f"the skill at {code(batch.plan.base)}"
-        )
-
     arms = comparisons(batch)
+    met = ("Expectations met", "95% interval")
     overall = [
         (
-            against(found),
+            f"the skill at {code(batch.plan.base)}" if found.arm == "old_skill" else "no skill",
             f"{len(found.cases):,}",
             _difference(found.pass_rate),
+            _points(found.interval),
             "{:,.0f} against {:,.0f}".format(*found.tokens) if found.tokens else "not reported",
             "{:.1f} s against {:.1f} s".format(*found.seconds),
-            _points(found.interval),
         )
         for found in arms
     ]
-    header = ("Against", "Cases", "Expectations met", "Tokens a run", "Time a run", "95% interval")
-    tables = [Table("Compared", header, overall)]
+    tables = [Table("Compared", ("Against", "Cases", *met, "Tokens a run", "Time a run"), overall)]
     for found in arms:
         rows = [
             (
@@ -210,8 +205,8 @@ def _comparisons(batch: Batch) -> list[Table]:
             )
             for case in found.cases
         ]
-        by_case = ("Case", "Runs that passed", "Expectations met", "95% interval")
-        tables.append(Table(f"By case, against {against(found)}", by_case, rows))
+        title = f"By case, against {'the base' if found.arm == 'old_skill' else 'no skill'}"
+        tables.append(Table(title, ("Case", "Runs that passed", *met), rows))
     return tables
 
 

@@ -69,7 +69,8 @@ def run_tests(args: Namespace) -> int:
             _require_cases(targets, loader.passed_over, args)
             changes = _choose(targets, planner, settings, args)
         if args.list:
-            cases = listing(targets, gaps, not loader.problems, root)
+            shown = [target for target in targets if target.cases or not changes]
+            cases = listing(shown, gaps, not loader.problems, root)
             deliver(with_changes(cases, changes) if changes else cases, args)
         if loader.problems:
             raise usage_error(loader.problems)
