@@ -39,13 +39,13 @@ COMMANDS = {
         --tag= --case= --shard= --type={{task,discipline,orchestrator}} --runs= --min-rate= --jobs=
         --catalog --base= --without-skill --agreement --close-calls --note= --workspace= --resume
         --regrade --from= --changed --max-reruns= --fail-on={{failure,regression}}
-        {AGENT} --timeout=""",
+        {AGENT} --timeout= --trigger-window=""",
     "truth": f"""--root= --mode={{databricks,local,dry_run}} {FORMAT} -o= --output= --summary=
         --no-cache --databricks-profile= --warehouse= --timeout= --cluster= --catalog= --schema=
         --environment-version= --jobs= --case= --tag= --prompt= --response= --response-file=
         --fixtures= --trust --hold --fact= --pattern= --guideline= --reviewer= --approve= --reject=
         --note= --list --add-scorer= --remove-scorer= --add-guideline= --remove-guideline= --table=
-        {AGENT} --agent-timeout=""",
+        {AGENT} --agent-timeout= --transcripts=""",
 }
 
 SCRIPTS = {
@@ -62,7 +62,7 @@ SCRIPTS = {
 WORKSPACE = "--databricks-profile --warehouse --timeout"
 RUNNING = f"""{WORKSPACE} --cluster --catalog --schema --environment-version --jobs --agent --model
     --command --allow --env --judge --judge-model --set --agent-timeout --max-turns --max-cost
-    --max-tokens"""
+    --max-tokens --transcripts"""
 EXPECTATIONS = "--fact --pattern --guideline --reviewer"
 
 # The flags of each, besides --root, --mode, --no-cache and those for output, which all take.
@@ -81,6 +81,7 @@ TRUTH_SUBCOMMANDS = {
 }
 
 PYTEST_FLAGS = "--skilltest --skilltest-agent= --skilltest-model= --skilltest-config="
+PYTEST_FLAGS += " --skilltest-transcripts="
 PYTEST_INI = """skilltest_platforms skilltest_models skilltest_config skilltest_provider
     skilltest_bin"""
 

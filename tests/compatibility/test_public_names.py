@@ -44,14 +44,14 @@ BooleanDetail has expected kind value
 CallsDetail(*, kind='calls', count, times=None, negated=False)
 CallsDetail derives from BaseModel
 CallsDetail has count kind negated times
-CaseRun(*, case, skill, platform, model, passed, turns, evals, transcript, usage=None, mock_calls=None, history_command=None, files=...)
+CaseRun(*, case, skill, platform, model, passed, turns, evals, transcript, usage=None, mock_calls=None, history_command=None, transcript_path=None, files=...)
 CaseRun derives from BaseModel
-CaseRun has case evals files history_command mock_calls model passed platform skill transcript turns usage
-Config(*, platforms=[], models=[], command=None, allow=['shell'], env=[], judge_agent=None, judge_model='', judge=None, max_turns=8, max_agent_turns=30, timeout_secs=300, max_cost_usd=None, max_tokens=None, jobs=4, mocks=[], spy=False, provider=None)
+CaseRun has case evals files history_command mock_calls model passed platform skill transcript transcript_path turns usage
+Config(*, platforms=[], models=[], command=None, allow=['shell'], env=[], judge_agent=None, judge_model='', judge=None, max_turns=8, max_agent_turns=30, timeout_secs=300, max_cost_usd=None, max_tokens=None, jobs=4, mocks=[], spy=False, provider=None, trigger_window=8, transcripts=None)
 Config derives from BaseModel
-Config has allow command env jobs judge judge_agent judge_model max_agent_turns max_cost_usd max_tokens max_turns mocks models platforms provider spy timeout_secs
+Config has allow command env jobs judge judge_agent judge_model max_agent_turns max_cost_usd max_tokens max_turns mocks models platforms provider spy timeout_secs transcripts trigger_window
 ConfigOverrides needs the keys []
-ConfigOverrides takes the keys ['allow', 'command', 'env', 'jobs', 'judge', 'judge_agent', 'judge_model', 'max_agent_turns', 'max_cost_usd', 'max_tokens', 'max_turns', 'mocks', 'models', 'platforms', 'provider', 'spy', 'timeout_secs']
+ConfigOverrides takes the keys ['allow', 'command', 'env', 'jobs', 'judge', 'judge_agent', 'judge_model', 'max_agent_turns', 'max_cost_usd', 'max_tokens', 'max_turns', 'mocks', 'models', 'platforms', 'provider', 'spy', 'timeout_secs', 'transcripts', 'trigger_window']
 ENV_BIN = 'SKILLTEST_BIN'
 ENV_PROVIDER = 'SKILLTEST_PROVIDER'
 Eval is a type alias
@@ -158,9 +158,9 @@ not_called(mock, *, where=None, name=None)
 numeric(criterion, *, min, max, threshold, comparator='>=', name=None)
 output(*, contains=(), not_contains=(), format=None, matches=(), not_matches=(), files=(), script=None)
 rewrite(contains=None, *, input, tool=None, pattern=None, where=None, name=None)
-run_skill(case, *, bin=None, provider=None, platforms=(), models=(), judge_model=None, max_turns=None, config=None, config_overrides=None, cwd=None, mocks=())
+run_skill(case, *, bin=None, provider=None, platforms=(), models=(), judge_model=None, max_turns=None, config=None, config_overrides=None, cwd=None, mocks=(), transcripts=None)
 spy(*, tool=None, contains=None, pattern=None, where=None, name=None)
-stream_skill(case, *, bin=None, provider=None, platforms=(), models=(), judge_model=None, max_turns=None, config=None, config_overrides=None, cwd=None, mocks=())
+stream_skill(case, *, bin=None, provider=None, platforms=(), models=(), judge_model=None, max_turns=None, config=None, config_overrides=None, cwd=None, mocks=(), transcripts=None)
 stub(contains=None, *, output=None, exit_code=None, responses=None, tool=None, pattern=None, where=None, name=None)
 tool_calls(transcript)
 user(persona, *, done_when=None, max_turns=None)
@@ -168,8 +168,8 @@ validate_skill(path, *, bin=None, cwd=None)
 """
 
 TRUTH = """
-CLIContext(*, root=None, mode=None, config=..., executor=None, agent=None, model=None, judge=None, judge_model=None, jobs=4)
-CLIContext has agent config executor falls_back jobs judge judge_model mode model root
+CLIContext(*, root=None, mode=None, config=..., executor=None, agent=None, model=None, judge=None, judge_model=None, jobs=4, transcripts=None)
+CLIContext has agent config executor falls_back jobs judge judge_model mode model root transcripts
 CLIContext.executor_for_real()
 CLIContext.run_settings()
 Candidate(data)
@@ -179,8 +179,8 @@ DatabricksExecutionConfig has catalog cluster_id environment_version profile sch
 Decision(status, notes=None, reviewer=None, expectations=None)
 Decision derives from tuple
 Decision has expectations notes reviewer status
-Evaluation(skill, mode, agent, cases, routing, metrics, gates, warnings=(), fell_back=False, root='.', manifest='')
-Evaluation has agent cases checked errors fell_back gates manifest metrics mode passed root routing skill warnings
+Evaluation(skill, mode, agent, cases, routing, metrics, gates, warnings=(), fell_back=False, root='.', manifest='', usage=...)
+Evaluation has agent cases checked errors fell_back gates manifest metrics mode passed root routing skill usage warnings
 Evaluation.count(status)
 Execution(status, output='', error='', rows=(), seconds=0.0, compute=..., language='', line=1)
 Execution has compute error language line output rows seconds status success

@@ -54,12 +54,12 @@ def test_formats(answer, shapes):
     ] == shapes.split()
 
 
-def test_text_is_looked_for_in_the_final_answer_as_it_is_written():
+def test_text_is_looked_for_in_all_of_the_answer_as_it_is_written():
     found = {
         text: score(Contains(text), answered("Costs $5 (NET)")).passed
         for text in ("$5 (net)", "C.sts", "Early", "request")
     }
-    assert found == {"$5 (net)": True, "C.sts": False, "Early": False, "request": False}
+    assert found == {"$5 (net)": True, "C.sts": False, "Early": True, "request": False}
 
 
 def test_the_evidence_shows_the_match_after_letters_that_case_folding_lengthens():
