@@ -25,7 +25,7 @@ from skill_evals.util.text import code, listed
 _SETTINGS_FILE = "skilltest.yaml"
 
 
-class Choice(NamedTuple):
+class CaseReason(NamedTuple):
     """A case that is run or skipped, and why."""
 
     skill: str
@@ -33,20 +33,20 @@ class Choice(NamedTuple):
     reason: str
 
 
-class Changes(NamedTuple):
+class ChangedCases(NamedTuple):
     """What `--changed` chose. `untested` has the skills that changed and have no cases."""
 
     base: str
-    run: list[Choice]
-    skipped: list[Choice]
+    run: list[CaseReason]
+    skipped: list[CaseReason]
     untested: list[str]
 
 
 def keep_changed(
     targets: Sequence[Target], planner: Planner, agents: Sequence[str], caseless: Collection[Target]
-) -> Changes:
+) -> ChangedCases:
     """Leave each target only the cases that the change can affect."""
-    changes = Changes(planner.base(targets[0].selection).name, [], [], [])
+    changes = ChangedCases(planner.base(targets[0].selection).name, [], [], [])
     for selection in dict.fromkeys(target.selection for target in targets):
         own = [target for target in targets if target.selection is selection]
         effects = _Effects(own, planner, agents)
@@ -54,7 +54,7 @@ def keep_changed(
         for target, reasons in decided:
             target.cases = [case for case, reason in reasons if reason]
             for case, reason in reasons:
-                choice = Choice(target.label, case.id, reason or _why_skipped(target, case))
+                choice = CaseReason(target.label, case.id, reason or _why_skipped(target, case))
                 (changes.run if reason else changes.skipped).append(choice)
             if target in caseless and effects.is_edited(target):
                 changes.untested.append(target.label)

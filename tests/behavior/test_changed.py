@@ -55,7 +55,9 @@ def test_with_nothing_to_run_it_says_so_and_needs_no_agent(repo):
         "PASS: nothing to run, since the change from `main` affects none of 5"
     )
     assert "Changed, and with no cases: `notes`." in result.out
-    assert re.search(r"Skipped\n  - `deploy` \(.*`greeter` \(`1`, `2`\)\n +No file of the skill", result.out)
+    assert re.search(
+        r"Skipped\n  - `deploy` \(.*`greeter` \(`1`, `2`\)\n +No file of the skill", result.out
+    )
     assert (
         len(conforming(repo.data("test", "--changed").json, "test-report")["changed"]["skipped"])
         == 5

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from skill_evals.behavior.changed import Changes, Choice
+from skill_evals.behavior.changed import CaseReason, ChangedCases
 from skill_evals.model.document import Document, Notes, Section
 from skill_evals.util.text import code, count, listed
 
 
-def with_changes(report: Document, changes: Changes) -> Document:
+def with_changes(report: Document, changes: ChangedCases) -> Document:
     """The report with a section and a key that give the reason for each case."""
     base = code(changes.base)
     total = count(len(changes.run) + len(changes.skipped), "case")
@@ -33,7 +33,7 @@ def with_changes(report: Document, changes: Changes) -> Document:
     )
 
 
-def _by_reason(choices: Sequence[Choice]) -> list[str]:
+def _by_reason(choices: Sequence[CaseReason]) -> list[str]:
     """An item for each reason, which names the skills and their cases."""
     found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for skill, case, reason in choices:
@@ -49,5 +49,5 @@ def _cases(ids: Sequence[str]) -> str:
     return count(len(ids), "case") if len(ids) > 3 else ", ".join(ids)
 
 
-def _data(choice: Choice) -> dict[str, str]:
+def _data(choice: CaseReason) -> dict[str, str]:
     return {"skill": choice.skill, "id": str(choice.case), "reason": choice.reason}

@@ -7,7 +7,7 @@ from contextlib import closing, nullcontext
 from dataclasses import replace
 
 from skill_evals.behavior.advice import advice
-from skill_evals.behavior.changed import Changes, keep_changed
+from skill_evals.behavior.changed import ChangedCases, keep_changed
 from skill_evals.behavior.plan import Planner, RunOptions
 from skill_evals.behavior.report.case_list import listing
 from skill_evals.behavior.report.changes import with_changes
@@ -108,7 +108,7 @@ def _require_cases(targets: Sequence[Target], passed_over: Sequence[str], args: 
 
 def _choose(
     targets: Sequence[Target], planner: Planner, settings: RunSettings, args: Namespace
-) -> Changes | None:
+) -> ChangedCases | None:
     caseless = {target for target in targets if not target.cases}
     if len(caseless) < len(targets):
         filter_cases(targets, args.tags, args.ids)
@@ -150,7 +150,7 @@ def _run(
     engine: Engine,
     args: Namespace,
     root: str,
-    changes: Changes | None,
+    changes: ChangedCases | None,
 ) -> int:
     options = planner.options
     compares = args.agreement or args.close_calls
