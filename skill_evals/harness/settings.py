@@ -14,11 +14,13 @@ from skill_evals.util.text import code, listed, suggest
 from skill_evals.util.warnings import warn
 
 RUNNABLE = tuple(name for name in ADAPTERS if name != "provider")
+# An agent that has made this many rounds of calls without loading a skill works without it.
+TRIGGER_WINDOW = 8
 
 # The keys of `test-settings.schema.json` that are fields, of the same name, of the classes below.
 _LIMIT_KEYS = ("max_turns", "max_agent_turns", "timeout_secs", "max_cost_usd", "max_tokens")
-_RUN_KEYS = ("judge_agent", "judge_model", "jobs", "spy", *_LIMIT_KEYS)
-_JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json")
+_RUN_KEYS = ("judge_agent", "judge_model", "jobs", "spy", "trigger_window", "transcripts")
+_JUDGE_KEYS = ("vendor", "api_key_env", "base_url", "timeout_secs", "strict_json", "max_tokens")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class ApiJudge:
     base_url: str | None = None
     timeout_secs: float = 60
     strict_json: bool = True
+    max_tokens: int | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,8 @@ class RunSettings:
     mocks: tuple[Mock, ...] = ()
     spy: bool = False
     chosen: frozenset[str] = frozenset()
+    trigger_window: int = TRIGGER_WINDOW
+    transcripts: str = ""
 
 
 def run_settings(merged: MergedLayers) -> RunSettings:
@@ -85,7 +90,7 @@ def run_settings(merged: MergedLayers) -> RunSettings:
         judge=ApiJudge(**judge) if judge else None,
         mocks=tuple(read_mock(m, f"shared_{at}") for at, m in enumerate(data.get("mocks", ()))),
         chosen=frozenset(data.keys() & _LIMIT_KEYS),
-        **{key: data[key] for key in _RUN_KEYS if key in data},
+        **{key: data[key] for key in (*_RUN_KEYS, *_LIMIT_KEYS) if key in data},
     )
 
 
