@@ -114,15 +114,12 @@ class Linter:
         """A row for each skill, and the findings that are about no selected skill's SKILL.md."""
         selection = self._selection
         packed, of_catalog = self._packed_hits()
-        selected = set(selection.skills)
-        shared: dict[Skill | None, list[Hit]] = defaultdict(list)
+        shared: dict[int | None, list[Hit]] = defaultdict(list)
         for number, hit in zip(of_catalog[0], unpacked(of_catalog[1]), strict=True):
-            skill = None if number is None else self._all_skills[number]
-            if skill in selected or not selection.is_by_name or self._is_their_manifest(hit):
-                shared[skill if skill in selected else None] += self._under_policy([hit], skill)
+            shared[number].append(hit)
         rows = []
-        for skill in selection.skills:
-            outcome = LintResult(skill, selection.settings, unpacked(packed[skill]) + shared[skill])
+        for at, skill in enumerate(selection.skills):
+            outcome = LintResult(skill, selection.settings, unpacked(packed[skill]) + shared[at])
             if hidden := {hit[1:] for hit in outcome.reported if is_hidden(hit.finding)}:
                 outcome = outcome._replace(hits=[h for h in outcome.hits if h[1:] not in hidden])
             self.fixable += sum(bool(hit.edits) for hit in outcome.reported)
@@ -163,17 +160,16 @@ class Linter:
         return _packed(self.hits(skill)) if skill else self._of_catalog(), log[known:]
 
     def _of_catalog(self) -> tuple[list[int | None], list[Any]]:
-        """The hits of the rules on the whole catalog, and the place there of each one's skill."""
-        numbers = {skill: at for at, skill in enumerate(self._all_skills)}
-        hits = list(catalog_hits(self._context, self._rules))
-        places = [numbers[skill] if skill else None for skill, _ in hits]
-        return places, _packed([hit for _, hit in hits])
-
-    @cached_property
-    def _all_skills(self) -> list[Skill]:
-        """Those that a rule on the catalog may tell of: a second link to a SKILL.md is one too."""
-        found = self._selection.found
-        return [*found.skills, *found.issues.linked_files]
+        """The hits of the rules on the whole catalog, and which selected skill each is about."""
+        numbers = {skill: at for at, skill in enumerate(self._selection.skills)}
+        places: list[int | None] = []
+        hits = []
+        for skill, found in catalog_hits(self._context, self._rules):
+            if skill in numbers or not self._selection.is_by_name or self._is_their_manifest(found):
+                for hit in self._under_policy([found], skill):
+                    places.append(numbers.get(skill) if skill else None)
+                    hits.append(hit)
+        return places, _packed(hits)
 
     def _packed_hits(self) -> tuple[dict[Skill, list[Any]], Sequence[Any]]:
         results = self._batch.results()

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
+from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.lineup.model import Lineup, LineupEntry
 from skill_evals.catalog.lineup.repository import findable_in, places_of
 from skill_evals.catalog.lineup.states import line_up
@@ -20,7 +21,7 @@ def at_start(selection: Selection, agent: str | None) -> RoutingCatalog:
     """Who competes for the first prompt of a session, when no file has been touched yet."""
     catalog = selection.catalog
     routing = RoutingCatalog(catalog, selection.settings, agent)
-    waiting = set(filter(awaited_paths, catalog.skills))
+    waiting = _waiting(catalog)
     if not (waiting and agent and AGENTS[agent].hides_until_paths):
         return routing
     shown = {skill: routing.listing(skill) for skill in catalog.skills if skill not in waiting}
@@ -33,6 +34,7 @@ class ListingNotes:
     def __init__(self, selection: Selection, routing: RoutingCatalog) -> None:
         self._skills = selection.catalog.skills
         self._routing = routing
+        self._waiting = _waiting(selection.catalog)
         self._lineups = _lineups(selection, routing.agent)
         self._entries = {e.found.skill: e for lineup in self._lineups for e in lineup.entries}
 
@@ -41,7 +43,7 @@ class ListingNotes:
         routing = self._routing
         (ranking,) = routing.router.rank([Query(prompt, pool=pool)])
         winner = None if ranking.winner is None else routing.skill(ranking.winner)
-        if winner and routing.agent is None and awaited_paths(winner):
+        if winner and routing.agent is None and winner in self._waiting:
             yield f"Claude Code does not list {code(winner.name)} {awaiting(winner)}."
         if not self._lineups:
             return
@@ -69,6 +71,11 @@ class ListingNotes:
             for s in self._skills
         ]
         return Router(entries)
+
+
+def _waiting(catalog: Catalog) -> set[Skill]:
+    """The skills that Claude Code lists only once a file is touched. A plugin's never wait."""
+    return {skill for skill in catalog.skills if awaited_paths(skill) and not catalog.plugin(skill)}
 
 
 def _lineups(selection: Selection, agent: str | None) -> list[Lineup]:

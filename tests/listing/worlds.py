@@ -68,7 +68,7 @@ class World:
         self.home.write(f"{path}/.claude-plugin/plugin.json", manifest)
         self.home.write(f"{path}/gemini-extension.json", manifest)
         for skill in (f"{name}-{version.replace('.', '')}", self.chance.choice(CLASHING)):
-            self.skill(self.home, f"{path}/skills/{skill}")
+            self.skill(self.home, f"{path}/skills/{skill}", extra="paths: ['*.rs']\n")
         self.command(self.home, f"{path}/commands/{name}-command.md")
         return str(self.home.root / path)
 

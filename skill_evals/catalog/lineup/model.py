@@ -31,6 +31,11 @@ class Found(NamedTuple):
     location: str = ""
     held: Held | None = None
 
+    @property
+    def is_of_plugin(self) -> bool:
+        """Whether a plugin ships it. Claude Code lists such a skill whatever its `paths`."""
+        return self.source.startswith("plugin ")
+
 
 @dataclass
 class Findable:

@@ -53,7 +53,7 @@ def _held(agent: Agent, found: Found) -> Held | None:
         return Held("refused", reason)
     if reason := own_hiding(skill, agent):
         return Held("hidden", reason)
-    if agent.hides_until_paths and awaited_paths(skill):
+    if agent.hides_until_paths and awaited_paths(skill) and not found.is_of_plugin:
         return Held("hidden", f"it is not listed {awaiting(skill)}")
     return found.held
 
