@@ -38,8 +38,8 @@ class CLIContext:
 
     With no `mode`, code runs on Databricks, or is only checked if no workspace is set up. `root`
     is the folder that holds `.test`. With no `agent`, the stored answers are replayed. Unless it is
-    given, `jobs` comes from the settings of `test`. The `mcp_` tools are another way to give an
-    `executor`.
+    given, `jobs` comes from the settings of `test`. `transcripts` is a folder for the agent's. The
+    `mcp_` tools are another way to give an `executor`.
     """
 
     root: str | os.PathLike[str] | None = None
@@ -51,6 +51,7 @@ class CLIContext:
     judge: str | None = None
     judge_model: str | None = None
     jobs: int = _FromSettings(DEFAULT_JOBS)
+    transcripts: str | os.PathLike[str] | None = None
     mcp_execute_command: Tool | None = None
     mcp_execute_sql: Tool | None = None
     mcp_upload_file: Tool | None = None
@@ -109,6 +110,7 @@ class CLIContext:
             "platforms": self.agent and [self.agent],
             "models": self.model and [self.model],
             "judge_model": self.judge_model,
+            "transcripts": self.transcripts and os.fspath(self.transcripts),
             "jobs": None if isinstance(self.jobs, _FromSettings) else self.jobs,
         }
         return given("an argument", arguments), judge_layer(self.judge, "`judge`")

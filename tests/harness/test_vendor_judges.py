@@ -42,7 +42,10 @@ def judge_of(lab, vendor, *replies, cancel=None, **settings):
 
 
 def grade(judge):
-    return judge.grade(JudgeRecord(answered("Hello there")), [Criterion("It greets")])[0].value
+    [found] = judge.grade(JudgeRecord(answered("Hello there")), [Criterion("It greets")])
+    if isinstance(found, AgentError):
+        raise found
+    return found.value
 
 
 def error_of(judge):
