@@ -37,7 +37,7 @@ def test_the_sample_runs_and_leaves_nothing(online, workspace, compute):
 
 def test_the_checklist_for_a_workspace_holds_on_the_scripted_one(online, workspace):
     online.sample()
-    page = (ROOT / "docs/databricks.md").read_text().partition("## Checking a workspace")[2]
+    page = (ROOT / "docs/databricks.md").read_text("utf-8").partition("## Checking a workspace")[2]
     steps = re.findall(r"(?m)^\| `(.+?)` \| (\d) \|", page)
     assert len(steps) == 7
     for command, status in steps[:-1]:  # MLflow has tests of its own

@@ -276,7 +276,7 @@ def test_an_executor_of_ones_own(tree):
 
 
 def test_the_public_names_and_the_schemas_are_documented():
-    page = (ROOT / "docs/ground-truth.md").read_text()
+    page = (ROOT / "docs/ground-truth.md").read_text("utf-8")
     assert [name for name in api.__all__ if not getattr(api, name) or f"`{name}" not in page] == []
     for schema in (ROOT / "skill_evals/schemas").glob("truth-*"):
         assert schema.read_text() == (ROOT / "references" / schema.name).read_text()
