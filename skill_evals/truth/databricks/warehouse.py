@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,10 +14,10 @@ from skill_evals.truth.results import Execution
 from skill_evals.util.errors import ServiceError
 
 if TYPE_CHECKING:
-    from databricks.sdk.service.sql import StatementResponse
+    from databricks.sdk.service.sql import EndpointInfo, StatementResponse
 
 # A statement that fails with one of these says nothing about its text.
-_SERVICE_FAULTS = frozenset(
+SERVICE_FAULTS = frozenset(
     """CANCELLED DEADLINE_EXCEEDED INTERNAL_ERROR IO_ERROR RESOURCE_EXHAUSTED UNAUTHENTICATED
     SERVICE_UNDER_MAINTENANCE TEMPORARILY_UNAVAILABLE WORKSPACE_TEMPORARILY_UNAVAILABLE
     """.split()  # noqa: SIM905
@@ -58,15 +59,13 @@ class Warehouse:
         seconds = time.monotonic() - started
         compute = {"warehouse_id": warehouse}
         if state == "SUCCEEDED":  # even after a cancel, which can lose the race
-            rows = self._rows(reply)
-            shown = "\n".join("\t".join(map(str, row)) for row in rows[:10])
-            return Execution("pass", shown[:2000], rows=rows, seconds=seconds, compute=compute)
+            return sql_result(self._rows(reply), seconds, compute)
         if not in_time and "RUNNING" in states:
             cause = f"it was cancelled after {request.timeout:g} seconds"
         elif not in_time:
             message = f"warehouse {warehouse} did not start in {request.timeout:g} seconds"
             raise ServiceError(message, "Start it, or raise `--timeout`.")
-        elif state != "FAILED" or (fault and enum_text(fault.error_code) in _SERVICE_FAULTS):
+        elif state != "FAILED" or (fault and enum_text(fault.error_code) in SERVICE_FAULTS):
             message = f"warehouse {warehouse} could not run a statement"
             raise self._connection.service_error(message, cause)
         return Execution("fail", error=cause, seconds=seconds, compute=compute)
@@ -109,16 +108,35 @@ class Warehouse:
             if not self._id:
                 api = self._connection.client.warehouses
                 found = self._connection.retry("list the warehouses", lambda: list(api.list()))
-                ranked = sorted(
-                    (_READINESS.index(enum_text(w.state)), not w.enable_serverless_compute, w.id)
-                    for w in found
-                    if w.id and enum_text(w.state) in _READINESS
-                )
-                if not ranked:
+                usable = sorted(filter(_can_write, found), key=_rank)
+                if not usable:
+                    message = "you have no SQL warehouse that can write in this workspace"
                     remedy = "Create one. With `--schema`, Python alone needs none."
-                    raise UnavailableError("you have no SQL warehouse in this workspace", remedy)
-                self._id = ranked[0][2]
+                    raise UnavailableError(message, remedy)
+                self._id = usable[0].id or ""
             return self._id
+
+
+def sql_result(
+    rows: Sequence[Sequence[str | None]], seconds: float, compute: Mapping[str, str]
+) -> Execution:
+    """The result of a statement that succeeded."""
+    shown = "\n".join("\t".join(map(str, row)) for row in rows[:10])
+    return Execution("pass", shown[:2000], rows=rows, seconds=seconds, compute=compute)
+
+
+def _can_write(warehouse: EndpointInfo) -> bool:
+    is_for_reads = enum_text(warehouse.warehouse_type) == "REALTIME"
+    return enum_text(warehouse.state) in _READINESS and not is_for_reads
+
+
+def _rank(warehouse: EndpointInfo) -> tuple[bool, int, bool, str]:
+    return (
+        enum_text(warehouse.health and warehouse.health.status) == "FAILED",
+        _READINESS.index(enum_text(warehouse.state)),
+        not warehouse.enable_serverless_compute,
+        warehouse.id or "",
+    )
 
 
 def _state(reply: StatementResponse) -> str:
