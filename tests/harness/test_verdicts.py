@@ -171,7 +171,7 @@ def test_a_failure_for_want_of_the_shell_names_the_flag(lab, agent):
     case = {"skill": "../skills/greeter", "input": "Count"}
     lab.write(
         "tests/a.skilltest.yaml",
-        json.dumps(case | {"evals": [{"type": "output", "contains": ["42"]}]}),
+        json.dumps(case | {"evals": [{"type": "output", "contains": ["42", "sum"]}]}),
     )
     tries = [shell("echo $((6 * 7))")] if agent != "opencode" else []
     lab.script(load("greeter"), *tries, "I cannot.")
@@ -181,7 +181,7 @@ def test_a_failure_for_want_of_the_shell_names_the_flag(lab, agent):
     assert result.status == 1
     said = " ".join(result.out.split())
     assert ("was refused `bash(echo" if tries else "was not offered a shell") in said
-    assert "`--allow shell` (the setting `allow`) grants it, as pytest does by default" in said
+    assert said.count("`--allow shell` (the setting `allow`) grants it, as pytest does") == 1
 
 
 def test_a_command_that_codexs_sandbox_stops_names_the_flag(lab):

@@ -90,7 +90,7 @@ def test_every_kind_of_mock_and_stubbed_text_stays_text(lab, agent):
         if event.output and event.name == "bash"
     }
     assert report.passed is True
-    assert outputs == {HOSTILE, "new", "Offline.", "end"}
+    assert outputs == {HOSTILE, "new", "Offline.", "real\nend"}  # only `fetch it` was stubbed
     assert mocks[1].calls[0].command == "echo old"
 
 

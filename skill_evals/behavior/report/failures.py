@@ -26,9 +26,13 @@ def failure_notes(batch: Batch) -> list[Notes]:
     """A list for each outcome of a suspected regression, then the other failures and the faults."""
     items = defaultdict(list)
     for result in batch.results:
+        said: set[str] = set()  # a hint on the run comes with each of its failures
         for found in result.expectations():
             if found.passes < found.runs:
-                lines = [f"{code(str(result.planned.case.id))}: {found.text}", *_evidence(found)]
+                evidence = _evidence(found)
+                lines = [f"{code(str(result.planned.case.id))}: {found.text}", *evidence[:1]]
+                lines += [line for line in evidence[1:] if line not in said or line == "..."]
+                said.update(evidence)
                 lines += _details(batch, result, found)
                 items[_outcome(result, found)].append("\n".join(lines))
     titles = [*OUTCOMES.values(), "Failed"]
