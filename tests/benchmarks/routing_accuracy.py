@@ -105,9 +105,10 @@ def summarize(rows):
     def pooled(part, whole):
         return sum(row[part] for row in rows) / max(sum(row[whole] for row in rows), 1)
 
+    plain_right = sum(row["plain"] * row["positives"] for row in rows)
     return {
         "plain": fmean(row["plain"] for row in rows),
-        "plain_pooled": fmean((row["plain"] for row in rows), [row["positives"] for row in rows]),
+        "plain_pooled": plain_right / sum(row["positives"] for row in rows),
         "top1": fmean(row["right"] / row["positives"] for row in rows),
         "top1_above_floor": fmean(row["passed"] / row["positives"] for row in rows),
         "top1_pooled": pooled("right", "positives"),
