@@ -1,4 +1,9 @@
-"""Task, discipline and orchestrator skills: telling them apart, and what each adds to grading."""
+"""Task, discipline and orchestrator skills: telling them apart, and what each adds to grading.
+
+A discipline has a table of excuses, an "iron law", or two of: red flags, a STOP section, NEVER, "no
+exceptions" and pressure scenarios. An orchestrator says that it only sequences, or invokes four
+other skills, or two if it speaks of coordinating. Every skill that it names is installed.
+"""
 
 import re
 from collections.abc import Sequence

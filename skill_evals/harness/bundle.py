@@ -1,4 +1,11 @@
-"""A skill's files as an agent gets them, read once from the disk or from a commit."""
+"""A skill's files as an agent gets them, read once from the disk or from a commit.
+
+The `evals` folder is left out, unless SKILL.md mentions `evals/`. With a skill come, transitively,
+the skills that it invokes, in forms such as `plugin:name` or "the name skill" but not under
+"Related skills" or after "see"; and the files that its pages and scripts reach by `../`,
+`${CLAUDE_PLUGIN_ROOT}` or a link, with a script's neighbours. Left out, and named, are what no
+installation has, what git ignores, and what the agent would take for its own settings or rules.
+"""
 
 import hashlib
 import os

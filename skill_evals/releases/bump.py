@@ -1,4 +1,9 @@
-"""Raising the version that a skill ships under, and starting its changelog entry."""
+"""Raising the version that a skill ships under, and starting its changelog entry.
+
+`metadata.version` moves along when it repeats `version`. A plugin with no changelog gets one only
+with a message. A changelog that several skills share through links gets one entry for each new
+version, and one in an unknown encoding gets only ASCII.
+"""
 
 import datetime
 import os

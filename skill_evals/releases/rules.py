@@ -37,6 +37,20 @@ VERSION_NOT_BUMPED = Rule(
     `basic`, a skill with no version of its own ships under that of its plugin, as the plugin's
     commands, agents, hooks and scripts do. Where the policy is a bump for each release, only a
     version that goes down is a fault.
+
+    The files that those name count too. So does, in a folder of the plugin's own, any file but
+    documents, pictures, tests and tooling.
+
+    `version-policy = "auto"` takes a bump for each release where a release tool's config, script or
+    workflow names the file with the version: release-please, semantic-release, changesets, knope,
+    release-it, standard-version, commit-and-tag-version, commitizen or cargo-release, and
+    bumpversion or tbump unless changes come bumped.
+
+    Otherwise it goes by the base's history. It takes a bump for each change if the base is a tag,
+    or the last 5 changes came bumped, or at least 3 and half of all. It takes one for each release
+    if changes land unbumped and releases follow: 2 in 3 changes, with two commits that only
+    release; 4 in 5, with any two releases; or all of at least 3, with one such commit. With no such
+    evidence, a skill follows the plugin that ships it, and else needs a bump for each change.
     """,
     bad="(an edited skill, at 1.2.0 both before and after)",
     good="(an edited skill, at 1.2.0 before and 1.2.1 after)",
@@ -71,6 +85,9 @@ CHANGELOG_ENTRY_MISSING = Rule(
 
     An entry is a heading of level 2 or deeper that starts with the version, bare or in square
     brackets. Under `basic`, only a skill that keeps a changelog needs one.
+
+    There any level and a leading `v` will do. A plugin at the top of a repository needs an entry
+    only if that file has one for its version at the base.
     """,
     bad="## Unreleased\n- Read rotated pages.",
     good="## 1.2.1 - 2026-05-04\n- Read rotated pages.",

@@ -1,4 +1,9 @@
-"""SARIF 2.1.0, with all that GitHub's code scanning requires and within its limits."""
+"""SARIF 2.1.0, with all that GitHub's code scanning requires and within its limits.
+
+A result ends where its fault does, or else with its line, and columns count code points. Its
+`primaryLocationLineHash` is the one that `upload-sarif` computes, so an alert stays the same when
+its line moves.
+"""
 
 import gzip
 import hashlib

@@ -60,6 +60,14 @@ PROMPT_MISSED = Rule(
     It was written for a real agent, which understands more than shared words. So only a clear
     miss draws a warning, one for each pair of skills. Those that are too close to call are summed
     up in one `info`, whatever this rule's level, and `ask` can settle them.
+
+    "Should not trigger" passes unless the skill wins with confidence. `check` shows ten of the
+    warnings, and `route` all.
+
+    A prompt is about the skill that its file is in, else the one that a field names, else the one
+    that the file or a folder on its path is called after, else its plugin's only skill. A skill
+    that its `expected_output` hands the request to may win it too. An eval with no label is a
+    positive, unless its id, a tag, a key or a sentence suggests a negative. Then it is not routed.
     """,
     bad="description: Works with documents.",
     good="description: Fill PDF forms. Use when given a form to complete.",

@@ -1,4 +1,8 @@
-"""The folders in which people keep cases, which the search for skills does not enter."""
+"""The folders in which people keep cases, which the search for skills does not enter.
+
+Sample catalogs, fixtures, input files and results are left out. Deep in `tests`, a file counts only
+if it is in a skill or names one. `lint` alone reads only the top of these folders.
+"""
 
 import os
 from collections.abc import Iterator, Mapping

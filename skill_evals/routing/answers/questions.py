@@ -1,4 +1,9 @@
-"""What a model is asked about a prompt, and how long its answer holds."""
+"""What a model is asked about a prompt, and how long its answer holds.
+
+The leading candidates are the scorer's first three that have at least a third of the best score. An
+answer is tied to the skills that a case expects too, or fixing one of those would never refresh a
+wrong answer.
+"""
 
 import hashlib
 import json

@@ -2,6 +2,10 @@
 
 Only what a run made is ever dropped. Each schema has a name that no other run can have, and a
 catalog is known for ours by its comment.
+
+The schema's name gains ten random characters. The answer and the DDL are rewritten to it at
+`CATALOG.SCHEMA`, `/Volumes/CATALOG/SCHEMA`, `SCHEMA.TABLE` for a table of the fixtures, `USE
+SCHEMA` and the like, and a string given to a name with `schema`, `database` or `db` in it.
 """
 
 import os

@@ -1,4 +1,9 @@
-"""Checking SQL with no warehouse. What can be neither proved nor faulted is left unverified."""
+"""Checking SQL with no warehouse. What can be neither proved nor faulted is left unverified.
+
+A statement fails for an open quote or parenthesis, an unknown first word, a gap in a list, or a
+query that sqlglot rejects. A form that sqlglot does not know, a template and a lone clause are
+unverified. A block that ran on Databricks is valid.
+"""
 
 import logging
 from itertools import pairwise
