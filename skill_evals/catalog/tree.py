@@ -101,14 +101,20 @@ class DiskTree:
 
 
 def walk(
-    tree: Tree, top: str, enters: Callable[[str], bool]
+    tree: Tree,
+    top: str,
+    enters: Callable[[str], bool],
+    entries_of: Callable[[str], Mapping[str, Kind]] | None = None,
 ) -> Iterator[tuple[str, Mapping[str, Kind]]]:
-    """Each folder that can be listed, with its entries, in path order and through no link."""
+    """Each folder that can be listed, with its entries, in path order and through no link.
+
+    `entries_of` takes the place of `tree.entries`.
+    """
     waiting = [top]
     while waiting:
         folder = waiting.pop()
         try:
-            entries = tree.entries(folder)
+            entries = (entries_of or tree.entries)(folder)
         except OSError:
             continue
         yield folder, entries

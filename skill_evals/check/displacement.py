@@ -14,10 +14,10 @@ from skill_evals.lint.context import Context
 from skill_evals.lint.rules.budget import groups
 from skill_evals.model.agents import AGENTS, Agent
 from skill_evals.model.findings import FILE_START, Finding, Rule, severities
-from skill_evals.model.listing_results import PushedOut
 from skill_evals.util.text import code, listed
 
 if TYPE_CHECKING:
+    from skill_evals.model.listing_results import PushedOut
     from skill_evals.vcs.comparison import Comparison
 
 LISTING_DISPLACED = Rule(
@@ -80,6 +80,7 @@ def displaced(selection: Selection, comparison: Comparison) -> Iterator[Finding]
 
 def displacement(before: Lineup, now: Lineup) -> tuple[tuple[str, ...], tuple[PushedOut, ...]]:
     """The skills that take more room than at the base, and the unedited ones that pay for it."""
+    from skill_evals.model.listing_results import PushedOut
 
     def is_shorter(entry: LineupEntry, was: LineupEntry) -> bool:
         return entry.is_shortened and len(entry.text) < len(was.text)

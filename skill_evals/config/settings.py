@@ -6,8 +6,15 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from skill_evals.documents.source import DocumentError
 from skill_evals.model.agents import AGENTS
-from skill_evals.model.findings import FILE_START, PROFILES, SEVERITIES, Profile, Severity, Span
-from skill_evals.model.version_results import VersionPolicy
+from skill_evals.model.findings import (
+    FILE_START,
+    PROFILES,
+    SEVERITIES,
+    Profile,
+    Severity,
+    Span,
+    VersionPolicy,
+)
 from skill_evals.util.paths import display
 from skill_evals.util.text import code, listed, suggest
 

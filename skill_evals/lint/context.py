@@ -8,7 +8,7 @@ from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.packages import Packages
 from skill_evals.catalog.placement import Placement, placement
 from skill_evals.catalog.skill import Skill
-from skill_evals.catalog.tree import Kind
+from skill_evals.catalog.tree import Kind, Tree
 from skill_evals.config import Settings
 from skill_evals.model.agents import AGENTS, DEFAULT_AGENTS
 from skill_evals.util.paths import composed
@@ -35,7 +35,7 @@ class Context:
         self.paths = paths
         self._placements: dict[Skill, Placement] = {}
         self._by_casefold: dict[str, dict[str, str]] = {}
-        self._listings: dict[str, Mapping[str, Kind]] = {}
+        self._listings = {skill.folder: skill.entries for skill in catalog.skills}
 
     @cached_property
     def considered(self) -> frozenset[str]:
@@ -80,9 +80,16 @@ class Context:
         """What is in a folder of the skill's tree. Nothing, if it is not one."""
         if folder == skill.folder:
             return skill.entries
+        return self._entries(skill.tree, folder)
+
+    def entries(self, folder: str) -> Mapping[str, Kind]:
+        """The same for a rule that walks the catalog's tree. Each folder is listed once a run."""
+        return self._entries(self.catalog.plugins.tree, folder)
+
+    def _entries(self, tree: Tree, folder: str) -> Mapping[str, Kind]:
         if folder not in self._listings:
             try:
-                self._listings[folder] = skill.tree.entries(folder)
+                self._listings[folder] = tree.entries(folder)
             except (OSError, ValueError):
                 self._listings[folder] = {}
         return self._listings[folder]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -53,14 +54,24 @@ def _processes_for(skills: Sequence[Skill], profile: Profile) -> int:
 
 
 def _packed(hits: Sequence[Hit]) -> list[Any]:
-    return [(tuple(vars(finding).values()), tuple(map(tuple, edits))) for _, finding, edits in hits]
+    """Plain data. The first item has the excerpts, so that a line is there only once."""
+    excerpts: dict[str, int] = {}
+    rows = []
+    for _, finding, edits in hits:
+        number = excerpts.setdefault(finding.excerpt, len(excerpts))
+        rows.append(
+            (tuple((vars(finding) | {"excerpt": ""}).values()), number, [*map(tuple, edits)])
+        )
+    return [list(excerpts), *rows] if rows else []
 
 
 def unpacked(packed: list[Any]) -> list[Hit]:
     """The hits that a result of `lint_batch` stands for."""
-    return [
-        Hit(_BY_ID[f[0]], Finding(*f), tuple(Edit(*edit) for edit in edits)) for f, edits in packed
-    ]
+    hits = []
+    for fields, number, edits in packed[1:]:
+        finding = replace(Finding(*fields), excerpt=packed[0][number])
+        hits.append(Hit(_BY_ID[finding.rule], finding, tuple(Edit(*edit) for edit in edits)))
+    return hits
 
 
 class Linter:

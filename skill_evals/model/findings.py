@@ -8,6 +8,7 @@ from skill_evals.util.paths import display
 
 Severity = Literal["error", "warning", "info"]
 Profile = Literal["basic", "contract", "strict"]
+VersionPolicy = Literal["per-change", "per-release"]
 Part = Literal["lint", "versions", "routing", "overlap", "report"]
 
 ALL_PARTS: tuple[Part, ...] = ("lint", "versions", "routing", "overlap")  # of a check

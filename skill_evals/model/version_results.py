@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Change = Literal["changed", "new", "renamed", "deleted"]
+from skill_evals.model.findings import VersionPolicy
 
-VersionPolicy = Literal["per-change", "per-release"]
+Change = Literal["changed", "new", "renamed", "deleted"]
 
 
 @dataclass(frozen=True)

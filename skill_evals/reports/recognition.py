@@ -11,7 +11,8 @@ _STARTS = (
     r'Prompt: \\?"[^\n]*"\n\n(?:\| Rank \| Skill |No skill wins)',
     # Text: of `test` and `truth`, of `rules`, of `why`, of `--diff` and of `listing`
     _COUNTS,
-    r"(?:PASS|FAIL|ERROR): [^\n]*(?:\n\n|\b(?:cases?|candidates?|scorers?|Saved|\d+ files?)\b)",
+    r"(?:PASS|FAIL|ERROR): [^\n]*"
+    r"(?:\n\n|\b(?:cases?|prompts?|candidates?|scorers?|Saved|\d+ files?)\b)",
     r"rule +basic +contract +strict\n|[a-z-]+ \(basic: \w+, contract: ",
     r'"[^\n]*"\n\n(?: +[\d-]+  [^\n]*  -?\d\.\d{3}|No skill wins)',
     r"--- a/[^\n]*/(?i:SKILL\.md)\t?\n\+\+\+ b/|--- a/SKILL\.md\n",

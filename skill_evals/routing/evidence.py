@@ -22,7 +22,7 @@ from skill_evals.routing.scorer.model import (
 from skill_evals.routing.scorer.neighbours import nearness
 from skill_evals.routing.scorer.phrases import (
     STRETCH,
-    PhraseIndex,
+    phrase_index,
     size,
     tokens,
     without_references,
@@ -88,7 +88,7 @@ def find_conflicts(edits: Edits, clashes: Sequence[Clash]) -> list[Conflict]:
     sets = edits.after.sets
     copies = {
         (shared.first, shared.second): shared
-        for shared in PhraseIndex(entries).copied(before)
+        for shared in phrase_index(tuple(entries)).copied(before)
         if are_together(sets[shared.first], sets[shared.second])
     }
     pairs = sorted(by_pair.keys() | copies.keys())

@@ -1,6 +1,5 @@
 """What an entry costs in each agent's listing, and who gets the room when there is too little."""
 
-import html
 from bisect import bisect_right
 from collections.abc import Sequence
 
@@ -19,6 +18,8 @@ def cost(agent: Agent, found: Found, text: str) -> int:
         line = f"- {name}: {text and text + ' '}(file: r0/{found.location})\n"
         return -(-len(line.encode("utf-8", "replace")) // _CODEX_TOKEN) * _CODEX_TOKEN
     if agent.id == "copilot":
+        import html
+
         location = USER if found.source == USER else PROJECT  # each entry says which
         return len(name + html.escape(text) + location) - len(PROJECT) + agent.overhead
     return len(name) + len(text) + agent.overhead

@@ -1,11 +1,15 @@
 """What an agent finds, before and after it has made a listing of it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skill_evals.catalog.skill import Skill
 from skill_evals.model.agents import Agent
-from skill_evals.model.listing_results import State
+
+if TYPE_CHECKING:  # lint should not pay for defining the results of `listing`
+    from skill_evals.model.listing_results import State
 
 USER = "user"
 PROJECT = "project"

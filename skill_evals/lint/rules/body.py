@@ -117,6 +117,7 @@ def accidental_command(skill: Skill, context: Context) -> Iterator[Problem]:
 
 
 @lru_cache(maxsize=1)
+@lru_cache(maxsize=1)  # several rules ask in turn
 def load_time_commands(skill: Skill) -> list[BodyMatch]:
     """The commands that the body means Claude Code to run as the skill loads."""
     if "!`" not in skill.source.text and "```!" not in skill.source.text:

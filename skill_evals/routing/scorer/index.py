@@ -42,6 +42,9 @@ def _sentences(entry: SkillEntry) -> Sequence[Sequence[str]]:
     return [words(entry.title)] * TITLE_WEIGHT + [words(claim) for claim in entry.claims]
 
 
+_terms_of = lru_cache(maxsize=8 * KEPT_ENTRIES)(terms)
+
+
 class Space:
     """One view of a catalog: a unit vector for each text, and each term's column and IDF."""
 
@@ -107,7 +110,7 @@ class Space:
         return dict(zip(columns, self.rows.data[start:end].tolist(), strict=True))
 
     def _terms(self, text: Sequence[Sequence[str]]) -> list[str]:
-        return [term for sentence in text for term in terms(self.view, sentence)]
+        return [term for sentence in text for term in _terms_of(self.view, tuple(sentence))]
 
 
 class Index:

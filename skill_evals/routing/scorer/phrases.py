@@ -209,3 +209,9 @@ def _short_runs(sentence: str) -> Iterator[tuple[Run, tuple[int, int]]]:
         if len(item) == 1:
             yield (item[0].stem,), (item[0].start, item[0].end)
         yield from (((a.stem, b.stem), (a.start, b.end)) for a, b in pairwise(item))
+
+
+@lru_cache(maxsize=1)
+def phrase_index(entries: tuple[SkillEntry, ...]) -> PhraseIndex:
+    """The index of some entries. The check of edits and `overlap` ask for the same."""
+    return PhraseIndex(entries)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from skill_evals.routing.scorer.mentions import MentionKind, Mentions
@@ -46,6 +46,15 @@ def largest_shares(shares: Mapping[str, float]) -> dict[str, float]:
     return {word: round(share, 4) for word, share in ordered if share >= 0.0005}
 
 
+@lru_cache(maxsize=2)  # the base's outlasts each save of a watch
+def _index_of(entries: tuple[SkillEntry, ...]) -> Index:
+    set_progress("loading the scorer")
+    from skill_evals.routing.scorer.index import Index
+
+    set_progress("indexing descriptions")
+    return Index(entries)
+
+
 class Router:
     """Scores prompts against entries. The index is built on the first prompt, and only then."""
 
@@ -55,11 +64,7 @@ class Router:
     @cached_property
     def index(self) -> Index:
         """The TF-IDF vectors."""
-        set_progress("loading the scorer")
-        from skill_evals.routing.scorer.index import Index
-
-        set_progress("indexing descriptions")
-        return Index(self.entries)
+        return _index_of(tuple(self.entries))
 
     @cached_property
     def mentions(self) -> Mentions:

@@ -10,7 +10,7 @@ from skill_evals.routing.scorer.analyzer import analyze, without_fillers
 from skill_evals.routing.scorer.boundaries import has_boundary
 from skill_evals.routing.scorer.index import Space
 from skill_evals.routing.scorer.model import KEPT_ENTRIES, Similarity, SkillEntry, are_together
-from skill_evals.routing.scorer.phrases import PhraseIndex, without_references
+from skill_evals.routing.scorer.phrases import phrase_index, without_references
 from skill_evals.routing.scorer.words import rejoined, words
 from skill_evals.util.progress import set_progress
 
@@ -40,7 +40,7 @@ def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) 
     set_progress("comparing phrases")
     lists = {
         (shared.first, shared.second): shared.phrases
-        for shared in PhraseIndex(without_references(entries)).shared()
+        for shared in phrase_index(tuple(without_references(entries))).shared()
         if shared.is_list and are_together(sets[shared.first], sets[shared.second])
     }
     cosines |= {pair: _cosine(stems, letters, *pair) for pair in lists.keys() - cosines.keys()}

@@ -1,10 +1,10 @@
 """Which of a prompt's words a skill has, in any form."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from skill_evals.routing.scorer.analyzer import analyze
-from skill_evals.routing.scorer.model import SkillEntry
+from skill_evals.routing.scorer.model import KEPT_ENTRIES, SkillEntry
 from skill_evals.routing.scorer.words import rejoined, words
 
 _MAX_WORDS = 12
@@ -22,7 +22,8 @@ def stem_set(entry: SkillEntry) -> frozenset[str]:
     return frozenset(stems_of(entry))
 
 
-def content_words(prompt: str) -> dict[str, tuple[str, ...]]:
+@lru_cache(maxsize=8 * KEPT_ENTRIES)
+def content_words(prompt: str) -> Mapping[str, tuple[str, ...]]:
     """The prompt's words, fillers aside, each once and with its stems."""
     analyzed = {word.casefold(): analyze(word) for word in words(prompt)}
     return {word: terms.stems for word, terms in analyzed.items() if not terms.is_filler}

@@ -106,7 +106,8 @@ def _files_by_name(context: Context) -> Mapping[str, Sequence[str]]:
         return os.path.basename(folder) not in NEVER_ENTERED and folder not in ignored
 
     files = defaultdict(list)
-    for folder, entries in islice(walk(tree, context.root, enters), limits.FOLDERS_SEARCHED):
+    folders = walk(tree, context.root, enters, context.entries)
+    for folder, entries in islice(folders, limits.FOLDERS_SEARCHED):
         above = os.path.basename(folder)
         for name, kind in entries.items():
             if kind == "file":

@@ -4,8 +4,7 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
-from weakref import WeakKeyDictionary
+from functools import cached_property, lru_cache
 
 from skill_evals.catalog.exclusions import NEVER_ENTERED, is_excluded_dir
 from skill_evals.catalog.plugins import Plugin
@@ -46,6 +45,7 @@ class RepositoryNames:
         self._root = context.root
         self._plugins = context.catalog.plugins
         self._tree = self._plugins.tree
+        self._entries = context.entries
         self._places = {context.placement(skill) for skill in context.catalog.skills}
         self._of_plugin: dict[str, set[str]] = {}
 
@@ -142,12 +142,12 @@ class RepositoryNames:
 
     def _walk(self, waiting: list[str], ignored: frozenset[str]) -> dict[str, Mapping[str, Kind]]:
         found: dict[str, Mapping[str, Kind]] = {}
-        listed = {skill.folder: skill.entries for skill in self._catalog.skills}
+        listed = {skill.folder for skill in self._catalog.skills}
         while waiting:
             folder = waiting.pop()
             if folder in found:
                 continue
-            entries = listed.get(folder) or self._entries(folder)
+            entries = self._entries(folder)
             if found and folder not in listed and is_excluded_dir(self._tree, folder, entries):
                 continue
             if found and ".git" in entries and self._tree.is_worktree(folder):
@@ -162,11 +162,6 @@ class RepositoryNames:
                 elif kind == "link" and SKILL_FILE in (linked := self._entries(path)):
                     found[path] = linked
         return found
-
-    def _entries(self, folder: str) -> Mapping[str, Kind]:
-        with suppress(OSError):
-            return self._tree.entries(folder)
-        return {}
 
     @cached_property
     def _skills(self) -> list[Skill]:
@@ -286,11 +281,7 @@ def _spelling(name: str) -> str:
     return " ".join(sorted(letters(word).removesuffix("s") for word in name.split("-")))
 
 
-_BY_CONTEXT: WeakKeyDictionary[Context, RepositoryNames] = WeakKeyDictionary()
-
-
+@lru_cache(maxsize=1)
 def repository_names(context: Context) -> RepositoryNames:
     """The names of a run, which its rules share."""
-    if context not in _BY_CONTEXT:
-        _BY_CONTEXT[context] = RepositoryNames(context)
-    return _BY_CONTEXT[context]
+    return RepositoryNames(context)
