@@ -235,3 +235,10 @@ def test_a_value_of_any_type_in_the_settings_is_no_crash(project, world):
             project.write(path, json.dumps(spoilt(json.loads(content.removeprefix("// Managed")))))
             assert project.run("listing", "--installed", "--agent", world.agent).status == 0
         project.write(path, content)
+
+
+def test_a_sibling_that_was_not_installed_is_named_so(project, home):
+    home.skill("tea-pot", under=".claude/skills")
+    home.skill("tea-cup", under=".claude/skills", body="For a pot, see tea-pots.\n")
+    [finding] = project.data("lint", "--installed").findings
+    assert finding["message"].startswith("no installed skill is called `tea-pots`")

@@ -42,6 +42,7 @@ class RepositoryNames:
 
     def __init__(self, context: Context) -> None:
         self._catalog = context.catalog
+        self.are_installed = bool(context.catalog.lineups)
         self._root = context.root
         self._plugins = context.catalog.plugins
         self._tree = self._plugins.tree

@@ -71,7 +71,8 @@ def unknown_name(name: str, plugin: str, names: RepositoryNames, loss: str) -> t
         known = names.in_plugin(plugin)
         otherwise = "Use the name that it has now, or remove the reference."
     else:
-        message = f"no skill of this repository is called {code(name)}"
+        skills = "installed skill" if names.are_installed else "skill of this repository"
+        message = f"no {skills} is called {code(name)}"
         known = names.skills
         otherwise = "Use the name that it has now, say where it comes from, or remove it."
     meant = names.kin(name)
