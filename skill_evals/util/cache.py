@@ -86,7 +86,8 @@ def _read(folder: str, name: str) -> tuple[Any, ...]:
         suppress(OSError, ValueError),
         open(os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), encoding="ascii") as file,
     ):
-        checksum, _, text = file.read(MAX_BYTES).partition("\n")
+        size = min(os.fstat(file.fileno()).st_size, MAX_BYTES)
+        checksum, _, text = file.read(size).partition("\n")
         if checksum == digest(name, text):
             return (json.loads(text),)
     return ()

@@ -200,8 +200,9 @@ def test_other_tools_files_are_left_alone(catalog):
 
 
 def test_one_index_serves_all_prompts(catalog, monkeypatch):
-    from skill_evals.routing.scorer import index
+    from skill_evals.routing.scorer import index, router
 
+    router._index_of.cache_clear()
     built = []
     build = index.Index.__init__
     monkeypatch.setattr(index.Index, "__init__", lambda *a: built.append(1) or build(*a))

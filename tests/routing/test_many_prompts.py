@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from skill_evals.routing.scorer import index
+from skill_evals.routing.scorer import index, router
 from tests.support import case
 
 PROMPTS = ["fill in this PDF form", "roll back the deployment", "zzz"]
@@ -31,6 +31,7 @@ def test_each_line_gets_the_answer_that_it_gets_alone(project, separator, encodi
 def test_the_catalog_is_indexed_once_and_the_words_before_are_paths(project, monkeypatch):
     project.write("prompts.txt", "\n".join([*PROMPTS, "visa"]))
     project.cases(case("visa", "my visa application form", ["pdf-forms"]))
+    router._index_of.cache_clear()
     made = []
     build = index.Index.__init__
     monkeypatch.setattr(index.Index, "__init__", lambda *given: made.append(1) or build(*given))
