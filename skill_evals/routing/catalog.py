@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from itertools import starmap
 
 from skill_evals.catalog.catalog import Catalog
 from skill_evals.catalog.lineup.model import Lineup
@@ -16,7 +17,7 @@ from skill_evals.catalog.skill import Skill
 from skill_evals.config import Settings
 from skill_evals.model.agents import AGENTS, Agent
 from skill_evals.model.findings import FILE_START, Span
-from skill_evals.routing.scorer.clauses import split_clauses
+from skill_evals.routing.scorer.clauses import splitter
 from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.router import Router
 from skill_evals.util.cache import cached
@@ -43,13 +44,13 @@ class RoutingCatalog:
         self._agent_spec = AGENTS[agent] if agent else None
         self._shown = _installed(catalog, agent) if shown is None else shown
         labelled = sorted(self._labelled(), key=lambda item: item[0])
-        names = {name for skill in catalog.skills for name in _names(skill)}
+        names = frozenset(name for skill in catalog.skills for name in _names(skill))
         self.copies = [copies for _, copies in labelled]
         listed = [self._listed(label, copies) for label, copies in labelled]
         texts = [(entry.claims[0], entry.names) for entry in listed]
         split = cached(
             lambda: ("clauses", texts, sorted(names)),
-            lambda: [split_clauses(text, own, names) for text, own in texts],
+            lambda: list(starmap(splitter(names), texts)),
         )
         self.entries = [
             entry._replace(claims=tuple(claims), refusals=tuple(refusals))

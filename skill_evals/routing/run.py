@@ -240,9 +240,7 @@ class RoutingCheck:
             return None
         from skill_evals.routing.edits import Edits
 
-        earlier = self.selection.catalog_in(comparison.finder) if comparison else self.earlier
+        earlier = comparison.catalog if comparison else self.earlier
         assert earlier is not None
-        if comparison:
-            comparison.share_unchanged(earlier)
         before = RoutingCatalog(earlier, self.selection.settings, catalog.agent)
         return Edits(before, catalog, comparison.renamed if comparison else {})

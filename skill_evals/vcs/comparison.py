@@ -132,14 +132,17 @@ class Comparison:
                 return True
         return False
 
-    def share_unchanged(self, base: Catalog) -> None:
-        """Spare the base's skills a reading where the file on disk is the same."""
+    @cached_property
+    def catalog(self) -> Catalog:
+        """The skills that competed at the base. One that is the same on disk is not read again."""
+        base = self.selection.catalog_in(self.finder)
         now = {skill.path: skill for skill in self.selection.catalog.skills}
         for skill in base.skills:
             same = now.get(skill.path)
             is_unchanged = skill.path not in self._paths
             if same and is_unchanged and self.finder.tree.resolve(skill.path) == skill.path:
                 skill.reuse_parsed(same)
+        return base
 
     def before(self, skill: Skill) -> Skill | None:
         """The skill in the same folder at the base."""

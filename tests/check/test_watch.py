@@ -1,5 +1,6 @@
 """`check --watch`, and progress on a terminal."""
 
+import json
 import os
 import pty
 import signal
@@ -11,7 +12,8 @@ import pytest
 from skill_evals.api import select
 from skill_evals.check.run import CheckOptions
 from skill_evals.check.watch import watch
-from tests.support import interruptible
+from skill_evals.reports import write
+from tests.support import DESCRIPTIONS, interruptible
 
 
 def test_each_save_gives_a_report_and_a_bad_config_does_not_end_it(project, monkeypatch):
@@ -109,3 +111,17 @@ def test_a_run_of_its_own_is_no_change(project, monkeypatch):
     monkeypatch.setattr("time.sleep", lambda _: sys.exit())
     with pytest.raises(SystemExit):
         next(reports)
+
+
+def test_what_a_watch_remembers_of_descriptions_changes_no_report(project):
+    project.catalog()
+    project.branch()
+    reports = watch(lambda: select([], (), None), CheckOptions())
+    next(reports)
+    twin = f"{DESCRIPTIONS['deploy']} Use ship-it when a release is tagged."
+    # The second save changes how the first description is split, by giving its pointer a target.
+    for name, description in (("twin", twin), ("ship-it", "Tag a release."), ("twin", "Ship.")):
+        project.skill(name, description)
+        watched = json.loads(write(next(reports), "json"))
+        fresh = project.process("-m", "skill_evals", "check", "--no-cache", "--format", "json")
+        assert watched == json.loads(fresh.out)

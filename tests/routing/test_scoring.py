@@ -1,9 +1,13 @@
 import random
 
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 from skill_evals import explain_prompt
+from skill_evals.routing.scorer.analyzer import terms
 from skill_evals.routing.scorer.clauses import split_clauses
+from skill_evals.routing.scorer.index import WEIGHTS, Space
+from skill_evals.routing.scorer.words import words
 from tests.support import BODY, DESCRIPTIONS
 
 
@@ -209,3 +213,21 @@ def test_why_says_what_the_expected_skill_lacks(catalog):
     assert "Words that taxes lacks: complete, visa" in catalog.run(*words).out
     assert "| 1 | `pdf-forms` |" in catalog.run(*words, "--format", "markdown").out
     assert "Did you mean `taxes`?" in catalog.run("why", "x", "--expect", "taxs").err
+
+
+@pytest.mark.parametrize("view", WEIGHTS)
+def test_the_vectors_are_those_of_scikit_learns_vectorizer(view):
+    rng = random.Random(5)
+    vocabulary = words(" ".join(DESCRIPTIONS.values()) + " pre-commit PostgreSQL 审查代码")
+    texts = [
+        tuple(tuple(rng.choices(vocabulary, k=rng.randint(1, 9))) for _ in range(rng.randint(1, 3)))
+        for _ in range(40)
+    ]
+    vectorizer = TfidfVectorizer(
+        analyzer=lambda text: [term for sentence in text for term in terms(view, sentence)],
+        sublinear_tf=True,
+    )
+    expected = vectorizer.fit_transform(texts).toarray()
+    space = Space(view, texts)
+    assert space.columns == vectorizer.vocabulary_
+    assert space.rows.toarray() == pytest.approx(expected)

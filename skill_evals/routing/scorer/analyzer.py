@@ -46,9 +46,9 @@ def analyze(word: str) -> Word:
     return Word(stems, tuple(parts), letters, _filler_stems().issuperset(stems))
 
 
-def without_fillers(found: Sequence[str]) -> list[str]:
+def without_fillers(found: Sequence[str]) -> tuple[str, ...]:
     """The words that say what a text is about."""
-    return [word for word in found if not analyze(word).is_filler]
+    return tuple(word for word in found if not analyze(word).is_filler)
 
 
 def terms(view: View, found: Sequence[str]) -> list[str]:

@@ -5,7 +5,8 @@ attract a prompt about them.
 """
 
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from skill_evals.util.regex import lazy
@@ -72,6 +73,12 @@ def split_clauses(description: str, own: Container[str], others: Container[str])
         if rest.strip(" .;,()"):
             claims.append(rest)
     return Clauses(tuple(claims), tuple(refusals))
+
+
+@lru_cache(maxsize=2)
+def splitter(others: frozenset[str]) -> Callable[[str, tuple[str, ...]], Clauses]:
+    """`split_clauses` for one catalog's names. The base and each save share most descriptions."""
+    return cache(partial(split_clauses, others=others))
 
 
 def _refusal(sentence: str) -> tuple[int, int] | None:

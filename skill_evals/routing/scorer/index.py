@@ -8,12 +8,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
 from skill_evals.routing.scorer.analyzer import View, positions, sources, terms, without_fillers
@@ -32,42 +33,50 @@ FILLER_WEIGHT = 0.5
 PROMPT_IDF_POWER = 0.75
 
 Scores = NDArray[np.float64]
+Text = tuple[tuple[str, ...], ...]  # the words of each sentence
 
 
 @lru_cache(maxsize=KEPT_ENTRIES)
-def _sentences(entry: SkillEntry) -> Sequence[Sequence[str]]:
-    """The words of the scored text, a list a sentence."""
-    if not entry.visible:
-        return []
-    return [words(entry.title)] * TITLE_WEIGHT + [words(claim) for claim in entry.claims]
+def _sentences(entry: SkillEntry) -> Text:
+    """The scored text."""
+    sentences = (entry.title,) * TITLE_WEIGHT + entry.claims
+    return tuple(map(words, sentences)) if entry.visible else ()
 
 
-_terms_of = lru_cache(maxsize=8 * KEPT_ENTRIES)(terms)
+@lru_cache(maxsize=6 * KEPT_ENTRIES)  # an entry is in up to six spaces
+def _term_counts(view: View, text: Text) -> Counter[str]:
+    return Counter(chain.from_iterable(terms(view, sentence) for sentence in text))
+
+
+def _count_matrix(counts: Sequence[Counter[str]], columns: Mapping[str, int]) -> Any:
+    """A row for each text. scikit-learn's vectorizer would count every text anew on each save."""
+    values = np.fromiter(chain.from_iterable(text.values() for text in counts), float)
+    indices = np.fromiter(map(columns.__getitem__, chain.from_iterable(counts)), int)
+    starts = [0, *accumulate(map(len, counts))]
+    return sparse.csr_matrix((values, indices, starts), (len(counts), len(columns)))
 
 
 class Space:
     """One view of a catalog: a unit vector for each text, and each term's column and IDF."""
 
-    def __init__(
-        self, view: View, texts: Sequence[Sequence[Sequence[str]]], cap_idf: bool = False
-    ) -> None:
+    def __init__(self, view: View, texts: Sequence[Text], cap_idf: bool = False) -> None:
         self.view = view
         filled = [row for row, text in enumerate(texts) if any(text)]
-        vectorizer = TfidfVectorizer(analyzer=self._terms, sublinear_tf=True)
-        self.columns: Mapping[str, int] = {}
+        counts = [_term_counts(view, texts[row]) for row in filled]
+        self.columns = {term: at for at, term in enumerate(sorted(set().union(*counts)))}
         self.idf: list[float] = []
         self.rows: Any = sparse.csr_matrix((len(texts), 1))
-        if any(self._terms(texts[row]) for row in filled):
-            vectors = vectorizer.fit_transform(texts[row] for row in filled)
+        if self.columns:
+            tfidf = TfidfTransformer(sublinear_tf=True)
+            vectors = tfidf.fit_transform(_count_matrix(counts, self.columns))
             if cap_idf:
                 # What two texts share is never rarer than in two texts. Without this cap, the
                 # words that they differ in would always outweigh those that they share.
                 cap = math.log((1 + len(filled)) / 3) + 1
-                vectors = normalize(vectors @ sparse.diags(np.minimum(cap / vectorizer.idf_, 1)))
+                vectors = normalize(vectors @ sparse.diags(np.minimum(cap / tfidf.idf_, 1)))
             spread = (np.ones(len(filled)), (filled, range(len(filled))))
             self.rows = sparse.csr_matrix(spread, shape=(len(texts), len(filled))) @ vectors
-            self.columns = vectorizer.vocabulary_
-            self.idf = vectorizer.idf_.tolist()
+            self.idf = tfidf.idf_.tolist()
         self.transposed: Any = self.rows.T.tocsr()
         self._unseen_idf = math.log(1 + len(filled)) + 1
 
@@ -108,9 +117,6 @@ class Space:
         start, end = self.rows.indptr[text : text + 2]
         columns = self.rows.indices[start:end].tolist()
         return dict(zip(columns, self.rows.data[start:end].tolist(), strict=True))
-
-    def _terms(self, text: Sequence[Sequence[str]]) -> list[str]:
-        return [term for sentence in text for term in _terms_of(self.view, tuple(sentence))]
 
 
 class Index:

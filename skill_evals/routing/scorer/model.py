@@ -13,6 +13,7 @@ def are_together(first: frozenset[str], second: frozenset[str]) -> bool:
 
 # What is worked out of one entry is kept for so many: the base and each save share most of theirs.
 KEPT_ENTRIES = 2048
+KEPT_SENTENCES = 8 * KEPT_ENTRIES
 
 
 class SkillEntry(NamedTuple):

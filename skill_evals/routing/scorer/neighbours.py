@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from skill_evals.routing.scorer.index import TITLE_WEIGHT, Space
+from skill_evals.routing.scorer.index import TITLE_WEIGHT, Space, Text
 from skill_evals.routing.scorer.model import Nearness, SkillEntry, are_together
 from skill_evals.routing.scorer.similarity import are_siblings, nearest, sentence_words
 
@@ -57,8 +57,8 @@ def nearness(
     return found
 
 
-def _named_texts(entries: Sequence[SkillEntry]) -> list[Sequence[Sequence[str]]]:
+def _named_texts(entries: Sequence[SkillEntry]) -> list[Text]:
     return [
-        sentence_words((entry.title,) * TITLE_WEIGHT + entry.claims) if entry.visible else []
+        sentence_words((entry.title,) * TITLE_WEIGHT + entry.claims) if entry.visible else ()
         for entry in entries
     ]

@@ -5,14 +5,20 @@ Stop words and fillers are skipped, so "fill this form" and "filling in forms" a
 """
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from itertools import combinations, groupby, pairwise
 from typing import NamedTuple
 
 from skill_evals.routing.scorer.analyzer import analyze
 from skill_evals.routing.scorer.lists import items
-from skill_evals.routing.scorer.model import KEPT_ENTRIES, Phrase, SharedPhrases, SkillEntry
+from skill_evals.routing.scorer.model import (
+    KEPT_ENTRIES,
+    KEPT_SENTENCES,
+    Phrase,
+    SharedPhrases,
+    SkillEntry,
+)
 from skill_evals.routing.scorer.words import is_unspaced, located_words
 from skill_evals.util.regex import lazy
 
@@ -35,7 +41,8 @@ class PhraseToken(NamedTuple):
     is_quoted: bool
 
 
-def tokens(sentence: str) -> list[PhraseToken]:
+@lru_cache(maxsize=KEPT_SENTENCES)
+def tokens(sentence: str) -> Sequence[PhraseToken]:
     """The stems that say what a sentence is about."""
     found = []
     for number, item in enumerate(items(sentence)):
@@ -56,12 +63,15 @@ def size(stems: Iterable[str]) -> float:
 
 def without_references(entries: Sequence[SkillEntry]) -> list[SkillEntry]:
     """The entries less the names of other skills: "runs after pdf-forms" claims no PDF form."""
-    names = {name for entry in entries for name in entry.names}
+    return list(map(_clearer(frozenset(name for e in entries for name in e.names)), entries))
 
+
+@lru_cache(maxsize=2)
+def _clearer(names: frozenset[str]) -> Callable[[SkillEntry], SkillEntry]:
     def cleared(claim: str, own: Container[str]) -> str:
         return _HYPHENATED.sub(lambda m: ";" if m[0] in names and m[0] not in own else m[0], claim)
 
-    return [e._replace(claims=tuple(cleared(c, e.names) for c in e.claims)) for e in entries]
+    return cache(lambda e: e._replace(claims=tuple(cleared(c, e.names) for c in e.claims)))
 
 
 class Wording:

@@ -1,6 +1,6 @@
 """How alike two skills' texts are, for all pairs, in bounded memory."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -8,7 +8,7 @@ from scipy import sparse
 
 from skill_evals.routing.scorer.analyzer import analyze, without_fillers
 from skill_evals.routing.scorer.boundaries import has_boundary
-from skill_evals.routing.scorer.index import Space
+from skill_evals.routing.scorer.index import Space, Text
 from skill_evals.routing.scorer.model import KEPT_ENTRIES, Similarity, SkillEntry, are_together
 from skill_evals.routing.scorer.phrases import phrase_index, without_references
 from skill_evals.routing.scorer.words import rejoined, words
@@ -29,12 +29,12 @@ _MAX_TERMS = 8
 def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) -> list[Similarity]:
     """Each entry with the nearest that it is installed with, and any that has its phrases."""
     # Names are left out: twins have different ones, and a family of skills shares a prefix.
-    texts = [sentence_words(entry.claims) if entry.visible else [] for entry in entries]
+    texts = [sentence_words(entry.claims) if entry.visible else () for entry in entries]
     stems, letters = (Space(view, texts, cap_idf=True) for view in ("stems", "letters"))
     rows = [stems.row(at) for at in range(len(entries))]
-    spelling = [_spellings(stems, text) for text in texts]
-    subjects = [_subjects(stems, entry) for entry in entries]
-    refusals = [set(_spellings(stems, sentence_words(entry.refusals))) for entry in entries]
+    vocabulary = list(stems.columns)
+    subjects = [_columns(stems, _subjects(entry)) for entry in entries]
+    refusals = [_columns(stems, _spellings(sentence_words(entry.refusals))) for entry in entries]
     near = nearest(stems, letters, sets, NEIGHBOURS, FLOOR)
     cosines = {(min(a, b), max(a, b)): cosine for a, b, cosine in near}
     set_progress("comparing phrases")
@@ -48,10 +48,11 @@ def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) 
     for (a, b), cosine in sorted(cosines.items()):
         products = {t: round(rows[a][t] * rows[b][t], 6) for t in rows[a].keys() & rows[b].keys()}
         common = sorted(products, key=lambda term: (-products[term], term))
-        top = set(common[:_MAX_TERMS])
-        shared = [spelling[a][term] for term in common if term in top]
+        top = [vocabulary[term] for term in common[:_MAX_TERMS]]
+        spelling = _spellings(texts[a])
+        shared = [spelling[stem] for stem in top]
         if not "".join(shared).isascii():
-            shared = rejoined([word for term, word in spelling[a].items() if term in top])
+            shared = rejoined([word for stem, word in spelling.items() if stem in top])
         both = ((a, b), (b, a))
         siblings = all(subjects[x] - rows[y].keys() for x, y in both)
         refused = (_squared_norm(rows[y], refusals[x] - rows[x].keys()) for x, y in both)
@@ -74,7 +75,7 @@ def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) 
 def are_siblings(space: Space, entries: Sequence[SkillEntry], first: int, second: int) -> bool:
     """Whether each of the two is named for a product that the other never mentions."""
     both = ((first, second), (second, first))
-    return all(_subjects(space, entries[x]) - space.row(y).keys() for x, y in both)
+    return all(_columns(space, _subjects(entries[x])) - space.row(y).keys() for x, y in both)
 
 
 def _cosine(stems: Space, letters: Space, first: int, second: int) -> float:
@@ -88,26 +89,31 @@ def _squared_norm(row: Mapping[int, float], columns: set[int]) -> float:
 
 
 @lru_cache(maxsize=2 * KEPT_ENTRIES)
-def sentence_words(sentences: tuple[str, ...]) -> Sequence[Sequence[str]]:
+def sentence_words(sentences: tuple[str, ...]) -> Text:
     """The words of each sentence, fillers aside."""
-    return [without_fillers(words(sentence)) for sentence in sentences]
+    return tuple(without_fillers(words(sentence)) for sentence in sentences)
 
 
-def _spellings(space: Space, text: Sequence[Sequence[str]]) -> dict[int, str]:
-    """For each stem's column, in text order, the shortest word that has that stem."""
-    found: dict[int, str] = {}
+def _columns(space: Space, stems: Iterable[str]) -> set[int]:
+    return {space.columns[stem] for stem in stems if stem in space.columns}
+
+
+@lru_cache(maxsize=2 * KEPT_ENTRIES)
+def _spellings(text: Text) -> Mapping[str, str]:
+    """For each stem, in text order, the shortest word that has it."""
+    found: dict[str, str] = {}
     for word in (word for sentence in text for word in sentence):
         pieces = [word, *word.split("-")] if "-" in word else [word]
         for piece in pieces:
             for stem in analyze(piece).stems:
-                column = space.columns.get(stem)
-                if column is not None and (column not in found or len(piece) < len(found[column])):
-                    found[column] = piece.casefold()
+                if stem not in found or len(piece) < len(found[stem]):
+                    found[stem] = piece.casefold()
     return found
 
 
-def _subjects(space: Space, entry: SkillEntry) -> set[int]:
-    """The columns of the proper names that a skill is called after: Azure, for azure-deploy."""
+@lru_cache(maxsize=KEPT_ENTRIES)
+def _subjects(entry: SkillEntry) -> frozenset[str]:
+    """The stems of the proper names that a skill is called after: Azure, for azure-deploy."""
     proper = {
         stem
         for claim in entry.claims
@@ -117,7 +123,7 @@ def _subjects(space: Space, entry: SkillEntry) -> set[int]:
     }
     names = (entry.title, *entry.groups)
     named = {stem for name in names for word in words(name) for stem in analyze(word).parts}
-    return {space.columns[stem] for stem in named & proper if stem in space.columns}
+    return frozenset(named & proper)
 
 
 def nearest(

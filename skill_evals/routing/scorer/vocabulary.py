@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from skill_evals.routing.scorer.analyzer import analyze
-from skill_evals.routing.scorer.model import KEPT_ENTRIES, SkillEntry
+from skill_evals.routing.scorer.model import KEPT_SENTENCES, SkillEntry
 from skill_evals.routing.scorer.words import rejoined, words
 
 _MAX_WORDS = 12
@@ -22,7 +22,7 @@ def stem_set(entry: SkillEntry) -> frozenset[str]:
     return frozenset(stems_of(entry))
 
 
-@lru_cache(maxsize=8 * KEPT_ENTRIES)
+@lru_cache(maxsize=KEPT_SENTENCES)
 def content_words(prompt: str) -> Mapping[str, tuple[str, ...]]:
     """The prompt's words, fillers aside, each once and with its stems."""
     analyzed = {word.casefold(): analyze(word) for word in words(prompt)}

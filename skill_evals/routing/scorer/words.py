@@ -2,7 +2,9 @@
 
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
+from skill_evals.routing.scorer.model import KEPT_SENTENCES
 from skill_evals.util.regex import lazy
 
 # Scripts written without spaces between words, and Korean, whose words carry their particles.
@@ -40,7 +42,8 @@ FILLER_WORDS = frozenset(
 )
 
 
-def words(text: str) -> list[str]:
+@lru_cache(maxsize=KEPT_SENTENCES)
+def words(text: str) -> tuple[str, ...]:
     """The words that carry meaning, as written. Unspaced text gives overlapping pairs."""
     found = []
     for run, word in _TOKEN.findall(unicodedata.normalize("NFKC", text)):
@@ -48,7 +51,7 @@ def words(text: str) -> list[str]:
             found += [run[at : at + 2] for at in range(max(len(run) - 1, 1))]
         elif word.lower() not in STOP_WORDS:
             found.append(word[:_LONGEST_WORD])
-    return found
+    return tuple(found)
 
 
 def located_words(text: str) -> Iterator[tuple[str, int, int]]:
@@ -64,7 +67,7 @@ def located_words(text: str) -> Iterator[tuple[str, int, int]]:
 
 def is_unspaced(word: str) -> bool:
     """Whether `word` is a pair of characters from unspaced text."""
-    return _UNSPACED.match(word) is not None
+    return not word.isascii() and _UNSPACED.match(word) is not None
 
 
 def rejoined(found: list[str]) -> list[str]:
