@@ -39,9 +39,9 @@ class CodexSettings(NamedTuple):
 
 def codex_settings(skill: Skill) -> CodexSettings:
     """The skill's `agents/openai.yaml`, which need not exist."""
-    path = os.path.join(skill.folder, OPENAI_YAML)
-    if not _has_settings(skill):
+    if not (skill.has_folder("agents") and _has_settings(skill)):
         return CodexSettings()
+    path = os.path.join(skill.folder, OPENAI_YAML)
     try:
         source = decode_utf8(skill.tree.read(path, limits.CONFIG_BYTES))
         root, repeats = read_yaml(source, 0, len(source.text))
@@ -64,7 +64,7 @@ def codex_settings(skill: Skill) -> CodexSettings:
 def _has_settings(skill: Skill) -> bool:
     folder, name = os.path.split(os.path.join(skill.folder, OPENAI_YAML))
     try:
-        return skill.has_folder("agents") and name in skill.tree.entries(folder)
+        return name in skill.tree.entries(folder)
     except OSError:
         return False
 

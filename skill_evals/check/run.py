@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from skill_evals.model.version_results import VersionsResult
     from skill_evals.routing.catalog import RoutingCatalog
     from skill_evals.routing.misses import FindingKey, Miss
-    from skill_evals.vcs.comparison import Comparison
+    from skill_evals.vcs.comparison import Comparison, KeptCatalog
 
 _PAIRS_IN_A_CHECK = 50
 
@@ -68,6 +68,7 @@ class CheckOptions(NamedTuple):
     write_baseline: bool = False
     reports: Collection[str] = ()
     earlier: Catalog | None = None
+    kept_base: KeptCatalog | None = None
 
 
 def run(selection: Selection, options: CheckOptions) -> Report:
@@ -218,7 +219,12 @@ class _Check:
         base = self.settings.base
         try:
             return Comparison(
-                self.selection, base, options.untracked, options.reports, options.after_push
+                self.selection,
+                base,
+                options.untracked,
+                options.reports,
+                options.after_push,
+                options.kept_base,
             )
         except UsageError as error:
             is_first_commit = options.hook and isinstance(error, NoCommitsError)

@@ -16,6 +16,7 @@ from skill_evals.suites.eval_folders import files_in_test_folders
 from skill_evals.util.checkout import checkout_root, git_folder
 from skill_evals.util.errors import SkillEvalsError
 from skill_evals.util.paths import is_within
+from skill_evals.vcs.comparison import KeptCatalog
 
 _POLL_SECONDS = 0.04
 _REST = 5  # times as long as a poll took, so that watching a large catalog leaves the CPU free
@@ -39,7 +40,9 @@ def watch(
     with noting_reads() as read:
         selection = select()
         report = run(selection, options)
-    options = options._replace(earlier=selection.catalog, fix=False, write_baseline=False)
+    options = options._replace(
+        earlier=selection.catalog, kept_base=KeptCatalog(), fix=False, write_baseline=False
+    )
     stamps = _stamps_at(started, {*read, *_watched(selection)}, {})
     yield report
     parsed_at = stamps

@@ -1,6 +1,5 @@
 """Two routing catalogs side by side: which entry became which, and the words each edit changed."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping
 from functools import cached_property
@@ -10,6 +9,7 @@ from skill_evals.model.routing_results import WordEdit
 from skill_evals.routing.catalog import RoutingCatalog
 from skill_evals.routing.scorer.model import SkillEntry
 from skill_evals.routing.scorer.vocabulary import content_words, display_words, stems_of
+from skill_evals.util.paths import real_paths
 
 
 class Edits:
@@ -24,8 +24,9 @@ class Edits:
         by_label = {entry.label: at for at, entry in enumerate(before.entries)}
         self.was: dict[int, int] = {}
         self.became: dict[int, int] = {}
+        real = dict(zip(after.position, real_paths(s.folder for s in after.position), strict=True))
         for at, copies in enumerate(after.copies):
-            folders = [os.path.realpath(skill.folder) for skill in copies]
+            folders = [real[skill] for skill in copies]
             folders += [renamed[skill].folder for skill in copies if skill in renamed]
             self._match(at, next((by_folder[f] for f in folders if f in by_folder), None))
         for at, entry in enumerate(after.entries):

@@ -40,6 +40,19 @@ def upwards(path: str) -> Iterator[str]:
         path = parent
 
 
+def real_paths(paths: Iterable[str]) -> list[str]:
+    """`os.path.realpath` of each normal absolute path, resolving a shared parent only once."""
+    real_parent = cache(os.path.realpath)
+
+    def real(path: str) -> str:
+        if os.path.islink(path):
+            return os.path.realpath(path)
+        parent, name = os.path.split(path)
+        return os.path.join(real_parent(parent), name)
+
+    return list(map(real, paths))
+
+
 def composed(name: str) -> str:
     """A name with its accents in one form. macOS may decompose what git composes."""
     if name.isascii():

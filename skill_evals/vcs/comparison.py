@@ -14,7 +14,7 @@ from skill_evals.catalog.selection import Selection
 from skill_evals.catalog.skill import SKILL_FILE, Skill
 from skill_evals.util.checkout import checkout_root
 from skill_evals.util.files import is_draft
-from skill_evals.util.paths import is_within, upwards
+from skill_evals.util.paths import is_within, real_paths, upwards
 from skill_evals.vcs.base import find_base
 from skill_evals.vcs.changes import ON_DISK, STAGED, TRACKED, Changes
 from skill_evals.vcs.commit_tree import CommitTree
@@ -24,6 +24,14 @@ from skill_evals.vcs.repository import NoBaseError, Repository
 from skill_evals.vcs.snapshot import Snapshot
 
 _LISTING_FILES = (SKILL_FILE.lower(), "openai.yaml", "plugin.json", "marketplace.json")
+
+
+class KeptCatalog:
+    """The catalog at the base, which one run of a watch leaves for the next."""
+
+    key: object = None
+    catalog: Catalog
+    repository: Repository | None = None  # that its skills read through
 
 
 class Comparison:
@@ -36,12 +44,14 @@ class Comparison:
         untracked: bool = True,
         reports: Collection[str] = (),
         after_push: bool = True,
+        kept: KeptCatalog | None = None,
     ) -> None:
         paths = [os.path.realpath(path) for path in selection.paths]
         if len({checkout_root(path) for path in paths}) > 1:
             message = "the paths are not all in one git repository"
             raise NoBaseError(message, "Check one repository at a time.")
         self.selection = selection
+        self._kept = kept
         self.repository = Repository(paths[0])
         self._tree = selection.finder.tree
         work = ON_DISK if untracked else TRACKED
@@ -57,6 +67,8 @@ class Comparison:
     def close(self) -> None:
         """End the git processes."""
         self.repository.close()
+        if self._kept and self._kept.repository:
+            self._kept.repository.close()
 
     @property
     def root(self) -> str:
@@ -103,9 +115,8 @@ class Comparison:
 
     @cached_property
     def _by_real_folder(self) -> Mapping[str, Skill]:
-        parents = {os.path.dirname(skill.folder) for skill in self.selection.skills}
-        real_parents = {parent: os.path.realpath(parent) for parent in parents}
-        return {_nfc(_realpath(s.folder, real_parents)): s for s in self.selection.skills}
+        skills = self.selection.skills
+        return dict(zip(map(_nfc, real_paths(s.folder for s in skills)), skills, strict=True))
 
     @cached_property
     def renamed(self) -> Mapping[Skill, Skill]:
@@ -134,8 +145,20 @@ class Comparison:
 
     @cached_property
     def catalog(self) -> Catalog:
-        """The skills that competed at the base. One that is the same on disk is not read again."""
-        base = self.selection.catalog_in(self.finder)
+        """The skills that competed at the base."""
+        selection, kept = self.selection, self._kept
+        if kept is None:
+            return self._sharing_unchanged(selection.catalog_in(self.finder))
+        # This one shares nothing with the disk, where a save could come in the middle of a run.
+        paths = [skill.path for skill in selection.catalog.skills]
+        key = self.base.fork, selection.settings, selection.paths, paths
+        if kept.key != key:
+            kept.catalog = selection.catalog_in(self.finder)
+            kept.key, kept.repository = key, self.repository
+        return kept.catalog
+
+    def _sharing_unchanged(self, base: Catalog) -> Catalog:
+        """Spare the base's skills a reading where the file on disk is the same."""
         now = {skill.path: skill for skill in self.selection.catalog.skills}
         for skill in base.skills:
             same = now.get(skill.path)
@@ -194,14 +217,6 @@ class Comparison:
         else:
             return False
         return not finder.leaves_out(folder, self._root_of(folder))
-
-
-def _realpath(folder: str, real_parents: Mapping[str, str]) -> str:
-    """As `os.path.realpath`, given that of the folder above."""
-    if os.path.islink(folder):
-        return os.path.realpath(folder)
-    parent, name = os.path.split(folder)
-    return os.path.join(real_parents[parent], name)
 
 
 def _listing_source(skill: Skill) -> object:

@@ -118,10 +118,20 @@ def test_what_a_watch_remembers_of_descriptions_changes_no_report(project):
     project.branch()
     reports = watch(lambda: select([], (), None), CheckOptions())
     next(reports)
-    twin = f"{DESCRIPTIONS['deploy']} Use ship-it when a release is tagged."
-    # The second save changes how the first description is split, by giving its pointer a target.
-    for name, description in (("twin", twin), ("ship-it", "Tag a release."), ("twin", "Ship.")):
+
+    def save(name, description):
         project.skill(name, description)
         watched = json.loads(write(next(reports), "json"))
         fresh = project.process("-m", "skill_evals", "check", "--no-cache", "--format", "json")
         assert watched == json.loads(fresh.out)
+        return [finding["rule"] for finding in watched["findings"]]
+
+    copy = f"{DESCRIPTIONS['deploy']} Use ship-it when a release is tagged."
+    save("twin", copy)
+    save("ship-it", "Tag a release.")  # gives the pointer a target, which splits `copy` otherwise
+    assert "prompts-taken" in save(
+        "spreadsheets", "Roll back a deployment, roll back a deployment."
+    )
+    project.commit()
+    project.git("branch", "-f", "main")
+    assert "prompts-taken" not in save("ship-it", "Tag the release.")

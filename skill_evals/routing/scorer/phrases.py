@@ -89,20 +89,19 @@ class Wording:
                 self.items[run] = is_quoted or self.items.get(run, False)
         self.size = sum(size(stems) for stems, _ in self._sentences)
 
-    def runs(self, known: Container[Run]) -> Iterator[tuple[Run, int, int]]:
-        """Each stretch, and each shorter run that is `known`, with its sentence and position."""
+    def runs(self) -> Iterator[tuple[Run, bool, int, int]]:
+        """Each stretch (True) and each shorter run within an item, with sentence and position."""
         for number, (stems, item) in enumerate(self._sentences):
             for at, first in enumerate(stems):
                 stretch = _UNSPACED_STRETCH if is_unspaced(first) else STRETCH
                 for end in range(at + 1, min(at + stretch, len(stems)) + 1):
-                    run = stems[at:end]
-                    if end - at == stretch or (run in known and item[end - 1] == item[at]):
-                        yield run, number, at
+                    if end - at == stretch or item[end - 1] == item[at]:
+                        yield stems[at:end], end - at == stretch, number, at
 
     def phrases(self, shared: Container[Run], other: "Wording") -> list[Phrase]:
         """The parts of this text that the `shared` runs cover, one for each item."""
         covered: dict[int, set[int]] = defaultdict(set)
-        for run, number, at in self.runs(shared):
+        for run, _, number, at in self.runs():
             if run in shared:
                 covered[number].update(range(at, at + len(run)))
         found: dict[Run, Phrase] = {}
@@ -119,6 +118,14 @@ class Wording:
 
 
 _wording = lru_cache(maxsize=KEPT_ENTRIES)(Wording)
+
+
+@lru_cache(maxsize=KEPT_ENTRIES)
+def _stretches_and_shorter(wording: Wording) -> tuple[set[Run], set[Run]]:
+    runs: dict[bool, set[Run]] = {True: set(), False: set()}
+    for run, is_stretch, _, _ in wording.runs():
+        runs[is_stretch].add(run)
+    return runs[True], runs[False]
 
 
 def _parts(
@@ -175,7 +182,9 @@ class PhraseIndex:
         return self._in_words(by_pair)
 
     def _runs(self, wording: Wording) -> set[Run]:
-        return {run for run, _, _ in wording.runs(self._items)}
+        """Its stretches, and the shorter runs that some entry has as an item."""
+        stretches, shorter = _stretches_and_shorter(wording)
+        return stretches | (shorter & self._items)
 
     def _one_of_each_name(self, holders: Sequence[int]) -> list[int]:
         """Namesakes are variants of one skill, and have their phrases in common by design."""

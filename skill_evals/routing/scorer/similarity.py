@@ -46,19 +46,19 @@ def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) 
     cosines |= {pair: _cosine(stems, letters, *pair) for pair in lists.keys() - cosines.keys()}
     found = []
     for (a, b), cosine in sorted(cosines.items()):
-        products = {t: round(rows[a][t] * rows[b][t], 6) for t in rows[a].keys() & rows[b].keys()}
-        common = sorted(products, key=lambda term: (-products[term], term))
-        top = [vocabulary[term] for term in common[:_MAX_TERMS]]
+        common = rows[a].keys() & rows[b].keys()
+        products = sorted((-round(rows[a][term] * rows[b][term], 6), term) for term in common)
+        top = [vocabulary[term] for _, term in products[:_MAX_TERMS]]
         spelling = _spellings(texts[a])
         shared = [spelling[stem] for stem in top]
         if not "".join(shared).isascii():
             shared = rejoined([word for stem, word in spelling.items() if stem in top])
         both = ((a, b), (b, a))
-        siblings = all(subjects[x] - rows[y].keys() for x, y in both)
-        refused = (_squared_norm(rows[y], refusals[x] - rows[x].keys()) for x, y in both)
+        siblings = not any(subjects[x] <= rows[y].keys() for x, y in both)
         bounded = any(
-            has_boundary(entries[x], entries[y], round(share, 6) >= REFUSED)
-            for (x, y), share in zip(both, refused, strict=True)
+            has_boundary(entries[x], entries[y], _covers(refusals[x] - rows[x].keys(), rows[y]))
+            for x, y in both
+            if entries[x].refusals
         )
         phrases = lists.get((a, b), ())
         # Skills for two products are often made from one template.
@@ -84,8 +84,8 @@ def _cosine(stems: Space, letters: Space, first: int, second: int) -> float:
     return round(float(sum(products)), 6)
 
 
-def _squared_norm(row: Mapping[int, float], columns: set[int]) -> float:
-    return sum(row.get(column, 0) ** 2 for column in columns)
+def _covers(refused: set[int], row: Mapping[int, float]) -> bool:
+    return round(sum(row.get(column, 0) ** 2 for column in refused), 6) >= REFUSED
 
 
 @lru_cache(maxsize=2 * KEPT_ENTRIES)
