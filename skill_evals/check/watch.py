@@ -65,12 +65,12 @@ def watch(
 
 
 def _next_change(stamps: dict[str, _Stamp]) -> tuple[int, dict[str, _Stamp]]:
-    """Wait for one. Gives the time and the stamps of the poll that saw it."""
+    """Wait for one. Gives the time and the stamps of a poll just after it."""
     while True:
         started = time.time_ns()
-        now = {path: _stamp(path) for path in stamps}
-        if now != stamps:
-            return started, now
+        if any(_stamp(path) != stamp for path, stamp in stamps.items()):
+            # This poll may have seen half of a save, and the rest would cost a second run.
+            return time.time_ns(), {path: _stamp(path) for path in stamps}
         time.sleep(max(_POLL_SECONDS, _REST * (time.time_ns() - started) / 1e9))
 
 

@@ -12,13 +12,16 @@ import compileall
 import json
 import os
 import platform
+import queue
 import random
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -73,15 +76,28 @@ class Bench:
         """The least seconds from an edit to the end of its report, and MB."""
         pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
         process = subprocess.Popen((*command, "--watch"), cwd=folder, env=self.env, **pipes)
-        reports = (line for line in process.stderr if line.startswith(b"Watching"))
-        next(reports)
+        reports = queue.SimpleQueue()
+
+        def note_reports():
+            for line in process.stderr:
+                if line.startswith(b"Watching"):
+                    reports.put(time.perf_counter())
+
+        def last_report():
+            """A poll in the middle of a save brings two runs, and the second is the answer."""
+            ended = reports.get(timeout=600)
+            with suppress(queue.Empty):
+                while True:  # the wait varies, so that a save comes at any point between two polls
+                    ended = reports.get(timeout=2 + random.random() / 10)
+            return ended
+
+        threading.Thread(target=note_reports, daemon=True).start()
+        last_report()
         times = []
         for _ in range(self.runs):
-            time.sleep(0.3 + random.random() / 10)  # a save comes at any point between two polls
             start = time.perf_counter()
             edit()
-            next(reports)
-            times.append(time.perf_counter() - start)
+            times.append(last_report() - start)
         process.terminate()
         return min(times), self.megabytes_at_end(process)
 
