@@ -39,7 +39,7 @@ class CodexSettings(NamedTuple):
 
 def codex_settings(skill: Skill) -> CodexSettings:
     """The skill's `agents/openai.yaml`, which need not exist."""
-    if not (skill.has_folder("agents") and _has_settings(skill)):
+    if not _has_settings(skill):
         return CodexSettings()
     path = os.path.join(skill.folder, OPENAI_YAML)
     try:
@@ -62,8 +62,10 @@ def codex_settings(skill: Skill) -> CodexSettings:
 
 
 def _has_settings(skill: Skill) -> bool:
-    folder, name = os.path.split(os.path.join(skill.folder, OPENAI_YAML))
     try:
+        if not skill.has_folder("agents"):
+            return False
+        folder, name = os.path.split(os.path.join(skill.folder, OPENAI_YAML))
         return name in skill.tree.entries(folder)
     except OSError:
         return False

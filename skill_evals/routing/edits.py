@@ -24,9 +24,9 @@ class Edits:
         by_label = {entry.label: at for at, entry in enumerate(before.entries)}
         self.was: dict[int, int] = {}
         self.became: dict[int, int] = {}
-        real = dict(zip(after.position, real_paths(s.folder for s in after.position), strict=True))
+        real = real_paths(skill.folder for skill in after.position)
         for at, copies in enumerate(after.copies):
-            folders = [real[skill] for skill in copies]
+            folders = [real[skill.folder] for skill in copies]
             folders += [renamed[skill].folder for skill in copies if skill in renamed]
             self._match(at, next((by_folder[f] for f in folders if f in by_folder), None))
         for at, entry in enumerate(after.entries):

@@ -40,8 +40,8 @@ def upwards(path: str) -> Iterator[str]:
         path = parent
 
 
-def real_paths(paths: Iterable[str]) -> list[str]:
-    """`os.path.realpath` of each normal absolute path, resolving a shared parent only once."""
+def real_paths(paths: Iterable[str]) -> dict[str, str]:
+    """Each normal absolute path with its real one, resolving a shared parent only once."""
     real_parent = cache(os.path.realpath)
 
     def real(path: str) -> str:
@@ -50,7 +50,7 @@ def real_paths(paths: Iterable[str]) -> list[str]:
         parent, name = os.path.split(path)
         return os.path.join(real_parent(parent), name)
 
-    return list(map(real, paths))
+    return {path: real(path) for path in paths}
 
 
 def composed(name: str) -> str:

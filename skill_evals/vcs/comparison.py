@@ -115,8 +115,8 @@ class Comparison:
 
     @cached_property
     def _by_real_folder(self) -> Mapping[str, Skill]:
-        skills = self.selection.skills
-        return dict(zip(map(_nfc, real_paths(s.folder for s in skills)), skills, strict=True))
+        real = real_paths(skill.folder for skill in self.selection.skills)
+        return {_nfc(real[skill.folder]): skill for skill in self.selection.skills}
 
     @cached_property
     def renamed(self) -> Mapping[Skill, Skill]:

@@ -84,7 +84,7 @@ class Bench:
                     reports.put(time.perf_counter())
 
         def last_report():
-            """A poll in the middle of a save brings two runs, and the second is the answer."""
+            """When the last report ended. A save in steps can bring more than one run."""
             ended = reports.get(timeout=600)
             with suppress(queue.Empty):
                 while True:  # the wait varies, so that a save comes at any point between two polls

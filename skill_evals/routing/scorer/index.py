@@ -36,14 +36,13 @@ Scores = NDArray[np.float64]
 Text = tuple[tuple[str, ...], ...]  # the words of each sentence
 
 
-@lru_cache(maxsize=KEPT_ENTRIES)
 def _sentences(entry: SkillEntry) -> Text:
     """The scored text."""
     sentences = (entry.title,) * TITLE_WEIGHT + entry.claims
     return tuple(map(words, sentences)) if entry.visible else ()
 
 
-@lru_cache(maxsize=6 * KEPT_ENTRIES)  # an entry is in up to six spaces
+@lru_cache(maxsize=6 * KEPT_ENTRIES)  # a check puts an entry in up to six spaces
 def _term_counts(view: View, text: Text) -> Counter[str]:
     return Counter(chain.from_iterable(terms(view, sentence) for sentence in text))
 

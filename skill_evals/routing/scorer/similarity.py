@@ -54,7 +54,7 @@ def similarities(entries: Sequence[SkillEntry], sets: Sequence[frozenset[str]]) 
         if not "".join(shared).isascii():
             shared = rejoined([word for stem, word in spelling.items() if stem in top])
         both = ((a, b), (b, a))
-        siblings = not any(subjects[x] <= rows[y].keys() for x, y in both)
+        siblings = all(subjects[x] - rows[y].keys() for x, y in both)
         bounded = any(
             has_boundary(entries[x], entries[y], _covers(refusals[x] - rows[x].keys(), rows[y]))
             for x, y in both
